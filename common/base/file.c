@@ -1,0 +1,138 @@
+#include "common/base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/base/buffer.h"
+#include "common/base/memory.h"
+
+enum { MAX_TEXT_SIZE = 1 << 28 };
+
+static bool map_descriptor(struct file *file, int fd, struct error *err)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) != 0)
+		return error_set(err, "%s", strerror(errno));
+	if (S_ISDIR(status.st_mode))
+		return error_set(err, "is a directory");
+	if (!S_ISREG(status.st_mode))
+		return error_set(err, "is %s, not a regular file",
+				 S_ISFIFO(status.st_mode) ? "a FIFO" : "a device or socket");
+	if ((uintmax_t)status.st_size > SIZE_MAX / 2)
+		return error_set(err, "is too large to map");
+	*file = (struct file){.device = status.st_dev,
+			      .inode = status.st_ino,
+			      .mode = status.st_mode & 07777,
+			      .owner = status.st_uid,
+			      .group = status.st_gid};
+	if (status.st_size == 0)
+		return true;
+	const void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (data == MAP_FAILED)
+		return error_set(err, "cannot be mapped: %s", strerror(errno));
+	file->bytes = (struct bytes){data, (size_t)status.st_size};
+	return true;
+}
+
+bool file_open(struct file *file, const char *path, struct error *err)
+{
+	const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	*file = (struct file){0};
+	if (fd < 0)
+		return error_set(err, "%s: %s", path, strerror(errno));
+	const bool mapped = map_descriptor(file, fd, err);
+
+	close(fd);
+	if (!mapped)
+		return error_wrap(err, "%s", path);
+	file->path = text_format("%s", path);
+	return true;
+}
+
+void file_close(struct file *file)
+{
+	if (file->bytes.size)
+		munmap((void *)file->bytes.data, file->bytes.size);
+	free(file->path);
+	*file = (struct file){0};
+}
+
+void file_release(const struct file *file, struct bytes part)
+{
+	const uintptr_t offset = (uintptr_t)part.data - (uintptr_t)file->bytes.data;
+	const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+
+	if (offset >= file->bytes.size || part.size > file->bytes.size - offset)
+		return;
+	const size_t start = offset / page * page, end = (offset + part.size) / page * page;
+
+	if (start < end)
+		madvise((void *)(file->bytes.data + start), end - start, MADV_DONTNEED);
+}
+
+bool file_read_text(const char *path, char **text, size_t *size, struct error *err)
+{
+	const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct buffer content = {0};
+	ssize_t got;
+
+	if (fd < 0)
+		return error_set(err, "%s: %s", path, strerror(errno));
+	do {
+		buffer_reserve(&content, 1 << 16);
+		got = read(fd, content.data + content.size, 1 << 16);
+		content.size += got > 0 ? (size_t)got : 0;
+	} while ((got > 0 && content.size <= MAX_TEXT_SIZE) || (got < 0 && errno == EINTR));
+	if (got != 0)
+		error_format(err, "%s: %s", path, got < 0 ? strerror(errno) : "is over 256 MiB");
+	close(fd);
+	if (got != 0) {
+		buffer_free(&content);
+		return false;
+	}
+	content.data[content.size] = 0;
+	*text = (char *)content.data;
+	*size = content.size;
+	return true;
+}
+
+bool path_is_file(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool path_is_directory(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+const char *path_base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+char *path_beside(const char *neighbour, const char *name)
+{
+	const int folder_length = name[0] == '/' ? 0 : (int)(path_base_name(neighbour) - neighbour);
+
+	return text_format("%.*s%s", folder_length, neighbour, name);
+}
+
+bool text_ends_with(const char *text, const char *suffix)
+{
+	const size_t length = strlen(text), tail = strlen(suffix);
+
+	return length >= tail && strcmp(text + length - tail, suffix) == 0;
+}

@@ -1,0 +1,35 @@
+/* Input files, mapped read-only. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "common/base/bytes.h"
+#include "common/base/error.h"
+
+struct file {
+	char *path;
+	struct bytes bytes;
+	dev_t device;
+	ino_t inode;
+	mode_t mode;
+	uid_t owner;
+	gid_t group;
+};
+
+/* Only regular files open: a FIFO or a device could block for ever. Errors name the path. */
+bool file_open(struct file *file, const char *path, struct error *err);
+/* Safe on a zeroed file. */
+void file_close(struct file *file);
+
+/* Gives back the pages of `part` if it lies in the file. They can still be read afterwards. */
+void file_release(const struct file *file, struct bytes part);
+
+/* Reads all of a file that may also be a pipe. The caller frees `*text`, which ends in a NUL. */
+bool file_read_text(const char *path, char **text, size_t *size, struct error *err);
+
+bool path_is_file(const char *path);
+bool path_is_directory(const char *path);
+const char *path_base_name(const char *path);
+/* `name` as seen from the folder that holds `neighbour`. The caller frees it. */
+char *path_beside(const char *neighbour, const char *name);
+bool text_ends_with(const char *text, const char *suffix);

@@ -1,0 +1,72 @@
+#include "common/base/inflate.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#define ZLIB_CONST
+#include <zlib.h>
+#if HAVE_ZSTD
+#include <zstd.h>
+#endif
+
+#include "common/base/process.h"
+#include "common/base/vec.h"
+
+/* Real debug data shrinks 3 to 20 times. Small inputs may do anything that deflate can. */
+enum { ALWAYS_ALLOWED = 64 << 20, MAX_RATIO = 200, MAX_DEFLATE_RATIO = 1032 };
+
+bool inflate_check_size(enum compression method, size_t packed_size, uint64_t size,
+			struct error *err)
+{
+	const bool impossible =
+		method == COMPRESSION_ZLIB && size / MAX_DEFLATE_RATIO > packed_size;
+
+	if (impossible || size > SIZE_MAX / 2 ||
+	    (size > ALWAYS_ALLOWED && size / MAX_RATIO > packed_size))
+		return error_set(err,
+				 "%zu compressed bytes claim to hold %" PRIu64
+				 ", which is beyond the decompression limit",
+				 packed_size, size);
+	return true;
+}
+
+static bool inflate_zlib(struct bytes packed, uint8_t *out, size_t size, size_t *used,
+			 struct error *err)
+{
+	z_stream stream = {.next_in = packed.data, .next_out = out};
+	int status = inflateInit(&stream);
+
+	while (status == Z_OK) {
+		stream.avail_in = (uInt)MIN(packed.size - stream.total_in, UINT_MAX);
+		stream.avail_out = (uInt)MIN(size - stream.total_out, UINT_MAX);
+		status = inflate(&stream, Z_NO_FLUSH);
+	}
+	if (status == Z_MEM_ERROR)
+		process_out_of_memory();
+	*used = stream.total_in;
+	const bool complete = status == Z_STREAM_END && stream.total_out == size;
+
+	if (!complete)
+		error_format(err, "compressed data is damaged: %s",
+			     stream.msg ? stream.msg : "it is not of the declared size");
+	inflateEnd(&stream);
+	return complete;
+}
+
+bool inflate_into(enum compression method, struct bytes packed, uint8_t *out, size_t size,
+		  size_t *used, struct error *err)
+{
+	if (method == COMPRESSION_ZLIB)
+		return inflate_zlib(packed, out, size, used, err);
+#if HAVE_ZSTD
+	const size_t result = ZSTD_decompress(out, size, packed.data, packed.size);
+
+	*used = packed.size;
+	if (result != size)
+		return error_set(err, "compressed data is damaged: %s",
+				 ZSTD_isError(result) ? ZSTD_getErrorName(result)
+						      : "it is not of the declared size");
+	return true;
+#else
+	return error_set(err, "is compressed with zstd, and this build has no libzstd");
+#endif
+}

@@ -1,0 +1,188 @@
+#include "common/base/intern.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "common/base/bytes.h"
+#include "common/base/hash.h"
+#include "common/base/process.h"
+#include "common/base/vec.h"
+
+enum { SHARD_COUNT = 8, FIRST_TABLE_SIZE = 64, FIRST_BLOCK_SIZE = 4096, MAX_BLOCK_SIZE = 1 << 18 };
+
+/* A table that has been outgrown stays allocated, since a reader may still be probing it. */
+struct table {
+	size_t mask;
+	const struct interned *_Atomic slots[];
+};
+
+struct intern_shard {
+	struct table *_Atomic table;
+	char cache_line[64]; /* keeps the writers' fields away from what every reader loads */
+	pthread_mutex_t lock;
+	size_t used;
+	uint8_t *room;
+	size_t room_size, block_size;
+	VEC(void *) blocks;
+	char next_cache_line[64];
+};
+
+static void *shard_allocate(struct intern_shard *shard, size_t size)
+{
+	vec_push(&shard->blocks, memory_zeroed(size, 1));
+	return *vec_last(&shard->blocks);
+}
+
+static struct table *new_table(struct intern_shard *shard, size_t size)
+{
+	struct table *table = shard_allocate(shard, sizeof *table + size * sizeof(void *));
+
+	table->mask = size - 1;
+	return table;
+}
+
+void intern_init(struct intern_pool *pool)
+{
+	pool->shards = NEW(struct intern_shard, SHARD_COUNT);
+	pool->pages = memory_zeroed(INTERN_PAGE_COUNT, sizeof *pool->pages);
+	pool->count = memory_zeroed(1, 64);
+	for (struct intern_shard *shard = pool->shards; shard < pool->shards + SHARD_COUNT;
+	     shard++) {
+		pthread_mutex_init(&shard->lock, NULL);
+		shard->table = new_table(shard, FIRST_TABLE_SIZE);
+		shard->block_size = FIRST_BLOCK_SIZE;
+	}
+}
+
+void intern_free(struct intern_pool *pool)
+{
+	if (!pool->shards)
+		return;
+	for (struct intern_shard *shard = pool->shards; shard < pool->shards + SHARD_COUNT;
+	     shard++) {
+		EACH (block, &shard->blocks)
+			free(*block);
+		vec_free(&shard->blocks);
+		pthread_mutex_destroy(&shard->lock);
+	}
+	for (uint32_t page = 0; page * INTERN_PAGE_SIZE < *pool->count; page++)
+		free(pool->pages[page]);
+	free(pool->shards);
+	free(pool->pages);
+	free(pool->count);
+	*pool = (struct intern_pool){0};
+}
+
+static inline const struct interned *probe(const struct intern_shard *shard, uint64_t hash,
+					   const void *data, size_t size)
+{
+	struct table *table = atomic_load_explicit(&shard->table, memory_order_acquire);
+
+	for (size_t i = (size_t)(hash / SHARD_COUNT);; i++) {
+		const struct interned *record =
+			atomic_load_explicit(&table->slots[i & table->mask], memory_order_acquire);
+
+		if (!record || (record->hash == hash && record->size == size &&
+				memcmp(record->data, data, size) == 0))
+			return record;
+	}
+}
+
+static void place(struct table *table, const struct interned *record)
+{
+	size_t i = (size_t)(record->hash / SHARD_COUNT);
+
+	while (atomic_load_explicit(&table->slots[i & table->mask], memory_order_relaxed))
+		i++;
+	atomic_store_explicit(&table->slots[i & table->mask], record, memory_order_release);
+}
+
+static void grow(struct intern_shard *shard)
+{
+	const struct table *old = shard->table;
+	struct table *table = new_table(shard, 4 * (old->mask + 1));
+
+	for (size_t i = 0; i <= old->mask; i++)
+		if (old->slots[i])
+			place(table, old->slots[i]);
+	atomic_store_explicit(&shard->table, table, memory_order_release);
+}
+
+static struct interned *new_record(struct intern_shard *shard, size_t data_size)
+{
+	const size_t size = (size_t)align_up(sizeof(struct interned) + data_size + 1, 8);
+
+	if (size > shard->block_size / 4)
+		return shard_allocate(shard, size);
+	if (size > shard->room_size) {
+		shard->block_size = MIN(2 * shard->block_size, (size_t)MAX_BLOCK_SIZE);
+		shard->room = shard_allocate(shard, shard->block_size);
+		shard->room_size = shard->block_size;
+	}
+	void *record = shard->room;
+
+	shard->room += size;
+	shard->room_size -= size;
+	return record;
+}
+
+static void assign_id(const struct intern_pool *pool, struct interned *record)
+{
+	const uint32_t id = atomic_fetch_add(pool->count, 1);
+
+	if (id / INTERN_PAGE_SIZE >= INTERN_PAGE_COUNT)
+		process_out_of_memory();
+	const struct interned **_Atomic *page = &pool->pages[id / INTERN_PAGE_SIZE];
+
+	if (!*page) {
+		const struct interned **absent = NULL;
+		const struct interned **fresh =
+			memory_resize(NULL, INTERN_PAGE_SIZE, sizeof(void *));
+
+		if (!atomic_compare_exchange_strong(page, &absent, fresh))
+			free(fresh);
+	}
+	record->id = id;
+	(*page)[id % INTERN_PAGE_SIZE] = record;
+}
+
+static __attribute__((noinline)) uint32_t insert(const struct intern_pool *pool, uint64_t hash,
+						 const void *data, size_t size)
+{
+	struct intern_shard *shard = &pool->shards[hash % SHARD_COUNT];
+
+	if (size > UINT32_MAX)
+		process_out_of_memory();
+	pthread_mutex_lock(&shard->lock);
+	const struct interned *found = probe(shard, hash, data, size);
+
+	if (!found) {
+		struct interned *record = new_record(shard, size);
+
+		record->hash = hash;
+		record->size = (uint32_t)size;
+		memcpy(record->data, data, size);
+		assign_id(pool, record);
+		if (++shard->used > shard->table->mask / 2)
+			grow(shard);
+		place(shard->table, record);
+		found = record;
+	}
+	pthread_mutex_unlock(&shard->lock);
+	return found->id;
+}
+
+uint32_t intern(const struct intern_pool *pool, const void *data, size_t size)
+{
+	const uint64_t hash = hash_bytes(data, size);
+	const struct interned *found = probe(&pool->shards[hash % SHARD_COUNT], hash, data, size);
+
+	return found ? found->id : insert(pool, hash, data, size);
+}
+
+const struct interned *intern_find(const struct intern_pool *pool, const void *data, size_t size)
+{
+	const uint64_t hash = hash_bytes(data, size);
+
+	return probe(&pool->shards[hash % SHARD_COUNT], hash, data, size);
+}

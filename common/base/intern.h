@@ -1,0 +1,43 @@
+/*
+ * A pool that stores each distinct run of bytes once and numbers them from 0. Any number of threads
+ * may use it. Finding what is already there, which is nearly every call, takes no lock and writes
+ * nothing.
+ *
+ * Numbers follow thread timing: compare them for equality, but never let them order any output.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct interned {
+	uint64_t hash;
+	uint32_t id, size;
+	uint8_t data[]; /* aligned to 8; then at least one zero, up to a multiple of 8 */
+};
+
+enum { INTERN_PAGE_SIZE = 1 << 14, INTERN_PAGE_COUNT = 1 << 14 };
+
+struct intern_pool {
+	struct intern_shard *shards;
+	const struct interned **_Atomic *pages; /* id to record */
+	_Atomic uint32_t *count;
+};
+
+void intern_init(struct intern_pool *pool);
+void intern_free(struct intern_pool *pool);
+
+uint32_t intern(const struct intern_pool *pool, const void *data, size_t size);
+/* NULL if absent. */
+const struct interned *intern_find(const struct intern_pool *pool, const void *data, size_t size);
+
+static inline const struct interned *intern_get(const struct intern_pool *pool, uint32_t id)
+{
+	return pool->pages[id / INTERN_PAGE_SIZE][id % INTERN_PAGE_SIZE];
+}
+
+static inline uint32_t intern_count(const struct intern_pool *pool)
+{
+	return *pool->count;
+}

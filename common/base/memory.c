@@ -1,0 +1,78 @@
+#include "common/base/memory.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/base/process.h"
+#include "common/base/vec.h"
+
+void *memory_zeroed(size_t count, size_t size)
+{
+	void *block = calloc(count ? count : 1, size ? size : 1);
+
+	if (!block)
+		process_out_of_memory();
+	return block;
+}
+
+void *memory_resize(void *old, size_t count, size_t size)
+{
+	size_t total;
+
+	if (__builtin_mul_overflow(count, size, &total))
+		process_out_of_memory();
+	void *block = realloc(old, total ? total : 1);
+
+	if (!block)
+		process_out_of_memory();
+	return block;
+}
+
+void *memory_copy(const void *data, size_t size)
+{
+	void *block = memory_resize(NULL, size, 1);
+
+	return size ? memcpy(block, data, size) : block;
+}
+
+char *text_format(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	const int length = vsnprintf(NULL, 0, format, args);
+
+	va_end(args);
+	if (length < 0)
+		process_out_of_memory();
+	char *text = memory_resize(NULL, (size_t)length + 1, 1);
+
+	va_start(args, format);
+	vsnprintf(text, (size_t)length + 1, format, args);
+	va_end(args);
+	return text;
+}
+
+void memory_release(void *variable)
+{
+	void *block;
+
+	memcpy(&block, variable, sizeof block);
+	free(block);
+}
+
+void *vec_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_size)
+{
+	if (wanted > INT32_MAX)
+		process_out_of_memory();
+	*capacity = (uint32_t)MAX(MAX(wanted, (size_t)16), MIN((size_t)*capacity * 2, INT32_MAX));
+	return memory_resize(items, *capacity, item_size);
+}
+
+void sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+	if (count > 1)
+		qsort(items, count, size, compare);
+}

@@ -1,0 +1,21 @@
+/* Allocation that never returns NULL: running out of memory ends the process. */
+#pragma once
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#include "common/base/error.h"
+
+#define RETURNS_MEMORY __attribute__((returns_nonnull, warn_unused_result))
+
+void *memory_zeroed(size_t count, size_t size) RETURNS_MEMORY;
+void *memory_resize(void *old, size_t count, size_t size) RETURNS_MEMORY;
+void *memory_copy(const void *data, size_t size) RETURNS_MEMORY;
+char *text_format(const char *format, ...) PRINTF_LIKE(1, 2) RETURNS_MEMORY;
+
+/* A zeroed array. */
+#define NEW(type, count) ((type *)memory_zeroed(count, sizeof(type)))
+
+/* Frees a pointer variable when it leaves its scope. */
+#define SCOPED __attribute__((cleanup(memory_release)))
+void memory_release(void *variable);

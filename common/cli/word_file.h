@@ -1,0 +1,29 @@
+/*
+ * The text files that people type: response files, maps and lists.
+ *
+ * Words are separated by blanks. Quotes, or a backslash before a blank, a quote or a backslash,
+ * keep a word together. A `#` at the start of a word begins a comment. Any line ending will do, and
+ * the text is UTF-8 or any other superset of ASCII, or UTF-16 with a byte order mark.
+ */
+#pragma once
+
+#include "common/base/vec.h"
+
+struct word {
+	char *text;
+	uint32_t line;
+};
+
+struct word_file {
+	VEC(struct word) words;
+};
+
+enum word_syntax {
+	WORDS,
+	WORDS_OR_PATH, /* a line that as a whole names a file is one word, as `find` prints it */
+};
+
+/* Errors name the file and the line. Free the result even after a failure. */
+bool word_file_read(struct word_file *file, const char *path, enum word_syntax syntax,
+		    struct error *err);
+void word_file_free(struct word_file *file);

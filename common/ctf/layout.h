@@ -1,0 +1,88 @@
+/*
+ * The on-disk layouts. All versions of all dialects are one design with a few parameters:
+ *
+ *   header, labels, objects, functions, [object index, function index,] [variables,] types, strings
+ *
+ * The reader and the writer both work from these descriptions.
+ */
+#pragma once
+
+#include "common/model/graph.h"
+#include "common/model/target.h"
+
+enum { GNU_MAGIC = 0xdff2, SUN_MAGIC = 0xcff1 };
+
+enum header_flag {
+	FLAG_COMPRESSED = 1,
+	FLAG_FUNCTION_IDS = 2, /* GNU: the function section holds type ids, not signatures */
+	FLAG_SORTED_INDEX = 4,
+	FLAG_DYNAMIC = 8,	   /* GNU: symbols and external strings are .dynsym's */
+	FLAG_ARRAYS_IN_ORDER = 16, /* GNU: read only; most readers refuse it */
+};
+
+enum section {
+	SECTION_LABELS,
+	SECTION_OBJECTS,
+	SECTION_FUNCTIONS,
+	SECTION_OBJECT_INDEX,
+	SECTION_FUNCTION_INDEX,
+	SECTION_VARIABLES,
+	SECTION_TYPES,
+	SECTION_STRINGS,
+	SECTION_COUNT
+};
+
+#define EXTERNAL_STRING 0x80000000U /* a name's offset is into the ELF string table */
+
+/* A GNU archive: five little-endian 64-bit words, then a pair of offsets for each member. */
+#define ARCHIVE_MAGIC 0x8b47f2a4d7623eebU
+enum { ARCHIVE_HEADER_SIZE = 40, ARCHIVE_ENTRY_SIZE = 16, MODEL_ILP32 = 1, MODEL_LP64 = 2 };
+#define DEFAULT_PARENT_NAME ".ctf"
+
+struct layout {
+	enum dialect dialect;
+	uint16_t magic;
+	uint8_t version;
+	uint8_t word_size;	   /* of an id, an info word and a short size: 2 or 4 */
+	uint32_t child_bit;	   /* set in the ids of a child's own types */
+	uint32_t max_members;	   /* also the mask of the info word's count */
+	uint32_t long_struct_size; /* from this size, member offsets take 64 bits */
+	bool has_indexes;	   /* and slices, and a unit name in the header */
+	bool has_variables;
+	bool offset_before_type; /* in a member */
+	bool pads_parameters;	 /* to an even number */
+};
+
+/* NULL if there is no such version. */
+const struct layout *layout_find(uint16_t magic, uint8_t version);
+/* The version that we write. */
+const struct layout *layout_of(enum dialect dialect);
+
+static inline bool layout_has_section(const struct layout *layout, enum section section)
+{
+	if (section == SECTION_OBJECT_INDEX || section == SECTION_FUNCTION_INDEX)
+		return layout->has_indexes;
+	return section != SECTION_VARIABLES || layout->has_variables;
+}
+
+static inline uint32_t layout_header_size(const struct layout *layout)
+{
+	return layout->has_indexes ? 52 : layout->has_variables ? 40 : 36;
+}
+
+/* The short size that announces a 64-bit one. */
+static inline uint32_t layout_long_size(const struct layout *layout)
+{
+	return layout->word_size == 2 ? UINT16_MAX : UINT32_MAX;
+}
+
+/* An info word is kind, root bit and count, from the top down. */
+static inline unsigned layout_kind_shift(const struct layout *layout)
+{
+	return layout->word_size == 2 ? 11 : 26;
+}
+
+static inline uint32_t layout_root_bit(const struct layout *layout)
+{
+	return 1U << (layout_kind_shift(layout) - 1);
+}

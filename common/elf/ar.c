@@ -1,0 +1,96 @@
+#include "common/elf/ar.h"
+
+enum { MAGIC_SIZE = 8, HEADER_SIZE = 60, NAME_SIZE = 16, SIZE_AT = 48, SIZE_DIGITS = 10 };
+enum { MAX_NAME_LENGTH = 4096 };
+
+bool is_ar(struct bytes bytes)
+{
+	return bytes_start_with(bytes, "!<arch>\n") || bytes_start_with(bytes, "!<thin>\n");
+}
+
+static bool is_digit(uint8_t byte)
+{
+	return byte >= '0' && byte <= '9';
+}
+
+static uint64_t decimal(const uint8_t *digits, size_t room)
+{
+	uint64_t value = 0;
+
+	for (size_t i = 0; i < room && is_digit(digits[i]); i++)
+		value = value * 10 + (uint64_t)(digits[i] - '0');
+	return value;
+}
+
+/* Takes a BSD long name off the front of `content`. NULL if the name is out of bounds. */
+static char *member_name(struct bytes field, struct bytes long_names, struct bytes *content)
+{
+	struct bytes name = field;
+
+	if (bytes_start_with(field, "#1/")) {
+		const uint64_t length = decimal(field.data + 3, NAME_SIZE - 3);
+
+		if (!bytes_slice(*content, 0, length, &name))
+			return NULL;
+		bytes_slice(*content, length, content->size - length, content);
+	} else if (field.data[0] == '/') {
+		const uint64_t offset = decimal(field.data + 1, NAME_SIZE - 1);
+
+		if (!bytes_slice(long_names, offset, long_names.size - offset, &name))
+			return NULL;
+	}
+	size_t length = 0;
+
+	while (length < MIN(name.size, (size_t)MAX_NAME_LENGTH) && name.data[length] != '\n')
+		length++;
+	while (length && name.data[length - 1] == ' ')
+		length--;
+	length -= length && name.data[length - 1] == '/';
+	return text_format("%.*s", (int)length, length ? (const char *)name.data : "");
+}
+
+bool ar_read(struct ar *ar, struct bytes bytes, struct error *err)
+{
+	struct bytes long_names = {0}, header;
+
+	*ar = (struct ar){.is_thin = bytes_start_with(bytes, "!<thin>\n")};
+	for (uint64_t at = MAGIC_SIZE; at < bytes.size;) {
+		if (!bytes_slice(bytes, at, HEADER_SIZE, &header) ||
+		    memcmp(header.data + HEADER_SIZE - 2, "`\n", 2) != 0)
+			return error_set(err, "damaged archive: no member header at byte %zu",
+					 (size_t)at);
+		const bool is_table = header.data[0] == '/' && !is_digit(header.data[1]);
+		const uint64_t size =
+			ar->is_thin && !is_table ? 0 : decimal(header.data + SIZE_AT, SIZE_DIGITS);
+		struct bytes content;
+
+		if (!bytes_slice(bytes, at + HEADER_SIZE, size, &content))
+			return error_set(err,
+					 "truncated archive: the member at byte %zu does not fit",
+					 (size_t)at);
+		if (bytes_start_with(header, "// "))
+			long_names = content;
+		if (!is_table) {
+			char *name = member_name((struct bytes){header.data, NAME_SIZE}, long_names,
+						 &content);
+
+			if (!name)
+				return error_set(
+					err, "damaged archive: the member at byte %zu has no name",
+					(size_t)at);
+			if (strncmp(name, "__.SYMDEF", 9) == 0)
+				free(name);
+			else
+				vec_push(&ar->members, {name, content});
+		}
+		at = align_up(at + HEADER_SIZE + size, 2);
+	}
+	return true;
+}
+
+void ar_free(struct ar *ar)
+{
+	EACH (member, &ar->members)
+		free(member->name);
+	vec_free(&ar->members);
+}

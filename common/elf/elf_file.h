@@ -1,0 +1,53 @@
+/* An ELF file's headers and sections, checked against the bytes that are really there. */
+#pragma once
+
+#include <gelf.h>
+
+#include "common/base/bytes.h"
+#include "common/base/vec.h"
+#include "common/model/target.h"
+
+struct elf_section {
+	const char *name;
+	GElf_Shdr header;
+	struct bytes bytes; /* empty for SHT_NOBITS */
+	/* In an object, a made-up address that keeps loaded sections apart. Otherwise 0. */
+	uint64_t base;
+};
+
+/* Borrows the bytes that it was opened on. */
+struct elf {
+	struct bytes bytes;
+	GElf_Ehdr header;
+	VEC(struct elf_section) sections;
+	uint32_t names_index;
+	uint64_t loaded_end;  /* of the headers and segments, as a file offset */
+	uint64_t common_base; /* made-up addresses for an object's common symbols */
+	bool is_64, big_endian;
+};
+
+bool is_elf(struct bytes bytes);
+/* What a file that is not ELF seems to be, to end "x.o: ...". */
+const char *describe_foreign_file(struct bytes bytes);
+
+/* Errors do not name the file. */
+bool elf_open(struct elf *elf, struct bytes bytes, struct error *err);
+/* Safe on a zeroed one. */
+void elf_close(struct elf *elf);
+
+/* The first section of that name or type, or NULL. */
+const struct elf_section *elf_section_named(const struct elf *elf, const char *name);
+const struct elf_section *elf_section_typed(const struct elf *elf, uint32_t type);
+/* NULL for an index that is 0 or out of range. */
+const struct elf_section *elf_section_at(const struct elf *elf, uint64_t index);
+
+static inline uint32_t elf_section_index(const struct elf *elf, const struct elf_section *section)
+{
+	return (uint32_t)(section - elf->sections.items);
+}
+
+/* The machine, and the dialect that its system uses. */
+struct target elf_target(const struct elf *elf);
+
+/* Empty if there is none. */
+struct bytes elf_build_id(const struct elf *elf);

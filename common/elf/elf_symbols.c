@@ -1,0 +1,192 @@
+#include "common/elf/elf_symbols.h"
+
+#include "common/base/file.h"
+
+/* Not every system's <elf.h> has these. */
+enum { TYPE_IFUNC = 10, SECTION_VERSIONS = 0x6fffffff, VERSION_HIDDEN = 0x8000 };
+
+void elf_symbols_open(struct elf_symbols *table, const struct elf *elf,
+		      const struct elf_section *section)
+{
+	*table = (struct elf_symbols){.elf = elf};
+	if (!section)
+		return;
+	const struct elf_section *names = elf_section_at(elf, section->header.sh_link);
+
+	table->entries = section->bytes;
+	table->count = (uint32_t)MIN(section->bytes.size / elf_symbol_size(elf), UINT32_MAX);
+	if (names)
+		table->names = names->bytes;
+	EACH (other, &elf->sections) {
+		if (other->header.sh_link != elf_section_index(elf, section))
+			continue;
+		if (other->header.sh_type == SHT_SYMTAB_SHNDX)
+			table->long_indexes = other->bytes;
+		else if (other->header.sh_type == SECTION_VERSIONS)
+			table->versions = other->bytes;
+	}
+}
+
+struct elf_symbol elf_symbol_at(const struct elf_symbols *table, uint32_t index)
+{
+	const bool is_64 = table->elf->is_64, big_endian = table->elf->big_endian;
+	const uint8_t *at = table->entries.data + index * elf_symbol_size(table->elf);
+	const uint8_t *info =
+		at + (is_64 ? offsetof(Elf64_Sym, st_info) : offsetof(Elf32_Sym, st_info));
+	struct elf_symbol symbol = {
+		.name = load_u32(at, big_endian),
+		.value = is_64 ? load_uint(at + 8, 8, big_endian) : load_u32(at + 4, big_endian),
+		.size = is_64 ? load_uint(at + 16, 8, big_endian) : load_u32(at + 8, big_endian),
+		.type = GELF_ST_TYPE(*info),
+		.binding = GELF_ST_BIND(*info),
+		.raw_section = (uint16_t)load_uint(info + 2, 2, big_endian),
+	};
+
+	if (symbol.raw_section < SHN_LORESERVE)
+		symbol.section = symbol.raw_section;
+	else if (symbol.raw_section == SHN_XINDEX && index < table->long_indexes.size / 4)
+		symbol.section = load_u32(table->long_indexes.data + (size_t)index * 4, big_endian);
+	return symbol;
+}
+
+/* Some machines have further special sections for small or large commons. */
+static bool is_common(const struct elf_symbol *symbol)
+{
+	return symbol->raw_section >= SHN_LORESERVE && symbol->raw_section != SHN_ABS &&
+	       symbol->raw_section != SHN_XINDEX;
+}
+
+uint64_t elf_symbol_address(const struct elf_symbols *table, uint32_t index,
+			    const struct elf_symbol *symbol)
+{
+	const struct elf *elf = table->elf;
+
+	if (elf->header.e_type == ET_REL && is_common(symbol))
+		return elf->common_base + index;
+	if (symbol->section < elf->sections.count)
+		return symbol->value + elf->sections.items[symbol->section].base;
+	return symbol->value;
+}
+
+static enum linkage linkage_of(const struct elf_symbol *symbol)
+{
+	if (symbol->binding == STB_LOCAL)
+		return LINKAGE_LOCAL;
+	if (symbol->binding == STB_WEAK)
+		return LINKAGE_WEAK;
+	return is_common(symbol) ? LINKAGE_COMMON : LINKAGE_STRONG;
+}
+
+/* The rule that every dialect's readers follow. */
+static bool has_slot(const struct elf_symbol *symbol, const char *name)
+{
+	if (symbol->type != STT_OBJECT && symbol->type != STT_FUNC)
+		return false;
+	if (symbol->type == STT_OBJECT && symbol->raw_section == SHN_ABS && symbol->value == 0)
+		return false;
+	return name[0] != '_' || (strcmp(name, "_START_") != 0 && strcmp(name, "_END_") != 0);
+}
+
+static void locate(const struct elf_symbols *table, const struct elf_symbol *symbol,
+		   struct symtab_entry *entry)
+{
+	const struct elf *elf = table->elf;
+	const struct elf_section *section = elf_section_at(elf, symbol->section);
+	const uint16_t machine = elf->header.e_machine;
+	/* On big-endian ppc64, a function's symbol is that of its descriptor. */
+	const bool is_descriptor =
+		machine == EM_PPC64 && section && strcmp(section->name, ".opd") == 0;
+
+	entry->address = elf_symbol_address(table, entry->index, symbol);
+	if (entry->kind == SYMBOL_FUNCTION && (machine == EM_ARM || machine == EM_MIPS))
+		entry->address &= ~(uint64_t)1; /* marks Thumb or microMIPS code */
+	entry->has_address = symbol->type != STT_TLS && !is_descriptor;
+}
+
+/* .symtab spells versions `name@@DEFAULT` and `name@OLD`; .dynsym has a table of them. */
+static void name_entry(const struct elf_symbols *table, const struct strings *strings,
+		       const char *name, struct symtab_entry *entry)
+{
+	const char *version = strchr(name + 1, '@');
+
+	entry->name = string_intern_sized(strings, name,
+					  version ? (size_t)(version - name) : strlen(name));
+	entry->is_versioned = version;
+	entry->is_old_version = version && version[1] != '@';
+	if (entry->index < table->versions.size / 2) {
+		const uint64_t number = load_uint(table->versions.data + (size_t)entry->index * 2,
+						  2, table->elf->big_endian);
+
+		entry->is_versioned |= number > 1;
+		entry->is_old_version |= (number & VERSION_HIDDEN) != 0;
+	}
+}
+
+static bool is_function_or_data(uint8_t type)
+{
+	return type == STT_OBJECT || type == STT_FUNC || type == STT_TLS || type == STT_COMMON ||
+	       type == TYPE_IFUNC;
+}
+
+bool elf_read_symtab(const struct elf *elf, const struct elf_section *section,
+		     const struct strings *strings, struct symtab *symtab, struct error *err)
+{
+	struct elf_symbols table;
+
+	*symtab = (struct symtab){.is_present = section};
+	elf_symbols_open(&table, elf, section);
+	for (uint32_t index = 1; index < table.count; index++) {
+		const struct elf_symbol symbol = elf_symbol_at(&table, index);
+
+		if (symbol.type != STT_FILE &&
+		    (!is_function_or_data(symbol.type) || symbol.raw_section == SHN_UNDEF))
+			continue;
+		const char *name = bytes_string(table.names, symbol.name);
+
+		if (!name) {
+			symtab_free(symtab);
+			return error_set(err, "%s: the name of symbol %u lies outside its table",
+					 section->name, index);
+		}
+		if (symbol.type == STT_FILE) {
+			vec_push(&symtab->files, string_intern(strings, path_base_name(name)));
+			continue;
+		}
+		struct symtab_entry entry = {
+			.size = symbol.size,
+			.index = index,
+			.kind = symbol.type == STT_FUNC || symbol.type == TYPE_IFUNC
+					? SYMBOL_FUNCTION
+					: SYMBOL_DATA,
+			.linkage = (uint8_t)linkage_of(&symbol),
+			.has_slot = has_slot(&symbol, name),
+			.is_indirect = symbol.type == TYPE_IFUNC,
+		};
+
+		if (!*name || (symbol.type == STT_OBJECT && !entry.has_slot))
+			continue;
+		if (entry.linkage == LINKAGE_LOCAL && symtab->files.count) {
+			entry.file = *vec_last(&symtab->files);
+			entry.file_run = symtab->files.count;
+		}
+		name_entry(&table, strings, name, &entry);
+		locate(&table, &symbol, &entry);
+		vec_push(&symtab->entries, entry);
+	}
+	return true;
+}
+
+const struct elf_section *elf_fullest_symtab(const struct elf *elf)
+{
+	const struct elf_section *symtab = elf_section_typed(elf, SHT_SYMTAB);
+
+	return symtab ? symtab : elf_section_typed(elf, SHT_DYNSYM);
+}
+
+bool symtab_has_c_source(const struct symtab *symtab, const struct strings *strings)
+{
+	EACH (file, &symtab->files)
+		if (text_ends_with(string_text(strings, *file), ".c"))
+			return true;
+	return false;
+}

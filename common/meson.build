@@ -1,0 +1,37 @@
+common_sources = files(
+  'base/buffer.c',
+  'base/error.c',
+  'base/file.c',
+  'base/inflate.c',
+  'base/intern.c',
+  'base/map.c',
+  'base/memory.c',
+  'base/parallel.c',
+  'base/process.c',
+  'base/string_pool.c',
+  'cli/arguments.c',
+  'cli/word_file.c',
+  'ctf/container.c',
+  'ctf/decode.c',
+  'ctf/import.c',
+  'ctf/layout.c',
+  'elf/ar.c',
+  'elf/elf_file.c',
+  'elf/elf_symbols.c',
+  'model/adapt.c',
+  'model/graph.c',
+  'model/losses.c',
+  'model/symtab.c',
+)
+common_libraries = [threads, zlib, zstd, libelf, xxhash]
+
+common = declare_dependency(
+  link_with: static_library(
+    'common',
+    common_sources,
+    include_directories: root,
+    dependencies: common_libraries,
+  ),
+  include_directories: root,
+  dependencies: common_libraries,
+)

@@ -1,0 +1,248 @@
+#include "common/model/adapt.h"
+
+enum row { ROW_LONG, ROW_UNSIGNED_LONG, ROW_UNSIGNED_INT, ROW_SIGNED_CHAR, ROW_CHAR };
+enum { AS_POINTER = 0 };
+
+static const struct base_type {
+	const char *gnu, *sun, *other;
+	uint8_t size;
+} base_types[] = {
+	[ROW_LONG] = {"long int", "long", NULL, AS_POINTER},
+	[ROW_UNSIGNED_LONG] = {"long unsigned int", "unsigned long", NULL, AS_POINTER},
+	[ROW_UNSIGNED_INT] = {"unsigned int", "unsigned int", "unsigned", 4},
+	[ROW_SIGNED_CHAR] = {"signed char", "signed char", NULL, 1},
+	[ROW_CHAR] = {"char", "char", NULL, 1},
+	{"unsigned char", "unsigned char", NULL, 1},
+	{"_Bool", "_Bool", "bool", 1},
+	{"short int", "short", NULL, 2},
+	{"short unsigned int", "unsigned short", NULL, 2},
+	{"int", "int", NULL, 4},
+	{"long long int", "long long", NULL, 8},
+	{"long long unsigned int", "unsigned long long", NULL, 8},
+	{"__int128", "__int128", NULL, 16},
+	{"__int128 unsigned", "__int128 unsigned", "unsigned __int128", 16},
+	{"_Float128", "_Float128", "__float128", 16},
+};
+
+_Static_assert(COUNT_OF(base_types) <= COUNT_OF(((struct adapter *)0)->names), "a name for each");
+
+void adapter_init(struct adapter *adapter, const struct strings *strings, struct target target)
+{
+	*adapter = (struct adapter){.target = target};
+	for (uint32_t row = 0; row < COUNT_OF(base_types); row++) {
+		const struct base_type *base = &base_types[row];
+		const string_id gnu = string_intern(strings, base->gnu);
+		const string_id sun = string_intern(strings, base->sun);
+
+		*map_at(&adapter->spellings, gnu) = row + 1;
+		*map_at(&adapter->spellings, sun) = row + 1;
+		if (base->other)
+			*map_at(&adapter->spellings, string_intern(strings, base->other)) = row + 1;
+		adapter->names[row] = target.dialect == DIALECT_GNU ? gnu : sun;
+	}
+	if (target.dialect != DIALECT_GNU && !target.char_is_unsigned)
+		adapter->names[ROW_SIGNED_CHAR] = adapter->names[ROW_CHAR];
+}
+
+void adapter_free(struct adapter *adapter)
+{
+	map_free(&adapter->spellings);
+}
+
+/* One call of adapt_graph(). */
+struct pass {
+	const struct adapter *adapter;
+	struct graph *graph;
+	enum dialect dialect;
+	type_id index_type;
+	struct map enums; /* by name; filled on first use */
+	bool has_enums;
+};
+
+static void respell(const struct pass *pass, struct type *type)
+{
+	const uint32_t row = map_get(&pass->adapter->spellings, type->name);
+
+	if (row)
+		type->name = pass->adapter->names[row - 1];
+	if (type->kind == KIND_INTEGER && (type->encoding & INTEGER_BOOL))
+		type->encoding = INTEGER_BOOL | (pass->dialect == DIALECT_GNU ? 0 : INTEGER_SIGNED);
+}
+
+static struct type whole_integer(string_id name, uint8_t encoding, uint64_t size)
+{
+	return (struct type){.kind = KIND_INTEGER,
+			     .name = name,
+			     .encoding = encoding,
+			     .size = size,
+			     .bits = (uint16_t)(size * 8)};
+}
+
+static type_id index_type(struct pass *pass)
+{
+	if (pass->index_type)
+		return pass->index_type;
+	const bool is_gnu = pass->dialect == DIALECT_GNU;
+	const string_id name = pass->adapter->names[is_gnu ? ROW_UNSIGNED_LONG : ROW_LONG];
+
+	for (type_id id = 1; id < pass->graph->types.count; id++) {
+		const struct type *type = graph_type(pass->graph, id);
+
+		if (type->name == name && type->kind == KIND_INTEGER && !type->flags)
+			return pass->index_type = id;
+	}
+	return pass->index_type =
+		       graph_add(pass->graph, whole_integer(name, is_gnu ? 0 : INTEGER_SIGNED,
+							    pass->adapter->target.pointer_size));
+}
+
+static type_id enum_named(struct pass *pass, string_id name)
+{
+	for (type_id id = 1; !pass->has_enums && id < pass->graph->types.count; id++) {
+		const struct type *type = graph_type(pass->graph, id);
+
+		if (type->kind == KIND_ENUM && type->name && !(type->flags & TYPE_HIDDEN))
+			*map_at(&pass->enums, type->name) = id;
+	}
+	pass->has_enums = true;
+	return map_get(&pass->enums, name);
+}
+
+/* The whole type of which a narrow integer is a part. Its name is all that tells. */
+static struct type base_of_bit_field(const struct pass *pass, const struct type *field)
+{
+	const uint32_t row = map_get(&pass->adapter->spellings, field->name);
+
+	if (!row) {
+		const uint32_t unsigned_int = pass->adapter->names[ROW_UNSIGNED_INT];
+
+		if (field->bits <= 32 && !field->encoding)
+			return whole_integer(unsigned_int, 0, 4);
+		struct type base = whole_integer(field->name, field->encoding,
+						 MAX(field->size, slice_size(field->bits)));
+
+		base.flags = TYPE_HIDDEN;
+		return base;
+	}
+	const uint8_t size = base_types[row - 1].size;
+
+	return whole_integer(field->name, field->encoding,
+			     size == AS_POINTER ? pass->adapter->target.pointer_size : size);
+}
+
+static void bit_field_to_slice(struct pass *pass, type_id id)
+{
+	const struct type field = *graph_type(pass->graph, id);
+	type_id base = map_get(&pass->adapter->spellings, field.name)
+			       ? NO_TYPE
+			       : enum_named(pass, field.name);
+
+	if (!base)
+		base = graph_add(pass->graph, base_of_bit_field(pass, &field));
+	*graph_type(pass->graph, id) = (struct type){.kind = KIND_SLICE,
+						     .ref = base,
+						     .size = slice_size(field.bits),
+						     .bits = field.bits,
+						     .bit_offset = field.bit_offset};
+}
+
+/* FreeBSD states the size of the whole type; illumos, the bytes that the bits need. */
+static void size_bit_field(const struct pass *pass, struct type *field)
+{
+	const struct type base = base_of_bit_field(pass, field);
+
+	if (pass->dialect == DIALECT_ILLUMOS)
+		field->size = (field->bits + 7U) / 8;
+	else if (base.name == field->name && base.bits == field->bits && !field->bit_offset)
+		*field = base;
+	else
+		field->size = base.size;
+}
+
+static void slice_to_bit_field(const struct pass *pass, struct type *slice)
+{
+	const struct type *base = graph_type(pass->graph, graph_resolve(pass->graph, slice->ref));
+	const bool has_name = base->name && (base->kind == KIND_INTEGER || base->kind == KIND_ENUM);
+
+	*slice = (struct type){
+		.kind = KIND_INTEGER,
+		.flags = TYPE_BIT_FIELD | TYPE_HIDDEN,
+		.name = has_name ? base->name : pass->adapter->names[ROW_UNSIGNED_INT],
+		.encoding = base->kind == KIND_INTEGER ? base->encoding : 0,
+		.bits = slice->bits,
+		.bit_offset = slice->bit_offset,
+	};
+	size_bit_field(pass, slice);
+}
+
+/* GCC qualifies an array as well as its elements, which the Sun family's consumers trip over. */
+static void drop_array_qualifier(const struct pass *pass, struct type *qualifier)
+{
+	enum { MAX_STEPS = 64 };
+	const struct type *inner = graph_type(pass->graph, qualifier->ref);
+	const struct type *array = NULL;
+
+	for (int steps = 0; steps < MAX_STEPS; steps++) {
+		if (inner->kind == KIND_ARRAY && !array)
+			array = inner;
+		if (array && inner->kind == qualifier->kind) {
+			*qualifier = *array;
+			return;
+		}
+		if (inner->kind != KIND_ARRAY && !kind_is_qualifier(inner->kind))
+			return;
+		inner = graph_type(pass->graph, inner->ref);
+	}
+}
+
+static void adapt_to_sun(const struct pass *pass, struct type *type)
+{
+	if (type->kind == KIND_SLICE)
+		slice_to_bit_field(pass, type);
+	else if (type->flags & TYPE_BIT_FIELD)
+		size_bit_field(pass, type);
+	else if (kind_is_qualifier(type->kind))
+		drop_array_qualifier(pass, type);
+	else if (type->kind == KIND_FUNCTION && !type->count)
+		type->flags = 0; /* `int (*)()` has no parameters there, rather than `...` alone */
+	else if (type->kind == KIND_UNKNOWN)
+		*type = (struct type){0};
+}
+
+void adapt_graph(const struct adapter *adapter, struct graph *graph)
+{
+	struct pass pass = {.adapter = adapter, .graph = graph, .dialect = adapter->target.dialect};
+	const uint32_t count = graph->types.count;
+
+	EACH (type, &graph->types)
+		if (type->kind == KIND_INTEGER || type->kind == KIND_FLOAT)
+			respell(&pass, type);
+	for (type_id id = 1; id < count; id++) {
+		if (pass.dialect != DIALECT_GNU)
+			adapt_to_sun(&pass, graph_type(graph, id));
+		else if (graph_type(graph, id)->flags & TYPE_BIT_FIELD)
+			bit_field_to_slice(&pass, id);
+		if (graph_type(graph, id)->kind == KIND_ARRAY) {
+			const type_id index = index_type(&pass);
+
+			*graph_edge(graph, id, 1) = index;
+		}
+	}
+	map_free(&pass.enums);
+}
+
+uint8_t graph_implied_pointer_size(const struct graph *graph, const struct strings *strings)
+{
+	EACH (type, &graph->types) {
+		if (type->kind != KIND_INTEGER || type->flags || type->bits != type->size * 8 ||
+		    (type->size != 4 && type->size != 8))
+			continue;
+		const char *name = string_text(strings, type->name);
+
+		for (enum row row = ROW_LONG; row <= ROW_UNSIGNED_LONG; row++)
+			if (strcmp(name, base_types[row].gnu) == 0 ||
+			    strcmp(name, base_types[row].sun) == 0)
+				return (uint8_t)type->size;
+	}
+	return 0;
+}

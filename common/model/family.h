@@ -1,0 +1,41 @@
+/* A family: the merger's result, a parent dictionary and its children. */
+#pragma once
+
+#include "common/model/graph.h"
+#include "common/model/symtab.h"
+
+struct dict_symbol {
+	uint64_t address;
+	string_id name;
+	type_id type;
+	uint8_t kind;
+	bool by_name;	   /* tables keyed by name hold it; at most one of a name in a dictionary */
+	bool is_outranked; /* another of its name, with another type, holds the name */
+	bool by_address;   /* it is known to be the symbol table's entry of this name and address */
+};
+
+struct dict {
+	string_id name;	     /* its name in an archive; unique in the family */
+	string_id unit_name; /* none for a parent of several units */
+	type_id first;	     /* its types are a range of the family's graph */
+	uint32_t count;
+	VEC(struct dict_symbol) symbols;
+};
+
+/*
+ * The parent comes first, and its types start at 1. It cites only itself; a child cites itself and
+ * the parent. Types outside every range are function signatures, which the Sun dialects write out
+ * at each symbol.
+ */
+struct family {
+	struct graph graph;
+	VEC(struct dict) dicts;
+};
+
+static inline void family_free(struct family *family)
+{
+	EACH (dict, &family->dicts)
+		vec_free(&dict->symbols);
+	vec_free(&family->dicts);
+	graph_free(&family->graph);
+}

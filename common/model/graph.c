@@ -1,0 +1,141 @@
+#include "common/model/graph.h"
+
+void graph_reset(struct graph *graph)
+{
+	vec_reset(&graph->types, 1);
+	vec_reset(&graph->members, 0);
+}
+
+void graph_free(struct graph *graph)
+{
+	vec_free(&graph->types);
+	vec_free(&graph->members);
+}
+
+type_id graph_add_copy(struct graph *graph, struct type type, const struct member *members)
+{
+	type.first = type.count ? graph->members.count : 0;
+	if (type.count) {
+		vec_reserve(&graph->members, (size_t)type.first + type.count);
+		memcpy(graph_members(graph, &type), members, type.count * sizeof *members);
+		graph->members.count += type.count;
+	}
+	return graph_add(graph, type);
+}
+
+const char *type_keyword(const struct type *type)
+{
+	static const char *const keywords[] = {"", "struct ", "union ", "enum "};
+
+	return keywords[type_name_space(type)];
+}
+
+static bool is_alias(uint8_t kind)
+{
+	return kind == KIND_TYPEDEF || kind == KIND_SLICE || kind_is_qualifier(kind);
+}
+
+type_id graph_resolve(const struct graph *graph, type_id id)
+{
+	for (uint32_t steps = 0; is_alias(graph_type(graph, id)->kind); steps++) {
+		if (steps == graph->types.count)
+			return NO_TYPE;
+		id = graph_type(graph, id)->ref;
+	}
+	return id;
+}
+
+static bool size_follows_ref(uint8_t kind)
+{
+	return kind == KIND_ARRAY || kind == KIND_TYPEDEF || kind_is_qualifier(kind);
+}
+
+static uint64_t size_given_ref(const struct type *type, uint64_t ref_size, uint8_t pointer_size)
+{
+	uint64_t size;
+
+	if (type->kind == KIND_POINTER)
+		return pointer_size;
+	if (type->kind == KIND_ARRAY)
+		return __builtin_mul_overflow(type->size, ref_size, &size) ? 0 : size;
+	return size_follows_ref(type->kind) ? ref_size : type->size;
+}
+
+uint64_t *graph_sizes(const struct graph *graph, uint8_t pointer_size)
+{
+	uint64_t *sizes = NEW(uint64_t, graph->types.count);
+	SCOPED bool *seen = NEW(bool, graph->types.count);
+	index_list chain = {0};
+
+	for (type_id start = 1; start < graph->types.count; start++) {
+		for (type_id id = start; !seen[id]; id = graph_type(graph, id)->ref) {
+			seen[id] = true;
+			vec_push(&chain, id);
+			if (!size_follows_ref(graph_type(graph, id)->kind))
+				break;
+		}
+		while (chain.count) {
+			const type_id id = vec_pop(&chain);
+			const struct type *type = graph_type(graph, id);
+
+			sizes[id] = size_given_ref(type, sizes[type->ref], pointer_size);
+		}
+	}
+	vec_free(&chain);
+	return sizes;
+}
+
+uint64_t graph_size_of(const struct graph *graph, type_id id, uint8_t pointer_size)
+{
+	enum { MAX_STEPS = 256 };
+	uint64_t size = 1;
+
+	for (int steps = 0; steps < MAX_STEPS; steps++) {
+		const struct type *type = graph_type(graph, id);
+
+		if (__builtin_mul_overflow(size, size_given_ref(type, 1, pointer_size), &size))
+			return 0;
+		if (!size_follows_ref(type->kind))
+			return size;
+		id = type->ref;
+	}
+	return 0;
+}
+
+type_id graph_order_by_value(const struct graph *graph, index_list *order)
+{
+	enum { UNSEEN, OPEN, DONE };
+	struct frame {
+		type_id id;
+		uint32_t edge;
+	};
+	SCOPED uint8_t *state = NEW(uint8_t, graph->types.count);
+	VEC(struct frame) stack = {0};
+	type_id found = NO_TYPE;
+
+	state[NO_TYPE] = DONE;
+	for (type_id start = 1; start < graph->types.count && !found; start++) {
+		if (state[start] == UNSEEN)
+			vec_push(&stack, {start, 0});
+		while (stack.count && !found) {
+			struct frame *top = vec_last(&stack);
+			const struct type *type = graph_type(graph, top->id);
+
+			state[top->id] = OPEN;
+			if (!kind_holds_by_value(type->kind) ||
+			    top->edge == type_edge_count(type)) {
+				state[top->id] = DONE;
+				vec_push(order, vec_pop(&stack).id);
+				continue;
+			}
+			const type_id next = *graph_edge(graph, top->id, top->edge++);
+
+			if (state[next] == OPEN)
+				found = next;
+			else if (state[next] == UNSEEN)
+				vec_push(&stack, {next, 0});
+		}
+	}
+	vec_free(&stack);
+	return found;
+}

@@ -1,0 +1,34 @@
+/* The choices about the output that the merger and the writer share. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "common/model/target.h"
+
+enum symtypetab_form { SYMTYPETAB_AUTO, SYMTYPETAB_INDEXED, SYMTYPETAB_UNINDEXED };
+
+enum base_use {
+	BASE_NONE,
+	BASE_PARENT, /* the output is a child of the base */
+	BASE_EXTEND, /* the output is the base and more */
+};
+
+struct settings {
+	struct target target;
+	enum base_use base_use;
+	enum symtypetab_form symtypetab;
+	const char *label;	 /* NULL for none */
+	const char *parent_name; /* NULL for the default */
+	bool raw;
+	bool kernel; /* the layout of DTrace's kernel archive */
+	bool share_duplicated;
+	bool no_variables;
+	bool no_compress;
+	bool external_strings;
+	bool reverse_dimensions;
+	bool strip_debug;
+	bool exclude_from_link;
+	bool cut_enums;	 /* to the dialect's limit, instead of failing */
+	bool use_dynsym; /* for a Sun dialect's symbol order; .symtab is deleted */
+};

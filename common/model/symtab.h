@@ -1,0 +1,47 @@
+/* A file's defined functions and data, as its linker left them. */
+#pragma once
+
+#include "common/base/string_pool.h"
+#include "common/base/vec.h"
+
+enum symbol_kind { SYMBOL_DATA, SYMBOL_FUNCTION, SYMBOL_KIND_COUNT };
+
+/* From the weakest claim on a name to the strongest. */
+enum linkage {
+	LINKAGE_DECLARED, /* a declaration of something defined elsewhere */
+	LINKAGE_INLINE,	  /* an external definition that may have left no code */
+	LINKAGE_WEAK,
+	LINKAGE_COMMON,
+	LINKAGE_EXTERNAL, /* a definition; whether it is weak is not known */
+	LINKAGE_STRONG,
+	LINKAGE_LOCAL, /* competes with none of the above */
+};
+
+struct symtab_entry {
+	/* In an object, each section is given its own range of addresses. */
+	uint64_t address, size;
+	string_id name;	   /* without its version */
+	string_id file;	   /* for a local, the base name in the latest STT_FILE */
+	uint32_t file_run; /* counts STT_FILE symbols, which may repeat a name */
+	uint32_t index;	   /* in the ELF table */
+	uint8_t kind, linkage;
+	bool has_slot;	  /* in CTF's tables in symbol order; TLS and IFUNC have none */
+	bool has_address; /* one that DWARF would give too */
+	bool is_indirect; /* IFUNC: the address is that of a resolver, whose type differs */
+	bool is_versioned, is_old_version;
+};
+
+/* In the ELF table's order. */
+struct symtab {
+	VEC(struct symtab_entry) entries;
+	VEC(string_id) files; /* base names of all STT_FILE symbols */
+	bool is_present;
+};
+
+void symtab_free(struct symtab *symtab);
+
+/*
+ * The length of the name in the source, for a static that LTO renamed (`count.lto_priv.0`).
+ * Otherwise the whole length: other suffixes mark clones, whose signature may differ.
+ */
+size_t symbol_source_length(const char *name);

@@ -1,0 +1,46 @@
+project(
+  'ctfkit',
+  'c',
+  version: '0.1.0',
+  license: 'BSD-2-Clause',
+  meson_version: '>=0.61',
+  default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+
+threads = dependency('threads')
+zlib = dependency('zlib')
+zstd = dependency('libzstd', required: get_option('zstd'))
+libelf = dependency('libelf', required: false)
+if not libelf.found()
+  libelf = cc.find_library('elf', has_headers: 'gelf.h')
+endif
+# XXH3 is inlined, so only the header is needed.
+xxhash = dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
+
+default_format = get_option('default_format')
+if default_format == 'auto'
+  # NetBSD's tools take FreeBSD's flags; its readers know only version 2.
+  default_format = {'freebsd': 'freebsd', 'netbsd': 'illumos', 'sunos': 'illumos'}.get(
+    host_machine.system(),
+    'gnu',
+  )
+endif
+
+defines = [
+  '-D_GNU_SOURCE',
+  '-DCTFKIT_VERSION="@0@"'.format(meson.project_version()),
+  '-DDEFAULT_DIALECT=DIALECT_' + default_format.to_upper(),
+  '-DHAVE_ZSTD=@0@'.format(zstd.found().to_int()),
+]
+foreach function, header : {'sched_getaffinity': 'sched.h', 'copy_file_range': 'unistd.h'}
+  found = cc.has_header_symbol(header, function, args: '-D_GNU_SOURCE')
+  defines += '-DHAVE_@0@=@1@'.format(function.to_upper(), found.to_int())
+endforeach
+add_project_arguments(defines, '-Wconversion', '-Wshadow', '-Wvla', language: 'c')
+
+root = include_directories('.')
+
+subdir('common')
+subdir('merge')
