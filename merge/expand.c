@@ -1,0 +1,320 @@
+/*
+ * Turns shapes back into a graph, deciding what each tag means where it is cited.
+ *
+ * A shared anchor gets one node. A private shape gets one for each unit that holds it. Glue on the
+ * way to a contested tag gets one for each citer, since one citer may know the definition and
+ * another only a forward. fold_graph() then removes the copies that came out alike.
+ */
+#include "merge/state.h"
+
+/* On whose behalf edges are being resolved: a unit, or a shared shape. */
+struct context {
+	const struct view *view; /* NULL for a shared shape */
+	shape_id citer;
+};
+
+struct root {
+	const char *name; /* NULL for glue */
+	uint64_t hash;
+	const struct held *held;
+};
+
+struct expander {
+	struct merger *merger;
+	struct view *view;
+	uint32_t unit;
+	struct expansion {
+		node_id shared, local;
+		uint32_t local_stamp;
+		bool is_root;
+	} * shapes;
+	uint32_t stamp;
+	index_list pending_shared, pending_local;
+	struct map group_names; /* name keys that a private type of this group must leave alone */
+	VEC(struct root) roots;
+};
+
+static node_id add_node(struct expander *expander, shape_id id, group_id home, index_list *pending)
+{
+	struct merger *merger = expander->merger;
+	const struct shape *shape = merger_shape(merger, id);
+	const node_id node = graph_add_copy(&merger->graph, shape->type, shape->members);
+	const bool wants_name = shape->type.name && !(shape->type.flags & TYPE_HIDDEN);
+
+	graph_type(&merger->graph, node)->flags &= (uint16_t) ~(TYPE_HIDDEN | TYPE_SHADOWS);
+	vec_push(&merger->nodes, {id, expander->unit, home, NO_OWNER, wants_name});
+	vec_push(pending, node);
+	return node;
+}
+
+/* With a frozen parent, even what is shared goes to the child. */
+static group_id shared_home(const struct merger *merger)
+{
+	return merger->request.settings->base_use == BASE_PARENT ? PARENT_GROUP + 1 : PARENT_GROUP;
+}
+
+static node_id shared_node(struct expander *expander, shape_id id)
+{
+	node_id *node = &expander->shapes[id].shared;
+
+	if (!*node)
+		*node = add_node(expander, id, shared_home(expander->merger),
+				 &expander->pending_shared);
+	return *node;
+}
+
+static node_id local_node(struct expander *expander, shape_id id, group_id home)
+{
+	struct expansion *expansion = &expander->shapes[id];
+
+	if (expansion->local_stamp != expander->stamp) {
+		expansion->local_stamp = expander->stamp;
+		expansion->local = add_node(expander, id, home, &expander->pending_local);
+	}
+	return expansion->local;
+}
+
+/* Completing a forward is the one inference made: the unit never said which type it meant. */
+static shape_id complete_tag(const struct merger *merger, const struct context *context,
+			     shape_id tag)
+{
+	const struct shape_facts *facts = &merger->facts[tag];
+	const shape_id pair[2] = {context->citer, tag};
+
+	if (!facts->winner || !merger->facts[facts->winner].is_shared)
+		return tag;
+	if (facts->is_contested && !intern_find(&merger->known, pair, sizeof pair))
+		return tag;
+	return facts->winner;
+}
+
+static node_id resolve(struct expander *expander, const struct context *context, shape_id cited)
+{
+	const struct merger *merger = expander->merger;
+
+	if (!cited)
+		return NO_TYPE;
+	const struct held *held = context->view ? view_find(context->view, cited) : NULL;
+
+	if (held && held->is_private)
+		return local_node(expander, held->shape, context->view->unit->group);
+	if (held)
+		cited = held->shape;
+	else if (merger->facts[cited].is_tag)
+		cited = complete_tag(merger, context, cited);
+	if (merger->facts[cited].is_unsettled && !merger->facts[cited].is_anchor)
+		return local_node(expander, cited, shared_home(merger));
+	return shared_node(expander, cited);
+}
+
+static void resolve_edges(struct expander *expander, const struct context *context, node_id node)
+{
+	struct graph *graph = &expander->merger->graph;
+	const uint32_t count = type_edge_count(graph_type(graph, node));
+
+	for (uint32_t edge = 0; edge < count; edge++) {
+		const node_id target = resolve(expander, context, *graph_edge(graph, node, edge));
+
+		*graph_edge(graph, node, edge) = target;
+	}
+}
+
+static void finish_context(struct expander *expander, const struct context *context)
+{
+	while (expander->pending_local.count)
+		resolve_edges(expander, context, vec_pop(&expander->pending_local));
+	expander->stamp++;
+}
+
+static void finish_shared_nodes(struct expander *expander)
+{
+	while (expander->pending_shared.count) {
+		const node_id node = vec_pop(&expander->pending_shared);
+		const struct context context = {.citer = expander->merger->nodes.items[node].shape};
+
+		resolve_edges(expander, &context, node);
+		finish_context(expander, &context);
+	}
+}
+
+/*
+ * The base's anchors are reused even where they have a forward and a unit has the definition, but
+ * only behind a pointer. Its glue is not: the units' own types cite their own definitions.
+ */
+static void reuse_base(struct expander *expander)
+{
+	struct merger *merger = expander->merger;
+	const struct graph *base = &merger->base;
+	SCOPED bool *is_hollow = NEW(bool, base->types.count);
+	index_list order = {0};
+
+	vec_assign(&merger->graph.types, &base->types);
+	vec_assign(&merger->graph.members, &base->members);
+	EACH (type, &merger->graph.types) {
+		vec_push(&merger->nodes,
+			 {.wants_name = type->name && !(type->flags & TYPE_HIDDEN)});
+		type->flags &= (uint16_t)~TYPE_HIDDEN;
+	}
+	graph_order_by_value(base, &order);
+	EACH (id, &order) {
+		const struct type *type = graph_type(base, *id);
+
+		is_hollow[*id] = type->kind == KIND_FORWARD;
+		for (uint32_t edge = 0;
+		     kind_holds_by_value(type->kind) && edge < type_edge_count(type); edge++)
+			is_hollow[*id] |= is_hollow[*graph_edge(base, *id, edge)];
+	}
+	for (shape_id id = 1; order.count && id < merger->shape_count; id++) {
+		const struct shape_facts *facts = &merger->facts[id];
+
+		if (facts->is_anchor && facts->base_type <= merger->request.base_limit &&
+		    !is_hollow[facts->base_type])
+			expander->shapes[id].shared = facts->base_type;
+	}
+	vec_free(&order);
+}
+
+/* One unit's loser must not hide, from the rest of its group, the winner that they use. */
+static void reserve_group_names(struct expander *expander, uint32_t first)
+{
+	const struct merger *merger = expander->merger;
+	const group_id group = merger->units.items[first].group;
+	uint32_t end = first;
+	bool has_private = false;
+
+	map_clear(&expander->group_names);
+	for (; end < merger->units.count && merger->units.items[end].group == group; end++)
+		has_private |= merger->units.items[end].has_private;
+	if (!has_private || merger_has_one_output(merger) ||
+	    (end - first == 1 && merger->units.items[first].role != UNIT_CHILD))
+		return;
+	for (uint32_t unit = first; unit < end; unit++) {
+		EACH (held, &merger->units.items[unit].held) {
+			const struct type *type = &merger_shape(merger, held->shape)->type;
+
+			if (merger->facts[held->shape].is_anchor &&
+			    (held->is_private ? type->flags == TYPE_SHADOWS : !type->flags))
+				*map_at(&expander->group_names, type_name_key(type)) = true;
+		}
+	}
+}
+
+static int compare_roots(const void *left, const void *right)
+{
+	const struct root *a = left, *b = right;
+	int order = a->name && b->name ? strcmp(a->name, b->name) : ORDER(!a->name, !b->name);
+
+	if (!order)
+		order = ORDER(a->hash, b->hash);
+	return order ? order : ORDER(a->held, b->held);
+}
+
+/* Named types by name, then the rest by hash: a unit's own order would compress worse. */
+static void list_new_roots(struct expander *expander, const struct unit_record *unit)
+{
+	const struct merger *merger = expander->merger;
+
+	expander->roots.count = 0;
+	EACH (held, &unit->held) {
+		bool *is_root = &expander->shapes[held->shape].is_root;
+		const struct shape_facts *facts = &merger->facts[held->shape];
+
+		if ((*is_root && !held->is_private) || !(facts->is_anchor || held->is_loose))
+			continue;
+		const string_id name = merger_shape(merger, held->shape)->type.name;
+
+		*is_root |= !held->is_private && !facts->is_tag;
+		vec_push(&expander->roots,
+			 {name ? string_text(merger->request.strings, name) : NULL, facts->hash,
+			  held});
+	}
+	vec_sort(&expander->roots, compare_roots);
+}
+
+static node_id use(struct merger *merger, node_id node, owner_id owner, bool is_root)
+{
+	merger->nodes.items[node].owner = owner_join(merger->nodes.items[node].owner, owner);
+	if (is_root)
+		vec_push(&merger->roots, node);
+	return node;
+}
+
+static void expand_root(struct expander *expander, const struct context *context, struct held held)
+{
+	struct merger *merger = expander->merger;
+	const struct shape_facts *facts = &merger->facts[held.shape];
+	const struct type *type = &merger_shape(merger, held.shape)->type;
+
+	if (!held.is_private && !facts->is_tag) {
+		use(merger, shared_node(expander, held.shape), facts->owner, true);
+		return;
+	}
+	const node_id node = use(merger, resolve(expander, context, held.shape),
+				 merger->units.items[expander->unit].group, true);
+
+	if (held.is_private && !type->flags && map_get(&expander->group_names, type_name_key(type)))
+		merger->nodes.items[node].wants_name = false;
+}
+
+/* A function's own record is left out where its symbol spells the signature. */
+static node_id expand_symbol(struct expander *expander, const struct context *context,
+			     const struct unit_symbol *symbol)
+{
+	struct merger *merger = expander->merger;
+	const node_id node = resolve(expander, context, symbol->type);
+	const bool is_signature = merger_inlines_signatures(merger) &&
+				  graph_type(&merger->graph, node)->kind == KIND_FUNCTION;
+
+	return use(merger, node, merger->units.items[expander->unit].group, !is_signature);
+}
+
+/* Returns the next unit's first binding. */
+static uint32_t expand_unit(struct expander *expander, uint32_t binding)
+{
+	struct merger *merger = expander->merger;
+	const struct unit_record *unit = &merger->units.items[expander->unit];
+	struct context context = {0};
+
+	/* Without rivals, every tag that the unit defines has just that one definition. */
+	if (unit->holds_rivals) {
+		view_open(expander->view, merger, unit);
+		context.view = expander->view;
+	}
+	list_new_roots(expander, unit);
+	EACH (root, &expander->roots)
+		expand_root(expander, &context, *root->held);
+	for (; binding < merger->bindings.count &&
+	       merger->bindings.items[binding].unit == expander->unit;
+	     binding++)
+		merger->bindings.items[binding].node =
+			expand_symbol(expander, &context, merger->bindings.items[binding].symbol);
+	for (uint32_t i = 0; unit->role != UNIT_COMPILED && i < unit->symbols.count; i++)
+		expand_symbol(expander, &context, &unit->symbols.items[i]);
+	finish_context(expander, &context);
+	finish_shared_nodes(expander);
+	return binding;
+}
+
+void expand_graph(struct merger *merger)
+{
+	SCOPED struct expansion *shapes = NEW(struct expansion, merger->shape_count);
+	struct expander expander = {
+		.merger = merger, .view = &merger->workers[0].view, .shapes = shapes, .stamp = 1};
+	uint32_t binding = 0;
+
+	reuse_base(&expander);
+	for (uint32_t i = 0; i < merger->units.count; i++) {
+		const struct unit_record *unit = &merger->units.items[i];
+
+		if (unit->role == UNIT_BASE)
+			continue;
+		if (i == 0 || unit->group != unit[-1].group)
+			reserve_group_names(&expander, i);
+		expander.unit = i;
+		binding = expand_unit(&expander, binding);
+	}
+	vec_free(&expander.pending_shared);
+	vec_free(&expander.pending_local);
+	vec_free(&expander.roots);
+	map_free(&expander.group_names);
+}

@@ -1,0 +1,118 @@
+/* Makes the expanded graph minimal, and settles which dictionary each type lives in. */
+#include "merge/refine.h"
+#include "merge/state.h"
+
+static bool is_base(const struct merger *merger, node_id node)
+{
+	return node < merger->base.types.count;
+}
+
+/* For each node, the one that stands for it: the parent's copy if any, else its home's first. */
+static node_id *choose_survivors(struct merger *merger)
+{
+	const uint32_t count = merger->graph.types.count;
+	const bool frozen = merger->request.settings->base_use == BASE_PARENT;
+	SCOPED node_id *first_alike = refine(&merger->graph);
+	SCOPED node_id *in_parent = NEW(node_id, count);
+	node_id *survivor = NEW(node_id, count);
+	struct node *nodes = merger->nodes.items;
+	struct map in_child = {0};
+
+	for (node_id node = 1; node < count; node++) {
+		node_id *first = &in_parent[first_alike[node]];
+
+		survivor[node] = node;
+		if (nodes[node].home != PARENT_GROUP ||
+		    (frozen && node > merger->request.base_limit))
+			continue;
+		if (!*first)
+			*first = node;
+		if (!is_base(merger, node))
+			survivor[node] = *first;
+		if (!is_base(merger, *first))
+			nodes[*first].wants_name |= nodes[node].wants_name;
+	}
+	for (node_id node = 1; node < count; node++) {
+		const node_id shared = in_parent[first_alike[node]];
+
+		if (nodes[node].home == PARENT_GROUP)
+			continue;
+		/* Lookup from a child must find its definition, which a hidden copy would not
+		 * allow. */
+		if (shared && (nodes[shared].wants_name || !nodes[node].wants_name ||
+			       graph_type(&merger->graph, node)->kind == KIND_FORWARD)) {
+			survivor[node] = shared;
+			continue;
+		}
+		node_id *first = map_at(&in_child, map_pair(nodes[node].home, first_alike[node]));
+
+		if (!*first)
+			*first = node;
+		survivor[node] = *first;
+		nodes[*first].wants_name |= nodes[node].wants_name;
+	}
+	map_free(&in_child);
+	return survivor;
+}
+
+/* What a folded node was is no longer reachable. The base's own edges stay as they are. */
+static void redirect(struct merger *merger, const node_id *survivor)
+{
+	struct graph *graph = &merger->graph;
+	struct node *nodes = merger->nodes.items;
+
+	for (node_id node = merger->base.types.count; node < graph->types.count; node++) {
+		struct node *kept = &nodes[survivor[node]];
+
+		kept->owner = owner_join(kept->owner, nodes[node].owner);
+		if (survivor[node] != node)
+			*graph_type(graph, node) = (struct type){0};
+		for (uint32_t edge = 0; edge < type_edge_count(graph_type(graph, node)); edge++)
+			*graph_edge(graph, node, edge) = survivor[*graph_edge(graph, node, edge)];
+	}
+	EACH (root, &merger->roots)
+		*root = survivor[*root];
+	EACH (binding, &merger->bindings)
+		binding->node = survivor[binding->node];
+}
+
+/* Moves a type that only one group uses, directly or through other types, to that group's child. */
+static void unshare_single_uses(struct merger *merger)
+{
+	const struct graph *graph = &merger->graph;
+	struct node *nodes = merger->nodes.items;
+	index_list pending = {0};
+
+	for (node_id node = 1; node < graph->types.count; node++) {
+		if (nodes[node].home != PARENT_GROUP)
+			nodes[node].owner = nodes[node].home;
+		if (nodes[node].owner != NO_OWNER)
+			vec_push(&pending, node);
+	}
+	while (pending.count) {
+		const node_id node = vec_pop(&pending);
+
+		for (uint32_t edge = 0; edge < type_edge_count(graph_type(graph, node)); edge++) {
+			const node_id cited = *graph_edge(graph, node, edge);
+			const owner_id owner = owner_join(nodes[cited].owner, nodes[node].owner);
+
+			if (cited && owner != nodes[cited].owner) {
+				nodes[cited].owner = owner;
+				vec_push(&pending, cited);
+			}
+		}
+	}
+	EACH (node, &merger->nodes)
+		if (node->owner != MANY_OWNERS)
+			node->home = node->owner;
+	vec_free(&pending);
+}
+
+void fold_graph(struct merger *merger)
+{
+	SCOPED node_id *survivor = choose_survivors(merger);
+
+	redirect(merger, survivor);
+	if (merger->request.settings->share_duplicated && !merger_has_one_output(merger))
+		unshare_single_uses(merger);
+}

@@ -1,0 +1,151 @@
+/* Puts the workers' units in an order that depends on their content alone, and groups them. */
+#include "common/base/hash.h"
+#include "merge/state.h"
+
+enum { SHAPES_PER_TASK = 4096 };
+
+static void describe_shapes(void *context, uint32_t task, uint32_t worker)
+{
+	const struct merger *merger = context;
+	const uint32_t end = MIN((task + 1) * SHAPES_PER_TASK, merger->shape_count);
+
+	(void)worker;
+	for (shape_id id = task * SHAPES_PER_TASK; id < end; id++) {
+		const struct shape *shape = merger_shape(merger, id);
+
+		merger->facts[id].hash = hash_add(
+			hash_own_fields(merger->request.strings, &shape->type, shape->members),
+			shape->variant);
+		merger->facts[id].tag = shape->tag;
+		merger->facts[id].is_tag = shape_is_tag(shape);
+		merger->facts[id].is_anchor = shape_is_anchor(shape);
+	}
+}
+
+static void hash_shapes(struct merger *merger)
+{
+	struct shape_facts *facts = merger->facts;
+
+	parallel_each(merger->request.team, merger->shape_count / SHAPES_PER_TASK + 1,
+		      describe_shapes, merger);
+	for (shape_id id = 1; id < merger->shape_count; id++) {
+		const struct shape *shape = merger_shape(merger, id);
+
+		for (uint32_t edge = 0; edge < type_edge_count(&shape->type); edge++)
+			facts[id].hash =
+				hash_add(facts[id].hash, facts[shape_edge(shape, edge)].hash);
+	}
+}
+
+static void hash_unit(void *context, uint32_t index, uint32_t worker)
+{
+	const struct merger *merger = context;
+	const struct strings *strings = merger->request.strings;
+	struct unit_record *unit = &merger->units.items[index];
+	uint64_t hash = unit->role;
+
+	(void)worker;
+	EACH (held, &unit->held)
+		hash = hash * 31 + merger->facts[held->shape].hash + held->is_loose;
+	EACH (symbol, &unit->symbols) {
+		hash = hash_add(hash + symbol->linkage, string_hash(strings, symbol->name));
+		hash = hash_add(hash + symbol->size, string_hash(strings, symbol->file));
+		hash = hash_add(hash + symbol->address, merger->facts[symbol->type].hash);
+	}
+	unit->content_hash = hash;
+}
+
+/* The longest tail of the unit's name that the map has. */
+static string_id mapped_child(const struct merger *merger, string_id unit,
+			      struct merge_summary *summary)
+{
+	const struct strings *strings = merger->request.strings;
+	string_id child = NO_NAME;
+
+	for (const char *tail = string_text(strings, unit); tail;) {
+		const string_id key = string_find(strings, tail, strlen(tail));
+		const string_id found = key ? map_get(merger->request.unit_children, key) : NO_NAME;
+
+		if (found)
+			vec_push(&summary->used_unit_names, key);
+		child = child ? child : found;
+		tail = strchr(tail, '/');
+		tail = tail ? tail + 1 : NULL;
+	}
+	return child;
+}
+
+static int compare_units(const void *left, const void *right)
+{
+	const struct unit_record *a = left, *b = right;
+	int order = ORDER(b->role == UNIT_BASE, a->role == UNIT_BASE);
+
+	if (!order)
+		order = strcmp(a->sort_names[0], b->sort_names[0]);
+	if (!order)
+		order = strcmp(a->sort_names[1], b->sort_names[1]);
+	return order ? order : ORDER(a->content_hash, b->content_hash);
+}
+
+static group_id add_group(struct merger *merger, string_id name, bool is_required)
+{
+	vec_push(&merger->groups, {name, is_required});
+	return merger->groups.count - 1;
+}
+
+static void form_groups(struct merger *merger)
+{
+	const struct merge_request *request = &merger->request;
+	struct map named = {0};
+
+	add_group(merger, NO_NAME, true);
+	if (request->settings->base_use == BASE_PARENT)
+		add_group(merger, NO_NAME, true);
+	EACH (unit, &merger->units) {
+		if (merger_has_one_output(merger)) {
+			unit->group =
+				unit->role == UNIT_BASE ? PARENT_GROUP : merger->groups.count - 1;
+		} else if (!unit->child) {
+			unit->group = add_group(merger, unit->name, false);
+		} else {
+			uint32_t *group = map_at(&named, unit->child);
+
+			if (!*group)
+				*group = add_group(merger, unit->child, request->settings->kernel);
+			unit->group = *group;
+		}
+	}
+	for (uint32_t i = 0; i < request->image_count; i++)
+		if (request->images[i].child && !(*map_at(&named, request->images[i].child))++)
+			add_group(merger, request->images[i].child, true);
+	map_free(&named);
+}
+
+void gather_units(struct merger *merger, struct merge_summary *summary)
+{
+	const struct merge_request *request = &merger->request;
+
+	for (uint32_t i = 0; i < request->team.size; i++) {
+		struct merge_worker *worker = &merger->workers[i];
+
+		EACH (record, &worker->units)
+			vec_push(&merger->units, *record);
+		worker->units.count = 0;
+		summary->types_in += worker->types_in;
+		shaper_free(&worker->shaper);
+	}
+	merger->shape_count = intern_count(&merger->shapes);
+	merger->facts = NEW(struct shape_facts, merger->shape_count);
+	hash_shapes(merger);
+	parallel_each(request->team, merger->units.count, hash_unit, merger);
+	EACH (unit, &merger->units) {
+		unit->child = request->images[unit->image].child;
+		if (!unit->child && request->unit_children)
+			unit->child = mapped_child(merger, unit->name, summary);
+		unit->sort_names[0] = string_text(request->strings, unit->child);
+		unit->sort_names[1] = string_text(request->strings, unit->name);
+		summary->units += unit->role != UNIT_BASE;
+	}
+	vec_sort(&merger->units, compare_units);
+	form_groups(merger);
+}

@@ -1,0 +1,146 @@
+#include "merge/state.h"
+
+struct merger *merger_new(const struct merge_request *request)
+{
+	struct merger *merger = NEW(struct merger, 1);
+
+	merger->request = *request;
+	adapter_init(&merger->adapter, request->strings, request->settings->target);
+	shapes_init(&merger->shapes);
+	intern_init(&merger->known);
+	graph_reset(&merger->base);
+	merger->workers = NEW(struct merge_worker, request->team.size);
+	for (uint32_t i = 0; i < request->team.size; i++) {
+		merger->workers[i].shaper.shapes = &merger->shapes;
+		merger->workers[i].shaper.strings = request->strings;
+	}
+	return merger;
+}
+
+static void free_record(struct unit_record *record)
+{
+	vec_free(&record->held);
+	vec_free(&record->symbols);
+}
+
+void merger_free(struct merger *merger)
+{
+	for (uint32_t i = 0; i < merger->request.team.size; i++) {
+		struct merge_worker *worker = &merger->workers[i];
+
+		shaper_free(&worker->shaper);
+		vec_free(&worker->view.slots);
+		EACH (record, &worker->units)
+			free_record(record);
+		vec_free(&worker->units);
+	}
+	EACH (record, &merger->units)
+		free_record(record);
+	adapter_free(&merger->adapter);
+	intern_free(&merger->shapes);
+	intern_free(&merger->known);
+	graph_free(&merger->base);
+	graph_free(&merger->graph);
+	vec_free(&merger->units);
+	vec_free(&merger->groups);
+	vec_free(&merger->bindings);
+	vec_free(&merger->nodes);
+	vec_free(&merger->roots);
+	free(merger->workers);
+	free(merger->facts);
+	free(merger);
+}
+
+/* Keeps the base as it is. For matching, its forwards cite their tags like any other unit's. */
+static void keep_base(struct merger *merger, struct graph *graph)
+{
+	vec_assign(&merger->base.types, &graph->types);
+	vec_assign(&merger->base.members, &graph->members);
+	EACH (type, &graph->types)
+		if (type->kind == KIND_FORWARD)
+			type->flags = 0;
+}
+
+static void record_unit(const struct merger *merger, const struct shaper *shaper,
+			const struct unit *unit, struct unit_record *record)
+{
+	const uint8_t pointer_size = merger->request.settings->target.pointer_size;
+
+	vec_assign(&record->held, &shaper->held);
+	if (!unit->symbols.count || unit->role == UNIT_BASE)
+		return;
+	vec_assign(&record->symbols, &unit->symbols);
+	EACH (symbol, &record->symbols) {
+		if (symbol->kind == SYMBOL_DATA && !symbol->size_is_exact)
+			symbol->size = graph_size_of(&unit->graph, symbol->type, pointer_size);
+		symbol->type = shaper->types.items[symbol->type].cited_as;
+	}
+}
+
+/* The base's list is not of distinct shapes but of its types, so that a position is an id. */
+static void list_base_types(struct shaper *shaper)
+{
+	shaper->held.count = 0;
+	EACH (shaped, &shaper->types)
+		vec_push(&shaper->held, {shaped->shape & 0x3fffffff, false, false});
+}
+
+bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32_t worker_number,
+		struct error *err)
+{
+	struct merge_worker *worker = merger_worker(merger, worker_number);
+	struct unit_record record = {.name = unit->name,
+				     .is_nameless = unit->is_nameless,
+				     .role = unit->role,
+				     .image = image};
+
+	worker->types_in += unit->graph.types.count - 1;
+	adapt_graph(&merger->adapter, &unit->graph);
+	if (unit->role == UNIT_BASE)
+		keep_base(merger, &unit->graph);
+	if (!shape_unit(&worker->shaper, unit, err))
+		return unit->is_nameless
+			       ? false
+			       : error_wrap(err, "unit %s",
+					    string_text(merger->request.strings, unit->name));
+	if (unit->role == UNIT_BASE)
+		list_base_types(&worker->shaper);
+	vec_reserve(&worker->shaper.held, 1);
+	record_unit(merger, &worker->shaper, unit, &record);
+	vec_push(&worker->units, record);
+	return true;
+}
+
+/* Tags hide these cycles from the shaper. */
+static bool reject_value_cycles(const struct merger *merger, struct error *err)
+{
+	const struct strings *strings = merger->request.strings;
+	index_list order = {0};
+	const node_id node = graph_order_by_value(&merger->graph, &order);
+
+	vec_free(&order);
+	if (!node)
+		return true;
+	const struct type *type = graph_type(&merger->graph, node);
+
+	return error_set(
+		err, "unit %s: '%s%s' contains itself, a reference cycle that C cannot have",
+		string_text(strings, merger->units.items[merger->nodes.items[node].unit].name),
+		type_keyword(type), string_text(strings, type->name));
+}
+
+bool merger_finish(struct merger *merger, struct family *family, struct merge_summary *summary,
+		   struct error *err)
+{
+	*summary = (struct merge_summary){0};
+	gather_units(merger, summary);
+	elect_winners(merger, summary);
+	mark_private_shapes(merger);
+	bind_symbols(merger, summary);
+	expand_graph(merger);
+	if (!reject_value_cycles(merger, err))
+		return false;
+	fold_graph(merger);
+	assemble_family(merger, family);
+	return true;
+}

@@ -1,0 +1,57 @@
+/*
+ * The merger: units in, one parent and its children out. docs/architecture.md tells how it works.
+ * The result depends only on the set of units, never on their order or on the threads.
+ */
+#pragma once
+
+#include "common/base/map.h"
+#include "common/base/parallel.h"
+#include "common/model/family.h"
+#include "common/model/losses.h"
+#include "common/model/settings.h"
+#include "common/model/unit.h"
+
+/* A linked file or an object whose symbols the output describes. */
+struct image {
+	/* Without a table, every unit's symbols are kept. It is read only by merger_finish(). */
+	struct symtab symtab;
+	string_id child; /* if set, the one child for all the image's units and symbols */
+};
+
+/* What it points to must outlive the merger. */
+struct merge_request {
+	const struct settings *settings;
+	const struct strings *strings;
+	const struct losses *losses;
+	const struct image *images;
+	uint32_t image_count;
+	struct team team;
+	/* NULL, or a unit's name, whole or from after a slash, to the name of its child. */
+	const struct map *unit_children;
+	uint32_t base_limit; /* the last id of the base unit that the output may cite */
+};
+
+struct conflict {
+	const char *keyword; /* "struct " and so on */
+	string_id name;
+	uint32_t variants;
+};
+
+struct merge_summary {
+	uint32_t units;
+	uint64_t types_in;
+	uint32_t untyped_symbols;
+	VEC(struct conflict) conflicts; /* the caller frees it */
+	VEC(string_id) used_unit_names; /* the keys of `unit_children` that matched; likewise */
+};
+
+struct merger *merger_new(const struct merge_request *request);
+void merger_free(struct merger *merger);
+
+/* Workers of the team may call this at once. It changes `unit`, and keeps nothing of it. */
+bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32_t worker,
+		struct error *err);
+
+/* With a base unit, the family's parent is that unit, with the ids that it had. */
+bool merger_finish(struct merger *merger, struct family *family, struct merge_summary *summary,
+		   struct error *err);

@@ -1,0 +1,98 @@
+/*
+ * Puts each symbol in a dictionary. A symbol lies with its type, but a table keyed by name holds
+ * one symbol of a name: where types differ, the global keeps its place and the statics go to their
+ * units' children.
+ */
+#include "merge/state.h"
+
+enum rank { RANK_STATIC = 1, RANK_OLD_VERSION, RANK_GLOBAL, RANK_DEFAULT_VERSION };
+
+struct namesakes {
+	uint32_t best; /* 1 + the index of the binding with the best claim */
+	bool differ;
+};
+
+static string_id name_of(const struct binding *binding)
+{
+	return binding->entry ? binding->entry->name : binding->symbol->name;
+}
+
+/* A global that the linker hid still outranks a static. */
+static enum rank rank_of(const struct binding *binding)
+{
+	const struct symtab_entry *entry = binding->entry;
+	const uint8_t linkage = binding->symbol->linkage;
+
+	if (!entry)
+		return linkage == LINKAGE_LOCAL || linkage == LINKAGE_INLINE ? RANK_STATIC
+									     : RANK_GLOBAL;
+	if (entry->is_versioned)
+		return entry->is_old_version ? RANK_OLD_VERSION : RANK_DEFAULT_VERSION;
+	return entry->linkage == LINKAGE_LOCAL && linkage == LINKAGE_LOCAL ? RANK_STATIC
+									   : RANK_GLOBAL;
+}
+
+static void claim(const struct merger *merger, uint32_t *best, uint32_t index)
+{
+	const struct binding *bindings = merger->bindings.items;
+
+	if (!*best || rank_of(&bindings[index]) > rank_of(&bindings[*best - 1]))
+		*best = index + 1;
+}
+
+static group_id choose_home(const struct merger *merger, const struct binding *binding,
+			    const struct namesakes *namesakes)
+{
+	const struct binding *best = &merger->bindings.items[namesakes->best - 1];
+	const group_id own = merger->units.items[binding->unit].group;
+
+	if (merger_has_one_output(merger) || merger->request.settings->kernel)
+		return own;
+	if (!namesakes->differ || rank_of(binding) == RANK_OLD_VERSION ||
+	    (rank_of(best) != RANK_STATIC && binding->node == best->node))
+		return merger->nodes.items[binding->node].home;
+	return own;
+}
+
+void place_symbols(const struct merger *merger, const type_id *types, struct dict *dicts)
+{
+	const struct binding *bindings = merger->bindings.items;
+	const uint32_t count = merger->bindings.count;
+	SCOPED struct namesakes *names =
+		NEW(struct namesakes, strings_count(merger->request.strings));
+	SCOPED group_id *homes = NEW(group_id, count);
+	struct map holders = {0}; /* by dictionary and name, for names whose types differ */
+
+	for (uint32_t i = 0; i < count; i++) {
+		struct namesakes *namesakes = &names[name_of(&bindings[i])];
+
+		namesakes->differ |=
+			namesakes->best && bindings[namesakes->best - 1].node != bindings[i].node;
+		claim(merger, &namesakes->best, i);
+	}
+	for (uint32_t i = 0; i < count; i++) {
+		const struct namesakes *namesakes = &names[name_of(&bindings[i])];
+
+		homes[i] = choose_home(merger, &bindings[i], namesakes);
+		if (namesakes->differ || merger->request.settings->kernel)
+			claim(merger, map_at(&holders, map_pair(homes[i], name_of(&bindings[i]))),
+			      i);
+	}
+	for (uint32_t i = 0; i < count; i++) {
+		const struct binding *binding = &bindings[i];
+		const string_id name = name_of(binding);
+		const uint32_t in_dict = map_get(&holders, map_pair(homes[i], name));
+		const struct binding *holder =
+			&bindings[(in_dict ? in_dict : names[name].best) - 1];
+
+		vec_push(&dicts[homes[i]].symbols,
+			 {.address = binding->entry ? binding->entry->address : 0,
+			  .name = name,
+			  .type = types[binding->node],
+			  .kind = binding->symbol->kind,
+			  .by_name = holder == binding,
+			  .is_outranked = holder->node != binding->node,
+			  .by_address = binding->by_address});
+	}
+	map_free(&holders);
+}

@@ -1,0 +1,248 @@
+#include "merge/shaper.h"
+
+#include "common/base/hash.h"
+#include "merge/untangle.h"
+
+enum state { UNSEEN, OPEN, SHAPED, ON_CYCLE };
+enum { HEADER_SLOTS = (sizeof(struct shape) + sizeof(struct member) - 1) / sizeof(struct member) };
+
+void shapes_init(struct intern_pool *shapes)
+{
+	const struct shape none = {.type.kind = KIND_COUNT};
+
+	intern_init(shapes);
+	intern(shapes, &none, sizeof none);
+}
+
+uint64_t hash_own_fields(const struct strings *strings, const struct type *type,
+			 const struct member *members)
+{
+	uint64_t hash = hash_add(string_hash(strings, type->name), type->size);
+
+	hash = hash_add(hash, (uint64_t)type->bits << 48 | (uint64_t)type->bit_offset << 32 |
+				      (uint64_t)type->flags << 16 | (uint64_t)type->encoding << 8 |
+				      type->kind);
+	for (uint32_t i = 0; kind_has_tag(type->kind) && i < type->count; i++)
+		hash = hash_add(hash + members[i].value, string_hash(strings, members[i].name));
+	return hash;
+}
+
+/* Taken from the content, so that units which hold the same hidden type agree on it. */
+static uint32_t new_variant(struct shaper *shaper, const struct graph *graph,
+			    const struct type *type)
+{
+	const uint64_t hash = hash_own_fields(shaper->strings, type, graph_members(graph, type));
+	const uint32_t ordinal = (*map_at(&shaper->names, hash))++;
+	uint32_t variant = (uint32_t)hash + ordinal;
+
+	while (!variant || (*map_at(&shaper->clashes, variant))++)
+		variant = variant * 5 + 1;
+	return variant;
+}
+
+static void cite_by_tag(struct shaper *shaper, const struct graph *graph, type_id id)
+{
+	const struct type *type = graph_type(graph, id);
+	struct shaped *shaped = &shaper->types.items[id];
+	const bool is_forward = type->kind == KIND_FORWARD;
+	struct shape tag = {.type = {.kind = KIND_FORWARD,
+				     .encoding = is_forward ? type->encoding : type->kind,
+				     .name = type->name}};
+
+	if (type->flags)
+		tag.variant = is_forward ? 1 : new_variant(shaper, graph, type);
+	tag.type.flags = is_forward ? type->flags : 0;
+	shaped->variant = tag.variant;
+	shaped->cited_as = intern(shaper->shapes, &tag, sizeof tag);
+	if (is_forward) {
+		shaped->shape = shaped->cited_as;
+		shaped->state = SHAPED;
+	}
+}
+
+/* Fails if it cites a type whose shape is not yet known. */
+static inline bool try_shape(struct shaper *shaper, const struct graph *graph, type_id id)
+{
+	const struct type *type = graph_type(graph, id);
+	const struct member *members = graph_members(graph, type);
+	struct shaped *all = shaper->types.items;
+	const uint32_t count = type->count;
+
+	vec_reserve(&shaper->scratch, (size_t)HEADER_SLOTS + count);
+	struct shape *shape = (struct shape *)shaper->scratch.items;
+
+	*shape = (struct shape){.type = *type, .tag = all[id].cited_as, .variant = all[id].variant};
+	shape->type.first = 0;
+	shape->type.ref = all[type->ref].cited_as;
+	all[type->ref].is_cited = true;
+	if (type->ref && !shape->type.ref)
+		return false;
+	for (uint32_t i = 0; i < count; i++) {
+		struct shaped *target = &all[members[i].type];
+
+		if (members[i].type && !target->cited_as)
+			return false;
+		target->is_cited = true;
+		shape->members[i] =
+			(struct member){members[i].value, members[i].name, target->cited_as};
+	}
+	all[id].shape = intern(shaper->shapes, shape, sizeof *shape + count * sizeof *members);
+	all[id].state = SHAPED;
+	if (!all[id].cited_as)
+		all[id].cited_as = all[id].shape;
+	return true;
+}
+
+/* Shapes `start` after all that it needs. What reaches a cycle is left ON_CYCLE. */
+static void shape_in_depth(struct shaper *shaper, const struct graph *graph, type_id start)
+{
+	struct shaped *all = shaper->types.items;
+
+	vec_push(&shaper->stack, {start, 0});
+	while (shaper->stack.count) {
+		struct shaper_frame *top = vec_last(&shaper->stack);
+		const type_id id = top->id;
+
+		all[id].state = OPEN;
+		if (top->edge == type_edge_count(graph_type(graph, id))) {
+			if (!try_shape(shaper, graph, id))
+				all[id].state = ON_CYCLE;
+			shaper->stack.count--;
+			continue;
+		}
+		const type_id next = *graph_edge(graph, id, top->edge++);
+
+		if (next && !all[next].cited_as && all[next].state == UNSEEN)
+			vec_push(&shaper->stack, {next, 0});
+	}
+}
+
+/* Returns a type that reaches a cycle without a tag, or NO_TYPE. */
+static type_id shape_types(struct shaper *shaper, const struct graph *graph)
+{
+	type_id cyclic = NO_TYPE;
+
+	vec_reset(&shaper->types, graph->types.count);
+	map_clear(&shaper->names);
+	map_clear(&shaper->clashes);
+	for (type_id id = 1; id < graph->types.count; id++) {
+		const struct type *type = graph_type(graph, id);
+
+		if (type->kind == KIND_FORWARD ||
+		    (kind_has_tag(type->kind) && (type->name || type->flags)))
+			cite_by_tag(shaper, graph, id);
+	}
+	for (type_id id = 1; id < graph->types.count; id++) {
+		const struct shaped *shaped = &shaper->types.items[id];
+
+		if (shaped->state == UNSEEN && !try_shape(shaper, graph, id))
+			shape_in_depth(shaper, graph, id);
+		if (shaped->state == ON_CYCLE && !shaped->cited_as)
+			cyclic = id;
+	}
+	return cyclic;
+}
+
+/* A hidden struct is cited by a tag even if it has no name, which breaks its cycles. */
+static void hide_cyclic_records(const struct shaper *shaper, const struct graph *graph)
+{
+	for (type_id id = 1; id < graph->types.count; id++) {
+		struct type *type = graph_type(graph, id);
+
+		if (shaper->types.items[id].state == ON_CYCLE && kind_is_record(type->kind) &&
+		    !type->name)
+			type->flags |= TYPE_HIDDEN;
+	}
+}
+
+static bool shape_acyclic(struct shaper *shaper, const struct graph *graph, struct error *err)
+{
+	if (!shape_types(shaper, graph))
+		return true;
+	hide_cyclic_records(shaper, graph);
+	const type_id cyclic = shape_types(shaper, graph);
+
+	if (!cyclic)
+		return true;
+	const string_id name = graph_type(graph, cyclic)->name;
+
+	return error_set(err, "type %u%s%s leads to a reference cycle that C cannot have", cyclic,
+			 name ? " named " : "", string_text(shaper->strings, name));
+}
+
+/* Notes in `clashes` each name that the unit defines in two ways. */
+static void note_definition(struct shaper *shaper, const struct type *type,
+			    const struct shaped *shaped)
+{
+	shape_id *definition;
+
+	if (kind_has_tag(type->kind)) {
+		struct shape_mark *tag = &shaper->marks.items[shaped->cited_as];
+
+		if (tag->defined_in != shaper->listing)
+			tag->definition = NO_SHAPE;
+		tag->defined_in = shaper->listing;
+		definition = &tag->definition;
+	} else {
+		definition = map_at(&shaper->names, type->name);
+	}
+	if (*definition)
+		*map_at(&shaper->clashes, type_name_key(type)) = true;
+	*definition = shaped->shape;
+}
+
+static void list_shapes(struct shaper *shaper, const struct unit *unit)
+{
+	const struct graph *graph = &unit->graph;
+
+	shaper->listing++;
+	shaper->held.count = 0;
+	map_clear(&shaper->names);
+	map_clear(&shaper->clashes);
+	vec_extend(&shaper->marks, intern_count(shaper->shapes));
+	EACH (symbol, &unit->symbols)
+		shaper->types.items[symbol->type].is_cited = true;
+	for (type_id id = 1; id < graph->types.count; id++) {
+		const struct type *type = graph_type(graph, id);
+		const struct shaped *shaped = &shaper->types.items[id];
+		struct shape_mark *mark = &shaper->marks.items[shaped->shape];
+
+		if (mark->held_in == shaper->listing) {
+			if (shaped->is_cited)
+				shaper->held.items[mark->position].is_loose = false;
+			continue;
+		}
+		if (type->kind == KIND_UNKNOWN && !type->name && !shaped->is_cited)
+			continue; /* a gap in the ids */
+		mark->held_in = shaper->listing;
+		mark->position = shaper->held.count;
+		vec_push(&shaper->held, {shaped->shape & 0x3fffffff, !shaped->is_cited, false});
+		if (type->name && !type->flags && type->kind != KIND_FORWARD)
+			note_definition(shaper, type, shaped);
+	}
+}
+
+bool shape_unit(struct shaper *shaper, struct unit *unit, struct error *err)
+{
+	if (!shape_acyclic(shaper, &unit->graph, err))
+		return false;
+	list_shapes(shaper, unit);
+	if (!shaper->clashes.count)
+		return true;
+	untangle_unit(unit, &shaper->clashes);
+	if (!shape_acyclic(shaper, &unit->graph, err))
+		return false;
+	list_shapes(shaper, unit);
+	return true;
+}
+
+void shaper_free(struct shaper *shaper)
+{
+	vec_free(&shaper->types);
+	vec_free(&shaper->held);
+	vec_free(&shaper->marks);
+	vec_free(&shaper->stack);
+	vec_free(&shaper->scratch);
+	map_free(&shaper->names);
+	map_free(&shaper->clashes);
+}

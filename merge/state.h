@@ -1,0 +1,166 @@
+/* What the merger's passes hand to one another. merger_finish() lists them in order. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "common/model/adapt.h"
+#include "merge/merger.h"
+#include "merge/shaper.h"
+
+/* Units that share a child form a group. */
+typedef uint32_t group_id;
+
+enum { PARENT_GROUP = 0 };
+
+/* A node is a type of the expanded graph, in which every edge has been decided. */
+typedef type_id node_id;
+
+/* All that is remembered of a unit. */
+struct unit_record {
+	held_list held;
+	VEC(struct unit_symbol) symbols; /* their types are shapes, as cited */
+	const char *sort_names[2];	 /* of its child, and its own */
+	uint64_t content_hash;
+	string_id name;
+	string_id child; /* if it shares a named child with other units */
+	uint32_t image;
+	group_id group;
+	enum unit_role role;
+	bool is_nameless;
+	bool holds_rivals, has_private;
+};
+
+/* A symbol of the output, and the unit's description that it takes. */
+struct binding {
+	const struct symtab_entry *entry; /* NULL if the image has no symbol table */
+	const struct unit_symbol *symbol;
+	uint32_t unit;
+	node_id node;
+	bool by_address; /* see struct dict_symbol */
+};
+
+/* Who uses something: nobody, one group, or several. */
+typedef uint32_t owner_id;
+
+#define NO_OWNER ((owner_id)PARENT_GROUP)
+#define MANY_OWNERS UINT32_MAX
+
+static inline owner_id owner_join(owner_id a, owner_id b)
+{
+	return a == NO_OWNER || a == b ? b : b == NO_OWNER ? a : MANY_OWNERS;
+}
+
+struct shape_facts {
+	uint64_t hash; /* of its content, so the same in every run */
+	_Atomic uint64_t votes, child_votes;
+	uint32_t units; /* that hold it, not counting children of a merged input */
+	owner_id owner;
+	shape_id winner;   /* of a tag: the definition that keeps it */
+	type_id base_type; /* if the base holds it */
+	shape_id tag; /* this and the next two repeat the shape, to spare loops a visit to it */
+	bool is_tag, is_anchor;
+	bool is_held;
+	bool is_rival; /* another shape defines one of its names */
+	bool is_loser;
+	bool is_contested;     /* of a tag: it has more than one definition */
+	bool cites_rival;      /* directly, or by a contested tag */
+	bool is_unsettled;     /* it cites a contested tag, perhaps through glue */
+	atomic_bool is_shared; /* some unit holds it, and not privately */
+};
+
+/* What the tags and shapes of one unit mean in it. */
+struct view {
+	VEC(struct view_slot {
+		uint32_t stamp;
+		uint32_t position; /* of a shape, or of a tag's definition, in the unit's list */
+	}) slots;
+	uint32_t stamp;
+	const struct unit_record *unit;
+};
+
+struct merge_worker {
+	struct shaper shaper;
+	struct view view;
+	VEC(struct unit_record) units;
+	uint64_t types_in;
+	char cache_line[64];
+};
+
+struct group {
+	string_id name;
+	bool is_required; /* even if it stays empty */
+};
+
+struct node {
+	shape_id shape;
+	uint32_t unit; /* that first needed it */
+	group_id home;
+	owner_id owner;
+	bool wants_name;
+};
+
+struct merger {
+	struct merge_request request;
+	struct adapter adapter;
+	struct intern_pool shapes;
+	struct merge_worker *workers;
+	struct graph base;
+
+	VEC(struct unit_record) units; /* sorted by child, name and content */
+	VEC(struct group) groups;
+	struct shape_facts *facts;
+	uint32_t shape_count;
+	struct intern_pool known; /* pairs of a shape and a contested tag that a holder defines */
+	VEC(struct binding) bindings; /* by unit */
+
+	struct graph graph;	/* starts with a copy of the base */
+	VEC(struct node) nodes; /* parallel to the graph's types */
+	index_list roots;	/* nodes, in the order in which to number what they reach */
+};
+
+static inline const struct shape *merger_shape(const struct merger *merger, shape_id id)
+{
+	return (const struct shape *)intern_get(&merger->shapes, id)->data;
+}
+
+static inline struct merge_worker *merger_worker(const struct merger *merger, uint32_t worker)
+{
+	return &merger->workers[worker - merger->request.team.first];
+}
+
+/* The Sun dialects have no archives, and a base takes one child. */
+static inline bool merger_has_one_output(const struct merger *merger)
+{
+	const struct settings *settings = merger->request.settings;
+
+	return settings->target.dialect != DIALECT_GNU || settings->base_use != BASE_NONE;
+}
+
+/* In the Sun dialects a function symbol spells out its signature, and needs no type record. */
+static inline bool merger_inlines_signatures(const struct merger *merger)
+{
+	return merger->request.settings->target.dialect != DIALECT_GNU;
+}
+
+void view_open(struct view *view, const struct merger *merger, const struct unit_record *unit);
+
+/* What `cited` is in the unit: the shape itself, or a tag's definition. NULL for a bare tag. */
+static inline struct held *view_find(const struct view *view, shape_id cited)
+{
+	const struct view_slot *slot = &view->slots.items[cited];
+
+	return slot->stamp == view->stamp ? &view->unit->held.items[slot->position] : NULL;
+}
+
+/* Whether `a` has the better claim to a name that both define. */
+bool outranks(const struct merger *merger, shape_id a, shape_id b);
+
+void gather_units(struct merger *merger, struct merge_summary *summary);
+void elect_winners(struct merger *merger, struct merge_summary *summary);
+void mark_private_shapes(struct merger *merger);
+void bind_symbols(struct merger *merger, struct merge_summary *summary);
+void expand_graph(struct merger *merger);
+void fold_graph(struct merger *merger);
+void assemble_family(struct merger *merger, struct family *family);
+/* `types` gives each node's id in the family, and `dicts` has one dictionary for each group. */
+void place_symbols(const struct merger *merger, const type_id *types, struct dict *dicts);

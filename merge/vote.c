@@ -1,0 +1,186 @@
+/* Decides which definition of each name goes to the parent: the one that types cite most often. */
+#include "merge/state.h"
+
+/* The definitions of one name. */
+struct claim {
+	shape_id best;
+	uint32_t variants;
+};
+
+struct election {
+	struct merger *merger;
+	struct claim *tags;	/* by the tag's shape */
+	struct claim *ordinary; /* by string */
+	struct merge_summary *summary;
+};
+
+/* Shape ids follow thread timing, so a tie must go to the hash. */
+bool outranks(const struct merger *merger, shape_id a, shape_id b)
+{
+	const struct shape_facts *x = &merger->facts[a], *y = &merger->facts[b];
+
+	if (!x->base_type != !y->base_type)
+		return x->base_type;
+	/* There, a winner that only one child uses would leave the parent anyway. */
+	if (merger->request.settings->share_duplicated &&
+	    (x->owner == MANY_OWNERS) != (y->owner == MANY_OWNERS))
+		return x->owner == MANY_OWNERS;
+	if (x->votes != y->votes)
+		return x->votes > y->votes;
+	if (x->units != y->units)
+		return x->units > y->units;
+	if (x->child_votes != y->child_votes)
+		return x->child_votes > y->child_votes;
+	return x->hash < y->hash;
+}
+
+static void count_holders(struct merger *merger)
+{
+	EACH (unit, &merger->units) {
+		for (uint32_t position = 0; position < unit->held.count; position++) {
+			struct shape_facts *facts =
+				&merger->facts[unit->held.items[position].shape];
+
+			facts->is_held = true;
+			facts->units += unit->role != UNIT_CHILD;
+			facts->owner = owner_join(facts->owner, unit->group);
+			if (unit->role == UNIT_BASE && !facts->base_type)
+				facts->base_type = position;
+		}
+	}
+}
+
+typedef void claim_visitor(struct election *election, shape_id id, struct claim *claim,
+			   string_id name);
+
+/* A hidden type claims no name, but the definitions of a variant tag still compete for it. */
+static void visit_claims(struct election *election, bool only_rivals, claim_visitor *visit)
+{
+	const struct merger *merger = election->merger;
+
+	for (shape_id id = 1; id < merger->shape_count; id++) {
+		const struct shape_facts *facts = &merger->facts[id];
+
+		if (!facts->is_held || facts->is_tag || (only_rivals && !facts->is_rival))
+			continue;
+		const struct shape *shape = merger_shape(merger, id);
+		const struct type *type = &shape->type;
+
+		if (shape->tag)
+			visit(election, id, &election->tags[shape->tag], type->name);
+		else if (type->name && !type->flags)
+			visit(election, id, &election->ordinary[type->name], type->name);
+		for (uint32_t i = 0; type->kind == KIND_ENUM && !type->flags && i < type->count;
+		     i++)
+			visit(election, id, &election->ordinary[shape->members[i].name],
+			      shape->members[i].name);
+	}
+}
+
+static void stake(struct election *election, shape_id id, struct claim *claim, string_id name)
+{
+	struct shape_facts *facts = election->merger->facts;
+
+	(void)name;
+	if (claim->best == id)
+		return;
+	if (claim->best)
+		facts[id].is_rival = facts[claim->best].is_rival = true;
+	claim->best = id;
+	claim->variants++;
+}
+
+static void contend(struct election *election, shape_id id, struct claim *claim, string_id name)
+{
+	(void)name;
+	if (outranks(election->merger, id, claim->best))
+		claim->best = id;
+}
+
+static void judge(struct election *election, shape_id id, struct claim *claim, string_id name)
+{
+	const struct shape *shape = merger_shape(election->merger, id);
+	struct shape_facts *facts = &election->merger->facts[id];
+
+	if (claim->best != id)
+		facts->is_loser = !facts->base_type;
+	else if (claim->variants > 1 && !shape->variant)
+		vec_push(&election->summary->conflicts,
+			 {claim == &election->tags[shape->tag] ? type_keyword(&shape->type) : "",
+			  name, claim->variants});
+}
+
+/* Sets what follows from the rivalries. A shape comes after those that it cites. */
+static void trace_rivals(const struct election *election)
+{
+	const struct merger *merger = election->merger;
+	struct shape_facts *all = merger->facts;
+
+	for (shape_id id = 1; id < merger->shape_count; id++) {
+		const struct shape *shape = merger_shape(merger, id);
+		struct shape_facts *facts = &all[id];
+
+		if (shape->type.flags & TYPE_SHADOWS)
+			facts->is_rival = facts->is_loser = true;
+		if (facts->is_tag) {
+			const struct claim *claim = &election->tags[id];
+
+			facts->is_contested = claim->variants > 1;
+			facts->is_rival = claim->best && all[claim->best].is_rival;
+		}
+		for (uint32_t edge = 0; edge < type_edge_count(&shape->type); edge++) {
+			const struct shape_facts *cited = &all[shape_edge(shape, edge)];
+
+			facts->cites_rival |= cited->is_rival;
+			facts->is_unsettled |=
+				cited->is_contested || (cited->is_unsettled && !cited->is_anchor);
+		}
+	}
+}
+
+static void count_votes(void *context, uint32_t index, uint32_t worker)
+{
+	const struct merger *merger = context;
+	struct unit_record *unit = &merger->units.items[index];
+	struct view *view = &merger_worker(merger, worker)->view;
+
+	EACH (held, &unit->held)
+		unit->holds_rivals |=
+			merger->facts[held->shape].is_rival && !merger->facts[held->shape].is_tag;
+	if (!unit->holds_rivals || unit->role == UNIT_BASE)
+		return;
+	view_open(view, merger, unit);
+	EACH (held, &unit->held) {
+		if (!merger->facts[held->shape].cites_rival)
+			continue;
+		const struct shape *shape = merger_shape(merger, held->shape);
+
+		for (uint32_t edge = 0; edge < type_edge_count(&shape->type); edge++) {
+			const struct held *cited = view_find(view, shape_edge(shape, edge));
+			struct shape_facts *facts = &merger->facts[cited ? cited->shape : NO_SHAPE];
+
+			/* A merged parent has already won the vote against its own children. */
+			if (facts->is_rival)
+				atomic_fetch_add_explicit(unit->role == UNIT_CHILD
+								  ? &facts->child_votes
+								  : &facts->votes,
+							  1, memory_order_relaxed);
+		}
+	}
+}
+
+void elect_winners(struct merger *merger, struct merge_summary *summary)
+{
+	SCOPED struct claim *tags = NEW(struct claim, merger->shape_count);
+	SCOPED struct claim *ordinary = NEW(struct claim, strings_count(merger->request.strings));
+	struct election election = {merger, tags, ordinary, summary};
+
+	count_holders(merger);
+	visit_claims(&election, false, stake);
+	trace_rivals(&election);
+	parallel_each(merger->request.team, merger->units.count, count_votes, merger);
+	visit_claims(&election, true, contend);
+	visit_claims(&election, true, judge);
+	for (shape_id id = 1; id < merger->shape_count; id++)
+		merger->facts[id].winner = tags[id].best;
+}
