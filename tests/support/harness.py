@@ -1,0 +1,95 @@
+"""A test case with a scratch folder, and the programs under test on its PATH."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Mapping, Optional, Union
+
+from support import libctf
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CTFKIT_BUILD", ROOT / "build")).resolve()
+
+# A sanitizer's report must not pass for an ordinary failure, whose status is 1.
+SANITIZER_STATUS = 99
+ENVIRONMENT = {
+    **os.environ,
+    "PATH": f"{BUILD}{os.pathsep}{os.environ['PATH']}",
+    "LC_ALL": "C",
+    "DEBUGINFOD_URLS": "",
+    "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
+    "TSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
+    "UBSAN_OPTIONS": f"halt_on_error=1:print_stacktrace=1:exitcode={SANITIZER_STATUS}",
+}
+
+Word = Union[str, Path]
+
+
+class Case(unittest.TestCase):
+    """Commands run in `self.dir`, and relative paths start there."""
+
+    maxDiff = None
+
+    def setUp(self) -> None:
+        scratch = tempfile.TemporaryDirectory(prefix="ctfkit-")
+        self.addCleanup(scratch.cleanup)
+        self.dir = Path(scratch.name).resolve()
+
+    def write(self, name: Word, content: Union[str, bytes]) -> Path:
+        path = self.dir / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def read(self, name: Word) -> bytes:
+        return (self.dir / name).read_bytes()
+
+    def call(
+        self, *command: Word, status: Optional[int] = 0, env: Optional[Mapping[str, str]] = None
+    ) -> "subprocess.CompletedProcess[str]":
+        """Runs a command and checks its exit status, unless `status` is None."""
+        result = subprocess.run(
+            [str(word) for word in command],
+            cwd=self.dir,
+            env={**ENVIRONMENT, **(env or {})},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="backslashreplace",
+            timeout=300,
+            check=False,
+        )
+        if status is not None:
+            self.assertEqual(
+                result.returncode, status, f"{result.args}\n{result.stdout[-2000:]}{result.stderr}"
+            )
+        return result
+
+    def quietly(self, *command: Word) -> str:
+        """Runs a command that must succeed without a warning. Returns its output."""
+        result = self.call(*command)
+        self.assertEqual(result.stderr, "", result.args)
+        return result.stdout
+
+    def fails(self, pattern: str, *command: Word, status: int = 1) -> None:
+        """Runs a command that must fail with a message that matches `pattern`."""
+        self.assertRegex(self.call(*command, status=status).stderr, pattern)
+
+    def compile(self, name: str, source: str, *flags: Word, cc: str = "gcc") -> str:
+        """Writes NAME.c and compiles it with -g. Returns the object's name."""
+        self.write(f"{name}.c", source)
+        self.call(cc, "-g", "-w", *flags, "-c", f"{name}.c", "-o", f"{name}.o")
+        return f"{name}.o"
+
+    def section(self, file: Word, name: str = ".ctf") -> bytes:
+        """The bytes of a section, for a file of any target."""
+        self.call("llvm-objcopy", f"--dump-section={name}=section.bin", file, "section.o")
+        return self.read("section.bin")
+
+    def open(self, file: Word, parent: Optional[libctf.Dict] = None) -> libctf.File:
+        """Opens a file's GNU CTF with libctf."""
+        opened = libctf.File(self.dir / file, parent)
+        self.addCleanup(opened.close)
+        return opened
