@@ -24,11 +24,8 @@ static bool map_descriptor(struct file *file, int fd, struct error *err)
 				 S_ISFIFO(status.st_mode) ? "a FIFO" : "a device or socket");
 	if ((uintmax_t)status.st_size > SIZE_MAX / 2)
 		return error_set(err, "is too large to map");
-	*file = (struct file){.device = status.st_dev,
-			      .inode = status.st_ino,
-			      .mode = status.st_mode & 07777,
-			      .owner = status.st_uid,
-			      .group = status.st_gid};
+	*file = (struct file){
+		.device = status.st_dev, .inode = status.st_ino, .mode = status.st_mode & 07777};
 	if (status.st_size == 0)
 		return true;
 	const void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
@@ -100,6 +97,22 @@ bool file_read_text(const char *path, char **text, size_t *size, struct error *e
 	*text = (char *)content.data;
 	*size = content.size;
 	return true;
+}
+
+bool file_has_path(const struct file *file, const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && status.st_dev == file->device &&
+	       status.st_ino == file->inode;
+}
+
+bool paths_name_one_file(const char *a, const char *b)
+{
+	struct stat status;
+
+	return stat(a, &status) == 0 &&
+	       file_has_path(&(struct file){.device = status.st_dev, .inode = status.st_ino}, b);
 }
 
 bool path_is_file(const char *path)

@@ -12,8 +12,6 @@ struct file {
 	dev_t device;
 	ino_t inode;
 	mode_t mode;
-	uid_t owner;
-	gid_t group;
 };
 
 /* Only regular files open: a FIFO or a device could block for ever. Errors name the path. */
@@ -27,6 +25,10 @@ void file_release(const struct file *file, struct bytes part);
 /* Reads all of a file that may also be a pipe. The caller frees `*text`, which ends in a NUL. */
 bool file_read_text(const char *path, char **text, size_t *size, struct error *err);
 
+/* Whether `path` leads to this very file. */
+bool file_has_path(const struct file *file, const char *path);
+
+bool paths_name_one_file(const char *a, const char *b);
 bool path_is_file(const char *path);
 bool path_is_directory(const char *path);
 const char *path_base_name(const char *path);

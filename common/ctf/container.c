@@ -16,7 +16,7 @@ static bool has_magic(struct bytes bytes, bool big_endian)
 	return magic == GNU_MAGIC || magic == SUN_MAGIC;
 }
 
-static bool is_ctf(struct bytes bytes)
+bool is_ctf(struct bytes bytes)
 {
 	return is_archive(bytes) || has_magic(bytes, false) || has_magic(bytes, true);
 }

@@ -35,6 +35,9 @@ struct ctf_container {
 	bool has_archive;
 };
 
+/* Whether the bytes begin like a dictionary or an archive. */
+bool is_ctf(struct bytes bytes);
+
 /*
  * Reads no more than the first header. If an ELF file has both kinds of section, the one of
  * `preferred` is taken. Errors do not name the file. Close the container even after a failure.

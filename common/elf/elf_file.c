@@ -9,6 +9,11 @@ bool is_elf(struct bytes bytes)
 	return bytes_start_with(bytes, ELFMAG);
 }
 
+bool is_llvm_bitcode(struct bytes bytes)
+{
+	return bytes_start_with(bytes, "BC\xc0\xde") || bytes_start_with(bytes, "\xde\xc0\x17\x0b");
+}
+
 static bool is_text(struct bytes bytes)
 {
 	for (size_t i = 0; i < MIN(bytes.size, (size_t)512); i++)
@@ -21,7 +26,7 @@ const char *describe_foreign_file(struct bytes bytes)
 {
 	if (!bytes.size)
 		return "is empty";
-	if (bytes_start_with(bytes, "BC\xc0\xde") || bytes_start_with(bytes, "\xde\xc0\x17\x0b"))
+	if (is_llvm_bitcode(bytes))
 		return "is LLVM bitcode from -flto, not ELF; run ctfconvert on the linked file";
 	if (bytes_start_with(bytes, "!<arch>\n") || bytes_start_with(bytes, "!<thin>\n"))
 		return "is an ar archive, not ELF; convert its objects before archiving them";

@@ -27,6 +27,7 @@ struct elf {
 };
 
 bool is_elf(struct bytes bytes);
+bool is_llvm_bitcode(struct bytes bytes);
 /* What a file that is not ELF seems to be, to end "x.o: ...". */
 const char *describe_foreign_file(struct bytes bytes);
 

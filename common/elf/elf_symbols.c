@@ -176,6 +176,31 @@ bool elf_read_symtab(const struct elf *elf, const struct elf_section *section,
 	return true;
 }
 
+bool elf_add_dynamic_symbols(const struct elf *elf, const struct strings *strings,
+			     struct symtab *symtab, struct error *err)
+{
+	struct symtab dynamic;
+	struct symbol_index index = {0};
+
+	if (!elf_read_symtab(elf, elf_section_typed(elf, SHT_DYNSYM), strings, &dynamic, err))
+		return false;
+	for (uint32_t i = 0; dynamic.is_present && i < symtab->entries.count; i++)
+		*symbol_index_at(&index, symtab->entries.items[i].name,
+				 symtab->entries.items[i].address) = i + 1;
+	EACH (entry, &dynamic.entries) {
+		const uint32_t twin = symbol_index_get(&index, entry->name, entry->address);
+
+		if (!twin)
+			vec_push(&symtab->entries, *entry);
+		else if (!entry->is_old_version)
+			symtab->entries.items[twin - 1].is_old_version = false;
+	}
+	symtab->is_present |= dynamic.is_present;
+	symbol_index_free(&index);
+	symtab_free(&dynamic);
+	return true;
+}
+
 const struct elf_section *elf_fullest_symtab(const struct elf *elf)
 {
 	const struct elf_section *symtab = elf_section_typed(elf, SHT_SYMTAB);

@@ -39,6 +39,10 @@ uint64_t elf_symbol_address(const struct elf_symbols *table, uint32_t index,
 bool elf_read_symtab(const struct elf *elf, const struct elf_section *section,
 		     const struct strings *strings, struct symtab *symtab, struct error *err);
 
+/* Adds what only .dynsym has, and the versions that only it tells, to a table from .symtab. */
+bool elf_add_dynamic_symbols(const struct elf *elf, const struct strings *strings,
+			     struct symtab *symtab, struct error *err);
+
 /* .symtab, or else .dynsym, or else NULL. */
 const struct elf_section *elf_fullest_symtab(const struct elf *elf);
 

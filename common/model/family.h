@@ -32,6 +32,28 @@ struct family {
 	VEC(struct dict) dicts;
 };
 
+/* A name with more than one definition. */
+struct conflict {
+	const char *keyword; /* "struct " and so on */
+	const char *name;
+	uint32_t variants;
+};
+
+/* How a family came about. */
+struct merge_summary {
+	uint32_t units;
+	uint64_t types_in;
+	uint32_t untyped_symbols;
+	VEC(struct conflict) conflicts;
+	VEC(string_id) mapped_units; /* the names in a map of units to children that matched one */
+};
+
+static inline void merge_summary_free(struct merge_summary *summary)
+{
+	vec_free(&summary->conflicts);
+	vec_free(&summary->mapped_units);
+}
+
 static inline void family_free(struct family *family)
 {
 	EACH (dict, &family->dicts)

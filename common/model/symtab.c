@@ -6,6 +6,26 @@ void symtab_free(struct symtab *symtab)
 	vec_free(&symtab->files);
 }
 
+uint32_t *symbol_index_at(struct symbol_index *index, string_id name, uint64_t address)
+{
+	uint32_t *number = map_at(&index->addresses, address);
+
+	if (!*number)
+		*number = (uint32_t)index->addresses.count;
+	return map_at(&index->values, map_pair(*number, name));
+}
+
+uint32_t symbol_index_get(const struct symbol_index *index, string_id name, uint64_t address)
+{
+	return map_get(&index->values, map_pair(map_get(&index->addresses, address), name));
+}
+
+void symbol_index_free(struct symbol_index *index)
+{
+	map_free(&index->addresses);
+	map_free(&index->values);
+}
+
 size_t symbol_source_length(const char *name)
 {
 	static const char *const renamings[] = {".lto_priv.", ".llvm.", ".__uniq.", "."};

@@ -1,6 +1,7 @@
 /* A file's defined functions and data, as its linker left them. */
 #pragma once
 
+#include "common/base/map.h"
 #include "common/base/string_pool.h"
 #include "common/base/vec.h"
 
@@ -39,6 +40,16 @@ struct symtab {
 };
 
 void symtab_free(struct symtab *symtab);
+
+/* A map from a name and an address, which identify a symbol in any of a file's tables. */
+struct symbol_index {
+	struct map addresses, values;
+};
+
+/* As map_at() and map_get(). */
+uint32_t *symbol_index_at(struct symbol_index *index, string_id name, uint64_t address);
+uint32_t symbol_index_get(const struct symbol_index *index, string_id name, uint64_t address);
+void symbol_index_free(struct symbol_index *index);
 
 /*
  * The length of the name in the source, for a static that LTO renamed (`count.lto_priv.0`).

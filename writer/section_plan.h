@@ -1,0 +1,32 @@
+/* The sections that a rewritten ELF file will have, before they are given their places. */
+#pragma once
+
+#include "common/base/buffer.h"
+#include "common/elf/elf_file.h"
+#include "common/model/settings.h"
+
+struct planned_section {
+	GElf_Shdr header;
+	struct bytes bytes;
+	struct buffer edited; /* if used, `bytes` is this and not the original's */
+	bool is_removed;
+};
+
+struct section_plan {
+	const struct elf *elf;
+	VEC(struct planned_section) sections;
+	uint32_t names_index, ctf_index;
+};
+
+/* The file's sections with `ctf` added or replaced, and without those that `settings` drop. */
+void plan_sections(struct section_plan *plan, const struct elf *elf,
+		   const struct settings *settings, struct bytes ctf);
+void plan_free(struct section_plan *plan);
+
+/* A section's bytes in a buffer of its own. Call plan_edited() after changing its size. */
+struct buffer *plan_edit(const struct section_plan *plan, struct planned_section *section);
+void plan_edited(struct planned_section *section);
+
+/* Takes out the sections marked as removed, and whatever depends on them, and renumbers the rest.
+ */
+void plan_remove_sections(struct section_plan *plan);

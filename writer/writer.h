@@ -1,0 +1,38 @@
+/* A family of dictionaries to the bytes of a dialect, and those bytes to a file. */
+#pragma once
+
+#include "common/base/buffer.h"
+#include "common/base/file.h"
+#include "common/base/parallel.h"
+#include "common/ctf/decode.h"
+#include "common/model/family.h"
+#include "common/model/losses.h"
+#include "common/model/settings.h"
+
+struct write_request {
+	const struct settings *settings;
+	const struct strings *strings;
+	const struct losses *losses;
+	struct team team;
+	/* The file whose symbols the output describes, and which it goes into; or both NULL. */
+	const struct file *file;
+	const struct elf *elf;
+	/* With BASE_PARENT, how the child names its parent. */
+	string_id base_name, base_label;
+	/* With BASE_EXTEND, the labels that come before the new one; otherwise NULL. */
+	const ctf_entries *base_labels;
+};
+
+/* Errors do not name the file. The caller frees `out`. */
+bool writer_encode(const struct write_request *request, const struct family *family,
+		   struct buffer *out, struct error *err);
+
+/*
+ * Writes `ctf` to `path`: bare with --raw, and otherwise as a section in a copy of the request's
+ * ELF file, which `path` may be. The path gets the whole new file or is left as it was.
+ */
+bool writer_save(const struct write_request *request, struct bytes ctf, const char *path,
+		 struct error *err);
+
+/* Makes `path` an unchanged copy of `file`, in the same safe way. */
+bool writer_copy(const struct file *file, const char *path, struct error *err);
