@@ -1,0 +1,328 @@
+#include "convert/converter.h"
+
+#include <inttypes.h>
+
+#include "convert/translator.h"
+
+struct convert_worker {
+	struct unit_reader reader;
+	struct translator translator;
+	char cache_line[64];
+};
+
+struct converter {
+	const struct strings *strings;
+	struct team team;
+	bool use_libdwarf;
+	struct convert_worker *workers;
+};
+
+enum outcome { NOT_A_SOURCE, C_SOURCE, OTHER_SOURCE };
+
+/* The work on one file. */
+struct job {
+	const struct converter *converter;
+	const struct conversion *conversion;
+	struct dwarf_file dwarf;
+	struct debug_file supplement, package;
+	atomic_bool uses_package; /* one may be left over from an earlier build */
+	struct name_set symbol_names;
+	const struct dwarf_file *current; /* the file of the type units in `unreached` */
+	index_list unreached;
+	struct unit_result {
+		string_id source;
+		enum outcome outcome;
+	} * results;
+};
+
+struct converter *converter_new(const struct strings *strings, const struct losses *losses,
+				struct team team, bool use_libdwarf)
+{
+	struct converter *converter = NEW(struct converter, 1);
+
+	*converter = (struct converter){strings, team, use_libdwarf,
+					NEW(struct convert_worker, team.size)};
+	for (struct convert_worker *worker = converter->workers;
+	     worker < converter->workers + team.size; worker++) {
+		worker->reader.strings = worker->translator.strings = strings;
+		worker->reader.use_libdwarf = use_libdwarf;
+		worker->translator.reader = &worker->reader;
+		worker->translator.losses = losses;
+	}
+	return converter;
+}
+
+void converter_free(struct converter *converter)
+{
+	for (uint32_t i = 0; i < converter->team.size; i++) {
+		unit_reader_free(&converter->workers[i].reader);
+		translator_free(&converter->workers[i].translator);
+	}
+	free(converter->workers);
+	free(converter);
+}
+
+static struct convert_worker *worker_of(const struct job *job, uint32_t worker)
+{
+	return &job->converter->workers[worker - job->converter->team.first];
+}
+
+static const char *text_of(const struct job *job, string_id id)
+{
+	return string_text(job->converter->strings, id);
+}
+
+static string_id full_name(const struct job *job, const struct unit_root *root)
+{
+	if (!root->name || !root->folder || text_of(job, root->name)[0] == '/')
+		return root->name;
+	SCOPED char *path =
+		text_format("%s/%s", text_of(job, root->folder), text_of(job, root->name));
+
+	return string_intern(job->converter->strings, path);
+}
+
+static bool locate_error(const struct job *job, const struct dwarf_unit *unit, string_id name,
+			 struct error *err)
+{
+	if (name)
+		error_prepend(err, "unit %s", text_of(job, name));
+	else
+		error_prepend(err, "the unit at 0x%" PRIx64,
+			      dwarf_offset_of(unit, (entry_ref)unit->start));
+	if (unit->file->file != &job->conversion->input->file)
+		error_prepend(err, "%s", unit->file->file->path);
+	return false;
+}
+
+/* Converts the unit that the worker's reader has open. */
+static bool convert_open_unit(const struct job *job, const struct unit_root *root, uint32_t number,
+			      struct error *err)
+{
+	struct convert_worker *worker = worker_of(job, number);
+	const struct unit_sink *sink = &job->conversion->sink;
+
+	worker->translator.symbol_names = &job->symbol_names;
+	worker->translator.pointer_size = job->conversion->input->elf.is_64 ? 8 : 4;
+	if (!unit_reader_read(&worker->reader, err) ||
+	    !translate_unit(&worker->translator, root, full_name(job, root), err))
+		return locate_error(job, root->context.unit, root->name, err);
+	return sink->take(sink->context, &worker->translator.unit, number, err);
+}
+
+/* ---- Split units ---- */
+
+struct split_search {
+	struct unit_reader *reader;
+	const struct unit_root *skeleton;
+	const struct dwarf_unit *found;
+};
+
+static bool find_split_unit(void *context, const struct dwarf_file *dwarf)
+{
+	struct split_search *search = context;
+	const uint32_t indexed = map_get(&dwarf->split_units, search->skeleton->split_id);
+	/* Before DWARF 5, a .dwo file has the id in the root entry, not in the header. */
+	const uint32_t unmarked = map_get(&dwarf->split_units, 0);
+	struct unit_root root;
+	struct error ignored;
+
+	search->found = indexed ? &dwarf->units.items[indexed - 1] : NULL;
+	if (!indexed && unmarked) {
+		const struct dwarf_unit *unit = &dwarf->units.items[unmarked - 1];
+
+		/* If it is damaged, reading it again will say how. */
+		if (!unit_reader_open(search->reader, unit, search->skeleton, &root, &ignored) ||
+		    root.split_id == search->skeleton->split_id)
+			search->found = unit;
+		unit_reader_forget(search->reader, dwarf);
+	}
+	return search->found;
+}
+
+static bool check_units(const struct job *job, const struct dwarf_file *dwarf, uint32_t worker,
+			struct error *err)
+{
+	for (uint32_t i = 0; job->converter->use_libdwarf && i < dwarf->units.count; i++)
+		if (!unit_reader_check(&worker_of(job, worker)->reader, &dwarf->units.items[i],
+				       err))
+			return locate_error(job, &dwarf->units.items[i], NO_NAME, err);
+	return true;
+}
+
+static bool convert_split_unit(struct job *job, const struct unit_root *skeleton, uint32_t worker,
+			       struct unit_result *result, struct error *err)
+{
+	struct unit_reader *reader = &worker_of(job, worker)->reader;
+	struct split_search search = {reader, skeleton, NULL};
+	struct debug_file dwo = {0};
+	struct unit_root root;
+
+	if (find_split_unit(&search, &job->package.dwarf))
+		job->uses_package = true;
+	else if (!open_split_file(
+			 &dwo, job->conversion->input->file.path, text_of(job, skeleton->folder),
+			 text_of(job, skeleton->split_name), find_split_unit, &search, err))
+		return false;
+	bool ok = check_units(job, &dwo.dwarf, worker, err) &&
+		  (unit_reader_open(reader, search.found, skeleton, &root, err) ||
+		   locate_error(job, search.found, NO_NAME, err));
+
+	if (ok) {
+		root.folder = root.folder ? root.folder : skeleton->folder;
+		*result = (struct unit_result){root.name, root.is_c ? C_SOURCE : OTHER_SOURCE};
+		ok = !root.is_c || convert_open_unit(job, &root, worker, err);
+	}
+	unit_reader_forget(reader, &dwo.dwarf);
+	debug_file_close(&dwo);
+	return ok;
+}
+
+/* ---- The loops ---- */
+
+static bool convert_source_unit(void *context, uint32_t index, uint32_t worker, struct error *err)
+{
+	struct job *job = context;
+	const struct dwarf_unit *unit = &job->dwarf.units.items[index];
+	const struct bytes bytes = {unit->start, (size_t)(unit->end - unit->start)};
+	struct unit_root root;
+
+	progress_advance(job->conversion->progress, bytes.size);
+	if (unit->is_type_unit)
+		return true;
+	if (!unit_reader_open(&worker_of(job, worker)->reader, unit, NULL, &root, err))
+		return locate_error(job, unit, NO_NAME, err);
+	if (root.split_name)
+		return convert_split_unit(job, &root, worker, &job->results[index], err);
+	if (root.tag == DW_TAG_partial_unit || !root.tag)
+		return true;
+	if (root.tag != DW_TAG_compile_unit) {
+		error_format(err, "damaged DWARF: its root entry is not that of a unit");
+		return locate_error(job, unit, NO_NAME, err);
+	}
+	job->results[index] = (struct unit_result){root.name, root.is_c ? C_SOURCE : OTHER_SOURCE};
+	const bool ok = !root.is_c || convert_open_unit(job, &root, worker, err);
+
+	file_release(job->dwarf.file, bytes);
+	return ok;
+}
+
+/* Nothing says which source such a type came from, so it becomes a unit without a name. */
+static bool convert_unreached_type_unit(void *context, uint32_t index, uint32_t worker,
+					struct error *err)
+{
+	const struct job *job = context;
+	const struct dwarf_unit *unit = &job->current->units.items[job->unreached.items[index]];
+	struct unit_root root;
+
+	if (!unit_reader_open(&worker_of(job, worker)->reader, unit, NULL, &root, err))
+		return locate_error(job, unit, NO_NAME, err);
+	return !root.is_c || convert_open_unit(job, &root, worker, err);
+}
+
+static bool convert_unreached_type_units(struct job *job, const struct dwarf_file *dwarf,
+					 struct error *err)
+{
+	job->current = dwarf;
+	job->unreached.count = 0;
+	for (uint32_t i = 0; i < dwarf->units.count; i++) {
+		const struct dwarf_unit *unit = &dwarf->units.items[i];
+
+		if (unit->is_type_unit && !unit->is_reached &&
+		    map_get(&dwarf->type_units, unit->signature) == i + 1)
+			vec_push(&job->unreached, i);
+	}
+	return parallel_for(job->conversion->team, job->unreached.count,
+			    convert_unreached_type_unit, job, err);
+}
+
+static void collect_symbol_names(struct job *job)
+{
+	const struct strings *strings = job->converter->strings;
+	const struct symtab *symtab = job->conversion->symtab;
+	index_list names = {0};
+	struct name_set *set = &job->symbol_names;
+
+	if (!symtab->is_present)
+		return;
+	EACH (entry, &symtab->entries) {
+		const char *name = string_text(strings, entry->name);
+		const size_t length = symbol_source_length(name);
+
+		vec_push(&names, entry->name);
+		if (name[length] && length)
+			vec_push(&names, string_intern_sized(strings, name, length));
+	}
+	set->count = strings_count(strings);
+	set->bits = NEW(uint64_t, set->count / 64 + 1);
+	EACH (name, &names)
+		set->bits[*name / 64] |= (uint64_t)1 << *name % 64;
+	vec_free(&names);
+}
+
+static bool load_files(struct job *job, struct error *err)
+{
+	const struct input *input = job->conversion->input;
+	const bool is_separate = input->separate.file.path;
+	const struct file *file = is_separate ? &input->separate.file : &input->file;
+	const struct elf *elf = is_separate ? &input->separate.elf : &input->elf;
+	const uint32_t worker = job->conversion->team.first;
+
+	if (!dwarf_file_load(&job->dwarf, file, elf, false, err))
+		return is_separate ? error_wrap(err, "%s", file->path) : false;
+	if (!open_supplement(&job->supplement, &job->dwarf, elf, job->conversion->debug_root, err))
+		return false;
+	if (job->supplement.file.path)
+		job->dwarf.supplement = &job->supplement.dwarf;
+	if (!open_package(&job->package, input->file.path, err))
+		return false;
+	return check_units(job, &job->dwarf, worker, err) &&
+	       check_units(job, &job->supplement.dwarf, worker, err) &&
+	       check_units(job, &job->package.dwarf, worker, err);
+}
+
+static void summarise(const struct job *job, struct conversion_summary *summary)
+{
+	summary->dwarf_size = job->dwarf.sections.bytes[DEBUG_INFO].size +
+			      job->dwarf.sections.bytes[DEBUG_TYPES].size;
+	for (uint32_t i = 0; i < job->dwarf.units.count; i++) {
+		const struct unit_result *result = &job->results[i];
+
+		summary->c_units += result->outcome == C_SOURCE;
+		summary->other_units += result->outcome == OTHER_SOURCE;
+		*map_at(&summary->sources,
+			string_intern(job->converter->strings,
+				      path_base_name(text_of(job, result->source)))) = true;
+	}
+}
+
+bool convert_file(struct converter *converter, const struct conversion *conversion,
+		  struct conversion_summary *summary, struct error *err)
+{
+	struct job job = {.converter = converter, .conversion = conversion};
+	bool ok = load_files(&job, err);
+
+	*summary = (struct conversion_summary){0};
+	if (ok) {
+		job.results = NEW(struct unit_result, job.dwarf.units.count);
+		collect_symbol_names(&job);
+		progress_expect(conversion->progress,
+				job.dwarf.sections.bytes[DEBUG_INFO].size +
+					job.dwarf.sections.bytes[DEBUG_TYPES].size);
+		ok = parallel_for(conversion->team, job.dwarf.units.count, convert_source_unit,
+				  &job, err) &&
+		     convert_unreached_type_units(&job, &job.dwarf, err) &&
+		     (!job.uses_package ||
+		      convert_unreached_type_units(&job, &job.package.dwarf, err));
+		summarise(&job, summary);
+	}
+	for (uint32_t i = 0; i < conversion->team.size; i++)
+		unit_reader_forget(&worker_of(&job, conversion->team.first + i)->reader, NULL);
+	free(job.results);
+	free(job.symbol_names.bits);
+	vec_free(&job.unreached);
+	debug_file_close(&job.package);
+	debug_file_close(&job.supplement);
+	dwarf_file_free(&job.dwarf);
+	return ok || error_wrap(err, "%s", conversion->input->file.path);
+}

@@ -1,0 +1,32 @@
+/* A file's DWARF to units, in parallel. */
+#pragma once
+
+#include "common/base/parallel.h"
+#include "common/cli/progress.h"
+#include "common/model/losses.h"
+#include "common/model/unit.h"
+#include "convert/input.h"
+
+/* The workers' scratch memory, which serves one file after another. */
+struct converter *converter_new(const struct strings *strings, const struct losses *losses,
+				struct team team, bool use_libdwarf);
+void converter_free(struct converter *converter);
+
+struct conversion {
+	const struct input *input; /* of INPUT_DWARF */
+	const struct symtab *symtab;
+	const char *debug_root;
+	struct team team; /* a part of the converter's that is doing nothing else */
+	struct unit_sink sink;
+	struct progress *progress; /* may be NULL */
+};
+
+struct conversion_summary {
+	uint32_t c_units, other_units;
+	uint64_t dwarf_size;
+	struct map sources; /* the base names of all units, C or not; the caller frees it */
+};
+
+/* Errors name the file and the unit. */
+bool convert_file(struct converter *converter, const struct conversion *conversion,
+		  struct conversion_summary *summary, struct error *err);

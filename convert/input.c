@@ -1,0 +1,91 @@
+#include "convert/input.h"
+
+#include "common/elf/elf_symbols.h"
+
+bool is_own_c_source(const char *name)
+{
+	return text_ends_with(name, ".c") && strcmp(name, "crtstuff.c") != 0;
+}
+
+static bool has_section_prefix(const struct elf *elf, const char *prefix)
+{
+	EACH (section, &elf->sections)
+		if (strncmp(section->name, prefix, strlen(prefix)) == 0)
+			return true;
+	return false;
+}
+
+static enum input_kind classify_without_dwarf(const struct elf *elf, const struct symtab *symtab,
+					      const struct strings *strings)
+{
+	bool has_c = false;
+
+	EACH (entry, &symtab->entries)
+		if (strcmp(string_text(strings, entry->name), "__gnu_lto_slim") == 0)
+			return INPUT_LTO;
+	/* A stripped file no longer tells what it was made from. */
+	if (elf_has_debug_link(elf) ||
+	    (elf->header.e_type != ET_REL && !elf_section_typed(elf, SHT_SYMTAB)))
+		return INPUT_DWARF_MISSING;
+	EACH (file, &symtab->files)
+		has_c |= is_own_c_source(string_text(strings, *file));
+	/* `strip -g` takes the STT_FILE symbols too, but leaves the compiler's mark. */
+	if (!has_c)
+		return !symtab->files.count && symtab->entries.count &&
+				       elf_section_named(elf, ".comment")
+			       ? INPUT_DWARF_MISSING
+			       : INPUT_NOT_C;
+	if (elf->header.e_type == ET_REL &&
+	    (!symtab->entries.count || has_section_prefix(elf, ".debug_") ||
+	     has_section_prefix(elf, ".zdebug_")))
+		return INPUT_NOTHING_TO_TELL;
+	return INPUT_DWARF_MISSING;
+}
+
+static bool read_symbols(const struct input *input, const struct strings *strings,
+			 struct symtab *symtab, struct error *err)
+{
+	const struct elf *elf = &input->elf;
+
+	if (!elf_section_typed(elf, SHT_SYMTAB) && input->separate.file.path)
+		elf = &input->separate.elf;
+	return elf_read_symtab(elf, elf_section_typed(elf, SHT_SYMTAB), strings, symtab, err) &&
+	       elf_add_dynamic_symbols(&input->elf, strings, symtab, err);
+}
+
+bool input_open(struct input *input, const char *path, const struct input_options *options,
+		const struct strings *strings, struct symtab *symtab, struct error *err)
+{
+	*input = (struct input){0};
+	*symtab = (struct symtab){0};
+	if (!file_open(&input->file, path, err))
+		return false;
+	if (is_llvm_bitcode(input->file.bytes)) {
+		input->kind = INPUT_LTO;
+		return true;
+	}
+	if (!elf_open(&input->elf, input->file.bytes, err))
+		return error_wrap(err, "%s", path);
+	const struct elf *elf = &input->elf;
+	bool has_dwarf = !options->debug_file && elf_has_dwarf(elf);
+
+	if (!has_dwarf &&
+	    (options->debug_file || elf_build_id(elf).size || elf_has_debug_link(elf)))
+		has_dwarf = open_separate_debug_file(&input->separate, &input->file, elf,
+						     options->debug_file, options->debug_root,
+						     &input->search_failure);
+	if (!has_dwarf && options->debug_file)
+		return error_set(err, "%s: no usable debug file: %s", path,
+				 input->search_failure.message);
+	if (!read_symbols(input, strings, symtab, err))
+		return error_wrap(err, "%s", path);
+	input->kind = has_dwarf ? INPUT_DWARF : classify_without_dwarf(elf, symtab, strings);
+	return true;
+}
+
+void input_close(struct input *input)
+{
+	debug_file_close(&input->separate);
+	elf_close(&input->elf);
+	file_close(&input->file);
+}

@@ -1,0 +1,67 @@
+/* Entries to a unit's types and symbols. docs/mapping.md lists the rules. */
+#pragma once
+
+#include "common/model/losses.h"
+#include "common/model/unit.h"
+#include "convert/unit_reader.h"
+
+/* The names that a file's symbol table has, so that no work goes into functions inlined away. */
+struct name_set {
+	uint64_t *bits; /* NULL if there is no table */
+	uint32_t count;
+};
+
+static inline bool name_set_has(const struct name_set *set, string_id name)
+{
+	return name < set->count && (set->bits[name / 64] >> name % 64 & 1);
+}
+
+/* One worker's. Zero it, then set the first five fields. */
+struct translator {
+	struct unit_reader *reader;
+	const struct strings *strings;
+	const struct losses *losses;
+	const struct name_set *symbol_names;
+	uint8_t pointer_size;
+
+	struct unit unit;
+	/* Once this is set, every function below gives NO_TYPE, so that it can be checked late. */
+	bool has_failed;
+	struct error *err;
+	type_id void_type;
+	struct map qualified_arrays; /* by head and qualifiers */
+	VEC(struct pending_type {
+		head_id head;
+		type_id type;
+		uint32_t qualifiers; /* of an array, to be passed on to its elements */
+	}) pending;
+	VEC(struct unplaced_member {
+		uint32_t member;
+		type_id type;
+	}) unplaced;
+};
+
+/* Fills `translator->unit` from the unit that the reader has read. */
+bool translate_unit(struct translator *translator, const struct unit_root *root, string_id name,
+		    struct error *err);
+void translator_free(struct translator *translator);
+
+/* For the translator's own files. */
+
+/* The type that a reference means, which for 0 is void. Its record may be filled in later. */
+type_id translate_reference(struct translator *translator, entry_ref ref);
+/* The type of the function whose head has its parts. */
+type_id translate_function(struct translator *translator, head_id head);
+void translate_symbols(struct translator *translator, const struct unit_root *root, bool has_types);
+
+/* Whether a base type is one of the program's that CTF can express. */
+bool base_type_is_plain(const struct translator *translator, const struct entry *entry);
+struct type translate_base_type(struct translator *translator, const struct entry *entry);
+/* Bytes in place of a type that CTF has no kind for. */
+struct type translate_stand_in(struct translator *translator, const struct entry *entry);
+
+/* The index type is left for adapt_graph() to choose. */
+static inline struct type array_of(type_id element, uint64_t count)
+{
+	return (struct type){.kind = KIND_ARRAY, .ref = element, .size = count, .count = 1};
+}
