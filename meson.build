@@ -44,3 +44,20 @@ root = include_directories('.')
 
 subdir('common')
 subdir('merge')
+subdir('writer')
+subdir('convert')
+
+ctfconvert = executable(
+  'ctfconvert',
+  'convert/ctfconvert.c',
+  link_with: [convert, merge, writer],
+  dependencies: [common, libdwarf],
+  install: true,
+)
+ctfmerge = executable(
+  'ctfmerge',
+  'merge/ctfmerge.c',
+  link_with: [merge, writer],
+  dependencies: common,
+  install: true,
+)

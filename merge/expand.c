@@ -263,6 +263,7 @@ static node_id expand_symbol(struct expander *expander, const struct context *co
 	struct merger *merger = expander->merger;
 	const node_id node = resolve(expander, context, symbol->type);
 	const bool is_signature = merger_inlines_signatures(merger) &&
+				  symbol->kind == SYMBOL_FUNCTION &&
 				  graph_type(&merger->graph, node)->kind == KIND_FUNCTION;
 
 	return use(merger, node, merger->units.items[expander->unit].group, !is_signature);

@@ -67,7 +67,7 @@ static string_id mapped_child(const struct merger *merger, string_id unit,
 		const string_id found = key ? map_get(merger->request.unit_children, key) : NO_NAME;
 
 		if (found)
-			vec_push(&summary->used_unit_names, key);
+			vec_push(&summary->mapped_units, key);
 		child = child ? child : found;
 		tail = strchr(tail, '/');
 		tail = tail ? tail + 1 : NULL;

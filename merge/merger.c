@@ -1,3 +1,4 @@
+#include "merge/dimensions.h"
 #include "merge/state.h"
 
 struct merger *merger_new(const struct merge_request *request)
@@ -98,6 +99,8 @@ bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32
 	adapt_graph(&merger->adapter, &unit->graph);
 	if (unit->role == UNIT_BASE)
 		keep_base(merger, &unit->graph);
+	else if (merger->request.settings->reverse_dimensions)
+		reverse_dimensions(unit);
 	if (!shape_unit(&worker->shaper, unit, err))
 		return unit->is_nameless
 			       ? false

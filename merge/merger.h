@@ -31,20 +31,6 @@ struct merge_request {
 	uint32_t base_limit; /* the last id of the base unit that the output may cite */
 };
 
-struct conflict {
-	const char *keyword; /* "struct " and so on */
-	string_id name;
-	uint32_t variants;
-};
-
-struct merge_summary {
-	uint32_t units;
-	uint64_t types_in;
-	uint32_t untyped_symbols;
-	VEC(struct conflict) conflicts; /* the caller frees it */
-	VEC(string_id) used_unit_names; /* the keys of `unit_children` that matched; likewise */
-};
-
 struct merger *merger_new(const struct merge_request *request);
 void merger_free(struct merger *merger);
 

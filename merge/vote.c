@@ -107,7 +107,7 @@ static void judge(struct election *election, shape_id id, struct claim *claim, s
 	else if (claim->variants > 1 && !shape->variant)
 		vec_push(&election->summary->conflicts,
 			 {claim == &election->tags[shape->tag] ? type_keyword(&shape->type) : "",
-			  name, claim->variants});
+			  string_text(election->merger->request.strings, name), claim->variants});
 }
 
 /* Sets what follows from the rivalries. A shape comes after those that it cites. */
