@@ -43,21 +43,24 @@ add_project_arguments(defines, '-Wconversion', '-Wshadow', '-Wvla', language: 'c
 root = include_directories('.')
 
 subdir('common')
+subdir('convert')
 subdir('merge')
 subdir('writer')
-subdir('convert')
+subdir('inspect')
 
-ctfconvert = executable(
-  'ctfconvert',
-  'convert/ctfconvert.c',
-  link_with: [convert, merge, writer],
-  dependencies: [common, libdwarf],
-  install: true,
-)
-ctfmerge = executable(
-  'ctfmerge',
-  'merge/ctfmerge.c',
-  link_with: [merge, writer],
-  dependencies: common,
-  install: true,
-)
+# Only a program's main file joins the stages.
+programs = []
+foreach name, parts : {
+  'ctfconvert': {'main': 'convert', 'stages': [convert, merge, writer], 'needs': [libdwarf]},
+  'ctfmerge': {'main': 'merge', 'stages': [merge, writer], 'needs': []},
+  'ctfdump': {'main': 'inspect', 'stages': [inspect], 'needs': []},
+  'ctfdiff': {'main': 'inspect', 'stages': [inspect], 'needs': []},
+}
+  programs += executable(
+    name,
+    parts['main'] / name + '.c',
+    link_with: parts['stages'],
+    dependencies: [common, parts['needs']],
+    install: true,
+  )
+endforeach
