@@ -64,3 +64,5 @@ foreach name, parts : {
     install: true,
   )
 endforeach
+
+subdir('tests')

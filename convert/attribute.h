@@ -17,6 +17,7 @@ struct unit_context {
 	const struct dwarf_file *address_file; /* for a split unit, that of its skeleton */
 	uint64_t str_offsets_base, addr_base, ranges_base, base_address;
 	uint32_t first_abbrev, abbrev_count;
+	bool has_three_byte_forms;
 	/* The first fault met. The functions below give 0 after one, so it can be checked late. */
 	const char *damage;
 };

@@ -15,6 +15,28 @@ static bool has_section_prefix(const struct elf *elf, const char *prefix)
 	return false;
 }
 
+/*
+ * For a C file that holds only top-level asm, Clang writes no debug section even with -g. Code that
+ * it had compiled itself would have unwind tables on these machines, and be aligned.
+ */
+static bool is_clang_assembler_only(const struct elf *elf, const struct symtab *symtab)
+{
+	const struct elf_section *comment = elf_section_named(elf, ".comment");
+	const uint16_t machine = elf->header.e_machine;
+
+	EACH (entry, &symtab->entries)
+		if (entry->kind != SYMBOL_FUNCTION)
+			return false;
+	EACH (section, &elf->sections)
+		if ((section->header.sh_flags & SHF_EXECINSTR) &&
+		    section->header.sh_addralign >= 16)
+			return false;
+	return comment && comment->bytes.size &&
+	       memmem(comment->bytes.data, comment->bytes.size, "clang", 5) &&
+	       (machine == EM_X86_64 || machine == EM_386 || machine == EM_AARCH64) &&
+	       !elf_section_named(elf, ".eh_frame");
+}
+
 static enum input_kind classify_without_dwarf(const struct elf *elf, const struct symtab *symtab,
 					      const struct strings *strings)
 {
@@ -37,7 +59,7 @@ static enum input_kind classify_without_dwarf(const struct elf *elf, const struc
 			       : INPUT_NOT_C;
 	if (elf->header.e_type == ET_REL &&
 	    (!symtab->entries.count || has_section_prefix(elf, ".debug_") ||
-	     has_section_prefix(elf, ".zdebug_")))
+	     has_section_prefix(elf, ".zdebug_") || is_clang_assembler_only(elf, symtab)))
 		return INPUT_NOTHING_TO_TELL;
 	return INPUT_DWARF_MISSING;
 }

@@ -23,3 +23,6 @@ struct libdwarf_file *libdwarf_open(const struct dwarf_file *file, struct error 
 void libdwarf_close(struct libdwarf_file *opened);
 
 int libdwarf_sibling(Dwarf_Debug debug, Dwarf_Die die, Dwarf_Die *next, Dwarf_Error *failure);
+
+/* The dated releases take DW_FORM_strx3 for four bytes long, and then misread without an error. */
+bool libdwarf_reads_three_byte_forms(void);

@@ -197,6 +197,11 @@ static struct libdwarf_file *find_file(struct libdwarf_reader *reader,
 	return opened;
 }
 
+bool libdwarf_can_read(const struct unit_context *context)
+{
+	return !context->has_three_byte_forms || libdwarf_reads_three_byte_forms();
+}
+
 bool libdwarf_read_entry(struct libdwarf_reader *reader, struct unit_context *context,
 			 entry_ref ref, struct entries *entries, struct error *err)
 {

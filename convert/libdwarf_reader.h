@@ -11,6 +11,9 @@ struct libdwarf_reader {
 	VEC(struct libdwarf_file *) files;
 };
 
+/* False for a unit that the installed libdwarf is known to misread. */
+bool libdwarf_can_read(const struct unit_context *context);
+
 /* As direct_read_unit() and direct_read_entry(). The file must have passed direct_check_unit(). */
 bool libdwarf_read_unit(struct libdwarf_reader *reader, struct unit_context *context,
 			struct entries *entries, struct error *err);

@@ -145,7 +145,7 @@ bool unit_reader_check(struct unit_reader *reader, const struct dwarf_unit *unit
 static bool read_file_scope(struct unit_reader *reader, struct unit_context *context,
 			    struct error *err)
 {
-	if (reader->use_libdwarf)
+	if (reader->use_libdwarf && libdwarf_can_read(context))
 		return libdwarf_read_unit(&reader->libdwarf, context, &reader->entries, err);
 	return direct_read_unit(&reader->abbrevs, context, &reader->entries, err);
 }
@@ -239,7 +239,7 @@ head_id unit_reader_load(struct unit_reader *reader, entry_ref ref, struct error
 		return error_set(err, "damaged DWARF: a unit is cited as a type or a symbol");
 	if (other && other->is_type_unit)
 		other->is_reached = true;
-	if (reader->use_libdwarf)
+	if (reader->use_libdwarf && libdwarf_can_read(&root->context))
 		return libdwarf_read_entry(&reader->libdwarf, &root->context, ref, &reader->entries,
 					   err)
 			       ? id
