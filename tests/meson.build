@@ -7,3 +7,7 @@ short_hash = executable(
   dependencies: common,
   build_by_default: false,
 )
+
+if get_option('fuzz')
+  subdir('fuzz')
+endif
