@@ -291,7 +291,7 @@ static void print_word_guards(const struct input *input, bool is_opening)
 		if (!count++)
 			printf("#if __STDC_VERSION__ > 201710L\n");
 		if (is_opening)
-			printf("#define %s %s___2\n", word, word);
+			printf("#define %s %s___c23\n", word, word);
 		else
 			printf("#undef %s\n", word);
 	}

@@ -80,11 +80,13 @@ static void name_types(struct plan *plan)
 
 /* ---- Uses of anonymous types ---- */
 
+enum use { USE_POINTER = 1, USE_PARAMETER = 2, USE_UNNAMED_MEMBER = 4 };
+
 struct usage {
 	uint64_t weight; /* the types that its text mentions, if it is written in place */
 	uint32_t count, typedef_count;
-	uint8_t depth;	  /* of that text */
-	bool is_indirect; /* behind a pointer or in a signature */
+	uint8_t depth; /* of that text */
+	uint8_t uses;  /* on the ways to it from named types */
 };
 
 /* An array's index type is never printed. */
@@ -93,42 +95,65 @@ static uint32_t printed_edge_count(const struct type *type)
 	return type->kind == KIND_ARRAY ? 1 : type_edge_count(type);
 }
 
+static unsigned use_of_edge(const struct graph *graph, const struct type *type, uint32_t edge,
+			    unsigned inherited)
+{
+	if (type->kind == KIND_TYPEDEF)
+		return 0;
+	if (kind_is_record(type->kind))
+		return edge && !graph_members(graph, type)[edge - 1].name ? USE_UNNAMED_MEMBER : 0;
+	if (type->kind == KIND_FUNCTION && edge)
+		return USE_PARAMETER;
+	return kind_holds_by_value(type->kind) ? inherited : inherited | USE_POINTER;
+}
+
+static void count_uses_by(const struct graph *graph, type_id id, struct usage *usages)
+{
+	const struct type *type = graph_type(graph, id);
+
+	for (uint32_t edge = 0; edge < printed_edge_count(type); edge++) {
+		struct usage *cited = &usages[*graph_edge(graph, id, edge)];
+
+		cited->count++;
+		cited->typedef_count += type->kind == KIND_TYPEDEF;
+		cited->uses |= (uint8_t)use_of_edge(graph, type, edge, usages[id].uses);
+	}
+}
+
+/* Citers go first, so that a use passes down a chain. */
 static void count_uses(const struct model *model, struct usage *usages)
 {
-	for (uint32_t i = model->order.count; i-- > 0;) {
-		const type_id id = model->order.items[i];
-		const struct type *type = model_type(model, id);
-		const bool is_named = type->kind == KIND_TYPEDEF || kind_is_record(type->kind);
-
-		for (uint32_t edge = 0; edge < printed_edge_count(type); edge++) {
-			struct usage *cited = &usages[*graph_edge(&model->graph, id, edge)];
-
-			cited->count++;
-			cited->typedef_count += type->kind == KIND_TYPEDEF;
-			cited->is_indirect |= !kind_holds_by_value(type->kind) ||
-					      (!is_named && usages[id].is_indirect);
-		}
-	}
+	for (type_id id = 1; id < model->graph.types.count; id++)
+		if (kind_is_record(model_type(model, id)->kind))
+			count_uses_by(&model->graph, id, usages);
+	for (uint32_t i = model->order.count; i-- > 0;)
+		if (!kind_is_record(model_type(model, model->order.items[i])->kind))
+			count_uses_by(&model->graph, model->order.items[i], usages);
 	EACH (symbol, &model->input->symbols)
 		usages[symbol->type].count++;
 }
 
 /*
  * An enum can be written only once, so it stays anonymous only alone or in one typedef. A struct
- * behind a pointer gets a tag, since it may lead back to its holder.
+ * behind a pointer may lead back to its holder, but as an unnamed member it must be in place.
  */
+static bool needs_tag(uint8_t kind, const struct usage *usage)
+{
+	if (kind == KIND_ENUM)
+		return usage->count > MIN(usage->typedef_count, 1U);
+	return !usage->count || (usage->uses & USE_PARAMETER) || usage->uses == USE_POINTER;
+}
+
 static void tag_anonymous_types(struct plan *plan, const struct usage *usages)
 {
 	for (type_id id = 1; id < plan->model.graph.types.count; id++) {
 		const uint8_t kind = model_type(&plan->model, id)->kind;
-		const struct usage *usage = &usages[id];
 
 		if (plan->names[id] || !kind_has_tag(kind))
 			continue;
-		if (kind == KIND_ENUM ? usage->count > MIN(usage->typedef_count, 1U)
-				      : !usage->count || usage->is_indirect)
+		if (needs_tag(kind, &usages[id]))
 			invent_name(plan, id);
-		else if (kind == KIND_ENUM && !usage->count)
+		else if (kind == KIND_ENUM && !usages[id].count)
 			plan->names[id] = string_intern(plan->identifiers.strings, "enum");
 	}
 }

@@ -16,7 +16,7 @@ static const char reserved_words[] =
 	"__const__ __extension__ __float80 __float128 __fp16 __func__ __ibm128 __inline __inline__ "
 	"__int128 __int128_t __uint128_t __label__ __restrict __restrict__ __signed __signed__ "
 	"__thread __typeof __typeof__ __volatile __volatile__ __FILE__ __LINE__ __STDC__ __GNUC__ "
-	"__NSConstantString va_start va_end va_copy ";
+	"__NSConstantString ";
 
 void identifiers_init(struct identifiers *identifiers, const struct strings *strings)
 {
@@ -55,12 +55,21 @@ static string_id make_valid(const struct strings *strings, const char *name)
 	return string_intern_sized(strings, valid, length);
 }
 
+/* Clang refuses to see these declared again. */
+static bool is_built_in(const char *name)
+{
+	static const char *const prefixes[] = {"__builtin_", "__sync_fetch_", "__atomic_fetch_"};
+
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+			return true;
+	return !strcmp(name, "va_start") || !strcmp(name, "va_end") || !strcmp(name, "va_copy");
+}
+
 static bool is_reserved(const struct identifiers *identifiers, uint32_t scope, string_id name)
 {
-	const char *text = string_text(identifiers->strings, name);
-
 	return map_get(&identifiers->reserved, name) ||
-	       (scope == SCOPE_ORDINARY && strncmp(text, "__builtin_", strlen("__builtin_")) == 0);
+	       (scope == SCOPE_ORDINARY && is_built_in(string_text(identifiers->strings, name)));
 }
 
 const char *identifiers_claim(struct identifiers *identifiers, uint32_t scope, const char *name)

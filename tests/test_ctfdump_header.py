@@ -1,0 +1,138 @@
+"""`ctfdump -c`: the header compiles, and the compilers lay it out as the file says."""
+
+import json
+import random
+
+from support import harness
+from support.forge import Forge
+from support.layout_probe import probe
+
+AWKWARD = """
+#include <stdarg.h>
+typedef float quad __attribute__((vector_size(16)));
+typedef struct { int counter; } atomic, twin;
+typedef struct { int hidden; } *handle;
+typedef enum { OFF, ON } state;
+enum __attribute__((packed)) gear { PARK, DRIVE = 250 };
+enum __attribute__((packed)) tilt { DOWN = -300 };
+enum wide { FAR = 1L << 40, NEAR = 1 };
+enum only_far { FARTHER = 1L << 41 };
+struct __attribute__((packed)) wire { char kind; long stamp; short part:9, rest:12; };
+struct aligned { char a; int b __attribute__((aligned(64))); } __attribute__((aligned(128)));
+struct bits { char a; unsigned b:3, :7, c:2; int :0; _Bool d:1; state e:2; __int128 f:100; };
+union over { char a[3]; } __attribute__((aligned(8)));
+struct empty {};
+struct later;
+struct mixed {
+    enum gear gear; enum tilt tilt; enum wide wide; enum only_far far; enum { X, Y } axis, other;
+    quad speed; _Float128 precise; long double extended; float _Complex phase;
+    const struct { int hidden; }; union { struct { char p, q; }; short both; };
+    va_list list; struct empty nothing; handle h; atomic one; twin two; int va_start;
+    struct later *(*(*table)[3])(struct later *, int (*)(void), ...);
+    int (*old)(); char *restrict volatile text; struct wire wires[2][3]; long tail[];
+};
+struct later { struct aligned a; struct bits b; union over c; };
+struct mixed mixed; struct later later;
+quad spin(quad q) { return q; }
+long strlen(int x) { return x; }
+"""
+SCALARS = {"char": 8, "short": 16, "int": 32, "unsigned": 32, "long long": 64}
+
+
+def random_source(seed):
+    """Structs and unions with bit-fields, packing and over-alignment, nested in one another."""
+    chance = random.Random(seed)
+    types, lines = [*SCALARS, "double", "long double", "void *"], []
+    for number in range(120):
+        members = []
+        for index in range(chance.randint(1, 7)):
+            base, roll = chance.choice(list(SCALARS)), chance.random()
+            if roll < 0.4:
+                name = f"m{index}" if index == 0 or roll < 0.3 else ""
+                members.append(f"{base} {name}:{chance.randint(bool(name), SCALARS[base])};")
+            else:
+                extra = chance.choice(["[3]", " __attribute__((aligned(16)))", "", "", "", ""])
+                members.append(f"{chance.choice(types[:40])} m{index}{extra};")
+        name = f"{chance.choice(['struct', 'struct', 'union'])} t{number}"
+        packed = " __attribute__((packed))" * (chance.random() < 0.3)
+        lines.append(f"{name} {{ {' '.join(members)} }}{packed}; {name} *v{number};")
+        types.append(name)
+    return "\n".join(lines)
+
+
+class Header(harness.Case):
+    def header(self, file, *flags):
+        text = self.quietly("ctfdump", "-c", file)
+        self.write("types.h", text)
+        for cc in (["gcc", "-Wno-packed-bitfield-compat"], ["clang"]):
+            self.quietly(*cc, "-Wall", "-Werror", "-fsyntax-only", *flags, "types.h")
+        return text
+
+    def holds(self, file, *flags):
+        text = self.header(file, *flags)
+        self.write("probe.c", probe(json.loads(self.quietly("ctfdump", "--json", file))))
+        for cc in ("gcc", "clang"):
+            self.call(cc, "-w", *(["-fsyntax-only", *flags] if flags else []), "probe.c")
+            if not flags:
+                self.quietly("./a.out")
+        return text
+
+    def test_awkward_types_in_every_dialect(self):
+        self.compile("a", AWKWARD)
+        for dialect in ("gnu", "freebsd", "illumos"):
+            self.call("ctfconvert", f"--format={dialect}", "-o", dialect, "a.o")
+            text = self.holds(dialect)
+            self.assertRegex(text, r"struct wire {[^}]*} __attribute__\(\(__packed__\)\);")
+            self.assertRegex(text, r"struct aligned {\n\tchar a;\n\tunsigned char __pad\[63\];")
+            self.assertIn("typedef enum {\n\tOFF = 0,\n\tON = 1,\n} state;", text)
+            self.assertIn("struct later *(*(*table)[3])(struct later *, int (*)(void), ...);", text)
+
+    def test_gccs_own_ctf(self):
+        self.header(self.compile("a", AWKWARD, "-gctf"))
+
+    def test_random_layouts(self):
+        self.compile("a", random_source(1))
+        for dialect in ("gnu", "illumos"):
+            self.quietly("ctfconvert", f"--format={dialect}", "-o", dialect, "a.o")
+            self.holds(dialect)
+
+    def test_random_layouts_of_a_32_bit_target(self):
+        self.quietly("ctfconvert", self.compile("a", random_source(2), "-m32"))
+        self.holds("a.o", "-m32")
+        self.fails("for a 32-bit target", "gcc", "-fsyntax-only", "types.h")
+
+    def test_clashing_names_are_kept_apart(self):
+        self.compile("a", "typedef int id; struct s { id a; } a; enum e { K } e; static int n;")
+        self.compile(
+            "b", "typedef long id; union s { id b; } b; enum f { K = 2 } f; static char n[2];"
+        )
+        self.call("gcc", "-shared", "a.o", "b.o", "-o", "lib")
+        self.quietly("ctfconvert", "lib")
+        text = self.holds("lib")
+        for renamed in ("id___2;", " s___2 {", "K___2 = ", "n___2"):
+            self.assertIn(renamed, text)
+
+    def test_names_that_are_not_identifiers(self):
+        forge = Forge()
+        number = forge.integer()
+        names = ["int", "linux", "a b", "a.b", "1st", "a_b___2", "*/ oops", "bool", "bool"]
+        members = [(name, number, 32 * index) for index, name in enumerate(names)]
+        forge.variable("x\n#error", forge.record("while", 40, [*members, ("*/", number, 0)]))
+        self.write("f", forge.build())
+        text = self.header("f")
+        self.assertIn("struct while___2 {\n\tint int___2;\n\tint linux;\n\tint a_b;\n", text)
+        self.assertIn("/* '*\\x2f' cannot be placed at bit 0 */", text)
+        self.header("f", "-std=gnu2x")
+
+    def test_what_c_cannot_declare_keeps_its_room(self):
+        forge = Forge()
+        number, absent = forge.integer(), forge.forward("absent")
+        odd, void = forge.integer("int24", 3), forge.integer("void", 0)
+        row = forge.typedef("row", forge.array(absent, 2))
+        call = forge.pointer(forge.function(forge.array(number, 2), void, 0, number))
+        members = [("a", absent, 0), ("b", row, 64), ("c", odd, 128), ("d", 0, 160)]
+        members += [("e", call, 192), ("f", forge.add("restrict", "", number), 256)]
+        members += [("g", forge.enum("big", [("B", 300)], size=1), 288), ("", number, 320)]
+        forge.record("s", 48, members)
+        self.write("f", forge.build())
+        self.assertIn("unsigned char a[8]; /* its type is incomplete", self.holds("f"))
