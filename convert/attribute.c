@@ -141,7 +141,9 @@ string_id intern_debug_string(struct unit_context *context, const struct dwarf_f
 	const string_id id = intern_from(context, file->sections.bytes[DEBUG_STR], offset);
 
 	if (id)
-		atomic_store_explicit(&file->string_ids[offset], id, memory_order_release);
+		atomic_store_explicit(&file->string_ids[offset / STRING_STRIDE],
+				      id * STRING_STRIDE + (uint32_t)(offset % STRING_STRIDE),
+				      memory_order_release);
 	return id;
 }
 
@@ -158,13 +160,30 @@ static uint64_t table_item(struct unit_context *context, const struct dwarf_file
 	return in.overrun ? damaged(context, "an index lies outside its table") : item;
 }
 
+/* GCC writes a name inline if it is shorter than an offset, and most units repeat the same few. */
+static string_id inline_string(const struct unit_context *context, const char *text)
+{
+	uint32_t packed = 0;
+
+	for (size_t length = 0; text[length]; length++) {
+		if (length == sizeof packed)
+			return string_intern(context->strings, text);
+		packed = packed << 8 | (uint8_t)text[length];
+	}
+	string_id *id = map_at(context->short_names, packed);
+
+	if (!*id)
+		*id = string_intern(context->strings, text);
+	return *id;
+}
+
 string_id attribute_string(struct unit_context *context, const struct attribute *attribute)
 {
 	const struct dwarf_file *file = context->unit->file;
 
 	switch (attribute->form) {
 	case DW_FORM_string:
-		return string_intern(context->strings, (const char *)attribute->data);
+		return inline_string(context, (const char *)attribute->data);
 	case DW_FORM_strp:
 		return debug_string(context, file, attribute->value);
 	case DW_FORM_line_strp:

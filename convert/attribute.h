@@ -15,6 +15,7 @@ struct unit_context {
 	const struct dwarf_unit *unit;
 	const struct strings *strings;
 	const struct dwarf_file *address_file; /* for a split unit, that of its skeleton */
+	struct map *short_names;	       /* a worker's cache: their bytes to their ids */
 	uint64_t str_offsets_base, addr_base, ranges_base, base_address;
 	uint32_t first_abbrev, abbrev_count;
 	bool has_three_byte_forms;
@@ -50,16 +51,21 @@ static inline bool form_is_block(uint16_t form)
 string_id intern_debug_string(struct unit_context *context, const struct dwarf_file *file,
 			      uint64_t offset);
 
-/* A string of .debug_str is hashed once, however many units name it. */
+/*
+ * A string of .debug_str is hashed once, however many units name it. To stay in the processor's
+ * cache, the table has one word for a few offsets: an id, and which of them it is for.
+ */
 static inline string_id debug_string(struct unit_context *context, const struct dwarf_file *file,
 				     uint64_t offset)
 {
-	const string_id known =
-		offset < file->sections.bytes[DEBUG_STR].size
-			? atomic_load_explicit(&file->string_ids[offset], memory_order_acquire)
-			: NO_NAME;
+	if (offset < file->sections.bytes[DEBUG_STR].size) {
+		const uint32_t known = atomic_load_explicit(
+			&file->string_ids[offset / STRING_STRIDE], memory_order_acquire);
 
-	return known ? known : intern_debug_string(context, file, offset);
+		if (known && known % STRING_STRIDE == offset % STRING_STRIDE)
+			return known / STRING_STRIDE;
+	}
+	return intern_debug_string(context, file, offset);
 }
 
 string_id attribute_string(struct unit_context *context, const struct attribute *attribute);

@@ -145,8 +145,8 @@ bool dwarf_file_load(struct dwarf_file *dwarf, const struct file *file, const st
 			*map_at(unit->is_type_unit ? &dwarf->type_units : &dwarf->split_units,
 				unit->signature) = i + 1;
 	}
-	dwarf->string_ids =
-		memory_zeroed(dwarf->sections.bytes[DEBUG_STR].size, sizeof *dwarf->string_ids);
+	dwarf->string_ids = memory_zeroed(dwarf->sections.bytes[DEBUG_STR].size / STRING_STRIDE + 1,
+					  sizeof *dwarf->string_ids);
 	return true;
 }
 

@@ -23,6 +23,8 @@ struct dwarf_unit {
 	atomic_bool is_reached; /* a type unit whose type some other unit has taken */
 };
 
+enum { STRING_STRIDE = 4 };
+
 struct dwarf_file {
 	const struct file *file;
 	bool big_endian, is_split;
@@ -30,7 +32,7 @@ struct dwarf_file {
 	VEC(struct dwarf_unit) units; /* .debug_info's, then .debug_types' */
 	uint32_t type_unit_count;
 	struct map type_units, split_units; /* a signature to 1 + an index in `units` */
-	_Atomic string_id *string_ids;	    /* by offset in .debug_str; 0 until it is interned */
+	_Atomic uint32_t *string_ids;	    /* see debug_string() */
 	const struct dwarf_file *supplement;
 };
 

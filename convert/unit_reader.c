@@ -77,9 +77,11 @@ static bool read_root(struct unit_reader *reader, const struct dwarf_unit *unit,
 {
 	bool names_language = false;
 
-	*root = (struct unit_root){
-		.context = {.unit = unit, .strings = reader->strings, .address_file = unit->file},
-		.split_id = unit->signature};
+	*root = (struct unit_root){.context = {.unit = unit,
+					       .strings = reader->strings,
+					       .short_names = &reader->short_names,
+					       .address_file = unit->file},
+				   .split_id = unit->signature};
 	if (!abbrev_load(&reader->abbrevs, &root->context, err) ||
 	    !direct_read_root(&reader->abbrevs, &root->context, &reader->root_entry, err))
 		return false;
@@ -312,5 +314,6 @@ void unit_reader_free(struct unit_reader *reader)
 	vec_free(&reader->roots);
 	vec_free(&reader->root_entry.attributes);
 	map_free(&reader->others);
+	map_free(&reader->short_names);
 	map_free(&reader->root_index);
 }

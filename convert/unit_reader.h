@@ -36,6 +36,7 @@ struct unit_reader {
 	struct map others;    /* a reference to any other head */
 	VEC(struct unit_root) roots;
 	struct map root_index; /* by unit */
+	struct map short_names;
 	struct root_entry root_entry;
 	struct abbrev_cache abbrevs;
 	struct libdwarf_reader libdwarf;

@@ -382,6 +382,8 @@ void bind_symbols(struct merger *merger, struct merge_summary *summary)
 	for (uint32_t image = 0; image < request->image_count; image++) {
 		const struct symtab *symtab = &request->images[image].symtab;
 
+		map_reserve(&binder.placed, symtab->entries.count);
+		map_reserve(&binder.typed_at, symtab->entries.count);
 		collect_candidates(&binder, &units[image]);
 		if (symtab->is_present)
 			summary->untyped_symbols += bind_to_symtab(&binder, symtab, has_global);

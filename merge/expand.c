@@ -19,6 +19,8 @@ struct root {
 	const struct held *held;
 };
 
+enum sighting { UNSEEN, SEEN_AS_GLUE, SEEN_AS_ROOT };
+
 struct expander {
 	struct merger *merger;
 	struct view *view;
@@ -26,8 +28,8 @@ struct expander {
 	struct expansion {
 		node_id shared, local;
 		uint32_t local_stamp;
-		bool is_root;
 	} * shapes;
+	uint8_t *sightings; /* by shape */
 	uint32_t stamp;
 	index_list pending_shared, pending_local;
 	struct map group_names; /* name keys that a private type of this group must leave alone */
@@ -216,14 +218,20 @@ static void list_new_roots(struct expander *expander, const struct unit_record *
 
 	expander->roots.count = 0;
 	EACH (held, &unit->held) {
-		bool *is_root = &expander->shapes[held->shape].is_root;
+		uint8_t *sighting = &expander->sightings[held->shape];
 		const struct shape_facts *facts = &merger->facts[held->shape];
 
-		if ((*is_root && !held->is_private) || !(facts->is_anchor || held->is_loose))
+		if (!held->is_private &&
+		    *sighting >= (held->is_loose ? SEEN_AS_ROOT : SEEN_AS_GLUE))
 			continue;
+		if (!facts->is_anchor && !held->is_loose) {
+			*sighting = MAX(*sighting, (uint8_t)SEEN_AS_GLUE);
+			continue;
+		}
 		const string_id name = merger_shape(merger, held->shape)->type.name;
 
-		*is_root |= !held->is_private && !facts->is_tag;
+		if (!held->is_private && !facts->is_tag)
+			*sighting = SEEN_AS_ROOT;
 		vec_push(&expander->roots,
 			 {name ? string_text(merger->request.strings, name) : NULL, facts->hash,
 			  held});
@@ -299,10 +307,18 @@ static uint32_t expand_unit(struct expander *expander, uint32_t binding)
 void expand_graph(struct merger *merger)
 {
 	SCOPED struct expansion *shapes = NEW(struct expansion, merger->shape_count);
-	struct expander expander = {
-		.merger = merger, .view = &merger->workers[0].view, .shapes = shapes, .stamp = 1};
+	SCOPED uint8_t *sightings = NEW(uint8_t, merger->shape_count);
+	struct expander expander = {.merger = merger,
+				    .view = &merger->workers[0].view,
+				    .shapes = shapes,
+				    .sightings = sightings,
+				    .stamp = 1};
 	uint32_t binding = 0;
 
+	/* Nearly every shape becomes one node. */
+	vec_reserve(&merger->graph.types, merger->shape_count);
+	vec_reserve(&merger->graph.members, merger->member_count);
+	vec_reserve(&merger->nodes, merger->shape_count);
 	reuse_base(&expander);
 	for (uint32_t i = 0; i < merger->units.count; i++) {
 		const struct unit_record *unit = &merger->units.items[i];

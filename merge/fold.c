@@ -7,12 +7,23 @@ static bool is_base(const struct merger *merger, node_id node)
 	return node < merger->base.types.count;
 }
 
+static node_id *find_alike(const struct merger *merger)
+{
+	if (merger->base.types.count > 1)
+		return refine(&merger->graph, NULL); /* its nodes have no shapes */
+	SCOPED uint64_t *digests = NEW(uint64_t, merger->nodes.count);
+
+	for (node_id node = 1; node < merger->nodes.count; node++)
+		digests[node] = merger->facts[merger->nodes.items[node].shape].digest;
+	return refine(&merger->graph, digests);
+}
+
 /* For each node, the one that stands for it: the parent's copy if any, else its home's first. */
 static node_id *choose_survivors(struct merger *merger)
 {
 	const uint32_t count = merger->graph.types.count;
 	const bool frozen = merger->request.settings->base_use == BASE_PARENT;
-	SCOPED node_id *first_alike = refine(&merger->graph);
+	SCOPED node_id *first_alike = find_alike(merger);
 	SCOPED node_id *in_parent = NEW(node_id, count);
 	node_id *survivor = NEW(node_id, count);
 	struct node *nodes = merger->nodes.items;

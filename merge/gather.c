@@ -13,12 +13,14 @@ static void describe_shapes(void *context, uint32_t task, uint32_t worker)
 	for (shape_id id = task * SHAPES_PER_TASK; id < end; id++) {
 		const struct shape *shape = merger_shape(merger, id);
 
-		merger->facts[id].hash = hash_add(
-			hash_own_fields(merger->request.strings, &shape->type, shape->members),
-			shape->variant);
-		merger->facts[id].tag = shape->tag;
-		merger->facts[id].is_tag = shape_is_tag(shape);
-		merger->facts[id].is_anchor = shape_is_anchor(shape);
+		struct shape_facts *facts = &merger->facts[id];
+
+		facts->digest =
+			hash_own_fields(merger->request.strings, &shape->type, shape->members);
+		facts->hash = hash_add(facts->digest, map_pair(shape->variant, shape->type.flags));
+		facts->tag = shape->tag;
+		facts->is_tag = shape_is_tag(shape);
+		facts->is_anchor = shape_is_anchor(shape);
 	}
 }
 
@@ -31,12 +33,17 @@ static void hash_shapes(struct merger *merger)
 	for (shape_id id = 1; id < merger->shape_count; id++) {
 		const struct shape *shape = merger_shape(merger, id);
 
-		for (uint32_t edge = 0; edge < type_edge_count(&shape->type); edge++)
-			facts[id].hash =
-				hash_add(facts[id].hash, facts[shape_edge(shape, edge)].hash);
+		merger->member_count += shape->type.count;
+		for (uint32_t edge = 0; edge < type_edge_count(&shape->type); edge++) {
+			const struct shape_facts *cited = &facts[shape_edge(shape, edge)];
+
+			facts[id].hash = hash_add(facts[id].hash, cited->hash);
+			facts[id].digest = hash_add(facts[id].digest, cited->digest);
+		}
 	}
 }
 
+/* Only units of one name need their content to order them. */
 static void hash_unit(void *context, uint32_t index, uint32_t worker)
 {
 	const struct merger *merger = context;
@@ -45,6 +52,9 @@ static void hash_unit(void *context, uint32_t index, uint32_t worker)
 	uint64_t hash = unit->role;
 
 	(void)worker;
+	if ((index == 0 || unit[-1].name != unit->name) &&
+	    (index + 1 == merger->units.count || unit[1].name != unit->name))
+		return;
 	EACH (held, &unit->held)
 		hash = hash * 31 + merger->facts[held->shape].hash + held->is_loose;
 	EACH (symbol, &unit->symbols) {
@@ -137,7 +147,7 @@ void gather_units(struct merger *merger, struct merge_summary *summary)
 	merger->shape_count = intern_count(&merger->shapes);
 	merger->facts = NEW(struct shape_facts, merger->shape_count);
 	hash_shapes(merger);
-	parallel_each(request->team, merger->units.count, hash_unit, merger);
+
 	EACH (unit, &merger->units) {
 		unit->child = request->images[unit->image].child;
 		if (!unit->child && request->unit_children)
@@ -146,6 +156,8 @@ void gather_units(struct merger *merger, struct merge_summary *summary)
 		unit->sort_names[1] = string_text(request->strings, unit->name);
 		summary->units += unit->role != UNIT_BASE;
 	}
+	vec_sort(&merger->units, compare_units);
+	parallel_each(request->team, merger->units.count, hash_unit, merger);
 	vec_sort(&merger->units, compare_units);
 	form_groups(merger);
 }

@@ -112,7 +112,7 @@ static void mark_unit(void *context, uint32_t index, uint32_t worker)
 	vec_free(&pending);
 }
 
-void mark_private_shapes(struct merger *merger)
+void mark_private_shapes(struct merger *merger, struct team team)
 {
-	parallel_each(merger->request.team, merger->units.count, mark_unit, merger);
+	parallel_each(team, merger->units.count, mark_unit, merger);
 }

@@ -132,14 +132,41 @@ static bool reject_value_cycles(const struct merger *merger, struct error *err)
 		type_keyword(type), string_text(strings, type->name));
 }
 
+struct decisions {
+	struct merger *merger;
+	struct merge_summary *summary;
+	struct team type_team;
+};
+
+static void decide(void *context, uint32_t task, uint32_t worker)
+{
+	const struct decisions *decisions = context;
+
+	(void)worker;
+	if (task == 0) {
+		bind_symbols(decisions->merger, decisions->summary);
+	} else {
+		elect_winners(decisions->merger, decisions->type_team, decisions->summary);
+		mark_private_shapes(decisions->merger, decisions->type_team);
+	}
+}
+
+/* Neither needs the other, so one thread binds symbols while the rest work on types. */
+static void decide_types_and_symbols(struct merger *merger, struct merge_summary *summary)
+{
+	const struct team team = merger->request.team;
+	struct decisions decisions = {merger, summary, {team.first, MAX(team.size - 1, 1U)}};
+
+	parallel_each(merger->units.count > 1 ? team : team_of_one(team.first), 2, decide,
+		      &decisions);
+}
+
 bool merger_finish(struct merger *merger, struct family *family, struct merge_summary *summary,
 		   struct error *err)
 {
 	*summary = (struct merge_summary){0};
 	gather_units(merger, summary);
-	elect_winners(merger, summary);
-	mark_private_shapes(merger);
-	bind_symbols(merger, summary);
+	decide_types_and_symbols(merger, summary);
 	expand_graph(merger);
 	if (!reject_value_cycles(merger, err))
 		return false;

@@ -97,24 +97,35 @@ static void split(struct partition *partition)
 	}
 }
 
-/* Numbers the types by their own fields. Returns how many labels there are. */
-static uint32_t label_types(const struct graph *graph, uint32_t *labels)
+static uint64_t digest_of(const struct graph *graph, const uint64_t *digests, type_id id)
 {
-	struct map namesakes = {0};
+	return digests ? digests[id] : type_name_key(graph_type(graph, id));
+}
+
+/* Numbers the types by their own fields. Returns how many labels there are. */
+static uint32_t label_types(const struct graph *graph, const uint64_t *digests, uint32_t *labels)
+{
+	struct map first_with = {0};
+	SCOPED bool *has_twin = NEW(bool, graph->types.count);
 	struct intern_pool pool;
 	struct buffer fields = {0};
 	index_list label_of = {0};
 	uint32_t count = 1; /* NO_TYPE has label 0 */
 
 	intern_init(&pool);
-	EACH (type, &graph->types)
-		if (type->name)
-			++*map_at(&namesakes, type_name_key(type));
+	map_reserve(&first_with, graph->types.count);
+	for (type_id id = 1; id < graph->types.count; id++) {
+		type_id *first = map_at(&first_with, digest_of(graph, digests, id));
+
+		if (*first)
+			has_twin[id] = has_twin[*first] = true;
+		*first = id;
+	}
 	for (type_id id = 1; id < graph->types.count; id++) {
 		struct type type = *graph_type(graph, id);
 		const struct member *members = graph_members(graph, &type);
 
-		if (type.name && map_get(&namesakes, type_name_key(&type)) == 1) {
+		if (!has_twin[id]) {
 			labels[id] = count++;
 			continue;
 		}
@@ -129,7 +140,7 @@ static uint32_t label_types(const struct graph *graph, uint32_t *labels)
 			vec_push(&label_of, count++);
 		labels[id] = label_of.items[distinct];
 	}
-	map_free(&namesakes);
+	map_free(&first_with);
 	intern_free(&pool);
 	buffer_free(&fields);
 	vec_free(&label_of);
@@ -187,14 +198,18 @@ static void split_until_stable(struct partition *blocks, struct partition *bundl
 	}
 }
 
-type_id *refine(const struct graph *graph)
+type_id *refine(const struct graph *graph, const uint64_t *digests)
 {
 	const uint32_t count = graph->types.count;
 	uint32_t *labels = NEW(uint32_t, count);
 	struct partition blocks, bundles;
 	struct edges edges = {0};
 
-	partition_init(&blocks, labels, count, label_types(graph, labels));
+	const uint32_t label_count = label_types(graph, digests, labels);
+
+	if (label_count == count)
+		return labels; /* each type is its own label */
+	partition_init(&blocks, labels, count, label_count);
 	collect_edges(&edges, graph, &blocks);
 	partition_init(&bundles, edges.numbers.items, edges.numbers.count, edges.number_count);
 	split_until_stable(&blocks, &bundles, &edges);

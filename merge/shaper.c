@@ -20,8 +20,7 @@ uint64_t hash_own_fields(const struct strings *strings, const struct type *type,
 	uint64_t hash = hash_add(string_hash(strings, type->name), type->size);
 
 	hash = hash_add(hash, (uint64_t)type->bits << 48 | (uint64_t)type->bit_offset << 32 |
-				      (uint64_t)type->flags << 16 | (uint64_t)type->encoding << 8 |
-				      type->kind);
+				      (uint64_t)type->encoding << 8 | type->kind);
 	for (uint32_t i = 0; kind_has_tag(type->kind) && i < type->count; i++)
 		hash = hash_add(hash + members[i].value, string_hash(strings, members[i].name));
 	return hash;
@@ -53,7 +52,7 @@ static void cite_by_tag(struct shaper *shaper, const struct graph *graph, type_i
 		tag.variant = is_forward ? 1 : new_variant(shaper, graph, type);
 	tag.type.flags = is_forward ? type->flags : 0;
 	shaped->variant = tag.variant;
-	shaped->cited_as = intern(shaper->shapes, &tag, sizeof tag);
+	shaped->cited_as = intern_along(shaper->shapes, &shaper->trail, &tag, sizeof tag);
 	if (is_forward) {
 		shaped->shape = shaped->cited_as;
 		shaped->state = SHAPED;
@@ -86,7 +85,8 @@ static inline bool try_shape(struct shaper *shaper, const struct graph *graph, t
 		shape->members[i] =
 			(struct member){members[i].value, members[i].name, target->cited_as};
 	}
-	all[id].shape = intern(shaper->shapes, shape, sizeof *shape + count * sizeof *members);
+	all[id].shape = intern_along(shaper->shapes, &shaper->trail, shape,
+				     sizeof *shape + count * sizeof *members);
 	all[id].state = SHAPED;
 	if (!all[id].cited_as)
 		all[id].cited_as = all[id].shape;
@@ -241,6 +241,7 @@ void shaper_free(struct shaper *shaper)
 	vec_free(&shaper->types);
 	vec_free(&shaper->held);
 	vec_free(&shaper->marks);
+	vec_free(&shaper->trail.next);
 	vec_free(&shaper->stack);
 	vec_free(&shaper->scratch);
 	map_free(&shaper->names);

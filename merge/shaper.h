@@ -25,6 +25,7 @@ struct shaper {
 		shape_id definition;
 	}) marks;
 	uint32_t listing;
+	struct intern_trail trail;
 	struct map names, clashes;
 	VEC(struct shaper_frame {
 		type_id id;
@@ -40,6 +41,6 @@ void shaper_free(struct shaper *shaper);
 /* Interns the shape that stands for NO_TYPE. Call it on a new pool. */
 void shapes_init(struct intern_pool *shapes);
 
-/* A hash of what a type says itself, edges aside, that is the same in every run. */
+/* A hash of what a type says itself, edges and flags aside, that is the same in every run. */
 uint64_t hash_own_fields(const struct strings *strings, const struct type *type,
 			 const struct member *members);

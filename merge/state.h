@@ -51,7 +51,8 @@ static inline owner_id owner_join(owner_id a, owner_id b)
 }
 
 struct shape_facts {
-	uint64_t hash; /* of its content, so the same in every run */
+	uint64_t hash;	 /* of its content, so the same in every run */
+	uint64_t digest; /* the same, but blind to what is hidden */
 	_Atomic uint64_t votes, child_votes;
 	uint32_t units; /* that hold it, not counting children of a merged input */
 	owner_id owner;
@@ -59,6 +60,7 @@ struct shape_facts {
 	type_id base_type; /* if the base holds it */
 	shape_id tag; /* this and the next two repeat the shape, to spare loops a visit to it */
 	bool is_tag, is_anchor;
+
 	bool is_held;
 	bool is_rival; /* another shape defines one of its names */
 	bool is_loser;
@@ -110,6 +112,7 @@ struct merger {
 	VEC(struct group) groups;
 	struct shape_facts *facts;
 	uint32_t shape_count;
+	uint64_t member_count;	  /* of all shapes */
 	struct intern_pool known; /* pairs of a shape and a contested tag that a holder defines */
 	VEC(struct binding) bindings; /* by unit */
 
@@ -156,8 +159,8 @@ static inline struct held *view_find(const struct view *view, shape_id cited)
 bool outranks(const struct merger *merger, shape_id a, shape_id b);
 
 void gather_units(struct merger *merger, struct merge_summary *summary);
-void elect_winners(struct merger *merger, struct merge_summary *summary);
-void mark_private_shapes(struct merger *merger);
+void elect_winners(struct merger *merger, struct team team, struct merge_summary *summary);
+void mark_private_shapes(struct merger *merger, struct team team);
 void bind_symbols(struct merger *merger, struct merge_summary *summary);
 void expand_graph(struct merger *merger);
 void fold_graph(struct merger *merger);

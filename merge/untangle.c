@@ -52,7 +52,7 @@ void untangle_unit(struct unit *unit, const struct map *clashes)
 	struct map taken = {0};
 
 	complete_forwards(unit, clashes);
-	SCOPED type_id *first_alike = refine(&unit->graph);
+	SCOPED type_id *first_alike = refine(&unit->graph, NULL);
 
 	redirect(unit, first_alike);
 	EACH (type, &unit->graph.types)

@@ -34,19 +34,33 @@ bool outranks(const struct merger *merger, shape_id a, shape_id b)
 	return x->hash < y->hash;
 }
 
+/* This visits every type of every unit, so it counts in an array that fits the cache. */
 static void count_holders(struct merger *merger)
 {
-	EACH (unit, &merger->units) {
-		for (uint32_t position = 0; position < unit->held.count; position++) {
-			struct shape_facts *facts =
-				&merger->facts[unit->held.items[position].shape];
+	SCOPED struct tally {
+		uint32_t units : 31, is_held : 1;
+		owner_id owner;
+	} *tallies = NEW(struct tally, merger->shape_count);
 
-			facts->is_held = true;
-			facts->units += unit->role != UNIT_CHILD;
-			facts->owner = owner_join(facts->owner, unit->group);
-			if (unit->role == UNIT_BASE && !facts->base_type)
-				facts->base_type = position;
+	EACH (unit, &merger->units) {
+		const uint32_t weight = unit->role != UNIT_CHILD;
+		const group_id group = unit->group;
+
+		EACH (held, &unit->held) {
+			struct tally *tally = &tallies[held->shape];
+
+			*tally = (struct tally){(tally->units + weight) & INT32_MAX, true,
+						owner_join(tally->owner, group)};
 		}
+		for (uint32_t id = unit->held.count; unit->role == UNIT_BASE && id-- > 0;)
+			merger->facts[unit->held.items[id].shape].base_type = id;
+	}
+	for (shape_id id = 1; id < merger->shape_count; id++) {
+		struct shape_facts *facts = &merger->facts[id];
+
+		facts->units = tallies[id].units;
+		facts->owner = tallies[id].owner;
+		facts->is_held = tallies[id].is_held;
 	}
 }
 
@@ -169,7 +183,7 @@ static void count_votes(void *context, uint32_t index, uint32_t worker)
 	}
 }
 
-void elect_winners(struct merger *merger, struct merge_summary *summary)
+void elect_winners(struct merger *merger, struct team team, struct merge_summary *summary)
 {
 	SCOPED struct claim *tags = NEW(struct claim, merger->shape_count);
 	SCOPED struct claim *ordinary = NEW(struct claim, strings_count(merger->request.strings));
@@ -178,7 +192,7 @@ void elect_winners(struct merger *merger, struct merge_summary *summary)
 	count_holders(merger);
 	visit_claims(&election, false, stake);
 	trace_rivals(&election);
-	parallel_each(merger->request.team, merger->units.count, count_votes, merger);
+	parallel_each(team, merger->units.count, count_votes, merger);
 	visit_claims(&election, true, contend);
 	visit_claims(&election, true, judge);
 	for (shape_id id = 1; id < merger->shape_count; id++)

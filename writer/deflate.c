@@ -10,7 +10,10 @@
 #include "common/base/process.h"
 #include "common/base/vec.h"
 
-enum { BLOCK_SIZE = 1 << 17, WINDOW_BITS = 15, LEVEL = 6, MEMORY_LEVEL = 8 };
+/* On a kernel's types, level 6 and its long searches save 5% of the bytes at four times the cost.
+ */
+enum { LEVEL = 3, GOOD_LENGTH = 4, MAX_INSERT_LENGTH = 16, NICE_LENGTH = 32, MAX_CHAIN = 4 };
+enum { BLOCK_SIZE = 1 << 17, WINDOW_BITS = 15, MEMORY_LEVEL = 8 };
 enum { ZLIB_HEADER = 0x789c, FLUSH_ROOM = 64 };
 
 struct job {
@@ -35,6 +38,7 @@ static void deflate_block(void *context, uint32_t index, uint32_t worker)
 	if (deflateInit2(&stream, LEVEL, Z_DEFLATED, -WINDOW_BITS, MEMORY_LEVEL,
 			 Z_DEFAULT_STRATEGY) != Z_OK)
 		process_out_of_memory();
+	deflateTune(&stream, GOOD_LENGTH, MAX_INSERT_LENGTH, NICE_LENGTH, MAX_CHAIN);
 	if (history)
 		deflateSetDictionary(&stream, job->plain.data + start - history, (uInt)history);
 	buffer_reserve(&block->packed, deflateBound(&stream, block->size) + FLUSH_ROOM);

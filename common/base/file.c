@@ -9,7 +9,7 @@
 #include "common/base/buffer.h"
 #include "common/base/memory.h"
 
-enum { MAX_TEXT_SIZE = 1 << 28 };
+enum { MAX_TEXT_SIZE = 1 << 28, WORTH_RELEASING = 4 << 20 };
 
 static bool map_descriptor(struct file *file, int fd, struct error *err)
 {
@@ -65,7 +65,8 @@ void file_release(const struct file *file, struct bytes part)
 	const uintptr_t offset = (uintptr_t)part.data - (uintptr_t)file->bytes.data;
 	const size_t page = (size_t)sysconf(_SC_PAGESIZE);
 
-	if (offset >= file->bytes.size || part.size > file->bytes.size - offset)
+	if (file->bytes.size < WORTH_RELEASING || offset >= file->bytes.size ||
+	    part.size > file->bytes.size - offset)
 		return;
 	const size_t start = offset / page * page, end = (offset + part.size) / page * page;
 

@@ -8,7 +8,13 @@
 #include "common/base/process.h"
 #include "common/base/vec.h"
 
-enum { SHARD_COUNT = 8, FIRST_TABLE_SIZE = 64, FIRST_BLOCK_SIZE = 4096, MAX_BLOCK_SIZE = 1 << 18 };
+enum {
+	SHARD_COUNT = 8,
+	FIRST_TABLE_SIZE = 16,
+	SECOND_TABLE_SIZE = 2048,
+	FIRST_BLOCK_SIZE = 4096,
+	MAX_BLOCK_SIZE = 1 << 18
+};
 
 /* A table that has been outgrown stays allocated, since a reader may still be probing it. */
 struct table {
@@ -100,7 +106,7 @@ static void place(struct table *table, const struct interned *record)
 static void grow(struct intern_shard *shard)
 {
 	const struct table *old = shard->table;
-	struct table *table = new_table(shard, 4 * (old->mask + 1));
+	struct table *table = new_table(shard, MAX(4 * (old->mask + 1), (size_t)SECOND_TABLE_SIZE));
 
 	for (size_t i = 0; i <= old->mask; i++)
 		if (old->slots[i])
@@ -146,8 +152,8 @@ static void assign_id(const struct intern_pool *pool, struct interned *record)
 	(*page)[id % INTERN_PAGE_SIZE] = record;
 }
 
-static __attribute__((noinline)) uint32_t insert(const struct intern_pool *pool, uint64_t hash,
-						 const void *data, size_t size)
+static __attribute__((noinline)) const struct interned *
+insert(const struct intern_pool *pool, uint64_t hash, const void *data, size_t size)
 {
 	struct intern_shard *shard = &pool->shards[hash % SHARD_COUNT];
 
@@ -169,15 +175,36 @@ static __attribute__((noinline)) uint32_t insert(const struct intern_pool *pool,
 		found = record;
 	}
 	pthread_mutex_unlock(&shard->lock);
-	return found->id;
+	return found;
 }
 
-uint32_t intern(const struct intern_pool *pool, const void *data, size_t size)
+static inline const struct interned *find_or_insert(const struct intern_pool *pool,
+						    const void *data, size_t size)
 {
 	const uint64_t hash = hash_bytes(data, size);
 	const struct interned *found = probe(&pool->shards[hash % SHARD_COUNT], hash, data, size);
 
-	return found ? found->id : insert(pool, hash, data, size);
+	return found ? found : insert(pool, hash, data, size);
+}
+
+uint32_t intern(const struct intern_pool *pool, const void *data, size_t size)
+{
+	return find_or_insert(pool, data, size)->id;
+}
+
+uint32_t intern_along(const struct intern_pool *pool, struct intern_trail *trail, const void *data,
+		      size_t size)
+{
+	if (trail->last >= trail->next.count)
+		vec_extend(&trail->next, (size_t)trail->last + 256);
+	const struct interned **guess = &trail->next.items[trail->last];
+
+	if (!*guess || (*guess)->size != size || memcmp((*guess)->data, data, size) != 0)
+		*guess = find_or_insert(pool, data, size);
+	trail->last = (*guess)->id;
+	if (trail->last < trail->next.count)
+		__builtin_prefetch(trail->next.items[trail->last]);
+	return trail->last;
 }
 
 const struct interned *intern_find(const struct intern_pool *pool, const void *data, size_t size)

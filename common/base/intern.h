@@ -11,13 +11,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/base/vec.h"
+
 struct interned {
 	uint64_t hash;
 	uint32_t id, size;
 	uint8_t data[]; /* aligned to 8; then at least one zero, up to a multiple of 8 */
 };
 
-enum { INTERN_PAGE_SIZE = 1 << 14, INTERN_PAGE_COUNT = 1 << 14 };
+enum { INTERN_PAGE_SIZE = 1 << 14, INTERN_PAGE_COUNT = 1 << 13 };
 
 struct intern_pool {
 	struct intern_shard *shards;
@@ -29,6 +31,20 @@ void intern_init(struct intern_pool *pool);
 void intern_free(struct intern_pool *pool);
 
 uint32_t intern(const struct intern_pool *pool, const void *data, size_t size);
+/*
+ * Units that include the same headers intern the same things in the same order. A trail is one
+ * thread's memory of what followed what: where it guesses right, one comparison takes the place of
+ * a hash and a cache miss in the table. A zeroed one is empty.
+ */
+struct intern_trail {
+	VEC(const struct interned *) next; /* by id */
+	uint32_t last;
+};
+
+/* As intern(). */
+uint32_t intern_along(const struct intern_pool *pool, struct intern_trail *trail, const void *data,
+		      size_t size);
+
 /* NULL if absent. */
 const struct interned *intern_find(const struct intern_pool *pool, const void *data, size_t size);
 

@@ -20,11 +20,14 @@ static struct map_slot *find(const struct map *map, uint64_t key)
 	}
 }
 
-static void grow(struct map *map)
+void map_reserve(struct map *map, size_t count)
 {
-	struct map old = *map;
+	const struct map old = *map;
 
-	map->capacity = old.capacity ? 2 * old.capacity : 64;
+	if (2 * count < map->capacity)
+		return;
+	while (2 * count >= map->capacity)
+		map->capacity = map->capacity ? 2 * map->capacity : 64;
 	map->slots = NEW(struct map_slot, map->capacity);
 	map->generation = 1;
 	for (size_t i = 0; i < old.capacity; i++) {
@@ -39,7 +42,7 @@ static void grow(struct map *map)
 uint32_t *map_at(struct map *map, uint64_t key)
 {
 	if (2 * map->count >= map->capacity)
-		grow(map);
+		map_reserve(map, map->count);
 	struct map_slot *slot = find(map, key);
 
 	if (slot->generation != map->generation) {

@@ -14,6 +14,8 @@ struct map {
 uint32_t *map_at(struct map *map, uint64_t key);
 /* 0 if absent. */
 uint32_t map_get(const struct map *map, uint64_t key);
+/* Makes room for that many keys at once. */
+void map_reserve(struct map *map, size_t count);
 /* Takes constant time and keeps the memory. */
 void map_clear(struct map *map);
 void map_free(struct map *map);

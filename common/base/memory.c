@@ -4,9 +4,40 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "common/base/process.h"
 #include "common/base/vec.h"
+
+/*
+ * Page faults would be a third of the cost of converting a small object. So freed memory is kept
+ * for reuse, and the start of the heap lies in huge pages. More of them gain nothing.
+ */
+void memory_init(void)
+{
+#if defined __GLIBC__ && defined MADV_HUGEPAGE
+	enum {
+		HUGE_PAGE = 2 << 20,
+		HUGE_PART = 2 * HUGE_PAGE,
+		MAP_FROM = 4 << 20,
+		KEEP = 16 << 20
+	};
+
+	if (!mallopt(M_MMAP_THRESHOLD, MAP_FROM) || !mallopt(M_TRIM_THRESHOLD, KEEP) ||
+	    !mallopt(M_TOP_PAD, HUGE_PART + HUGE_PAGE))
+		return;
+	/* A block that is never used brings the heap to just below a boundary. */
+	char *filler = malloc(1);
+	const size_t gap = HUGE_PAGE - (uintptr_t)filler % HUGE_PAGE;
+
+	if (filler && gap > 64 && (filler = realloc(filler, gap - 64)))
+		madvise(filler + gap, HUGE_PART, MADV_HUGEPAGE);
+	mallopt(M_TOP_PAD, HUGE_PAGE / 8);
+#endif
+} /* NOLINT(clang-analyzer-unix.Malloc) */
 
 void *memory_zeroed(size_t count, size_t size)
 {

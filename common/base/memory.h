@@ -8,6 +8,9 @@
 
 #define RETURNS_MEMORY __attribute__((returns_nonnull, warn_unused_result))
 
+/* Tunes the allocator for a short run, where the system allows. Call it before allocating. */
+void memory_init(void);
+
 void *memory_zeroed(size_t count, size_t size) RETURNS_MEMORY;
 void *memory_resize(void *old, size_t count, size_t size) RETURNS_MEMORY;
 void *memory_copy(const void *data, size_t size) RETURNS_MEMORY;

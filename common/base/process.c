@@ -68,6 +68,7 @@ void process_init(const char *name, int failure_status)
 {
 	struct sigaction action = {.sa_handler = die_of};
 
+	memory_init();
 	program_name = name;
 	exit_status_on_failure = failure_status;
 	sigfillset(&action.sa_mask);

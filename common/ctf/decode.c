@@ -30,7 +30,8 @@ static inline string_id name_at(struct decoder *decoder, uint32_t reference)
 				   : bytes_string(decoder->internal, reference);
 
 	if (text)
-		return string_intern(decoder->strings, text);
+		return intern_along(&decoder->strings->pool, &decoder->dict->names, text,
+				    strlen(text));
 	decoder->has_bad_name = true;
 	decoder->bad_name = reference;
 	return NO_NAME;
@@ -423,6 +424,7 @@ bool ctf_decode(struct ctf_dict *dict, const struct ctf_container *container,
 void ctf_dict_free(struct ctf_dict *dict)
 {
 	graph_free(&dict->graph);
+	vec_free(&dict->names.next);
 	vec_free(&dict->labels);
 	vec_free(&dict->variables);
 	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++)

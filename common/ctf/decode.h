@@ -29,6 +29,7 @@ struct ctf_dict {
 	ctf_entries labels, variables;
 	ctf_entries symbols[SYMBOL_KIND_COUNT];
 	bool is_indexed[SYMBOL_KIND_COUNT];
+	struct intern_trail names; /* kept from one decoding to the next */
 };
 
 /*
