@@ -38,6 +38,8 @@ static const char *float_spelling(const struct model *model, const struct type *
 		type->encoding >= FLOAT_COMPLEX && type->encoding <= FLOAT_LONG_DOUBLE_COMPLEX;
 	const uint64_t part = is_complex ? type->size / 2 : type->size;
 
+	if (type->size % 2)
+		return NULL;
 	if (part == 4)
 		return is_complex ? "_Complex float" : "float";
 	if (part == 8)
@@ -105,6 +107,13 @@ static void repair_function(const struct repairer *repairer, type_id id)
 	}
 }
 
+static bool is_integral(const struct model *model, type_id id)
+{
+	const struct type *type = model_resolve(model, id);
+
+	return type->size && (type->kind == KIND_INTEGER || type->kind == KIND_ENUM);
+}
+
 static void repair_type(const struct repairer *repairer, type_id id)
 {
 	struct model *model = repairer->model;
@@ -118,6 +127,8 @@ static void repair_type(const struct repairer *repairer, type_id id)
 		*type = (struct type){.kind = KIND_ARRAY, .ref = repairer->plan->byte_type};
 	else if (type->kind == KIND_RESTRICT && model_resolve(model, id)->kind != KIND_POINTER)
 		type->kind = KIND_CONST;
+	else if (type->kind == KIND_SLICE && !is_integral(model, type->ref))
+		type->ref = repairer->plan->wide_type;
 	else if (type->kind == KIND_FUNCTION)
 		repair_function(repairer, id);
 }

@@ -172,18 +172,16 @@ static void print_definition(struct shower *shower, type_id id)
 /* What a typedef or a symbol comes down to is usually what the reader was after. */
 static void print_underlying(struct shower *shower, type_id id)
 {
-	const type_id base = spell_base(&shower->speller, id);
-	const type_id resolved = shower->model->resolved[base];
+	const struct model *model = shower->model;
+	const type_id base = spell_base(&shower->speller, id), resolved = model->resolved[base];
+	const bool is_named_by_typedef =
+		!model_type(model, resolved)->name && model_type(model, base)->ref == resolved;
 
-	if (model_resolve(shower->model, id)->kind == KIND_FUNCTION ||
-	    !kind_has_tag(model_type(shower->model, resolved)->kind) ||
-	    map_get(&shower->defined, resolved))
+	if (model_resolve(model, id)->kind == KIND_FUNCTION ||
+	    !kind_has_tag(model_type(model, resolved)->kind) || map_get(&shower->defined, resolved))
 		return;
 	putchar('\n');
-	print_definition(shower, model_type(shower->model, resolved)->name ||
-						 model_type(shower->model, base)->ref != resolved
-					 ? resolved
-					 : base);
+	print_definition(shower, is_named_by_typedef ? base : resolved);
 }
 
 static void start_match(struct shower *shower, const struct input_dict *dict, string_id source)

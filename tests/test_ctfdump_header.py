@@ -133,6 +133,9 @@ class Header(harness.Case):
         members = [("a", absent, 0), ("b", row, 64), ("c", odd, 128), ("d", 0, 160)]
         members += [("e", call, 192), ("f", forge.add("restrict", "", number), 256)]
         members += [("g", forge.enum("big", [("B", 300)], size=1), 288), ("", number, 320)]
+        forge.typedef("odd_call", forge.function(forge.slice(call - 1, 1), forge.slice(void, 1)))
         forge.record("s", 48, members)
+        lopsided = forge.add("float", "complex", 9, forge.pack("I", 3 << 24))
+        forge.record("t", 9, [("z", lopsided, 0)])
         self.write("f", forge.build())
         self.assertIn("unsigned char a[8]; /* its type is incomplete", self.holds("f"))
