@@ -58,7 +58,8 @@ static void add_attribute(struct abbrev_cache *cache, struct abbrev *abbrev, str
 {
 	step.is_wanted = step.name == DW_AT_sibling || is_unit_tag(abbrev->tag) ||
 			 entry_wants(abbrev->tag, step.name);
-	cache->met_three_byte_form |= step.size == 3;
+	cache->met_rare_form |=
+		step.size == 3 || step.form == DW_FORM_ref_sup4 || step.form == DW_FORM_ref_sup8;
 	if (step.size == VARIABLE_SIZE || abbrev->size > UINT8_MAX)
 		abbrev->is_plain = false;
 	if (step.is_wanted && abbrev->is_plain)
@@ -125,7 +126,7 @@ static bool read_table(struct abbrev_cache *cache, const struct dwarf_unit *unit
 	const uint32_t first = cache->abbrevs.count;
 	bool is_sorted = true;
 
-	cache->met_three_byte_form = false;
+	cache->met_rare_form = false;
 
 	vec_reserve(&cache->abbrevs, 1);
 	vec_reserve(&cache->steps, 1);
@@ -139,8 +140,7 @@ static bool read_table(struct abbrev_cache *cache, const struct dwarf_unit *unit
 	if (!is_sorted)
 		sort(cache->abbrevs.items + first, cache->abbrevs.count - first,
 		     sizeof(struct abbrev), compare_codes);
-	vec_push(&cache->tables,
-		 {unit, first, cache->abbrevs.count - first, cache->met_three_byte_form});
+	vec_push(&cache->tables, {unit, first, cache->abbrevs.count - first, cache->met_rare_form});
 	return true;
 }
 
@@ -179,7 +179,7 @@ bool abbrev_load(struct abbrev_cache *cache, struct unit_context *context, struc
 	}
 	context->first_abbrev = table->first;
 	context->abbrev_count = table->count;
-	context->has_three_byte_forms = table->has_three_byte_forms;
+	context->has_rare_forms = table->has_rare_forms;
 	return true;
 }
 

@@ -41,10 +41,10 @@ struct abbrev_cache {
 	VEC(struct abbrev_table {
 		const struct dwarf_unit *unit; /* the first that used it */
 		uint32_t first, count;
-		bool has_three_byte_forms;
+		bool has_rare_forms;
 	}) tables;
-	bool met_three_byte_form; /* in the table being read */
-	struct map by_address;	  /* to 1 + an index in `tables` */
+	bool met_rare_form;    /* in the table being read */
+	struct map by_address; /* to 1 + an index in `tables` */
 };
 
 /* Sets the context's range of abbreviations. Pointers into the cache do not survive the call. */

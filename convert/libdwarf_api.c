@@ -156,7 +156,7 @@ int libdwarf_sibling(Dwarf_Debug debug, Dwarf_Die die, Dwarf_Die *next, Dwarf_Er
 #endif
 }
 
-bool libdwarf_reads_three_byte_forms(void)
+bool libdwarf_reads_rare_forms(void)
 {
 #ifdef DW_LIBDWARF_VERSION_MAJOR
 	return true;

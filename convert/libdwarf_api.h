@@ -24,5 +24,8 @@ void libdwarf_close(struct libdwarf_file *opened);
 
 int libdwarf_sibling(Dwarf_Debug debug, Dwarf_Die die, Dwarf_Die *next, Dwarf_Error *failure);
 
-/* The dated releases take DW_FORM_strx3 for four bytes long, and then misread without an error. */
-bool libdwarf_reads_three_byte_forms(void);
+/*
+ * The dated releases refuse DW_FORM_ref_sup4. They also take DW_FORM_strx3 for four bytes long, and
+ * then misread without an error.
+ */
+bool libdwarf_reads_rare_forms(void);

@@ -199,7 +199,7 @@ static struct libdwarf_file *find_file(struct libdwarf_reader *reader,
 
 bool libdwarf_can_read(const struct unit_context *context)
 {
-	return !context->has_three_byte_forms || libdwarf_reads_three_byte_forms();
+	return !context->has_rare_forms || libdwarf_reads_rare_forms();
 }
 
 bool libdwarf_read_entry(struct libdwarf_reader *reader, struct unit_context *context,

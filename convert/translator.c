@@ -195,9 +195,18 @@ static struct type make_array(struct translator *translator, const struct entry 
 			entry->part_count ? part_of(translator, entry->first_part).value : 0);
 }
 
+static type_id add_slice(struct translator *translator, type_id base, uint16_t bits)
+{
+	return add_type(translator, (struct type){.kind = KIND_SLICE,
+						  .ref = base,
+						  .size = slice_size(bits),
+						  .bits = bits});
+}
+
 static void fill_record(struct translator *translator, const struct entry *entry, struct type *type)
 {
 	struct member *members = begin_members(translator, type, entry->part_count);
+	uint64_t bits_end = 0;
 
 	for (uint32_t i = 0; i < entry->part_count; i++) {
 		const struct part part = part_of(translator, entry->first_part + i);
@@ -216,12 +225,42 @@ static void fill_record(struct translator *translator, const struct entry *entry
 		if (part.flags & ENTRY_OLD_BIT_OFFSET)
 			vec_push(&translator->unplaced, {type->first + type->count, member_type});
 		if (part.bit_size)
-			member_type = add_type(translator,
-					       (struct type){.kind = KIND_SLICE,
-							     .ref = member_type,
-							     .size = slice_size(part.bit_size),
-							     .bits = part.bit_size});
+			member_type = add_slice(translator, member_type, part.bit_size);
 		members[type->count++] = (struct member){part.value, part.name, member_type};
+		translator->has_overlaps |=
+			type->kind == KIND_STRUCT && !part.bit_size && part.value < bits_end;
+		bits_end = part.bit_size ? part.value + part.bit_size : 0;
+	}
+}
+
+/*
+ * Clang describes a bit-field that fills its type as an ordinary member, and rounds its offset down
+ * to a byte. In a packed struct it then overlaps the field before, whose end is where it belongs.
+ */
+static void mend_overlaps(struct translator *translator, struct type record)
+{
+	struct graph *graph = &translator->unit.graph;
+	struct member *members = graph_members(graph, &record);
+	uint64_t end = 0;
+
+	for (struct member *member = members; member < members + record.count; member++) {
+		const struct type held = *graph_type(graph, member->type);
+		const bool is_slice = held.kind == KIND_SLICE;
+		const uint64_t bits =
+			is_slice ? held.bits
+				 : 8 * graph_size_of(graph, member->type, translator->pointer_size);
+
+		if (!is_slice && bits && bits <= 128 && end % 8 && member->value == end / 8 * 8) {
+			member->value = end;
+			member->type = add_slice(translator, member->type, (uint16_t)bits);
+			losses_add(
+				translator->losses, LOSS_TYPE, translator->unit.name,
+				"the DWARF misplaces %s in struct %s, so it is taken to follow the "
+				"bit-field before it",
+				text_of(translator, member->name),
+				text_of(translator, record.name));
+		}
+		end = member->value + bits;
 	}
 }
 
@@ -355,7 +394,7 @@ bool translate_unit(struct translator *translator, const struct unit_root *root,
 	vec_extend(&graph->members, 1); /* the index of every array */
 	map_clear(&translator->qualified_arrays);
 	translator->err = err;
-	translator->has_failed = false;
+	translator->has_failed = translator->has_overlaps = false;
 	translator->void_type = NO_TYPE;
 	translator->unplaced.count = 0;
 	for (head_id id = 1; id < translator->reader->scope_end; id++) {
@@ -369,6 +408,9 @@ bool translate_unit(struct translator *translator, const struct unit_root *root,
 	EACH (unplaced, &translator->unplaced)
 		graph->members.items[unplaced->member].value +=
 			8 * graph_size_of(graph, unplaced->type, translator->pointer_size);
+	for (type_id id = 1; translator->has_overlaps && id < graph->types.count; id++)
+		if (graph_type(graph, id)->kind == KIND_STRUCT)
+			mend_overlaps(translator, *graph_type(graph, id));
 	return !translator->has_failed;
 }
 

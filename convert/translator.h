@@ -29,6 +29,7 @@ struct translator {
 	bool has_failed;
 	struct error *err;
 	type_id void_type;
+	bool has_overlaps;	     /* some member starts within a bit-field */
 	struct map qualified_arrays; /* by head and qualifiers */
 	VEC(struct pending_type {
 		head_id head;
