@@ -40,6 +40,11 @@ foreach function, header : {'sched_getaffinity': 'sched.h', 'copy_file_range': '
 endforeach
 add_project_arguments(defines, '-Wconversion', '-Wshadow', '-Wvla', language: 'c')
 
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+  add_project_link_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
 root = include_directories('.')
 
 subdir('common')

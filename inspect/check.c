@@ -115,6 +115,6 @@ bool check_file(const struct input_request *request, const struct strings *strin
 		json_close(&json);
 	}
 	map_free(&checker.names);
-	input_close(&input);
+	input_free(&input);
 	return ok;
 }

@@ -135,8 +135,8 @@ static int run(const struct options *options)
 	else
 		report("%s", err.message);
 	diff_free(&diff);
-	input_close(&inputs[SIDE_OLD]);
-	input_close(&inputs[SIDE_NEW]);
+	input_free(&inputs[SIDE_OLD]);
+	input_free(&inputs[SIDE_NEW]);
 	strings_free(&strings);
 	return status;
 }

@@ -169,7 +169,7 @@ static bool read_and_dump(const struct options *options, const struct strings *s
 
 	if (!ok)
 		report("%s", err.message);
-	input_close(&input);
+	input_free(&input);
 	return ok;
 }
 

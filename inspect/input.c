@@ -338,7 +338,7 @@ bool input_read(struct input *input, const struct input_request *request,
 	       (load_dicts(input, request, err) || error_wrap(err, "%s", request->path));
 }
 
-void input_close(struct input *input)
+void input_free(struct input *input)
 {
 	EACH (dict, &input->dicts) {
 		ctf_dict_free(&dict->ctf);

@@ -70,7 +70,7 @@ struct input_request {
 /* Errors name the file. Close the input even after a failure. */
 bool input_read(struct input *input, const struct input_request *request,
 		const struct strings *strings, struct error *err);
-void input_close(struct input *input);
+void input_free(struct input *input);
 
 /* Fails if a child cites a parent that is not there. `option` is the remedy. */
 bool input_require_parents(const struct input *input, const char *option, struct error *err);

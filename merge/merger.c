@@ -171,6 +171,7 @@ bool merger_finish(struct merger *merger, struct family *family, struct merge_su
 	if (!reject_value_cycles(merger, err))
 		return false;
 	fold_graph(merger);
+	group_symbols(merger);
 	assemble_family(merger, family);
 	return true;
 }

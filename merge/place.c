@@ -44,14 +44,38 @@ static group_id choose_home(const struct merger *merger, const struct binding *b
 			    const struct namesakes *namesakes)
 {
 	const struct binding *best = &merger->bindings.items[namesakes->best - 1];
-	const group_id own = merger->units.items[binding->unit].group;
 
 	if (merger_has_one_output(merger) || merger->request.settings->kernel)
-		return own;
+		return binding->group;
 	if (!namesakes->differ || rank_of(binding) == RANK_OLD_VERSION ||
 	    (rank_of(best) != RANK_STATIC && binding->node == best->node))
 		return merger->nodes.items[binding->node].home;
-	return own;
+	return binding->group;
+}
+
+/* A dictionary that was merged before holds the statics of many files, which may need parting. */
+void group_symbols(struct merger *merger)
+{
+	struct map by_file = {0};
+
+	EACH (binding, &merger->bindings) {
+		const struct unit_record *unit = &merger->units.items[binding->unit];
+		const string_id file = binding->symbol->file;
+
+		binding->group = unit->group;
+		if (!file || !unit->is_nameless || unit->child || merger_has_one_output(merger) ||
+		    merger->nodes.items[binding->node].home != PARENT_GROUP)
+			continue;
+
+		group_id *group = map_at(&by_file, map_pair(binding->unit, file));
+
+		if (!*group) {
+			*group = merger->groups.count;
+			vec_push(&merger->groups, {file, false});
+		}
+		binding->group = *group;
+	}
+	map_free(&by_file);
 }
 
 void place_symbols(const struct merger *merger, const type_id *types, struct dict *dicts)

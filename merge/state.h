@@ -36,6 +36,7 @@ struct binding {
 	const struct unit_symbol *symbol;
 	uint32_t unit;
 	node_id node;
+	group_id group;	 /* where it goes if another symbol has its name */
 	bool by_address; /* see struct dict_symbol */
 };
 
@@ -164,6 +165,7 @@ void mark_private_shapes(struct merger *merger, struct team team);
 void bind_symbols(struct merger *merger, struct merge_summary *summary);
 void expand_graph(struct merger *merger);
 void fold_graph(struct merger *merger);
+void group_symbols(struct merger *merger);
 void assemble_family(struct merger *merger, struct family *family);
 /* `types` gives each node's id in the family, and `dicts` has one dictionary for each group. */
 void place_symbols(const struct merger *merger, const type_id *types, struct dict *dicts);

@@ -1,9 +1,9 @@
 """`ctfdump -c`: the header compiles, and the compilers lay it out as the file says."""
 
 import json
-import random
 
 from support import harness
+from support.declarations import Declarations
 from support.forge import Forge
 from support.layout_probe import probe
 
@@ -36,28 +36,6 @@ struct mixed mixed; struct later later;
 quad spin(quad q) { return q; }
 long strlen(int x) { return x; }
 """
-SCALARS = {"char": 8, "short": 16, "int": 32, "unsigned": 32, "long long": 64}
-
-
-def random_source(seed):
-    """Structs and unions with bit-fields, packing and over-alignment, nested in one another."""
-    chance = random.Random(seed)
-    types, lines = [*SCALARS, "double", "long double", "void *"], []
-    for number in range(120):
-        members = []
-        for index in range(chance.randint(1, 7)):
-            base, roll = chance.choice(list(SCALARS)), chance.random()
-            if roll < 0.4:
-                name = f"m{index}" if index == 0 or roll < 0.3 else ""
-                members.append(f"{base} {name}:{chance.randint(bool(name), SCALARS[base])};")
-            else:
-                extra = chance.choice(["[3]", " __attribute__((aligned(16)))", "", "", "", ""])
-                members.append(f"{chance.choice(types[:40])} m{index}{extra};")
-        name = f"{chance.choice(['struct', 'struct', 'union'])} t{number}"
-        packed = " __attribute__((packed))" * (chance.random() < 0.3)
-        lines.append(f"{name} {{ {' '.join(members)} }}{packed}; {name} *v{number};")
-        types.append(name)
-    return "\n".join(lines)
 
 
 class Header(harness.Case):
@@ -91,13 +69,13 @@ class Header(harness.Case):
         self.header(self.compile("a", AWKWARD, "-gctf"))
 
     def test_random_layouts(self):
-        self.compile("a", random_source(1))
+        self.compile("a", Declarations(1, 120).source)
         for dialect in ("gnu", "illumos"):
             self.quietly("ctfconvert", f"--format={dialect}", "-o", dialect, "a.o")
             self.holds(dialect)
 
     def test_random_layouts_of_a_32_bit_target(self):
-        self.quietly("ctfconvert", self.compile("a", random_source(2), "-m32"))
+        self.quietly("ctfconvert", self.compile("a", Declarations(2, 120).source, "-m32"))
         self.holds("a.o", "-m32")
         self.fails("for a 32-bit target", "gcc", "-fsyntax-only", "types.h")
 

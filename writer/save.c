@@ -200,7 +200,7 @@ static bool save_elf(const struct write_request *request, struct bytes ctf, cons
 		ok = output_finish(&output, err);
 	}
 	vec_free(&layout.moved);
-	plan_free(&plan);
+	section_plan_free(&plan);
 	return ok;
 }
 

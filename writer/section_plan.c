@@ -117,7 +117,7 @@ void plan_sections(struct section_plan *plan, const struct elf *elf,
 	plan_remove_sections(plan);
 }
 
-void plan_free(struct section_plan *plan)
+void section_plan_free(struct section_plan *plan)
 {
 	EACH (section, &plan->sections)
 		buffer_free(&section->edited);

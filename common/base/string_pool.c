@@ -76,7 +76,8 @@ void strings_sort(const struct strings *strings, string_id *ids, uint32_t count)
 	SCOPED struct sort_key *spare = memory_resize(NULL, count, sizeof *spare);
 	VEC(struct sort_range) pending = {0};
 
-	vec_push(&pending, {0, count, 0});
+	if (count)
+		vec_push(&pending, {0, count, 0});
 	while (pending.count) {
 		const struct sort_range range = vec_pop(&pending);
 		struct sort_key *keys = all + range.first;

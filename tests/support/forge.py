@@ -23,6 +23,7 @@ class Forge:
         self.flags = 6 if self.is_gnu else 0
         self.parent = parent
         self.parent_label = ""
+        self.unit_name = ""
         self.last = (0x8000 if self.word == "H" else 0x80000000) if parent else 0
         self.strings = bytearray(1)
         self.offsets = {"": 0}
@@ -108,7 +109,8 @@ class Forge:
             self.sections[f"{table}_index"] += self.pack("I", self.name(name))
 
     def build(self, compress: bool = False) -> bytes:
-        words = [self.name(self.parent_label), self.name(self.parent)] + [0] * self.is_gnu
+        names = [self.parent_label, self.parent] + [self.unit_name] * self.is_gnu
+        words = [self.name(name) for name in names]
         body = bytearray()
         for section in GNU_SECTIONS if self.is_gnu else SUN_SECTIONS:
             words.append(len(body))

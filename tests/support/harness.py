@@ -1,5 +1,6 @@
 """A test case with a scratch folder, and the programs under test on its PATH."""
 
+import hashlib
 import os
 import subprocess
 import tempfile
@@ -8,9 +9,15 @@ from pathlib import Path
 from typing import Mapping, Optional, Union
 
 from support import libctf
+from support.elf import Elf
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CTFKIT_BUILD", ROOT / "build")).resolve()
+CASES = ROOT / "tests" / "cases"
+
+# If set, a folder that collects the tests' small files, for the fuzzers to start from.
+SEEDS = os.environ.get("CTFKIT_SEEDS", "")
+MAX_SEED_SIZE = 24_000
 
 # A sanitizer's report must not pass for an ordinary failure, whose status is 1.
 SANITIZER_STATUS = 99
@@ -36,6 +43,8 @@ class Case(unittest.TestCase):
         scratch = tempfile.TemporaryDirectory(prefix="ctfkit-")
         self.addCleanup(scratch.cleanup)
         self.dir = Path(scratch.name).resolve()
+        if SEEDS:
+            self.addCleanup(self._keep_seeds)
 
     def write(self, name: Word, content: Union[str, bytes]) -> Path:
         path = self.dir / name
@@ -83,13 +92,39 @@ class Case(unittest.TestCase):
         self.call(cc, "-g", "-w", *flags, "-c", f"{name}.c", "-o", f"{name}.o")
         return f"{name}.o"
 
+    def elf(self, file: Word) -> Elf:
+        return Elf(self.read(file))
+
     def section(self, file: Word, name: str = ".ctf") -> bytes:
-        """The bytes of a section, for a file of any target."""
-        self.call("llvm-objcopy", f"--dump-section={name}=section.bin", file, "section.o")
-        return self.read("section.bin")
+        return self.elf(file).content(name)
 
     def open(self, file: Word, parent: Optional[libctf.Dict] = None) -> libctf.File:
         """Opens a file's GNU CTF with libctf."""
         opened = libctf.File(self.dir / file, parent)
         self.addCleanup(opened.close)
         return opened
+
+    def sound(self, file: Word, *options: Word) -> libctf.File:
+        """The same for our own output, in which `ctfdump --check` must find no error."""
+        self.call("ctfdump", "--check", *options, file)
+        return self.open(file)
+
+    def convert(self, file: Word, *options: Word, warning: str = "^$") -> libctf.File:
+        """Converts to `out` with both DWARF readers, which must agree on every byte."""
+        for reader, output in (("libdwarf", "reference"), ("auto", "out")):
+            (self.dir / output).unlink(missing_ok=True)
+            command = ["ctfconvert", f"--dwarf-reader={reader}", *options, "-o", output, file]
+            self.assertRegex(self.call(*command).stderr, warning)
+        self.assertTrue(self.read("out") == self.read("reference"), "the readers disagree")
+        return self.sound("out")
+
+    def assert_symbols(self, found: libctf.Dict, **expected: Optional[str]) -> None:
+        """Looks up each name; the types are spelled as `Type.__repr__` does."""
+        types = {name: found.symbol(name) for name in expected}
+        self.assertEqual({name: each and repr(each) for name, each in types.items()}, expected)
+
+    def _keep_seeds(self) -> None:
+        for path in self.dir.rglob("*"):
+            if path.is_file() and 0 < path.stat().st_size <= MAX_SEED_SIZE:
+                content = path.read_bytes()
+                Path(SEEDS, hashlib.sha1(content).hexdigest()).write_bytes(content)

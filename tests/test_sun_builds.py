@@ -1,0 +1,139 @@
+"""The command lines of FreeBSD's, NetBSD's and illumos's builds, run by make."""
+
+from support import harness, sun
+
+SOURCES = {
+    "main.c": "struct cpu { int id; } cpu; int stub(void); int main(void) { return 0; }",
+    "util.c": "struct cpu { int id; }; static long count; long bump(struct cpu *c) { return ++count; }",
+    "mod.c": "struct cpu { int id; }; struct mod { struct cpu cpu; } mod;",
+    "empty.c": "",
+    "stub.S": '.text\n.globl stub\n.type stub,@function\nstub: ret\n.section .note.GNU-stack,""\n',
+}
+FREEBSD = """
+prog: main.o util.o empty.o stub.o
+	$(CC) -o $@ $^
+	$(CTFMERGE) -L VERSION $(CTFFLAGS) -o $@ $^
+%.o: %.c
+	$(CC) -g -c $<
+	$(CTFCONVERT) -L VERSION $(CTFFLAGS) $@
+%.o: %.S
+	$(CC) $(ASFLAGS) -c $<
+	$(CTFCONVERT) -L VERSION $(CTFFLAGS) $@
+"""
+NETBSD = """
+prog: main.o util.o empty.o stub.o
+	$(CC) -o $@ $^
+	$(CTFMERGE) -t -g -L VERSION -o $@ $^
+%.o: %.c
+	$(CC) -g -c -o $@.o $<
+	$(CTFCONVERT) -g -L VERSION -o $@ $@.o
+"""
+ILLUMOS = """
+UTS_LABEL = SunOS 5.11
+CFLAGS = -g -gdwarf-4 -gstrict-dwarf -fPIC
+all: prog whole lib.so genunix mod check
+%.o: %.c
+	$(CC) $(CFLAGS) -c $<
+	$(CTFCONVERT) -L VERSION $@
+%.k.o: %.c
+	$(CC) $(CFLAGS) -c -o $@ $<
+	$(CTFCONVERT) -X -l "$(UTS_LABEL)" $@
+prog: main.o util.o stub.o
+	$(CC) -o $@ $^
+	$(CTFMERGE) -L VERSION -o $@ $^
+whole: main.c util.c
+	$(CC) $(CFLAGS) -o $@ $^
+	$(CTFCONVERT) -L VERSION $@
+lib.so: util.o stub.o
+	$(CC) -shared -o $@ $^
+	$(CTFMERGE) -t -f -L VERSION -o $@ $^
+genunix: main.k.o util.k.o
+	$(AR) rc ipctf.a util.k.o
+	ld -r -o $@ main.k.o
+	$(CTFMERGE) -l "$(UTS_LABEL)" -o $@ main.k.o ipctf.a
+mod: mod.k.o genunix
+	ld -r -o $@ $<
+	$(CTFMERGE) -l "$(UTS_LABEL)" -d $(CURDIR)/genunix -o $@ $<
+check: main.o
+	$(CC) $(CFLAGS) -m32 -c -o main32.o main.c
+	$(CTFCONVERT) -L VERSION main32.o
+	ctfdiff -t -I -T cpu main32.o main.o
+"""
+
+
+class Builds(harness.Case):
+    def setUp(self):
+        super().setUp()
+        for name, source in SOURCES.items():
+            self.write(name, source)
+
+    def make(self, rules, dialect, *variables):
+        """On those systems the format is the default, so the programs' names carry it here."""
+        self.write("Makefile", rules)
+        tools = [f"{name.upper()}={name} --format={dialect}" for name in ("ctfconvert", "ctfmerge")]
+        self.quietly("make", "-B", "CC=gcc", *tools, *variables)
+
+    def assert_program(self, file, label):
+        found = sun.Dict(self.read(file))
+        types = [repr(found.symbols[name]) for name in ("cpu", "util.c:count", "bump")]
+        self.assertEqual(types, ["struct cpu", "long", "(* struct cpu) long"])
+        self.assertEqual([name for name, _ in found.labels], label)
+        self.quietly(f"./{file}")
+
+    def test_freebsd(self):
+        self.make(FREEBSD, "freebsd")
+        self.assert_program("prog", ["*** No Label Provided ***"])
+        self.assertNotIn(".debug_info", {**self.elf("prog").sections, **self.elf("main.o").sections})
+        self.make(FREEBSD, "freebsd", "VERSION=14.0", "CTFFLAGS=-g -g", "ASFLAGS=-g")
+        self.assert_program("prog", ["14.0"])
+        self.assertIn(".debug_info", self.elf("prog").sections)
+
+    def test_netbsd(self):
+        self.make(NETBSD, "illumos", "VERSION=10.1")
+        self.assert_program("prog", ["10.1"])
+
+    def test_illumos(self):
+        self.make(ILLUMOS, "illumos")
+        self.assert_program("prog", [])
+        self.assert_program("whole", [])
+        module = sun.Dict(self.read("mod"), sun.Dict(self.read("genunix")))
+        self.assertEqual((module.parent_name, module.parent_label), ("genunix", "SunOS 5.11"))
+        self.assertEqual([repr(each) for each in module.types], ["struct mod"])
+
+    def test_the_os_abi_chooses_the_format(self):
+        for abi, version in ((9, 3), (6, 2)):
+            content = bytearray(self.read(self.compile("a", "int x;")))
+            content[7] = abi
+            self.quietly("ctfconvert", self.write("a.o", content))
+            self.assertEqual(sun.Dict(self.read("a.o")).version, version)
+
+    def test_freebsd_can_follow_the_dynamic_symbols(self):
+        self.call("gcc", "-g", "-shared", "-fPIC", "-o", "lib.so", "util.c")
+        self.quietly("ctfconvert", "--format=freebsd", "-s", "lib.so")
+        self.assertNotIn(".symtab", self.elf("lib.so").sections)
+        symbols = sun.Dict(self.read("lib.so")).symbols
+        self.assertEqual(repr(symbols), "{'bump': (* struct cpu) long}")
+
+    def test_illumos_scripts_find_their_phrases_and_statuses(self):
+        convert, merge = ["ctfconvert", "--format=illumos"], ["ctfmerge", "--format=illumos", "-t"]
+        self.call("gcc", "-c", "stub.S", "util.c")
+        self.call("gcc", "-g", "-c", "main.c", "empty.c")
+        self.call("gcc", "-o", "prog", "main.o", "util.o")
+        self.call("ld", "-r", "-o", "asm", "stub.o")
+        before = {file: self.read(file) for file in ("stub.o", "util.o", "prog", "asm")}
+
+        self.fails("No C source to convert from", *convert, "stub.o")
+        self.fails("conversion failed due to missing debug data", *convert, "util.o")
+        self.fails("missing debug data: file util.c", *convert, "-k", "-b", "4", "prog")
+        self.fails("util.o: File does not contain CTF data", *merge, "-o", "prog", "util.o")
+        self.fails("does not contain CTF data", "ctfdump", "stub.o")
+        self.fails("missing debug data", *convert, "empty.o")
+        self.quietly(*convert, "-m", "empty.o")
+        self.quietly(*convert, "-i", "stub.o")
+        self.quietly(*convert, "-m", "util.o")
+        self.quietly(*merge, "-o", "asm", "stub.o")
+        self.quietly(*merge, "-m", "-o", "prog", "util.o")
+        self.assertEqual({file: self.read(file) for file in before}, before)
+
+        self.quietly(*convert, "-m", "prog")
+        self.assertIsNone(sun.Dict(self.read("prog")).symbols["bump"])

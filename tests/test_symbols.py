@@ -1,0 +1,156 @@
+"""A symbol has the type of the definition that the linker kept."""
+
+from support import harness, sun
+
+MAIN = "int main(void) { return 0; }"
+LINKERS = ("bfd", "gold", "lld", "mold")
+
+
+class Symbols(harness.Case):
+    def outputs(self, sources, *flags, link=(), warning="^$"):
+        """Yields the CTF made in one step, and object by object."""
+        objects = [self.compile(name, source, *flags) for name, source in sources.items()]
+        self.call("gcc", *link, "-o", "prog", *objects)
+        yield self.convert("prog", warning=warning)
+        self.quietly("ctfconvert", *objects)
+        self.assertRegex(self.call("ctfmerge", "-o", "prog", *objects).stderr, warning)
+        yield self.sound("prog")
+
+    def test_strong_beats_weak_and_definition_beats_declaration(self):
+        sources = {
+            "a": "__attribute__((weak)) char value; __attribute__((weak)) char hook(char c) {}",
+            "b": "extern int table[]; int hook(); int *use(void) { return table + hook(); }",
+            "c": f"long value = 1; long hook(long a, long b) {{ return a; }} int table[7]; {MAIN}",
+            "d": "__attribute__((weak)) short value[9]; __attribute__((weak)) void hook(void) {}",
+        }
+        for linker in LINKERS:
+            for found in self.outputs(sources, link=[f"-fuse-ld={linker}"]):
+                expected = {"value": "long int", "hook": "(long int, long int) long int"}
+                self.assert_symbols(found.parent, table="[7] int", **expected)
+
+    def test_of_two_weak_definitions_the_kept_one_counts(self):
+        sources = {
+            "z": "__attribute__((weak)) short value[3]; __attribute__((weak)) int f(int a) {}",
+            "a": f"__attribute__((weak)) long value; __attribute__((weak)) void f(void) {{}} {MAIN}",
+        }
+        for found in self.outputs(sources):
+            self.assert_symbols(found.parent, value="[3] short int", f="(int) int")
+
+    def test_a_tie_is_reported(self):
+        self.compile("a", "__attribute__((weak)) float value;")
+        self.compile("b", f"int value = 1; {MAIN}")
+        self.call("gcc", "-o", "prog", "a.o", "b.o")
+        self.convert("prog", warning="'value' is defined with two different types")
+
+    def test_aliases_commons_thread_locals_and_indirect_functions(self):
+        source = """int real(char c) { return c; } int alias(char) __attribute__((alias("real")));
+            long data[2] = {1}; extern long twin[2] __attribute__((weak, alias("data")));
+            __thread double local; char pool[4];
+            static void *choose(void) { return real; }
+            int picked(char) __attribute__((ifunc("choose")));"""
+        for found in self.outputs({"a": source, "b": f"char pool[64]; {MAIN}"}, "-fcommon"):
+            self.assert_symbols(
+                found.parent, alias="(char) int", twin="[2] long int", local="double", pool="[64] char"
+            )
+            self.assertIn(repr(found.parent.symbol("picked")), ("None", "(char) int"))
+
+    def test_each_version_of_a_name_has_its_own_slot(self):
+        self.write("map", "V1 { global: call; local: *; }; V2 { global: call; } V1;")
+        source = """int old(int a) { return a; } long new(long a, long b) { return a + b; }
+            __asm__(".symver old, call@V1"); __asm__(".symver new, call@@V2");"""
+        self.compile("a", source, "-fPIC")
+        self.call("gcc", "-shared", "-Wl,--version-script=map", "-o", "lib.so", "a.o")
+        new = "(long int, long int) long int"
+        found = self.convert("lib.so", warning="'call' also names a symbol of another type")
+        self.assert_symbols(found.parent, call=new, old="(int) int")
+
+        self.call("ctfconvert", "a.o")
+        self.quietly("ctfconvert", "--symtypetab=unindexed", "-o", "one", "lib.so")
+        self.quietly("ctfmerge", "--symtypetab=unindexed", "-o", "lib.so", "a.o")
+        for file in ("one", "lib.so"):
+            versions = [s for s in self.elf(file).symbols(".dynsym") if s.name == "call"]
+            versions.sort(key=lambda symbol: symbol.value)
+            found = self.sound(file).parent
+            types = [repr(found.symbol_number(symbol.number)) for symbol in versions]
+            self.assertEqual(types, ["(int) int", new])
+
+    def test_a_global_keeps_its_name_against_statics(self):
+        sources = {
+            "a": "static char x = 1; char *a = &x;",
+            "b": f"long x; {MAIN}",
+            "c": "static float x = 1; float *c = &x;",
+        }
+        for found in self.outputs(sources):
+            self.assert_symbols(found.parent, x="long int")
+            self.assert_symbols(found.view("a.c"), x="char")
+            self.assert_symbols(found.view("c.c"), x="float")
+
+    def test_statics_in_files_of_one_name(self):
+        sources = {
+            "one/util": "static char x = 1; char *a = &x;",
+            "two/util": f"static long x = 1; long *b = &x; {MAIN}",
+        }
+        for found in self.outputs(sources):
+            self.assert_symbols(found.view("one/util.c"), x="char")
+            self.assert_symbols(found.view("two/util.c"), x="long int")
+
+    def test_what_the_linker_discarded_or_folded(self):
+        sources = {
+            "a": "int unused(int a) { return a; } int same(int a) { return a; }",
+            "b": "int same(int); unsigned twin(unsigned a) { return a; }"
+            "int main(void) { return same(0) + twin(0); }",
+        }
+        link = ["-fuse-ld=lld", "-Wl,--gc-sections,--icf=all"]
+        for found in self.outputs(sources, "-ffunction-sections", link=link):
+            expected = {"same": "(int) int", "twin": "(unsigned int) unsigned int"}
+            self.assert_symbols(found.parent, unused=None, **expected)
+
+    def test_assembler_names_and_old_style_definitions(self):
+        source = 'int inner(short s) __asm__("outer"); int inner(short s) { return s; }'
+        for cc in ("gcc", "clang"):
+            found = self.convert(self.compile("a", source, cc=cc)).parent
+            self.assert_symbols(found, outer="(short int) int", inner=None)
+        found = self.convert(self.compile("a", "int f(c, x) char c; float x; {} int (*p)();")).parent
+        self.assert_symbols(found, f="(char, float) int", p="* (...) int")
+
+    def test_globals_that_the_linker_hid_in_the_sun_dialects(self):
+        self.write("map", "{ global: shown; local: *; };")
+        self.compile("a", "int hidden(int a) { return a; } long secret; char shown;", "-fPIC")
+        self.call("gcc", "-shared", "-Wl,--version-script=map", "-o", "lib.so", "a.o")
+        self.quietly("ctfconvert", "--format=illumos", "-o", "one", "lib.so")
+        self.quietly("ctfconvert", "--format=illumos", "a.o")
+        self.quietly("ctfmerge", "-o", "lib.so", "a.o")
+        for file in ("one", "lib.so"):
+            symbols = sun.Dict(self.read(file)).symbols
+            typed = {name.split(":")[-1]: repr(of) for name, of in symbols.items() if of}
+            self.assertEqual(typed, {"hidden": "(int) int", "secret": "long", "shown": "char"})
+
+
+class Types(harness.Case):
+    def test_a_stand_in_keeps_its_neighbours_right(self):
+        source = "struct s { _Float16 a; _Decimal64 b; int _Complex c; char d[0]; char e; } s;"
+        found = self.convert(self.compile("a", source), warning="3 types approximated").parent
+        held = [(offset // 8, of.size) for _, offset, of in found.type("struct s").members]
+        self.assertEqual(held, [(0, 2), (8, 8), (16, 8), (24, 0), (24, 1)])
+
+    def test_flexible_empty_and_undefined_things(self):
+        source = """struct empty {} e; struct tail { int n; long items[]; } *t; enum later *l;
+            union never *u; void *v; int f(int n, int rows[n][n]) {} typedef void nothing; nothing *p;"""
+        for cc in ("gcc", "clang"):
+            found = self.convert(self.compile("a", source, cc=cc)).parent
+            self.assert_symbols(found, f="(int, * [0] int) int", v="* void", p="* nothing")
+            self.assertEqual(repr(found.type("struct tail").member("items").type), "[0] long int")
+            self.assertEqual((found.symbol("e").kind, found.symbol("e").size), ("struct", 0))
+            self.assertEqual([found.symbol(name).ref.tag for name in "lu"], ["enum", "union"])
+
+    def test_an_array_too_long_to_count_keeps_its_size(self):
+        source = "struct s { char a[1L << 33]; int after; } *s;"
+        found = self.convert(self.compile("a", source), warning="keeps its size but not").parent
+        self.assertEqual([m.type.size for m in found.type("struct s").members], [1 << 33, 4])
+
+    def test_a_local_type_never_takes_a_name_from_file_scope(self):
+        source = """struct s { long outer; } g;
+            int f(struct only { int here; } *p) { struct s { char inner; } l = {0}; return l.inner; }"""
+        found = self.convert(self.compile("a", source)).parent
+        self.assertEqual([m.name for m in found.type("struct s").members], ["outer"])
+        self.assertEqual(found.symbol("f").parameters[0].ref.members[0].name, "here")
