@@ -70,4 +70,5 @@ foreach name, parts : {
   )
 endforeach
 
+subdir('docs')
 subdir('tests')

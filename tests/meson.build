@@ -1,4 +1,4 @@
-# The same merger with hashes of a few bits: these three files replace their twins in the libraries.
+# The same merger with hashes of a few bits: these files replace their twins in the libraries.
 short_hash = executable(
   'ctfmerge-short-hash',
   files('../common/base/intern.c', '../merge/ctfmerge.c', '../merge/gather.c', '../merge/shaper.c'),
@@ -8,6 +8,63 @@ short_hash = executable(
   build_by_default: false,
 )
 
+# The longest come first, so that the processors finish together.
+modules = [
+  'layouts',
+  'cases',
+  'invariants',
+  'limits',
+  'ctfdump_limits',
+  'dwarf_inputs',
+  'threads',
+  'ctfdiff',
+  'ctfdump',
+  'ctfdump_check',
+  'ctfdump_header',
+  'files',
+  'gnu_output',
+  'linkers',
+  'merge_inputs',
+  'sun',
+  'sun_builds',
+  'symbols',
+]
+helpers = [short_hash]
+
+# A sanitizer must be the first library loaded, and the manual is the same in every build.
+if get_option('b_sanitize') == 'none'
+  modules += ['faults', 'manual']
+  helpers += shared_module(
+    'faults',
+    'helpers/faults.c',
+    c_args: ['-U_FILE_OFFSET_BITS', '-fno-builtin'],
+    dependencies: [threads, cc.find_library('dl', required: false)],
+    override_options: 'b_coverage=false',
+    build_by_default: false,
+  )
+endif
+
+python = find_program('python3')
+foreach module : modules
+  test(
+    module,
+    python,
+    args: ['-B', '-m', 'unittest', 'test_' + module],
+    workdir: meson.current_source_dir(),
+    env: {'CTFKIT_BUILD': meson.project_build_root(), 'CTFKIT_SANITIZERS': get_option('b_sanitize')},
+    depends: programs + helpers,
+    timeout: 900,
+  )
+endforeach
+
 if get_option('fuzz')
   subdir('fuzz')
 endif
+
+executable(
+  'bare-scan',
+  'bench/bare_scan.c',
+  link_with: convert,
+  dependencies: [common, libdwarf],
+  build_by_default: false,
+)

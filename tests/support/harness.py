@@ -15,6 +15,9 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CTFKIT_BUILD", ROOT / "build")).resolve()
 CASES = ROOT / "tests" / "cases"
 
+# The sanitizers need more address space than a memory cap would leave them.
+IS_SANITIZED = os.environ.get("CTFKIT_SANITIZERS", "none") != "none"
+
 # If set, a folder that collects the tests' small files, for the fuzzers to start from.
 SEEDS = os.environ.get("CTFKIT_SEEDS", "")
 MAX_SEED_SIZE = 24_000
@@ -56,7 +59,7 @@ class Case(unittest.TestCase):
         return (self.dir / name).read_bytes()
 
     def call(
-        self, *command: Word, status: Optional[int] = 0, env: Optional[Mapping[str, str]] = None
+        self, *command: Word, status: Optional[int] = 0, env: Optional[Mapping[str, Word]] = None
     ) -> "subprocess.CompletedProcess[str]":
         """Runs a command and checks its exit status, unless `status` is None."""
         result = subprocess.run(

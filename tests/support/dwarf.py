@@ -1,0 +1,45 @@
+"""Assembler source for DWARF that no compiler would write, or not at that size."""
+
+from typing import Iterable
+
+# Each abbreviation's tag, whether it has children, and its attributes with their forms.
+NAME, TYPE, SIZE = (0x03, 0x08), (0x49, 0x13), (0x0B, 0x06)
+ABBREVIATIONS = {
+    "unit": (0x11, True, [NAME, (0x13, 0x0B)]),
+    "base": (0x24, False, [NAME, SIZE, (0x3E, 0x0B)]),
+    "pointer": (0x0F, False, [TYPE]),
+    "const": (0x26, False, [TYPE]),
+    "typedef": (0x16, False, [NAME, TYPE]),
+    "struct": (0x13, True, [NAME, SIZE]),
+    "member": (0x0D, False, [NAME, TYPE, (0x38, 0x06)]),
+    "enum": (0x04, True, [NAME, SIZE]),
+    "enumerator": (0x28, False, [NAME, (0x1C, 0x06)]),
+    "variable": (0x34, False, [NAME, TYPE, (0x3F, 0x19)]),
+    "block": (0x0B, True, []),
+    "reference": (0x10, False, [TYPE, SIZE]),
+}
+CODES = {name: code for code, name in enumerate(ABBREVIATIONS, 1)}
+DIRECTIVES = {0x08: '.asciz "{}"', 0x13: ".long .L{} - .Lunit", 0x06: ".long {}", 0x0B: ".byte {}"}
+END = ".byte 0"  # of an entry's children
+
+
+def entry(kind: str, *values: object, label: object = "") -> str:
+    """A type is cited by its label; `int` is always there."""
+    forms = [form for _, form in ABBREVIATIONS[kind][2]]
+    fields = [DIRECTIVES[form].format(value) for form, value in zip(forms, values)]
+    return "; ".join([f".L{label}:" * (label != "") + f".byte {CODES[kind]}", *fields])
+
+
+def variable(name: str, of: object) -> str:
+    return f".comm {name}, 4; " + entry("variable", name, of)
+
+
+def unit(entries: Iterable[str], name: str = "a.c") -> str:
+    lines = [".section .debug_abbrev"]
+    for kind, (tag, has_children, attributes) in ABBREVIATIONS.items():
+        numbers = [CODES[kind], tag, int(has_children), *sum(attributes, ()), 0, 0]
+        lines.append(f".byte {', '.join(map(str, numbers))}")
+    lines += [END, ".section .debug_info", ".Lunit: .long .Lend - .Lunit - 4"]
+    lines += [".short 4; .long 0; .byte 8", entry("unit", name, 12)]
+    lines += [entry("base", "int", 4, 5, label="int"), *entries, END, ".Lend:\n"]
+    return "\n".join(lines)
