@@ -297,7 +297,7 @@ static bool first_old_range(const struct unit_context *context, uint64_t offset,
 	cursor_skip(&in, offset + (context->unit->file->is_split ? context->ranges_base : 0));
 	uint64_t start = cursor_uint(&in, size);
 
-	if (start == UINT64_MAX >> (64 - 8 * size)) {
+	if (start == (size == 8 ? UINT64_MAX : (UINT64_C(1) << 8 * size) - 1)) {
 		base = cursor_uint(&in, size);
 		start = cursor_uint(&in, size);
 	}

@@ -16,13 +16,11 @@ struct group {
 	const struct item *declared[SIDE_COUNT]; /* a forward, or NULL */
 };
 
-static uint32_t compare_items(const struct group *group, const struct item *one,
-			      const struct item *other)
+static uint32_t compare_items(const struct group *group, const struct item *a, const struct item *b)
 {
-	const bool is_old = one->side == SIDE_OLD;
+	const bool is_old = a->side == SIDE_OLD;
 
-	return compare(&group->diff->comparison, (is_old ? one : other)->type,
-		       (is_old ? other : one)->type);
+	return compare(&group->diff->comparison, (is_old ? a : b)->type, (is_old ? b : a)->type);
 }
 
 static const struct pair *pair_at(const struct group *group, uint32_t index)

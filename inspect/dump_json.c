@@ -167,7 +167,7 @@ static void put_sizes(struct json *json, const struct ctf_dict *dict)
 		json_unsigned(json, section_name(section), dict->image->sections[section].size);
 	json_close(json);
 	json_object(json, "kinds");
-	for (uint8_t kind = 0; kind < KIND_COUNT; kind++)
+	for (enum type_kind kind = 0; kind < KIND_COUNT; kind++)
 		json_unsigned(json, kind_name(kind), survey.bytes[kind]);
 	json_close(json);
 	json_close(json);

@@ -113,12 +113,12 @@ static void print_types(const struct listing *listing)
 		tally_add(&sizes[type->kind], type->size);
 	}
 	print_total("types", dict->type_count);
-	for (uint8_t kind = KIND_INTEGER; kind < KIND_COUNT; kind++)
+	for (enum type_kind kind = KIND_INTEGER; kind < KIND_COUNT; kind++)
 		if (kind != KIND_SLICE || dict->image->layout->has_indexes)
 			print_total(kind_plural(kind), sizes[kind].count);
 	print_total(kind_plural(KIND_UNKNOWN), sizes[KIND_UNKNOWN].count);
 	putchar('\n');
-	for (uint8_t kind = KIND_STRUCT; kind <= KIND_ENUM; kind++)
+	for (enum type_kind kind = KIND_STRUCT; kind <= KIND_ENUM; kind++)
 		print_tagged(listing, kind, members[kind], sizes[kind]);
 }
 
@@ -163,7 +163,7 @@ void native_print_sizes(const struct listing *listing)
 		if (layout_has_section(image->layout, section))
 			print_share("bytes of ", section_name(section),
 				    image->sections[section].size, whole);
-		for (uint8_t kind = 0; section == SECTION_TYPES && kind < KIND_COUNT; kind++)
+		for (enum type_kind kind = 0; section == SECTION_TYPES && kind < KIND_COUNT; kind++)
 			if (survey.bytes[kind])
 				print_share("  ", kind_plural(kind), survey.bytes[kind], whole);
 	}

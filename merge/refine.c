@@ -113,6 +113,7 @@ static uint32_t label_types(const struct graph *graph, const uint64_t *digests, 
 	uint32_t count = 1; /* NO_TYPE has label 0 */
 
 	intern_init(&pool);
+	vec_reserve(&label_of, 1);
 	map_reserve(&first_with, graph->types.count);
 	for (type_id id = 1; id < graph->types.count; id++) {
 		type_id *first = map_at(&first_with, digest_of(graph, digests, id));

@@ -1,4 +1,4 @@
-"""The programs in cases/, of kinds that have broken other tools, in one step and object by object."""
+"""The programs in cases/, of kinds that have broken other tools, whole and object by object."""
 
 import json
 
@@ -37,7 +37,9 @@ class Cases(harness.Case):
 
     def assert_counted_list(self, found, tag):
         expected = [("count", 0, "short unsigned int"), ("names", 64, "[5] * const char")]
-        self.assert_record(found, f"struct {tag}", 56, [*expected, ("more", 384, f"* struct {tag}")])
+        self.assert_record(
+            found, f"struct {tag}", 56, [*expected, ("more", 384, f"* struct {tag}")]
+        )
         self.assert_symbols(found.parent, **{f"{tag}_count": f"(* const struct {tag}) int"})
 
     def test_anonymous_members(self):
@@ -89,7 +91,9 @@ class Cases(harness.Case):
 
     def test_enum_with_many_values(self):
         for found in self.outputs("enum-many-values", compilers=["gcc"]):
-            self.assert_record(found, "struct insn", 8, [("op", 0, "enum opcode"), ("width", 32, "char")])
+            self.assert_record(
+                found, "struct insn", 8, [("op", 0, "enum opcode"), ("width", 32, "char")]
+            )
             values = found.parent.type("enum opcode").enumerators
             self.assertTrue(values == [(f"OP{n:05}", n) for n in range(70000)])
 
@@ -111,7 +115,9 @@ class Cases(harness.Case):
             self.assertIn(("MASK_TOP", -0x80000000), found.parent.type("enum mask").enumerators)
         listed = self.call("ctfconvert", "-v", "-o", "out", "main.o").stderr
         self.assertRegex(listed, r"main.c: SPAN_BACK of enum span.*\n.*main.c: SPAN_FAR of enum")
-        self.fails("main.o: --strict: 2 enumerators", "ctfconvert", "--strict", "-o", "no", "main.o")
+        self.fails(
+            "main.o: --strict: 2 enumerators", "ctfconvert", "--strict", "-o", "no", "main.o"
+        )
         self.assertFalse((self.dir / "no").exists())
 
     def test_huge_struct(self):
@@ -127,7 +133,9 @@ class Cases(harness.Case):
             self.assert_record(found, "struct tank", 16, expected)
             self.assertEqual([t.key for t in found.parent.types].count("struct tank"), 1)
             self.assertEqual(found.children, {})
-            self.assert_symbols(found.parent, tank="struct tank", fill="(* struct tank, int) long int")
+            self.assert_symbols(
+                found.parent, tank="struct tank", fill="(* struct tank, int) long int"
+            )
 
     def test_many_types(self):
         for found in self.outputs("many-types", compilers=["gcc"]):

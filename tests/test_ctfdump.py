@@ -24,7 +24,7 @@ struct shape square;
 const char *const names[2][3];
 int scale(point *p, double by) { return 0; }
 """
-HOSTILE = "a\x1b[2J*/\n\"\\\udcff\u202e\u00e9"
+HOSTILE = 'a\x1b[2J*/\n"\\\udcff\u202e\u00e9'
 
 
 def sample(dialect, order="<"):

@@ -165,7 +165,8 @@ class Inputs(harness.Case):
     def test_gcc_and_clang_share_their_types(self):
         scalars = """struct all { long a; unsigned long b; short c; unsigned short d; long long e;
             unsigned long long f; _Bool g; unsigned __int128 h; float _Complex i; signed char j;
-            const volatile int k[2][2]; long double _Complex l; __float128 m; unsigned long n:3; }"""
+            const volatile int k[2][2]; long double _Complex l; __float128 m;
+            unsigned long n:3; }"""
         self.compile("a", f"{HEADER} {scalars} one; {UNITS['a']}", cc="gcc")
         self.compile("b", f"{HEADER} {scalars} two; {UNITS['b']}", cc="clang")
         self.call("gcc", "-o", "prog", "a.o", "b.o")
@@ -174,7 +175,9 @@ class Inputs(harness.Case):
         self.assertIs(found.symbol("one"), found.symbol("two"))
 
     def test_other_languages_are_passed_over_and_counted(self):
-        self.write("c.cc", "struct tree { virtual ~tree(); }; int &ref(tree &t, int &i) { return i; }")
+        self.write(
+            "c.cc", "struct tree { virtual ~tree(); }; int &ref(tree &t, int &i) { return i; }"
+        )
         self.write("d.s", '.text\n.globl bare\nbare: ret\n.section .note.GNU-stack,""\n')
         self.write("e.c", "")
         self.call("clang", "-g", "-c", "c.cc", "d.s", "e.c")

@@ -16,7 +16,9 @@ class Faults(harness.Case):
     def setUp(self):
         super().setUp()
         wide = "".join(f"int member{n};" for n in range(200))
-        self.compile("a", f"struct s {{ {wide} }} a; char fill[200000] = {{1}}; int main(void) {{}}")
+        self.compile(
+            "a", f"struct s {{ {wide} }} a; char fill[200000] = {{1}}; int main(void) {{}}"
+        )
         self.compile("b", "struct s { long y; } b;")
         self.call("gcc", "-o", "old", "a.o", "b.o")
         self.quietly("ctfconvert", "a.o", "b.o")

@@ -6,7 +6,7 @@ import subprocess
 
 from support import harness
 
-SOURCE = "struct s { int x; } v = {7}; static long count; int main(void) { return v.x - 7 + count; }"
+SOURCE = "struct s { int x; } v = {7}; static long count; int main() { return v.x - 7 + count; }"
 
 
 class Files(harness.Case):

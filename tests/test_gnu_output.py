@@ -58,7 +58,9 @@ class Output(harness.Case):
         sizes = [found.view(unit).type("struct clash").size for unit in ("a.c", "b.c", "c.c")]
         self.assertEqual((found.parent.type("struct clash").size, sizes), (4, [4, 16, 3]))
         report = self.quietly("ctfmerge", "--stats", "-o", "lib.so", *OBJECTS)
-        self.assertRegex(report, r"(?s)3 read.*dictionaries: 3.* merge,.*struct clash: 3 definitions")
+        self.assertRegex(
+            report, r"(?s)3 read.*dictionaries: 3.* merge,.*struct clash: 3 definitions"
+        )
 
     def test_each_symtypetab_survives_strip(self):
         for form in ("auto", "indexed", "unindexed"):
@@ -174,14 +176,17 @@ class Output(harness.Case):
         self.assertEqual(sorted(t.key for t in child.types), ["struct clash", "struct extra"])
         self.assertIs(child.symbol("extra").member("both").type, parent.type("struct both"))
         self.fails("m.o: is a child of 'shared_ctf'", "ctfmerge", "--raw", "-o", "out", "m.o")
-        self.fails("parent, which must not change", "ctfmerge", "-d", "lib.so", "-o", "lib.so", "a.o")
+        self.fails(
+            "parent, which must not change", "ctfmerge", "-d", "lib.so", "-o", "lib.so", "a.o"
+        )
 
 
 class Kernel(harness.Case):
     def setUp(self):
         super().setUp()
         shared = "struct task { long id; }; struct socket { int port; };"
-        self.compile("core", shared + "struct task init; struct sched { int s; } sched; void _start(void) {}")
+        core = "struct task init; struct sched { int s; } sched; void _start(void) {}"
+        self.compile("core", shared + core)
         self.call("ld", "-o", "vmlinux", "core.o")
         for path, source in {
             "net/tcp-core": "struct socket tcp; struct priv { int a; } priv; struct task *owner;",
@@ -198,7 +203,9 @@ class Kernel(harness.Case):
         self.assertEqual({child.parent_name for child in found.children.values()}, {"shared_ctf"})
         shared = {t.key for t in found.parent.types if t.kind == "struct"}
         self.assertEqual((shared, found.parent.variables), ({"struct task", "struct socket"}, {}))
-        self.assertEqual([found.dicts[m].variable("priv").size for m in ("tcp_core", "udp")], [4, 16])
+        self.assertEqual(
+            [found.dicts[m].variable("priv").size for m in ("tcp_core", "udp")], [4, 16]
+        )
         self.assertEqual(repr(found.dicts["udp"].variable("probe")), "(int) int")
         self.assertEqual(set(found.dicts["vmlinux"].variables), {"init", "sched", "_start"})
 

@@ -9,7 +9,8 @@ from support.dwarf import END, entry, unit, variable
 DEPTH = 100_000
 ROUNDS = int(os.environ.get("CTFKIT_CORRUPTIONS", 300))
 SOURCE = """enum e { A = -1 }; typedef const struct s { enum e b:2; union { int i[2][3]; float f; };
-    struct s *(*g)(int, ...); } top; top v; static long count; int main(int n) { return count + n; }"""
+    struct s *(*g)(int, ...); } top; top v; static long count;
+    int main(int n) { return count + n; }"""
 
 
 class Limits(harness.Case):

@@ -81,7 +81,9 @@ class Linkers(harness.Case):
         for file in ("prog", "without-dwarf", "stripped"):
             for dump in (["readelf", "--ctf=.ctf"], ["objdump", "--ctf"]):
                 text = self.quietly(*dump, file)
-                self.assertRegex(text, r"measure -> .* long int \(\*\) \(const struct shape \*, int\)")
+                self.assertRegex(
+                    text, r"measure -> .* long int \(\*\) \(const struct shape \*, int\)"
+                )
                 self.assertRegex(text, r"shape -> .* struct shape \(size 0x20\)")
                 self.assertRegex(text, r"\[0x1\] delta: .* int:5")
             self.assert_symbols(self.sound(file).parent, measure=SIGNATURE, shape="struct shape")
@@ -94,4 +96,6 @@ class Linkers(harness.Case):
             text = self.quietly("gdb", "-nx", "-batch", *commands, "-ex", "whatis measure", file)
             for line in ("struct shape *next;", "short grid[2][2];", "type = struct shape\n"):
                 self.assertIn(line, text.replace("short int", "short"))
-            self.assertRegex(text, r"(?s)int delta : 5;.*type = long.* \(const struct shape \*, int\)")
+            self.assertRegex(
+                text, r"(?s)int delta : 5;.*type = long.* \(const struct shape \*, int\)"
+            )

@@ -66,8 +66,9 @@ class Manual(harness.Case):
         printed = self.run_page(DOCS / "recipes.md")
         self.assertEqual(printed.count("struct server {"), 3)
         self.assertIn("struct task init_task;", printed)
-        self.assertEqual(self.read("root/lib/modules/1.0/kernel/vmlinux.ctfa"),
-                         self.read("vmlinux.ctfa"))
+        self.assertEqual(
+            self.read("root/lib/modules/1.0/kernel/vmlinux.ctfa"), self.read("vmlinux.ctfa")
+        )
         listing = self.run_page(DOCS / "kernel.md")
         self.assertIn("struct disk", listing)
         self.assertNotIn("pid", listing)
@@ -107,9 +108,12 @@ class Manual(harness.Case):
 
     def test_zsh_completion(self):
         """zsh completes only at a terminal. Each line that it finishes is echoed, not run."""
-        self.write(".zshrc", f"""fpath=({DOCS}/completion $fpath); autoload compinit; compinit -uD
+        self.write(
+            ".zshrc",
+            f"""fpath=({DOCS}/completion $fpath); autoload compinit; compinit -uD
             show() {{ print -r -- "$BUFFER" >>completed; BUFFER= }}; zle -N show; bindkey ^T show
-            """)
+            """,
+        )
         keys = r"ctfconvert --ker\t\C-Tctfmerge --format=fr\t\C-Texit\n"
         script = f"zmodload zsh/zpty; zpty z zsh -di; zpty -wn z $'{keys}'; zpty -r z >/dev/null"
         self.call("zsh", "-fc", script, env={"ZDOTDIR": self.dir, "TERM": "dumb"}, status=None)

@@ -60,7 +60,9 @@ class Inputs(harness.Case):
         self.write("cut.a", self.read("lib/plain.a")[:-100])
         self.fails("cut.a: truncated archive", "ctfmerge", "--raw", "-o", "out", "cut.a")
         self.call("rm", "b.o")
-        self.fails(r"thin.a\(../b.o\).*No such file", "ctfmerge", "--raw", "-o", "out", "lib/thin.a")
+        self.fails(
+            r"thin.a\(../b.o\).*No such file", "ctfmerge", "--raw", "-o", "out", "lib/thin.a"
+        )
 
     def test_raw_dictionaries_and_archives(self):
         self.build()

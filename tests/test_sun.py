@@ -106,7 +106,9 @@ class Sample(SunCase):
             self.assertEqual(
                 self.typed(found), {"the_plugin": "struct plugin", "plugin_init": signature}
             )
-            self.fails("child.ko: is itself a child", "ctfmerge", "-d", "child.ko", "-o", "prog", "a.o")
+            self.fails(
+                "child.ko: is itself a child", "ctfmerge", "-d", "child.ko", "-o", "prog", "a.o"
+            )
 
     def test_illumos_refuses_a_parent_of_another_build(self):
         self.build("illumos")
@@ -125,7 +127,9 @@ class Sample(SunCase):
             self.assertEqual(found.labels, [("sample-1", count), ("sample-2", count + 2)])
 
             for label, expected in (("sample-2", []), ("sample-1", added), ("BASE", added)):
-                self.quietly("ctfmerge", "-d", "additive.ko", "-D", label, "-o", "child.ko", "child.o")
+                self.quietly(
+                    "ctfmerge", "-d", "additive.ko", "-D", label, "-o", "child.ko", "child.o"
+                )
                 self.assertEqual([*map(repr, self.load("child.ko", "additive.ko").types)], expected)
 
     def test_copying(self):
@@ -207,7 +211,11 @@ class Bytes(SunCase):
         number = forge.add("integer", "int", 4, forge.pack("I", 1 << 24 | 32), count=1)
         forge.add("unknown", "", 0)
         narrow = forge.add("integer", "int", 4, forge.pack("I", 1 << 24 | 3), count=1, root=False)
-        members = [("a", number, 0), ("b", narrow, 32), ("c", forge.pointer(forge.forward("f", 0)), 64)]
+        members = [
+            ("a", number, 0),
+            ("b", narrow, 32),
+            ("c", forge.pointer(forge.forward("f", 0)), 64),
+        ]
         forge.record("s", 16, members)
         empty = Forge("illumos").build()
         for data in (forge.build(compress=True) + b"stray", empty + bytes(3) + forge.build()):
@@ -247,7 +255,9 @@ class Limits(SunCase):
             for number in range(count - 1):
                 forge.typedef(f"t{number}", 1)
             self.write("in", forge.build())
-            result = self.call("ctfmerge", "--format=illumos", "--raw", "-o", "out", "in", status=None)
+            result = self.call(
+                "ctfmerge", "--format=illumos", "--raw", "-o", "out", "in", status=None
+            )
             self.assertEqual(result.returncode, count - 32767)
             self.assertEqual(len(self.load("out").types), 32767)
         self.assertRegex(result.stderr, "32768 types are more than the 32767.*parent with -d")

@@ -4,7 +4,8 @@ from support import harness, sun
 
 SOURCES = {
     "main.c": "struct cpu { int id; } cpu; int stub(void); int main(void) { return 0; }",
-    "util.c": "struct cpu { int id; }; static long count; long bump(struct cpu *c) { return ++count; }",
+    "util.c": """struct cpu { int id; }; static long count;
+        long bump(struct cpu *c) { return ++count; }""",
     "mod.c": "struct cpu { int id; }; struct mod { struct cpu cpu; } mod;",
     "empty.c": "",
     "stub.S": '.text\n.globl stub\n.type stub,@function\nstub: ret\n.section .note.GNU-stack,""\n',
@@ -83,7 +84,9 @@ class Builds(harness.Case):
     def test_freebsd(self):
         self.make(FREEBSD, "freebsd")
         self.assert_program("prog", ["*** No Label Provided ***"])
-        self.assertNotIn(".debug_info", {**self.elf("prog").sections, **self.elf("main.o").sections})
+        self.assertNotIn(
+            ".debug_info", {**self.elf("prog").sections, **self.elf("main.o").sections}
+        )
         self.make(FREEBSD, "freebsd", "VERSION=14.0", "CTFFLAGS=-g -g", "ASFLAGS=-g")
         self.assert_program("prog", ["14.0"])
         self.assertIn(".debug_info", self.elf("prog").sections)

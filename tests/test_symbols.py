@@ -31,7 +31,7 @@ class Symbols(harness.Case):
     def test_of_two_weak_definitions_the_kept_one_counts(self):
         sources = {
             "z": "__attribute__((weak)) short value[3]; __attribute__((weak)) int f(int a) {}",
-            "a": f"__attribute__((weak)) long value; __attribute__((weak)) void f(void) {{}} {MAIN}",
+            "a": "__attribute__((weak)) long value; __attribute__((weak)) void f(void) {}" + MAIN,
         }
         for found in self.outputs(sources):
             self.assert_symbols(found.parent, value="[3] short int", f="(int) int")
@@ -50,7 +50,11 @@ class Symbols(harness.Case):
             int picked(char) __attribute__((ifunc("choose")));"""
         for found in self.outputs({"a": source, "b": f"char pool[64]; {MAIN}"}, "-fcommon"):
             self.assert_symbols(
-                found.parent, alias="(char) int", twin="[2] long int", local="double", pool="[64] char"
+                found.parent,
+                alias="(char) int",
+                twin="[2] long int",
+                local="double",
+                pool="[64] char",
             )
             self.assertIn(repr(found.parent.symbol("picked")), ("None", "(char) int"))
 
@@ -110,7 +114,9 @@ class Symbols(harness.Case):
         for cc in ("gcc", "clang"):
             found = self.convert(self.compile("a", source, cc=cc)).parent
             self.assert_symbols(found, outer="(short int) int", inner=None)
-        found = self.convert(self.compile("a", "int f(c, x) char c; float x; {} int (*p)();")).parent
+        found = self.convert(
+            self.compile("a", "int f(c, x) char c; float x; {} int (*p)();")
+        ).parent
         self.assert_symbols(found, f="(char, float) int", p="* (...) int")
 
     def test_globals_that_the_linker_hid_in_the_sun_dialects(self):
@@ -135,7 +141,8 @@ class Types(harness.Case):
 
     def test_flexible_empty_and_undefined_things(self):
         source = """struct empty {} e; struct tail { int n; long items[]; } *t; enum later *l;
-            union never *u; void *v; int f(int n, int rows[n][n]) {} typedef void nothing; nothing *p;"""
+            union never *u; void *v; int f(int n, int rows[n][n]) {}
+            typedef void nothing; nothing *p;"""
         for cc in ("gcc", "clang"):
             found = self.convert(self.compile("a", source, cc=cc)).parent
             self.assert_symbols(found, f="(int, * [0] int) int", v="* void", p="* nothing")
@@ -150,7 +157,8 @@ class Types(harness.Case):
 
     def test_a_local_type_never_takes_a_name_from_file_scope(self):
         source = """struct s { long outer; } g;
-            int f(struct only { int here; } *p) { struct s { char inner; } l = {0}; return l.inner; }"""
+            int f(struct only { int here; } *p)
+            { struct s { char inner; } l = {0}; return l.inner; }"""
         found = self.convert(self.compile("a", source)).parent
         self.assertEqual([m.name for m in found.type("struct s").members], ["outer"])
         self.assertEqual(found.symbol("f").parameters[0].ref.members[0].name, "here")

@@ -12,7 +12,8 @@ class Threads(harness.Case):
         self.objects = []
         for number in range(UNITS):
             source = Declarations(number % 3, 150).source.replace("*v", f"*u{number}_")
-            source += f"#include <stdio.h>\nenum {{ FAR = 1L << 40 }}; static char s[{number % 2 + 1}];"
+            source += "#include <stdio.h>\nenum {{ FAR = 1L << 40 }};"
+            source += f"static char s[{number % 2 + 1}];"
             flags = ["-fno-eliminate-unused-debug-types", "-fPIC"]
             flags += [["-gsplit-dwarf"], ["-fdebug-types-section"], [], []][number % 4]
             self.objects.append(self.compile(f"u{number}", source, *flags))

@@ -32,8 +32,10 @@ bool inflate_check_size(enum compression method, size_t packed_size, uint64_t si
 static bool inflate_zlib(struct bytes packed, uint8_t *out, size_t size, size_t *used,
 			 struct error *err)
 {
-	z_stream stream = {.next_in = packed.data, .next_out = out};
+	z_stream stream = {.next_in = packed.data};
 	int status = inflateInit(&stream);
+
+	stream.next_out = out;
 
 	while (status == Z_OK) {
 		stream.avail_in = (uInt)MIN(packed.size - stream.total_in, UINT_MAX);

@@ -21,7 +21,11 @@ def report(title: str, ours: Cost, peer_name: str, peer: Cost) -> None:
 def vmlinux(inputs: Path, scratch: Path, rounds: int) -> None:
     fetch_kernel(inputs)
     ours = "ctfconvert --stats --raw inputs/vmlinux"
-    scripts = [f"{ours} -j1 -o gnu", f"{ours} -j2 -o gnu", f"{ours} -j2 --format=freebsd -o freebsd"]
+    scripts = [
+        f"{ours} -j1 -o gnu",
+        f"{ours} -j2 -o gnu",
+        f"{ours} -j2 --format=freebsd -o freebsd",
+    ]
     scripts += [f"{PAHOLE} btf -j{threads} inputs/vmlinux" for threads in (1, 2)]
     scripts += ["bare-scan inputs/vmlinux"]
     one, two, freebsd, peer_one, peer_two, scan = measure(scripts, scratch, rounds)
@@ -47,7 +51,10 @@ def modules(inputs: Path, scratch: Path, rounds: int) -> None:
 def objects(inputs: Path, scratch: Path, rounds: int) -> None:
     fetch_objects(inputs)
     each = "for object in inputs/objects/*.o; do"
-    scripts = [f"{each} ctfconvert --raw -o ctf $object; done", f"{each} {PAHOLE} btf $object; done"]
+    scripts = [
+        f"{each} ctfconvert --raw -o ctf $object; done",
+        f"{each} {PAHOLE} btf $object; done",
+    ]
     ours, peer = measure(scripts, scratch, rounds)
     count = len(list((inputs / "objects").iterdir()))
     report(f"{count} objects, a process for each", ours, "pahole", peer)

@@ -64,7 +64,8 @@ class Declarations:
 
     def probe(self) -> str:
         """Has sizes and offsets in `.facts`, and in `.bits` an object for each bit-field."""
-        facts, objects, values = [], [], []
+        objects: list[str] = []
+        facts, values = [], []
         for record in self.records:
             facts.append(f"sizeof({record.name})")
             for member, is_bit_field in record.members.items():
@@ -90,7 +91,9 @@ class Declarations:
                 offset = next(facts)
                 layout[member] = (offset * 8, 0)
                 if is_bit_field:
-                    pattern = "".join(f"{byte:08b}"[::step] for byte in bits[offset : offset + size])
+                    pattern = "".join(
+                        f"{byte:08b}"[::step] for byte in bits[offset : offset + size]
+                    )
                     layout[member] = (pattern.index("1"), pattern.count("1"))
         return found
 

@@ -1,10 +1,11 @@
 """Assembler source for DWARF that no compiler would write, or not at that size."""
 
+from itertools import chain
 from typing import Iterable
 
 # Each abbreviation's tag, whether it has children, and its attributes with their forms.
 NAME, TYPE, SIZE = (0x03, 0x08), (0x49, 0x13), (0x0B, 0x06)
-ABBREVIATIONS = {
+ABBREVIATIONS: dict[str, tuple[int, bool, list[tuple[int, int]]]] = {
     "unit": (0x11, True, [NAME, (0x13, 0x0B)]),
     "base": (0x24, False, [NAME, SIZE, (0x3E, 0x0B)]),
     "pointer": (0x0F, False, [TYPE]),
@@ -37,7 +38,7 @@ def variable(name: str, of: object) -> str:
 def unit(entries: Iterable[str], name: str = "a.c") -> str:
     lines = [".section .debug_abbrev"]
     for kind, (tag, has_children, attributes) in ABBREVIATIONS.items():
-        numbers = [CODES[kind], tag, int(has_children), *sum(attributes, ()), 0, 0]
+        numbers = [CODES[kind], tag, int(has_children), *chain(*attributes), 0, 0]
         lines.append(f".byte {', '.join(map(str, numbers))}")
     lines += [END, ".section .debug_info", ".Lunit: .long .Lend - .Lunit - 4"]
     lines += [".short 4; .long 0; .byte 8", entry("unit", name, 12)]

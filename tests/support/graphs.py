@@ -30,7 +30,9 @@ class _Builder:
         self._seed, self._names, self._slices = seed, names, slices
         self._picks = random.Random(f"{seed} unit {number}")
         self._dissent = random.Random(seed).choice([0, 0.05, 0.15, 0.4])
-        self._scalars = [Type("integer", n, size, encoding=e, bits=size * 8) for n, size, e in SCALARS]
+        self._scalars = [
+            Type("integer", n, size, encoding=e, bits=size * 8) for n, size, e in SCALARS
+        ]
         self._types: dict[int, Type] = {}
         self._unfilled: list[int] = []
         for index in range(self._picks.randint(1, 5)):

@@ -65,7 +65,7 @@ class Case(unittest.TestCase):
         result = subprocess.run(
             [str(word) for word in command],
             cwd=self.dir,
-            env={**ENVIRONMENT, **(env or {})},
+            env={**ENVIRONMENT, **{name: str(value) for name, value in (env or {}).items()}},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

@@ -63,7 +63,9 @@ class Dict:
         return KINDS[info >> shift], bool(info >> shift - 1 & 1), count
 
     def _read_signature(self, found: Type, result: int, count: int) -> None:
-        found.ref, found.parameters = self._cite(result), [*map(self._cite, self._take("W" * count))]
+        found.ref, found.parameters = self._cite(result), [
+            *map(self._cite, self._take("W" * count))
+        ]
         found.variadic = bool(count) and found.parameters[-1] is None
         del found.parameters[count - found.variadic :]
 
