@@ -12,7 +12,7 @@ class Threads(harness.Case):
         self.objects = []
         for number in range(UNITS):
             source = Declarations(number % 3, 150).source.replace("*v", f"*u{number}_")
-            source += "#include <stdio.h>\nenum {{ FAR = 1L << 40 }};"
+            source += "#include <stdio.h>\nenum { FAR = 1L << 40 };"
             source += f"static char s[{number % 2 + 1}];"
             flags = ["-fno-eliminate-unused-debug-types", "-fPIC"]
             flags += [["-gsplit-dwarf"], ["-fdebug-types-section"], [], []][number % 4]
