@@ -68,7 +68,7 @@ static void print_symbols(const struct listing *listing)
 	putchar('\n');
 }
 
-static const char *kind_plural(uint8_t kind)
+static const char *kind_plural(enum type_kind kind)
 {
 	static const char *const plurals[KIND_COUNT] = {
 		"unknowns (holes)", "integers",	      "floats",
@@ -81,7 +81,7 @@ static const char *kind_plural(uint8_t kind)
 	return plurals[kind];
 }
 
-static void print_tagged(const struct listing *listing, uint8_t kind, struct tally members,
+static void print_tagged(const struct listing *listing, enum type_kind kind, struct tally members,
 			 struct tally sizes)
 {
 	const char *name = kind_name(kind);

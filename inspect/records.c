@@ -64,7 +64,7 @@ struct record_survey records_survey(const struct ctf_dict *dict)
 	return survey;
 }
 
-const char *kind_name(uint8_t kind)
+const char *kind_name(enum type_kind kind)
 {
 	static const char *const names[KIND_COUNT] = {
 		"unknown", "integer", "float",	 "pointer",  "array", "function", "struct", "union",

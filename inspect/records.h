@@ -12,5 +12,5 @@ struct record_survey {
 struct record_survey records_survey(const struct ctf_dict *dict);
 
 /* In lower case: "integer", "struct". */
-const char *kind_name(uint8_t kind);
+const char *kind_name(enum type_kind kind);
 const char *section_name(enum section section);
