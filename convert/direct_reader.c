@@ -98,15 +98,14 @@ static void take_steps(struct scanner *scanner, const struct abbrev *abbrev, str
 	cursor_skip(&scanner->in, abbrev->tail);
 }
 
-/* A plain entry's bytes, if four more follow them, so that any of its numbers loads as a word. */
-static inline const uint8_t *take_plain(struct scanner *scanner, const struct abbrev *abbrev)
+/* Passes a plain entry if four more bytes follow, so that any of its numbers loads as a word. */
+static inline bool take_plain(struct scanner *scanner, const struct abbrev *abbrev)
 {
-	const uint8_t *bytes = scanner->in.at;
 
 	if (!abbrev->is_plain || cursor_left(&scanner->in) < (size_t)abbrev->size + 4)
-		return NULL;
+		return false;
 	scanner->in.at += abbrev->size;
-	return bytes;
+	return true;
 }
 
 /* 0 if the attribute is absent. */
@@ -176,9 +175,9 @@ static void skip_children(struct scanner *scanner)
 
 static inline struct part read_part(struct scanner *scanner, const struct abbrev *abbrev)
 {
-	const uint8_t *bytes = abbrev->has_children ? NULL : take_plain(scanner, abbrev);
+	const uint8_t *bytes = scanner->in.at;
 
-	if (!bytes) {
+	if (abbrev->has_children || !take_plain(scanner, abbrev)) {
 		struct entry entry = {.tag = abbrev->tag};
 
 		take_steps(scanner, abbrev, &entry);
@@ -214,10 +213,10 @@ static inline void read_head(struct scanner *scanner, const struct abbrev *abbre
 			     struct entries *entries)
 {
 	struct entry *head = vec_add(&entries->heads);
-	const uint8_t *bytes = take_plain(scanner, abbrev);
+	const uint8_t *bytes = scanner->in.at;
 
 	*head = (struct entry){.position = scanner->position, .tag = abbrev->tag};
-	if (bytes) {
+	if (take_plain(scanner, abbrev)) {
 		head->flags = abbrev->flags;
 		head->type = reference_at(scanner, bytes, abbrev->type);
 		head->size =
