@@ -18,7 +18,7 @@ struct unit_context {
 	struct map *short_names;	       /* a worker's cache: their bytes to their ids */
 	uint64_t str_offsets_base, addr_base, ranges_base, base_address;
 	uint32_t first_abbrev, abbrev_count;
-	bool has_rare_forms; /* see libdwarf_reads_rare_forms() */
+	bool has_rare_forms; /* see libdwarf_can_read() */
 	/* The first fault met. The functions below give 0 after one, so it can be checked late. */
 	const char *damage;
 };

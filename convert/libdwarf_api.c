@@ -155,12 +155,3 @@ int libdwarf_sibling(Dwarf_Debug debug, Dwarf_Die die, Dwarf_Die *next, Dwarf_Er
 	return dwarf_siblingof_b(debug, die, dwarf_get_die_infotypes_flag(die), next, failure);
 #endif
 }
-
-bool libdwarf_reads_rare_forms(void)
-{
-#ifdef DW_LIBDWARF_VERSION_MAJOR
-	return true;
-#else
-	return false;
-#endif
-}

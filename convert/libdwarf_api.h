@@ -23,9 +23,3 @@ struct libdwarf_file *libdwarf_open(const struct dwarf_file *file, struct error 
 void libdwarf_close(struct libdwarf_file *opened);
 
 int libdwarf_sibling(Dwarf_Debug debug, Dwarf_Die die, Dwarf_Die *next, Dwarf_Error *failure);
-
-/*
- * The dated releases refuse DW_FORM_ref_sup4. They also take DW_FORM_strx3 for four bytes long, and
- * then misread without an error.
- */
-bool libdwarf_reads_rare_forms(void);

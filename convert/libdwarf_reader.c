@@ -197,9 +197,13 @@ static struct libdwarf_file *find_file(struct libdwarf_reader *reader,
 	return opened;
 }
 
+/*
+ * libdwarf refuses DW_FORM_ref_sup4. Its dated releases also take DW_FORM_strx3 for four bytes
+ * long, and then misread without an error.
+ */
 bool libdwarf_can_read(const struct unit_context *context)
 {
-	return !context->has_rare_forms || libdwarf_reads_rare_forms();
+	return !context->has_rare_forms;
 }
 
 bool libdwarf_read_entry(struct libdwarf_reader *reader, struct unit_context *context,

@@ -11,7 +11,7 @@ struct libdwarf_reader {
 	VEC(struct libdwarf_file *) files;
 };
 
-/* False for a unit that the installed libdwarf is known to misread. */
+/* False for a unit that libdwarf is known to misread. */
 bool libdwarf_can_read(const struct unit_context *context);
 
 /* As direct_read_unit() and direct_read_entry(). The file must have passed direct_check_unit(). */
