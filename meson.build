@@ -4,7 +4,8 @@ project(
   version: '0.1.0',
   license: 'BSD-2-Clause',
   meson_version: '>=0.61',
-  default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'],
+  # -fPIC would keep a file's public functions from being inlined even within it.
+  default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2', 'b_staticpic=false'],
 )
 
 cc = meson.get_compiler('c')

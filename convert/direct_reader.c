@@ -173,7 +173,8 @@ static void skip_children(struct scanner *scanner)
 	}
 }
 
-static inline struct part read_part(struct scanner *scanner, const struct abbrev *abbrev)
+static inline void read_part(struct scanner *scanner, const struct abbrev *abbrev,
+			     struct part *part)
 {
 	const uint8_t *bytes = scanner->in.at;
 
@@ -181,13 +182,14 @@ static inline struct part read_part(struct scanner *scanner, const struct abbrev
 		struct entry entry = {.tag = abbrev->tag};
 
 		take_steps(scanner, abbrev, &entry);
-		return entry_as_part(&entry, scanner->unit);
+		*part = entry_as_part(&entry, scanner->unit);
+		return;
 	}
 	const uint64_t value = number_at(scanner, bytes, abbrev->value) | abbrev->constant_value;
 
-	return (struct part){.type = reference_at(scanner, bytes, abbrev->type),
-			     .value = abbrev->tag == DW_TAG_member ? value * 8 : value,
-			     .name = name_at(scanner, bytes, abbrev->name)};
+	*part = (struct part){.type = reference_at(scanner, bytes, abbrev->type),
+			      .value = abbrev->tag == DW_TAG_member ? value * 8 : value,
+			      .name = name_at(scanner, bytes, abbrev->name)};
 }
 
 static void read_parts(struct scanner *scanner, struct entry *head, struct entries *entries)
@@ -197,7 +199,7 @@ static void read_parts(struct scanner *scanner, struct entry *head, struct entri
 	head->first_part = entries->parts.count;
 	for (const struct abbrev *abbrev; (abbrev = next_abbrev(scanner));) {
 		if (abbrev->tag == part_tag) {
-			vec_push(&entries->parts, read_part(scanner, abbrev));
+			read_part(scanner, abbrev, vec_add(&entries->parts));
 		} else {
 			head->flags |=
 				abbrev->tag == DW_TAG_unspecified_parameters ? ENTRY_VARIADIC : 0;

@@ -351,6 +351,13 @@ static struct type make_type(struct translator *translator, const struct entry *
 	}
 }
 
+/* Field by field: copying the whole would stall the processor until its narrow stores land. */
+static void store_type(struct type *to, const struct type *from)
+{
+	*to = (struct type){from->size, from->name,	  from->ref,  from->first,    from->count,
+			    from->bits, from->bit_offset, from->kind, from->encoding, from->flags};
+}
+
 static void fill_pending(struct translator *translator)
 {
 	while (translator->pending.count) {
@@ -361,7 +368,7 @@ static void fill_pending(struct translator *translator)
 		if ((entry.flags & ENTRY_LOCAL) &&
 		    (type.kind == KIND_TYPEDEF || kind_has_tag(type.kind)) && type.name)
 			type.flags |= TYPE_HIDDEN;
-		*graph_type(&translator->unit.graph, pending.type) = type;
+		store_type(graph_type(&translator->unit.graph, pending.type), &type);
 	}
 }
 

@@ -56,6 +56,8 @@ static void cite_by_tag(struct shaper *shaper, const struct graph *graph, type_i
 	if (is_forward) {
 		shaped->shape = shaped->cited_as;
 		shaped->state = SHAPED;
+	} else {
+		vec_push(&shaper->definitions, id);
 	}
 }
 
@@ -123,6 +125,7 @@ static type_id shape_types(struct shaper *shaper, const struct graph *graph)
 	type_id cyclic = NO_TYPE;
 
 	vec_reset(&shaper->types, graph->types.count);
+	shaper->definitions.count = 0;
 	map_clear(&shaper->names);
 	map_clear(&shaper->clashes);
 	for (type_id id = 1; id < graph->types.count; id++) {
@@ -135,11 +138,14 @@ static type_id shape_types(struct shaper *shaper, const struct graph *graph)
 	for (type_id id = 1; id < graph->types.count; id++) {
 		const struct shaped *shaped = &shaper->types.items[id];
 
-		if (shaped->state == UNSEEN && !try_shape(shaper, graph, id))
+		if (!shaped->cited_as && shaped->state == UNSEEN && !try_shape(shaper, graph, id))
 			shape_in_depth(shaper, graph, id);
-		if (shaped->state == ON_CYCLE && !shaped->cited_as)
+		if (!shaped->cited_as)
 			cyclic = id;
 	}
+	/* Nothing waits for a definition, so they come last, when all that they cite is ready. */
+	EACH (id, &shaper->definitions)
+		try_shape(shaper, graph, *id);
 	return cyclic;
 }
 
@@ -243,6 +249,7 @@ void shaper_free(struct shaper *shaper)
 	vec_free(&shaper->marks);
 	vec_free(&shaper->trail.next);
 	vec_free(&shaper->stack);
+	vec_free(&shaper->definitions);
 	vec_free(&shaper->scratch);
 	map_free(&shaper->names);
 	map_free(&shaper->clashes);

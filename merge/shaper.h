@@ -27,6 +27,7 @@ struct shaper {
 	uint32_t listing;
 	struct intern_trail trail;
 	struct map names, clashes;
+	index_list definitions; /* of tags */
 	VEC(struct shaper_frame {
 		type_id id;
 		uint32_t edge;

@@ -9,7 +9,10 @@
 #include "common/base/buffer.h"
 #include "common/base/memory.h"
 
-enum { MAX_TEXT_SIZE = 1 << 28, WORTH_RELEASING = 4 << 20 };
+enum { MAX_TEXT_SIZE = 1 << 28 };
+
+/* Each release interrupts the other threads' processors, so pages go back in large steps. */
+enum { RELEASE_STEP = 2 << 20 };
 
 static bool map_descriptor(struct file *file, int fd, struct error *err)
 {
@@ -63,12 +66,11 @@ void file_close(struct file *file)
 void file_release(const struct file *file, struct bytes part)
 {
 	const uintptr_t offset = (uintptr_t)part.data - (uintptr_t)file->bytes.data;
-	const size_t page = (size_t)sysconf(_SC_PAGESIZE);
 
-	if (file->bytes.size < WORTH_RELEASING || offset >= file->bytes.size ||
-	    part.size > file->bytes.size - offset)
+	if (offset >= file->bytes.size || part.size > file->bytes.size - offset)
 		return;
-	const size_t start = offset / page * page, end = (offset + part.size) / page * page;
+	const size_t start = offset / RELEASE_STEP * RELEASE_STEP;
+	const size_t end = (offset + part.size) / RELEASE_STEP * RELEASE_STEP;
 
 	if (start < end)
 		madvise((void *)(file->bytes.data + start), end - start, MADV_DONTNEED);

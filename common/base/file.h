@@ -19,7 +19,7 @@ bool file_open(struct file *file, const char *path, struct error *err);
 /* Safe on a zeroed file. */
 void file_close(struct file *file);
 
-/* Gives back the pages of `part` if it lies in the file. They can still be read afterwards. */
+/* Gives back pages up to the end of `part`, if it lies in the file. They can still be read. */
 void file_release(const struct file *file, struct bytes part);
 
 /* Reads all of a file that may also be a pipe. The caller frees `*text`, which ends in a NUL. */
