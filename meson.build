@@ -35,7 +35,11 @@ defines = [
   '-DDEFAULT_DIALECT=DIALECT_' + default_format.to_upper(),
   '-DHAVE_ZSTD=@0@'.format(zstd.found().to_int()),
 ]
-foreach function, header : {'sched_getaffinity': 'sched.h', 'copy_file_range': 'unistd.h'}
+foreach function, header : {
+  'copy_file_range': 'unistd.h',
+  'renameat2': 'stdio.h',
+  'sched_getaffinity': 'sched.h',
+}
   found = cc.has_header_symbol(header, function, args: '-D_GNU_SOURCE')
   defines += '-DHAVE_@0@=@1@'.format(function.to_upper(), found.to_int())
 endforeach

@@ -9,6 +9,7 @@ PRELOAD = harness.BUILD / "tests" / "libfaults.so"
 COMMANDS = (
     ["ctfconvert", "-j2", "work/prog"],
     ["ctfmerge", "-j2", "--format=freebsd", "-o", "work/prog", "a.o", "b.o"],
+    ["ctfmerge", "-j2", "--raw", "-o", "work/prog", "a.o", "b.o"],
 )
 
 

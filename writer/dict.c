@@ -92,7 +92,7 @@ static void put_header(const struct encoder *encoder, const struct header_names 
 	for (enum section section = 0; section < SECTION_COUNT; section++)
 		if (layout_has_section(layout, section))
 			buffer_u32(out, encoder->offsets[section]);
-	buffer_u32(out, (uint32_t)encoder->strings->size);
+	buffer_u32(out, (uint32_t)encoder->strings->text.size);
 }
 
 bool encode_dict(const struct encoding *encoding, const struct dict *dict,
@@ -116,11 +116,11 @@ bool encode_dict(const struct encoding *encoding, const struct dict *dict,
 		put_sun_symbols(&encoder);
 	put_types(&encoder);
 	begin_section(&encoder, SECTION_STRINGS);
-	if (encoder.body.size + strings->size > INT32_MAX) {
+	if (encoder.body.size + strings->text.size > INT32_MAX) {
 		buffer_free(&encoder.body);
 		return error_set(err, "a dictionary would be larger than 2 GiB");
 	}
-	string_table_write(strings, &encoder.body);
+	buffer_append(&encoder.body, strings->text.data, strings->text.size);
 	if (!settings->no_compress && encoder.body.size >= WORTH_COMPRESSING)
 		deflate_in_parallel(buffer_bytes(&encoder.body), team, &packed);
 	const bool is_compressed = packed.size && packed.size < encoder.body.size;

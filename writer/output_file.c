@@ -171,6 +171,23 @@ void output_pad_to(struct output_file *output, uint64_t offset)
 		buffer_uint(&output->pending, 0, 1);
 }
 
+/*
+ * Against power cuts, ext4 starts writing a file out when it is renamed over another. That is an
+ * eighth of the time of converting an object, which the compiler did not flush either, so what a
+ * build can make again is swapped into place instead.
+ */
+static bool replace_target(const struct output_file *output)
+{
+#if HAVE_RENAMEAT2
+	if (output->is_build_product && renameat2(AT_FDCWD, output->temporary, AT_FDCWD,
+						  output->target, RENAME_EXCHANGE) == 0) {
+		unlink(output->temporary);
+		return true;
+	}
+#endif
+	return rename(output->temporary, output->target) == 0;
+}
+
 bool output_finish(struct output_file *output, struct error *err)
 {
 	flush(output);
@@ -179,7 +196,7 @@ bool output_finish(struct output_file *output, struct error *err)
 	if (output->source_fd >= 0)
 		close(output->source_fd);
 	if (output->temporary) {
-		if (!output->cause && rename(output->temporary, output->target) != 0)
+		if (!output->cause && !replace_target(output))
 			output->cause = errno;
 		if (output->cause)
 			unlink(output->temporary);

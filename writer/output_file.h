@@ -11,7 +11,8 @@ struct output_file {
 	int fd;
 	const struct file *source;
 	int source_fd;
-	int cause; /* the errno of the first failure; later writes do nothing */
+	int cause;	       /* the errno of the first failure; later writes do nothing */
+	bool is_build_product; /* may be set after opening: see replace_target() */
 	uint64_t size;
 	struct buffer pending;
 };

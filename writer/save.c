@@ -196,6 +196,7 @@ static bool save_elf(const struct write_request *request, struct bytes ctf, cons
 	else
 		ok = output_open(&output, path, request->file, err);
 	if (ok) {
+		output.is_build_product = request->elf->header.e_type == ET_REL;
 		write_elf(&output, &plan, &layout, trailer);
 		ok = output_finish(&output, err);
 	}
@@ -213,6 +214,7 @@ bool writer_save(const struct write_request *request, struct bytes ctf, const ch
 		return save_elf(request, ctf, path, err);
 	if (!output_open(&output, path, NULL, err))
 		return false;
+	output.is_build_product = true;
 	output_write(&output, ctf);
 	return output_finish(&output, err);
 }

@@ -13,8 +13,8 @@ struct string_table {
 	VEC(struct string_place {
 		uint32_t rank; /* 1 + its index in `names`; 0 if absent */
 		uint32_t reference;
-	}) places; /* by id */
-	uint64_t size;
+	}) places;	    /* by id */
+	struct buffer text; /* once sorted */
 };
 
 void string_table_reset(struct string_table *table, const struct strings *strings);
@@ -41,5 +41,3 @@ static inline uint32_t string_table_reference(const struct string_table *table, 
 {
 	return table->places.items[name].reference;
 }
-
-void string_table_write(const struct string_table *table, struct buffer *out);

@@ -106,6 +106,12 @@ int rename(const char *from, const char *to)
 	return fails("file", ENOSPC) ? -1 : REAL(rename)(from, to);
 }
 
+int renameat2(int from_folder, const char *from, int to_folder, const char *to, unsigned flags)
+{
+	return fails("file", ENOSPC) ? -1
+				     : REAL(renameat2)(from_folder, from, to_folder, to, flags);
+}
+
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*work)(void *),
 		   void *argument)
 {
