@@ -382,6 +382,7 @@ void bind_symbols(struct merger *merger, struct merge_summary *summary)
 	for (uint32_t image = 0; image < request->image_count; image++) {
 		const struct symtab *symtab = &request->images[image].symtab;
 
+		map_reserve(&binder.locals, symtab->entries.count);
 		map_reserve(&binder.placed, symtab->entries.count);
 		map_reserve(&binder.typed_at, symtab->entries.count);
 		collect_candidates(&binder, &units[image]);

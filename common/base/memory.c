@@ -41,10 +41,16 @@ void memory_init(void)
 
 void *memory_zeroed(size_t count, size_t size)
 {
-	void *block = calloc(count ? count : 1, size ? size : 1);
+	enum { PAGE = 4096 };
+	char *block = calloc(count ? count : 1, size ? size : 1);
 
 	if (!block)
 		process_out_of_memory();
+	/* A fresh page that is read first faults twice, and the second time interrupts all threads.
+	 */
+	for (size_t at = 0; at < count * size; at += PAGE)
+		((volatile char *)block)[at] = 0;
+
 	return block;
 }
 
