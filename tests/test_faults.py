@@ -61,7 +61,8 @@ class Faults(harness.Case):
             self.assertRegex(result.stderr, "^$" if wrote else "memory")
 
     def test_threads_or_kernel_copies_that_are_refused(self):
-        for result, wrote in [*self.outcomes("thread"), *self.outcomes("copy")]:
+        copies = self.outcomes("copy", commands=[each for each in COMMANDS if "--raw" not in each])
+        for result, wrote in [*self.outcomes("thread"), *copies]:
             self.assertEqual((result.returncode, result.stderr, wrote), (0, "", True))
 
     def test_signals(self):

@@ -66,5 +66,5 @@ def merge(inputs: Path, scratch: Path, rounds: int) -> None:
     scripts = [f"ctfmerge --stats -j2 --raw -o ctf {files}", f"ld -r -z muldefs -o ld.o {files}"]
     ours, peer = measure(scripts, scratch, rounds)
     report("merging those objects' CTF, two threads", ours, "ld", peer)
-    theirs = len(Elf((scratch / "ld.o").read_bytes()).content(".ctf"))
+    theirs = Elf((scratch / "ld.o").read_bytes()).sections[".ctf"].size
     print(f"  {(scratch / 'ctf').stat().st_size} bytes against {theirs}")

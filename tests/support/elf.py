@@ -52,7 +52,8 @@ class Elf:
             for i in range(count or first.size)
         ]
         names = self.table[first.link if names == EXTENDED else names]
-        self.sections = {self._string(names, each.name_offset): each for each in self.table}
+        # Of several with one name, readers take the first.
+        self.sections = {self._string(names, each.name_offset): each for each in self.table[::-1]}
 
     def _unpack(self, layout: str, offset: int) -> Any:
         """`A` in the layout is an address."""
