@@ -116,6 +116,23 @@ bool elf_has_debug_link(const struct elf *elf)
 	return read_debug_link(elf, &checksum);
 }
 
+/* A debug file keeps the headers of the code and data that it lacks. */
+static bool same_layout(const struct elf *elf, const struct elf *debug)
+{
+	static const char *const names[] = {".text", ".rodata", ".data", ".bss"};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		const struct elf_section *a = elf_section_named(elf, names[i]);
+		const struct elf_section *b = elf_section_named(debug, names[i]);
+
+		if (a && b &&
+		    (a->header.sh_addr != b->header.sh_addr ||
+		     a->header.sh_size != b->header.sh_size))
+			return false;
+	}
+	return true;
+}
+
 static bool check_separate(struct debug_file *debug, const void *wanted, struct error *err)
 {
 	const struct elf *elf = wanted;
@@ -130,6 +147,8 @@ static bool check_separate(struct debug_file *debug, const void *wanted, struct 
 	if (!id.size && read_debug_link(elf, &checksum) &&
 	    crc32_z(0, debug->file.bytes.data, debug->file.bytes.size) != checksum)
 		return error_set(err, "does not match: its checksum differs");
+	if (!id.size && !same_layout(elf, &debug->elf))
+		return error_set(err, "does not match: its sections differ in size or address");
 	return elf_has_dwarf(&debug->elf) || error_set(err, "has no DWARF");
 }
 

@@ -138,6 +138,13 @@ class Inputs(harness.Case):
         self.build("gcc", "-O1")
         self.fails("elsewhere: does not match", "ctfconvert", "--debug-file=elsewhere", "prog")
 
+    def test_a_named_debug_file_with_no_id_to_check(self):
+        self.build("gcc", link=["-Wl,--build-id=none"])
+        self.separate("elsewhere")
+        self.assert_plain("prog", "--debug-file=elsewhere")
+        self.build("gcc", "-O1", link=["-Wl,--build-id=none"])
+        self.fails("elsewhere: .*sections differ", "ctfconvert", "--debug-file=elsewhere", "prog")
+
     def test_a_debug_file_by_build_id(self):
         self.build("gcc", link=["-Wl,--build-id=0x12345678"])
         self.separate("root/.build-id/12/345678.debug")

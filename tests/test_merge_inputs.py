@@ -33,6 +33,13 @@ class Inputs(harness.Case):
         self.assertEqual({name: repr(variables.get(name)) for name in SYMBOLS}, SYMBOLS)
         self.assertEqual([variables[f"{unit}_clash"].size for unit in "abc"], [4, 16, 4])
 
+    def test_a_second_section_is_not_passed_over(self):
+        self.build()
+        self.quietly("ctfconvert", "--format=freebsd", *OBJECTS)
+        self.call("ld", "-r", "--unique=.SUNW_ctf", "-o", "partial.o", *OBJECTS)
+        command = ["ctfmerge", "--format=freebsd", "--raw", "-o", "out", "partial.o"]
+        self.fails("partial.o: has several .SUNW_ctf sections", *command)
+
     def test_what_gcc_and_gnu_ld_write(self):
         filler = "".join(f"struct filler{n} {{ int member{n}; }} static *v{n};" for n in range(200))
         self.build("-gctf", filler=filler)  # enough for ld to compress

@@ -217,6 +217,23 @@ bool ctf_container_split(struct ctf_container *container, struct error *err)
 	return true;
 }
 
+/* GNU ld leaves empty sections beside the one that it merged. */
+static bool find_section(struct ctf_container *container, enum dialect dialect, struct error *err)
+{
+	EACH (section, &container->elf.sections) {
+		if (!section->bytes.size || strcmp(section->name, dialect_section(dialect)) != 0)
+			continue;
+		if (container->section)
+			return error_set(err,
+					 "has several %s sections; merge the objects that it was "
+					 "linked from",
+					 section->name);
+		container->section = section;
+		container->bytes = section->bytes;
+	}
+	return true;
+}
+
 static bool open_elf(struct ctf_container *container, struct bytes file, enum dialect preferred,
 		     struct error *err)
 {
@@ -226,12 +243,8 @@ static bool open_elf(struct ctf_container *container, struct bytes file, enum di
 		return false;
 	container->is_elf = true;
 	container->target = elf_target(&container->elf);
-	container->section = elf_section_named(&container->elf, dialect_section(preferred));
-	if (!container->section || !container->section->bytes.size)
-		container->section = elf_section_named(&container->elf, dialect_section(other));
-	if (container->section)
-		container->bytes = container->section->bytes;
-	return true;
+	return find_section(container, preferred, err) &&
+	       (container->section || find_section(container, other, err));
 }
 
 static void peek_archive(struct ctf_container *container)
