@@ -31,15 +31,14 @@ modules = [
 ]
 helpers = [short_hash]
 
-# A sanitizer must be the first library loaded, and the manual is the same in every build.
-if get_option('b_sanitize') == 'none'
+# The runtimes of sanitizers and gcov cannot take these faults, and the manual needs only one build.
+if get_option('b_sanitize') == 'none' and not get_option('b_coverage')
   modules += ['faults', 'manual']
   helpers += shared_module(
     'faults',
     'helpers/faults.c',
     c_args: ['-U_FILE_OFFSET_BITS', '-fno-builtin'],
     dependencies: [threads, cc.find_library('dl', required: false)],
-    override_options: 'b_coverage=false',
     build_by_default: false,
   )
 endif
