@@ -40,6 +40,25 @@ class Inputs(harness.Case):
         command = ["ctfmerge", "--format=freebsd", "--raw", "-o", "out", "partial.o"]
         self.fails("partial.o: has several .SUNW_ctf sections", *command)
 
+    def test_one_dictionary_with_two_visible_definitions(self):
+        """The Sun tools write these. A forward to such a name may mean either, so it stays."""
+        forge = Forge()
+        number = forge.integer()
+        for variable, member in (("first", "x"), ("second", "y"), ("third", "x")):
+            forge.variable(variable, forge.record("s", 4, [(member, number, 0)]))
+        forge.variable("unsure", forge.pointer(forge.forward("s")))
+        forge.record("t", 4, [("z", number, 0)])
+        forge.variable("sure", forge.pointer(forge.forward("t")))
+        self.merge(self.write("in", forge.build()))
+
+        found = self.sound("out").parent
+        first, second, third = map(found.variable, ("first", "second", "third"))
+        self.assertEqual([first.members[0].name, second.members[0].name], ["x", "y"])
+        self.assertIs(third, first)
+        self.assertEqual([found.type("struct s"), second.root], [first, False])
+        kinds = [found.variable(name).ref.kind for name in ("unsure", "sure")]
+        self.assertEqual(kinds, ["forward", "struct"])
+
     def test_what_gcc_and_gnu_ld_write(self):
         filler = "".join(f"struct filler{n} {{ int member{n}; }} static *v{n};" for n in range(200))
         self.build("-gctf", filler=filler)  # enough for ld to compress
