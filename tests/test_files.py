@@ -19,7 +19,9 @@ class Files(harness.Case):
         (self.dir / "prog").chmod(0o2551)
         (self.dir / "link").symlink_to("prog")
         os.link(self.dir / "prog", self.dir / "hard")
-        self.quietly("ctfconvert", "link")
+        # A write clears the set-id bits for anyone who lacks this capability.
+        as_user = ["setpriv", "--bounding-set=-fsetid"] if os.geteuid() == 0 else []
+        self.quietly(*as_user, "ctfconvert", "link")
         self.assertTrue((self.dir / "link").is_symlink())
         self.assertEqual((self.dir / "prog").stat().st_mode & 0o7777, 0o2551)
         self.assertEqual([".ctf" in self.elf(f).sections for f in ("prog", "hard")], [True, False])

@@ -48,23 +48,17 @@ static bool open_stream(struct output_file *output, const struct stat *status, s
 	return true;
 }
 
-static void set_mode(struct output_file *output, const struct stat *existing)
+static mode_t choose_mode(const struct output_file *output, const struct stat *existing)
 {
-	mode_t mode;
-
-	if (existing) {
-		mode = existing->st_mode & 07777;
-		if (fchown(output->fd, existing->st_uid, existing->st_gid) != 0)
-			mode &= ~(mode_t)(S_ISUID | S_ISGID);
-	} else {
+	if (!existing) {
 		const mode_t mask = umask(0);
 
 		umask(mask);
-		mode = (output->source ? output->source->mode & 0777 : 0666) & ~mask;
+		return (output->source ? output->source->mode & 0777 : 0666) & ~mask;
 	}
-	/* Some file systems have no modes. */
-	if (fchmod(output->fd, mode) != 0 && errno != EPERM && errno != ENOTSUP)
-		output->cause = errno;
+	if (fchown(output->fd, existing->st_uid, existing->st_gid) != 0)
+		return existing->st_mode & 01777;
+	return existing->st_mode & 07777;
 }
 
 /* The path may have been given to another file since it was mapped. */
@@ -101,7 +95,7 @@ bool output_open(struct output_file *output, const char *path, const struct file
 		free(output->temporary);
 		return false;
 	}
-	set_mode(output, exists ? &status : NULL);
+	output->mode = choose_mode(output, exists ? &status : NULL);
 	if (source)
 		output->source_fd = reopen(source);
 	return true;
@@ -191,6 +185,10 @@ static bool replace_target(const struct output_file *output)
 bool output_finish(struct output_file *output, struct error *err)
 {
 	flush(output);
+	/* Last, as a write clears the set-id bits. Some file systems have no modes. */
+	if (output->temporary && !output->cause && fchmod(output->fd, output->mode) != 0 &&
+	    errno != EPERM && errno != ENOTSUP)
+		output->cause = errno;
 	if (close(output->fd) != 0 && !output->cause)
 		output->cause = errno;
 	if (output->source_fd >= 0)

@@ -9,6 +9,7 @@ struct output_file {
 	char *target;	 /* `path` with symbolic links followed */
 	char *temporary; /* NULL when writing straight to a device or a pipe */
 	int fd;
+	mode_t mode;
 	const struct file *source;
 	int source_fd;
 	int cause;	       /* the errno of the first failure; later writes do nothing */
