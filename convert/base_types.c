@@ -88,8 +88,7 @@ struct type translate_base_type(struct translator *translator, const struct entr
 /* KIND_UNKNOWN would be truer, but it has no size in most readers, and gdb aborts on it. */
 struct type translate_stand_in(struct translator *translator, const struct entry *entry)
 {
-	const char *name =
-		entry->name ? string_text(translator->strings, entry->name) : "(anonymous)";
+	const char *name = translator_text(translator, entry->name);
 	struct graph *graph = &translator->unit.graph;
 
 	losses_add(translator->losses, LOSS_TYPE, translator->unit.name,

@@ -70,6 +70,13 @@ static bool is_wanted(const struct translator *translator, const struct entry *e
 	return name_set_has(translator->symbol_names, description->name);
 }
 
+/* GCC names its options in the producer, unless it is told not to. */
+static bool may_be_minimal(const char *producer)
+{
+	return strstr(producer, " -g1") || strstr(producer, " -ggdb1") ||
+	       (strstr(producer, "GNU") && !strstr(producer, " -g"));
+}
+
 /* With -g1, entries have names and addresses only, so that every function reads as `void f()`. */
 static bool lacks_type(const struct translator *translator, const struct unit_root *root,
 		       const struct entry *entry, const struct description *description,
@@ -79,7 +86,7 @@ static bool lacks_type(const struct translator *translator, const struct unit_ro
 		return !description->type;
 	return !has_types && !(description->flags & ENTRY_PROTOTYPED) &&
 	       (!(description->flags & ENTRY_EXTERNAL) ||
-		strstr(string_text(translator->strings, root->producer), " -g1"));
+		may_be_minimal(string_text(translator->strings, root->producer)));
 }
 
 static type_id type_of(struct translator *translator, const struct entry *entry,

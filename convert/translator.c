@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "common/model/adapt.h"
-
 enum qualifier { CONST = 1, VOLATILE = 2, RESTRICT = 4, TRANSPARENT = 8 };
 
 static struct entry *head_of(const struct translator *translator, head_id id)
@@ -14,11 +12,6 @@ static struct entry *head_of(const struct translator *translator, head_id id)
 static struct part part_of(const struct translator *translator, uint32_t index)
 {
 	return translator->reader->entries.parts.items[index];
-}
-
-static const char *text_of(const struct translator *translator, string_id name)
-{
-	return name ? string_text(translator->strings, name) : "(anonymous)";
 }
 
 static type_id add_type(struct translator *translator, struct type type)
@@ -195,14 +188,6 @@ static struct type make_array(struct translator *translator, const struct entry 
 			entry->part_count ? part_of(translator, entry->first_part).value : 0);
 }
 
-static type_id add_slice(struct translator *translator, type_id base, uint16_t bits)
-{
-	return add_type(translator, (struct type){.kind = KIND_SLICE,
-						  .ref = base,
-						  .size = slice_size(bits),
-						  .bits = bits});
-}
-
 static void fill_record(struct translator *translator, const struct entry *entry, struct type *type)
 {
 	struct member *members = begin_members(translator, type, entry->part_count);
@@ -211,11 +196,13 @@ static void fill_record(struct translator *translator, const struct entry *entry
 	for (uint32_t i = 0; i < entry->part_count; i++) {
 		const struct part part = part_of(translator, entry->first_part + i);
 
-		if (part.flags & (ENTRY_NO_VALUE | ENTRY_NEGATIVE)) {
+		if ((part.flags & (ENTRY_NO_VALUE | ENTRY_NEGATIVE)) || part.bit_size > UINT8_MAX) {
 			losses_add(translator->losses, LOSS_TYPE, translator->unit.name,
-				   "%s%s lacks the member %s, which has no fixed place",
-				   type_keyword(type), text_of(translator, entry->name),
-				   text_of(translator, part.name));
+				   "%s%s lacks the member %s, which %s", type_keyword(type),
+				   translator_text(translator, entry->name),
+				   translator_text(translator, part.name),
+				   part.bit_size > UINT8_MAX ? "is over 255 bits wide"
+							     : "has no fixed place");
 			continue;
 		}
 		if (part.bit_size && !part.name)
@@ -223,44 +210,17 @@ static void fill_record(struct translator *translator, const struct entry *entry
 		type_id member_type = translate_reference(translator, part.type);
 
 		if (part.flags & ENTRY_OLD_BIT_OFFSET)
-			vec_push(&translator->unplaced, {type->first + type->count, member_type});
+			vec_push(&translator->doubts,
+				 {UNPLACED_MEMBER, type->first + type->count, member_type, 0});
+		if (part.bit_size >= 32)
+			vec_push(&translator->doubts,
+				 {WIDE_MEMBER, type->first + type->count, member_type, 0});
 		if (part.bit_size)
-			member_type = add_slice(translator, member_type, part.bit_size);
+			member_type = add_type(translator, slice_of(member_type, part.bit_size));
 		members[type->count++] = (struct member){part.value, part.name, member_type};
 		translator->has_overlaps |=
 			type->kind == KIND_STRUCT && !part.bit_size && part.value < bits_end;
 		bits_end = part.bit_size ? part.value + part.bit_size : 0;
-	}
-}
-
-/*
- * Clang describes a bit-field that fills its type as an ordinary member, and rounds its offset down
- * to a byte. In a packed struct it then overlaps the field before, whose end is where it belongs.
- */
-static void mend_overlaps(struct translator *translator, struct type record)
-{
-	struct graph *graph = &translator->unit.graph;
-	struct member *members = graph_members(graph, &record);
-	uint64_t end = 0;
-
-	for (struct member *member = members; member < members + record.count; member++) {
-		const struct type held = *graph_type(graph, member->type);
-		const bool is_slice = held.kind == KIND_SLICE;
-		const uint64_t bits =
-			is_slice ? held.bits
-				 : 8 * graph_size_of(graph, member->type, translator->pointer_size);
-
-		if (!is_slice && bits && bits <= 128 && end % 8 && member->value == end / 8 * 8) {
-			member->value = end;
-			member->type = add_slice(translator, member->type, (uint16_t)bits);
-			losses_add(
-				translator->losses, LOSS_TYPE, translator->unit.name,
-				"the DWARF misplaces %s in struct %s, so it is taken to follow the "
-				"bit-field before it",
-				text_of(translator, member->name),
-				text_of(translator, record.name));
-		}
-		end = member->value + bits;
 	}
 }
 
@@ -287,8 +247,8 @@ static void fill_enum(struct translator *translator, const struct entry *entry, 
 		else
 			losses_add(translator->losses, LOSS_ENUMERATOR, translator->unit.name,
 				   "%s of enum %s does not fit in 32 bits",
-				   text_of(translator, part.name),
-				   text_of(translator, entry->name));
+				   translator_text(translator, part.name),
+				   translator_text(translator, entry->name));
 	}
 }
 
@@ -297,6 +257,11 @@ static struct type make_tagged(struct translator *translator, const struct entry
 {
 	struct type type = {.kind = (uint8_t)kind, .name = entry->name, .size = entry->size};
 
+	/* `enum e : short;` is complete without its enumerators, and may be held by value. */
+	if ((entry->flags & ENTRY_DECLARATION) && entry->name && kind == KIND_ENUM && entry->size) {
+		type.flags = TYPE_HIDDEN;
+		return type;
+	}
 	if ((entry->flags & ENTRY_DECLARATION) && entry->name)
 		return (struct type){
 			.kind = KIND_FORWARD, .encoding = (uint8_t)kind, .name = entry->name};
@@ -368,6 +333,8 @@ static void fill_pending(struct translator *translator)
 		if ((entry.flags & ENTRY_LOCAL) &&
 		    (type.kind == KIND_TYPEDEF || kind_has_tag(type.kind)) && type.name)
 			type.flags |= TYPE_HIDDEN;
+		if (entry.tag == DW_TAG_array_type && entry.size)
+			vec_push(&translator->doubts, {SIZED_ARRAY, 0, pending.type, entry.size});
 		store_type(graph_type(&translator->unit.graph, pending.type), &type);
 	}
 }
@@ -403,7 +370,7 @@ bool translate_unit(struct translator *translator, const struct unit_root *root,
 	translator->err = err;
 	translator->has_failed = translator->has_overlaps = false;
 	translator->void_type = NO_TYPE;
-	translator->unplaced.count = 0;
+	translator->doubts.count = 0;
 	for (head_id id = 1; id < translator->reader->scope_end; id++) {
 		if (is_root(translator, head_of(translator, id))) {
 			translate_head(translator, id);
@@ -412,12 +379,7 @@ bool translate_unit(struct translator *translator, const struct unit_root *root,
 	}
 	translate_symbols(translator, root, graph->types.count > 1);
 	fill_pending(translator);
-	EACH (unplaced, &translator->unplaced)
-		graph->members.items[unplaced->member].value +=
-			8 * graph_size_of(graph, unplaced->type, translator->pointer_size);
-	for (type_id id = 1; translator->has_overlaps && id < graph->types.count; id++)
-		if (graph_type(graph, id)->kind == KIND_STRUCT)
-			mend_overlaps(translator, *graph_type(graph, id));
+	mend_layouts(translator);
 	return !translator->has_failed;
 }
 
@@ -425,6 +387,6 @@ void translator_free(struct translator *translator)
 {
 	unit_free(&translator->unit);
 	vec_free(&translator->pending);
-	vec_free(&translator->unplaced);
+	vec_free(&translator->doubts);
 	map_free(&translator->qualified_arrays);
 }

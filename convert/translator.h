@@ -1,6 +1,7 @@
 /* Entries to a unit's types and symbols. docs/mapping.md lists the rules. */
 #pragma once
 
+#include "common/model/adapt.h"
 #include "common/model/losses.h"
 #include "common/model/unit.h"
 #include "convert/unit_reader.h"
@@ -15,6 +16,18 @@ static inline bool name_set_has(const struct name_set *set, string_id name)
 {
 	return name < set->count && (set->bits[name / 64] >> name % 64 & 1);
 }
+
+/* What cannot be settled until the types that it rests on are filled in. */
+struct doubt {
+	enum {
+		UNPLACED_MEMBER, /* its offset lacks the size of `type` */
+		WIDE_MEMBER,	 /* a slice of `type`, which may be no integer */
+		SIZED_ARRAY,	 /* `type` states its `size`, which may include padding */
+	} kind;
+	uint32_t member;
+	type_id type;
+	uint64_t size;
+};
 
 /* One worker's. Zero it, then set the first five fields. */
 struct translator {
@@ -36,10 +49,7 @@ struct translator {
 		type_id type;
 		uint32_t qualifiers; /* of an array, to be passed on to its elements */
 	}) pending;
-	VEC(struct unplaced_member {
-		uint32_t member;
-		type_id type;
-	}) unplaced;
+	VEC(struct doubt) doubts;
 };
 
 /* Fills `translator->unit` from the unit that the reader has read. */
@@ -60,6 +70,21 @@ bool base_type_is_plain(const struct translator *translator, const struct entry 
 struct type translate_base_type(struct translator *translator, const struct entry *entry);
 /* Bytes in place of a type that CTF has no kind for. */
 struct type translate_stand_in(struct translator *translator, const struct entry *entry);
+
+/* A name, for a message. */
+static inline const char *translator_text(const struct translator *translator, string_id name)
+{
+	return name ? string_text(translator->strings, name) : "(anonymous)";
+}
+
+/* Settles the doubts, and corrects what compilers are known to misdescribe. */
+void mend_layouts(struct translator *translator);
+
+static inline struct type slice_of(type_id base, uint16_t bits)
+{
+	return (struct type){
+		.kind = KIND_SLICE, .ref = base, .size = slice_size(bits), .bits = bits};
+}
 
 /* The index type is left for adapt_graph() to choose. */
 static inline struct type array_of(type_id element, uint64_t count)

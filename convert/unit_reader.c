@@ -295,7 +295,11 @@ bool unit_reader_is_foreign(struct unit_reader *reader, entry_ref ref)
 	const struct dwarf_unit *unit = unit_holding(reader, ref, &ignored);
 	const struct unit_root *root = unit ? root_of(reader, unit, &ignored) : NULL;
 
-	return root && root->tag == DW_TAG_compile_unit;
+	const head_id head = map_get(&reader->others, ref);
+	const bool is_imported = head && head < reader->scope_end;
+
+	return root && (root->tag == DW_TAG_compile_unit ||
+			(root->tag == DW_TAG_partial_unit && !is_imported));
 }
 
 void unit_reader_forget(struct unit_reader *reader, const struct dwarf_file *file)

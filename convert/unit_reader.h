@@ -82,5 +82,5 @@ static inline head_id unit_reader_find(struct unit_reader *reader, entry_ref ref
 	return unit_reader_fetch(reader, ref, err);
 }
 
-/* Whether `ref` lies in another compilation unit, which is converted in its own right. */
+/* Whether `ref` belongs to another compilation unit, which is converted in its own right. */
 bool unit_reader_is_foreign(struct unit_reader *reader, entry_ref ref);

@@ -74,9 +74,14 @@ static enum verdict judge_dwarf(const struct evidence *evidence, struct error *e
 	}
 	if (evidence->converted->c_units)
 		return VERDICT_WRITE;
-	if (undescribed)
-		report("%s: warning: none of its DWARF is of C; compile %s with -g", path,
-		       undescribed);
+	if (undescribed) {
+		/* Not an error, since a C++ program also has the C library's start-up files. */
+		error_format(err, "%s: none of its DWARF is of C; compile %s with -g", path,
+			     undescribed);
+		if (evidence->options->output.strict)
+			return VERDICT_FAIL;
+		report("warning: %s", err->message);
+	}
 	EACH (file, &evidence->symtab->files)
 		if (is_own_c_source(string_text(evidence->strings, *file)))
 			return evidence->input->elf.header.e_type == ET_REL ? VERDICT_WRITE

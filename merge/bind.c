@@ -10,6 +10,8 @@ struct candidate {
 	bool is_bound;
 };
 
+#define FOLDED UINT32_MAX /* the linker has put definitions of different types at one address */
+
 /* The work for one image. */
 struct binder {
 	struct merger *merger;
@@ -19,16 +21,46 @@ struct binder {
 	struct map locals; /* by file and name */
 	struct map placed; /* by address */
 	struct map origins;
-	struct map typed_at; /* an address to 1 + the index of a binding there */
+	struct map files;    /* the names of the STT_FILE symbols */
+	struct map strays;   /* the names of statics that have neither an address nor a C file */
+	struct map typed_at; /* an address to 1 + the index of a binding there, or to FOLDED */
 	index_list
 		run_units; /* for an STT_FILE's run of symbols, 1 + the unit that it proved to be */
 };
 
+static string_id source_name(const struct binder *binder, const struct symtab_entry *entry)
+{
+	const char *name = string_text(binder->strings, entry->name);
+
+	return string_find(binder->strings, name, symbol_source_length(name));
+}
+
+/* LTO takes statics out of their files. Most are found by address, but not thread-local ones. */
+static void survey_files(struct binder *binder, const struct symtab *symtab)
+{
+	EACH (file, &symtab->files)
+		*map_at(&binder->files, *file) = true;
+	EACH (entry, &symtab->entries)
+		if (entry->linkage == LINKAGE_LOCAL && entry->kind == SYMBOL_DATA &&
+		    !entry->has_address &&
+		    !text_ends_with(string_text(binder->strings, entry->file), ".c"))
+			*map_at(&binder->strays, source_name(binder, entry)) = true;
+}
+
+/* A child need not be named after a source file. */
 static string_id file_of(const struct binder *binder, const struct unit_record *unit)
 {
-	const char *name = path_base_name(unit->sort_names[1]);
+	const string_id file = string_intern(binder->strings, path_base_name(unit->sort_names[1]));
 
-	return unit->is_nameless ? NO_NAME : string_intern(binder->strings, name);
+	return unit->is_nameless || (unit->role == UNIT_CHILD && !map_get(&binder->files, file))
+		       ? NO_NAME
+		       : file;
+}
+
+static bool has_known_file(const struct binder *binder, const struct unit_symbol *symbol)
+{
+	return symbol->linkage == LINKAGE_LOCAL &&
+	       (symbol->has_address || !map_get(&binder->strays, symbol->name));
 }
 
 static void add_candidate(struct binder *binder, struct candidate candidate, bool has_address,
@@ -80,9 +112,9 @@ static void collect_candidates(struct binder *binder, const index_list *units)
 		const string_id unit_file = file_of(binder, unit);
 
 		EACH (symbol, &unit->symbols) {
-			const string_id file = symbol->linkage != LINKAGE_LOCAL ? NO_NAME
-					       : symbol->file			? symbol->file
-										: unit_file;
+			const string_id file = !has_known_file(binder, symbol) ? NO_NAME
+					       : symbol->file		       ? symbol->file
+									       : unit_file;
 
 			has_loans |= !symbol->type;
 			if (!symbol->type)
@@ -133,7 +165,6 @@ static void consider(struct choice *choice, struct candidate *candidate, uint32_
 static struct choice choose_by_address(const struct binder *binder,
 				       const struct symtab_entry *entry)
 {
-	const char *name = string_text(binder->strings, entry->name);
 	struct choice choice = {0};
 
 	if (!entry->has_address || entry->is_indirect)
@@ -143,9 +174,7 @@ static struct choice choose_by_address(const struct binder *binder,
 		const struct unit_symbol *symbol = candidate->symbol;
 
 		if (symbol->kind == entry->kind &&
-		    (symbol->name == entry->name ||
-		     symbol->name ==
-			     string_find(binder->strings, name, symbol_source_length(name))))
+		    (symbol->name == entry->name || symbol->name == source_name(binder, entry)))
 			consider(&choice, candidate, 1U + (symbol->size == entry->size));
 		i = candidate->next_placed;
 	}
@@ -208,7 +237,9 @@ static struct choice choose_by_name(const struct binder *binder, const struct sy
 
 	if (choice.best)
 		return choice;
-	choice = choose_in_chain(binder, entry, binder->globals[entry->name]);
+	choice = choose_in_chain(
+		binder, entry,
+		binder->globals[entry->has_address ? entry->name : source_name(binder, entry)]);
 	/* A local may be a global that the linker hid, unless that global is there too. */
 	if (choice.best && entry->linkage == LINKAGE_LOCAL && has_global &&
 	    choice.best->symbol->linkage != LINKAGE_LOCAL)
@@ -241,15 +272,24 @@ static void accept_choice(struct binder *binder, const struct symtab_entry *entr
 
 		if (!*typed)
 			*typed = merger->bindings.count;
+		else if (*typed != FOLDED && entry->kind == SYMBOL_FUNCTION &&
+			 merger->bindings.items[*typed - 1].entry->kind == SYMBOL_FUNCTION &&
+			 merger->bindings.items[*typed - 1].symbol->type != symbol->type)
+			*typed = FOLDED;
 	}
 }
 
 /* A suffix such as .isra or .cold marks code whose signature is not that of the source. */
+static bool could_be_alias(const struct binder *binder, const struct symtab_entry *entry)
+{
+	return !entry->is_indirect && !strchr(string_text(binder->strings, entry->name), '.');
+}
+
 static bool bind_alias(struct binder *binder, const struct symtab_entry *entry)
 {
 	const uint32_t typed = map_get(&binder->typed_at, entry->address);
 
-	if (!typed || entry->is_indirect || strchr(string_text(binder->strings, entry->name), '.'))
+	if (!typed || typed == FOLDED || !could_be_alias(binder, entry))
 		return false;
 	struct binding twin = binder->merger->bindings.items[typed - 1];
 
@@ -296,8 +336,13 @@ static uint32_t bind_to_symtab(struct binder *binder, const struct symtab *symta
 			continue;
 		if (choice.best)
 			accept_choice(binder, entry, choice);
-		else
-			untyped++;
+		else if (entry->kind == SYMBOL_FUNCTION && could_be_alias(binder, entry) &&
+			 map_get(&binder->typed_at, entry->address) == FOLDED)
+			losses_add(
+				binder->merger->request.losses, LOSS_SYMBOL, NO_NAME,
+				"'%s' is an alias of code that functions of different types share",
+				string_text(binder->strings, entry->name));
+		untyped += !choice.best;
 	}
 	EACH (entry, &symtab->entries)
 		has_global[entry->name] = false;
@@ -349,6 +394,8 @@ static void forget_candidates(struct binder *binder)
 	map_clear(&binder->locals);
 	map_clear(&binder->placed);
 	map_clear(&binder->origins);
+	map_clear(&binder->files);
+	map_clear(&binder->strays);
 	map_clear(&binder->typed_at);
 }
 
@@ -385,6 +432,7 @@ void bind_symbols(struct merger *merger, struct merge_summary *summary)
 		map_reserve(&binder.locals, symtab->entries.count);
 		map_reserve(&binder.placed, symtab->entries.count);
 		map_reserve(&binder.typed_at, symtab->entries.count);
+		survey_files(&binder, symtab);
 		collect_candidates(&binder, &units[image]);
 		if (symtab->is_present)
 			summary->untyped_symbols += bind_to_symtab(&binder, symtab, has_global);
@@ -399,5 +447,7 @@ void bind_symbols(struct merger *merger, struct merge_summary *summary)
 	map_free(&binder.locals);
 	map_free(&binder.placed);
 	map_free(&binder.origins);
+	map_free(&binder.files);
+	map_free(&binder.strays);
 	map_free(&binder.typed_at);
 }

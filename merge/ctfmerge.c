@@ -47,16 +47,10 @@ static bool protect_inputs(const struct job *job, struct error *err)
 	if (job->options->base && job->settings.base_use == BASE_PARENT &&
 	    paths_name_one_file(job->options->base, job->output))
 		return error_set(err, "%s: is the parent, which must not change", job->output);
-	for (int pass = 0; job->settings.raw && pass < 2; pass++) {
-		EACH (input, &(pass ? &job->base_input : &job->inputs)->all) {
-			if ((input->is_elf && input->path &&
-			     paths_name_one_file(input->path, job->output)) ||
-			    (input->library && file_has_path(input->library, job->output)))
-				return error_set(err,
-						 "%s: is an input, which bare CTF would overwrite",
-						 job->output);
-		}
-	}
+	if (job->settings.raw && (inputs_include_code(&job->inputs, job->output) ||
+				  inputs_include_code(&job->base_input, job->output)))
+		return error_set(err, "%s: is an input, which bare CTF would overwrite",
+				 job->output);
 	return true;
 }
 

@@ -10,7 +10,7 @@ bool merge_input_open(const struct merge_input *input, enum dialect preferred,
 {
 	*opened = (struct opened_input){0};
 	if (input->path && !file_open(&opened->file, input->path, err))
-		return input->is_member ? error_wrap(err, "%s", input->name) : false;
+		return false;
 	return ctf_container_open(&opened->container,
 				  input->path ? opened->file.bytes : input->member, preferred,
 				  err) ||
@@ -77,32 +77,9 @@ static bool survey_input(void *context, uint32_t index, uint32_t worker, struct 
 	return ok;
 }
 
-static bool add_members(struct inputs *inputs, const struct file *library, struct error *err)
-{
-	struct ar ar;
-	const bool ok = ar_read(&ar, library->bytes, err) || error_wrap(err, "%s", library->path);
-
-	for (uint32_t i = 0; ok && i < ar.members.count; i++) {
-		const struct ar_member *member = &ar.members.items[i];
-
-		/* A linker passes over other members too. Bitcode is code, and must not go
-		 * unnoticed. */
-		if (ar.is_thin || is_elf(member->bytes) || is_llvm_bitcode(member->bytes) ||
-		    is_ctf(member->bytes))
-			vec_push(&inputs->all,
-				 {.name = text_format("%s(%s)", library->path, member->name),
-				  .path = ar.is_thin ? path_beside(library->path, member->name)
-						     : NULL,
-				  .library = library,
-				  .member = member->bytes,
-				  .is_member = true});
-	}
-	file_release(library, library->bytes);
-	ar_free(&ar);
-	return ok;
-}
-
-static bool add_path(struct inputs *inputs, const char *path, struct map *seen, struct error *err)
+/* `seen` maps an inode to its device. A library is only noted; add_members() looks inside. */
+static bool add_path(struct inputs *inputs, const char *path, const char *name, struct map *seen,
+		     struct error *err)
 {
 	struct file file;
 
@@ -114,25 +91,68 @@ static bool add_path(struct inputs *inputs, const char *path, struct map *seen, 
 	*device = (uint32_t)file.device + 1;
 	if (!is_repeat && is_ar(file.bytes)) {
 		vec_push(&inputs->libraries, memory_copy(&file, sizeof file));
-		return add_members(inputs, *vec_last(&inputs->libraries), err);
+		return true;
 	}
 	if (!is_repeat)
 		vec_push(&inputs->all,
-			 {.name = text_format("%s", path), .path = text_format("%s", path)});
+			 {.name = text_format("%s", name), .path = text_format("%s", path)});
 	file_close(&file);
 	return true;
+}
+
+/* A linker passes over other members too. Bitcode is code, and must not go unnoticed. */
+static bool is_worth_reading(struct bytes member)
+{
+	return is_elf(member) || is_llvm_bitcode(member) || is_ctf(member);
+}
+
+static bool add_members(struct inputs *inputs, const struct file *library, struct map *seen,
+			struct error *err)
+{
+	struct ar ar;
+	bool ok = ar_read(&ar, library->bytes, err) || error_wrap(err, "%s", library->path);
+
+	for (uint32_t i = 0; ok && i < ar.members.count; i++) {
+		const struct ar_member *member = &ar.members.items[i];
+		SCOPED char *name = text_format("%s(%s)", library->path, member->name);
+		SCOPED char *path = path_beside(library->path, member->name);
+
+		if (ar.is_thin)
+			ok = add_path(inputs, path, name, seen, err) || error_wrap(err, "%s", name);
+		else if (is_worth_reading(member->bytes))
+			vec_push(&inputs->all, {.name = text_format("%s", name),
+						.library = library,
+						.member = member->bytes});
+	}
+	file_release(library, library->bytes);
+	ar_free(&ar);
+	return ok;
 }
 
 bool inputs_survey(struct inputs *inputs, const char *const *paths, uint32_t count,
 		   struct team team, struct error *err)
 {
-	struct map seen = {0}; /* an inode to its device */
+	struct map seen = {0};
 	bool ok = true;
 
 	for (uint32_t i = 0; ok && i < count; i++)
-		ok = add_path(inputs, paths[i], &seen, err);
+		ok = add_path(inputs, paths[i], paths[i], &seen, err);
+	/* A thin library may name further libraries. */
+	for (uint32_t i = 0; ok && i < inputs->libraries.count; i++)
+		ok = add_members(inputs, inputs->libraries.items[i], &seen, err);
 	map_free(&seen);
 	return ok && parallel_for(team, inputs->all.count, survey_input, inputs, err);
+}
+
+bool inputs_include_code(const struct inputs *inputs, const char *path)
+{
+	EACH (library, &inputs->libraries)
+		if (file_has_path(*library, path))
+			return true;
+	EACH (input, &inputs->all)
+		if (input->is_elf && input->path && paths_name_one_file(input->path, path))
+			return true;
+	return false;
 }
 
 void inputs_free(struct inputs *inputs)

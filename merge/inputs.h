@@ -17,7 +17,7 @@ struct merge_input {
 	struct bytes member;
 	struct target target;
 	size_t ctf_size;
-	bool is_member, is_elf;
+	bool is_elf;
 	bool lacks_ctf; /* although it is C that defines something */
 };
 
@@ -38,6 +38,8 @@ struct opened_input {
 bool inputs_survey(struct inputs *inputs, const char *const *paths, uint32_t count,
 		   struct team team, struct error *err);
 void inputs_free(struct inputs *inputs);
+/* Whether `path` leads to one of the ELF files or libraries. */
+bool inputs_include_code(const struct inputs *inputs, const char *path);
 
 /* Errors name the input. Close it even after a failure. */
 bool merge_input_open(const struct merge_input *input, enum dialect preferred,

@@ -32,11 +32,20 @@ static enum rank rank_of(const struct binding *binding)
 									   : RANK_GLOBAL;
 }
 
+/* Of common symbols, a linker keeps the largest. */
+static bool has_better_rank(const struct binding *a, const struct binding *b)
+{
+	if (rank_of(a) != rank_of(b))
+		return rank_of(a) > rank_of(b);
+	return a->symbol->linkage == LINKAGE_COMMON && b->symbol->linkage == LINKAGE_COMMON &&
+	       a->symbol->size > b->symbol->size;
+}
+
 static void claim(const struct merger *merger, uint32_t *best, uint32_t index)
 {
 	const struct binding *bindings = merger->bindings.items;
 
-	if (!*best || rank_of(&bindings[index]) > rank_of(&bindings[*best - 1]))
+	if (!*best || has_better_rank(&bindings[index], &bindings[*best - 1]))
 		*best = index + 1;
 }
 
@@ -51,6 +60,15 @@ static group_id choose_home(const struct merger *merger, const struct binding *b
 	    (rank_of(best) != RANK_STATIC && binding->node == best->node))
 		return merger->nodes.items[binding->node].home;
 	return binding->group;
+}
+
+/* Readers take the first dictionary that has a name, which is sure to be right only in the parent.
+ */
+static bool yields(const struct merger *merger, const struct binding *binding,
+		   const struct binding *best)
+{
+	return rank_of(binding) == RANK_STATIC && rank_of(best) != RANK_STATIC &&
+	       binding->node != best->node && merger->nodes.items[best->node].home != PARENT_GROUP;
 }
 
 /* A dictionary that was merged before holds the statics of many files, which may need parting. */
@@ -116,6 +134,7 @@ void place_symbols(const struct merger *merger, const type_id *types, struct dic
 			  .kind = binding->symbol->kind,
 			  .by_name = holder == binding,
 			  .is_outranked = holder->node != binding->node,
+			  .is_yielding = yields(merger, binding, &bindings[names[name].best - 1]),
 			  .by_address = binding->by_address});
 	}
 	map_free(&holders);

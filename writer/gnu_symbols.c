@@ -12,6 +12,11 @@ static bool has_symtypetabs(const struct encoder *encoder)
 	return !encoder->encoding->request->settings->kernel;
 }
 
+static bool belongs_in_index(const struct dict_symbol *symbol, enum symbol_kind kind)
+{
+	return symbol->kind == kind && !symbol->is_yielding;
+}
+
 /* What each form would cost for one table. */
 struct costs {
 	uint32_t slot_count; /* up to the last that is used */
@@ -62,13 +67,15 @@ static void report_if_lost(const struct encoder *encoder, const struct dict_symb
 	const struct write_request *request = encoder->encoding->request;
 	const bool is_indexed = encoder->is_indexed[symbol->kind];
 
-	if (!symbol->is_outranked && (is_indexed || has_variables(encoder)))
+	if (!symbol->is_outranked &&
+	    ((is_indexed && !symbol->is_yielding) || has_variables(encoder)))
 		return;
 	if (is_indexed || !slots_end_of(&encoder->encoding->slots, symbol))
 		losses_add(request->losses, LOSS_SYMBOL, encoder->dict->unit_name, "'%s' %s",
 			   string_text(request->strings, symbol->name),
-			   symbol->is_outranked ? "also names a symbol of another type"
-						: "has no slot in an unindexed table");
+			   symbol->is_outranked || symbol->is_yielding
+				   ? "also names a symbol of another type"
+				   : "has no slot in an unindexed table");
 }
 
 void prepare_gnu_symbols(struct encoder *encoder)
@@ -106,7 +113,7 @@ static void put_table(struct encoder *encoder, const symbol_list *sorted, enum s
 {
 	if (encoder->is_indexed[kind]) {
 		EACH (symbol, sorted)
-			if (symbol->kind == kind)
+			if (belongs_in_index(symbol, kind))
 				put_id(encoder, symbol->type);
 		return;
 	}
@@ -130,7 +137,7 @@ void put_gnu_symbols(struct encoder *encoder)
 		begin_section(encoder,
 			      kind == SYMBOL_DATA ? SECTION_OBJECT_INDEX : SECTION_FUNCTION_INDEX);
 		EACH (symbol, &sorted)
-			if (symbol->kind == kind && encoder->is_indexed[kind] &&
+			if (belongs_in_index(symbol, kind) && encoder->is_indexed[kind] &&
 			    has_symtypetabs(encoder))
 				put_name(encoder, symbol->name);
 	}

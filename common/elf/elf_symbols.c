@@ -176,27 +176,40 @@ bool elf_read_symtab(const struct elf *elf, const struct elf_section *section,
 	return true;
 }
 
+/* Only GNU ld spells versions in .symtab. Where two share an address, the default one counts. */
+static void take_version(struct symtab_entry *entry, const struct symtab_entry *dynamic)
+{
+	entry->is_old_version =
+		dynamic->is_old_version && (entry->is_old_version || !entry->is_versioned);
+	entry->is_versioned = true;
+}
+
 bool elf_add_dynamic_symbols(const struct elf *elf, const struct strings *strings,
 			     struct symtab *symtab, struct error *err)
 {
 	struct symtab dynamic;
 	struct symbol_index index = {0};
+	struct map has_old_version = {0};
 
 	if (!elf_read_symtab(elf, elf_section_typed(elf, SHT_DYNSYM), strings, &dynamic, err))
 		return false;
 	for (uint32_t i = 0; dynamic.is_present && i < symtab->entries.count; i++)
 		*symbol_index_at(&index, symtab->entries.items[i].name,
 				 symtab->entries.items[i].address) = i + 1;
+	EACH (entry, &dynamic.entries)
+		if (entry->is_old_version)
+			*map_at(&has_old_version, entry->name) = true;
 	EACH (entry, &dynamic.entries) {
 		const uint32_t twin = symbol_index_get(&index, entry->name, entry->address);
 
 		if (!twin)
 			vec_push(&symtab->entries, *entry);
-		else if (!entry->is_old_version)
-			symtab->entries.items[twin - 1].is_old_version = false;
+		else if (map_get(&has_old_version, entry->name))
+			take_version(&symtab->entries.items[twin - 1], entry);
 	}
 	symtab->is_present |= dynamic.is_present;
 	symbol_index_free(&index);
+	map_free(&has_old_version);
 	symtab_free(&dynamic);
 	return true;
 }
