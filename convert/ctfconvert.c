@@ -158,6 +158,8 @@ static bool convert(struct job *job, const char *path, struct error *err)
 	if (job->settings.raw && file_has_path(&job->first.file, job->output))
 		return error_set(err, "%s: is the input, which bare CTF would overwrite",
 				 job->output);
+	if (job->first.separate.file.path && file_has_path(&job->first.separate.file, job->output))
+		return error_set(err, "%s: is the debug file, which must not change", job->output);
 	stats_lap(&job->stats, STAGE_OPEN);
 	const enum verdict verdict = read_inputs(job, err);
 	bool ok = verdict != VERDICT_FAIL &&

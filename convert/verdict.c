@@ -52,11 +52,10 @@ static enum verdict judge_missing_dwarf(const struct evidence *evidence, struct 
 	    (names_sources && !undescribed_source(evidence)) ||
 	    (evidence->options->ignore_non_c && !evidence->symtab->files.count))
 		return VERDICT_LEAVE_ALONE;
-	error_format(err,
-		     "%s: " MISSING_DWARF
-		     ": it has no DWARF; compile with -g, or give --debug-file%s%s",
-		     input->file.path, input->search_failure.message[0] ? "; " : "",
-		     input->search_failure.message);
+	error_format(err, "%s: " MISSING_DWARF ": it has no DWARF; %s%s%s", input->file.path,
+		     input->kind == INPUT_NOTHING_TO_TELL ? "give -m if it has nothing to describe"
+							  : "compile with -g, or give --debug-file",
+		     input->search_failure.message[0] ? "; " : "", input->search_failure.message);
 	return VERDICT_FAIL;
 }
 

@@ -156,7 +156,6 @@ int main(int argc, char **argv)
 	} else {
 		for (enum side side = 0; side < SIDE_COUNT; side++) {
 			options.requests[side].path = arguments.operands.items[side];
-			options.requests[side].preferred = DEFAULT_DIALECT;
 		}
 		choose_default_subjects(&options.diff);
 		status = run(&options);

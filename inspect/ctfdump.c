@@ -189,7 +189,7 @@ static enum exit_status run(const struct options *options)
 
 int main(int argc, char **argv)
 {
-	struct options options = {.request.preferred = DEFAULT_DIALECT, .layout = -1};
+	struct options options = {.layout = -1};
 	struct arguments arguments;
 	enum exit_status status;
 

@@ -82,7 +82,25 @@ static void collect_types(struct collector *collector, enum side side, struct en
 
 /* ---- Symbols ---- */
 
-enum symbol_fact { IS_DEFINED = 1, HAS_SLOT = 2, IS_EXPORTED = 4, IS_IN_PARENT = 8 };
+enum symbol_fact {
+	IS_DEFINED = 1,
+	HAS_SLOT = 2,
+	IS_EXPORTED = 4,
+	IS_IN_PARENT = 8,
+	IS_LISTED = 16
+};
+
+static const struct symtab *exporting_table(const struct input *input)
+{
+	const struct ctf_symbols *symbols = &input->file.symbols;
+
+	return symbols->dynamic.is_present ? &symbols->dynamic : &symbols->fullest;
+}
+
+static enum category category_of(enum symbol_kind kind)
+{
+	return kind == SYMBOL_FUNCTION ? CATEGORY_FUNCTION : CATEGORY_OBJECT;
+}
 
 static void learn_symbols(const struct input *input, struct map *facts)
 {
@@ -90,8 +108,7 @@ static void learn_symbols(const struct input *input, struct map *facts)
 
 	EACH (entry, &symbols->fullest.entries)
 		*map_at(facts, entry->name) |= entry->has_slot ? IS_DEFINED | HAS_SLOT : IS_DEFINED;
-	EACH (entry,
-	      symbols->dynamic.is_present ? &symbols->dynamic.entries : &symbols->fullest.entries)
+	EACH (entry, &exporting_table(input)->entries)
 		if (entry->linkage != LINKAGE_LOCAL)
 			*map_at(facts, entry->name) |= IS_EXPORTED;
 	EACH (symbol, &input->symbols)
@@ -126,22 +143,54 @@ static bool other_side_lacks_slot(const struct collector *collector, enum side s
 }
 
 static void collect_symbols(struct collector *collector, enum side side,
-			    const struct map facts[SIDE_COUNT])
+			    struct map facts[SIDE_COUNT])
 {
 	const struct input *input = input_of(collector, side);
 
 	EACH (symbol, &input->symbols) {
-		const enum category category =
-			symbol->kind == SYMBOL_FUNCTION ? CATEGORY_FUNCTION : CATEGORY_OBJECT;
 
 		if (!input->dicts.items[symbol->dict].is_selected ||
 		    other_side_lacks_slot(collector, side, facts, symbol->name) ||
 		    (collector->options->only_exported &&
 		     !is_exported(input, symbol, map_get(&facts[side], symbol->name))))
 			continue;
-		add_item(collector, catalog_item(collector->comparison, side, category,
-						 symbol->name, symbol->type, symbol->dict));
+		add_item(collector,
+			 catalog_item(collector->comparison, side, category_of(symbol->kind),
+				      symbol->name, symbol->type, symbol->dict));
+		*map_at(&facts[side], symbol->name) |= IS_LISTED;
 	}
+}
+
+/* A symbol that has no type, such as one written in assembler, can still come and go. */
+static void collect_untyped_exports(struct collector *collector, enum side side,
+				    struct map facts[SIDE_COUNT])
+{
+	if (!collector->options->only_exported ||
+	    !exporting_table(input_of(collector, !side))->is_present)
+		return;
+	EACH (entry, &exporting_table(input_of(collector, side))->entries) {
+		uint32_t *own = map_at(&facts[side], entry->name);
+
+		if ((*own & (IS_EXPORTED | IS_LISTED)) != IS_EXPORTED ||
+		    (map_get(&facts[!side], entry->name) & IS_EXPORTED))
+			continue;
+		*own |= IS_LISTED;
+		add_item(collector,
+			 catalog_item(collector->comparison, side, category_of(entry->kind),
+				      entry->name, NO_TYPE, 0));
+	}
+}
+
+static bool check_slots(const struct input *input, struct error *err)
+{
+	EACH (symbol, &input->symbols)
+		if (input->file.container.is_elf &&
+		    string_text(input->strings, symbol->name)[0] == '#')
+			return error_set(err,
+					 "%s: its CTF follows a symbol table that is gone, so only "
+					 "its types can be compared, with -t",
+					 input->path);
+	return true;
 }
 
 static void collect_labels(struct collector *collector, enum side side)
@@ -175,10 +224,16 @@ bool diff_collect(const struct comparison *comparison, const struct diff_options
 	struct enum_names names = {0};
 
 	for (enum side side = 0; side < SIDE_COUNT; side++)
+		if (options->only_exported &&
+		    (options->compares[SUBJECT_FUNCTIONS] || options->compares[SUBJECT_OBJECTS]) &&
+		    !check_slots(input_of(&collector, side), err))
+			return false;
+	for (enum side side = 0; side < SIDE_COUNT; side++)
 		learn_symbols(input_of(&collector, side), &facts[side]);
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		collect_types(&collector, side, &names);
 		collect_symbols(&collector, side, facts);
+		collect_untyped_exports(&collector, side, facts);
 		collect_labels(&collector, side);
 	}
 	catalog_sort(items);

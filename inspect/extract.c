@@ -92,7 +92,7 @@ static bool replace_file(const char *path, mode_t mode, struct bytes bytes, stru
 	return ok;
 }
 
-static bool save(const struct file *source, const char *path, struct bytes bytes, struct error *err)
+static bool save(const struct input *input, const char *path, struct bytes bytes, struct error *err)
 {
 	struct stat status;
 
@@ -102,15 +102,13 @@ static bool save(const struct file *source, const char *path, struct bytes bytes
 		umask(mask);
 		return replace_file(path, 0666 & ~mask, bytes, err);
 	}
-	if (status.st_dev == source->device && status.st_ino == source->inode)
-		return error_set(err, "%s: is the input, which -u would destroy", path);
-	if (S_ISREG(status.st_mode))
+	if (file_has_path(&input->file.file, path) || file_has_path(&input->parent_file.file, path))
+		return error_set(err, "%s: is an input, which -u would destroy", path);
+	if (S_ISREG(status.st_mode) && !path_is_stdout(path))
 		return replace_file(path, status.st_mode & 07777, bytes, err);
-	/* A pipe or a device is written in place. A FIFO without a reader must not block. */
-	const int fd = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+	/* A pipe or a device is written in place. */
+	const int fd = stream_open(path);
 
-	if (fd >= 0)
-		fcntl(fd, F_SETFL, 0);
 	return (fd >= 0 && write_and_close(fd, bytes)) ||
 	       error_set(err, "%s: %s", path,
 			 errno == ENXIO ? "nothing is reading from it" : strerror(errno));
@@ -131,7 +129,7 @@ bool extract_save(const struct input *input, bool as_member, const char *path, s
 		return error_set(err, "%s: the linker joined several archives; run ctfmerge on it",
 				 input->path);
 	}
-	const bool ok = save(&input->file.file, path, buffer_bytes(&out), err);
+	const bool ok = save(input, path, buffer_bytes(&out), err);
 
 	buffer_free(&out);
 	return ok;

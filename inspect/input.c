@@ -72,11 +72,12 @@ static bool open_files(struct input *input, const struct input_request *request,
 		       const struct strings *strings, struct error *err)
 {
 	*input = (struct input){.strings = strings, .path = request->path};
-	if (!open_file(&input->file, request->path, request->preferred, strings, err))
+	if (!open_file(&input->file, request->path, LATEST_DIALECT, strings, err))
 		return false;
 	if (request->member && !find_member(&input->file, request->member))
-		return error_set(err, "%s: no single archive member is named '%s'; -h lists them",
-				 request->path, request->member);
+		return error_set(
+			err, "%s: no single archive member is named '%s'; ctfdump -h lists them",
+			request->path, request->member);
 	return !request->parent || open_file(&input->parent_file, request->parent,
 					     input->file.container.target.dialect, strings, err);
 }

@@ -64,7 +64,6 @@ struct input_request {
 	const char *path;
 	const char *parent; /* a file that holds the parent, or NULL */
 	const char *member; /* the one dictionary of an archive to select, or NULL for all */
-	enum dialect preferred;
 };
 
 /* Errors name the file. Close the input even after a failure. */

@@ -178,6 +178,9 @@ bool model_type_matches(const struct model *model, type_id id, const char *query
 	if (strncmp(query, keyword, strlen(keyword)) == 0)
 		query += strlen(keyword);
 	query += strspn(query, " ");
+	if (kind_is_base(type->kind) &&
+	    spell_one_base_type(query, string_text(input->strings, type->name)))
+		return true;
 	/* The model may have respelled a base type. */
 	return strcmp(query, string_text(input->strings, type->name)) == 0 ||
 	       (id < input->graph.types.count &&

@@ -64,7 +64,8 @@ static inline bool kind_is_base(uint8_t kind)
 static inline bool type_is_declaration(const struct type *type)
 {
 	return type->kind == KIND_FORWARD ||
-	       (type->kind == KIND_ENUM && type->name && !type->count);
+	       (type->kind == KIND_ENUM && type->name && !type->count &&
+		(!type->size || type->size == UNDEFINED_ENUM_SIZE));
 }
 
 /* Whether `query` is the type's name, with or without its keyword. */

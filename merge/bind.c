@@ -200,6 +200,19 @@ static bool could_be_kept(const struct unit_symbol *symbol, const struct symtab_
 	       symbol->linkage != (entry->linkage == LINKAGE_WEAK ? LINKAGE_STRONG : LINKAGE_WEAK);
 }
 
+/* What DWARF defines under the name of an IFUNC is often its resolver, but not with target_clones.
+ */
+static bool may_name_resolver(const struct binder *binder, const struct symtab_entry *entry)
+{
+	const struct candidate *candidates = binder->candidates.items;
+
+	for (uint32_t i = map_get(&binder->placed, entry->address); i;
+	     i = candidates[i].next_placed)
+		if (candidates[i].symbol->name == entry->name)
+			return true;
+	return !entry->has_address;
+}
+
 static uint32_t score_by_name(const struct binder *binder, const struct candidate *candidate,
 			      const struct symtab_entry *entry)
 {
@@ -207,10 +220,10 @@ static uint32_t score_by_name(const struct binder *binder, const struct candidat
 	const bool is_defined = symbol->linkage != LINKAGE_DECLARED;
 	const bool is_in_file = binder->run_units.items[entry->file_run] == candidate->unit + 1;
 
-	/* What DWARF defines under the name of an IFUNC is its resolver. */
 	if (!could_be_kept(symbol, entry) ||
 	    (entry->is_indirect && is_defined &&
-	     binder->merger->units.items[candidate->unit].role == UNIT_COMPILED))
+	     binder->merger->units.items[candidate->unit].role == UNIT_COMPILED &&
+	     may_name_resolver(binder, entry)))
 		return 0;
 	return 1U + ((uint32_t)is_defined << 6 | (uint32_t)symbol->linkage << 3 |
 		     (uint32_t)(is_in_file && symbol->linkage == LINKAGE_LOCAL) << 2 |

@@ -230,7 +230,27 @@ static bool run_merge(struct job *job, struct error *err)
 	return !has_work || (merge(job, err) && write_output(job, err));
 }
 
-/* The bytes are copied as they are, so the two files should have the same symbols. */
+/* The bytes are copied as they are, so the two files should be alike. */
+static bool check_copy(struct job *job, const struct ctf_container *source, const char *path,
+		       struct error *err)
+{
+	struct symtab symtab;
+
+	if (source->is_elf && source->elf.is_64 != job->elf.is_64)
+		return error_set(err, "the data models of %s and %s differ", path, job->output);
+	if (!source->is_elf || source->target.dialect == DIALECT_GNU)
+		return true;
+	if (!elf_read_symtab(&source->elf, elf_fullest_symtab(&source->elf), &job->strings, &symtab,
+			     err))
+		return error_wrap(err, "%s", path);
+	if (!symtab_same_slots(&symtab, &job->image.symtab))
+		report("%s: warning: its symbols are not those of %s, so they get the wrong types; "
+		       "use -o DST SRC",
+		       job->output, path);
+	symtab_free(&symtab);
+	return true;
+}
+
 static bool run_copy(struct job *job, struct error *err)
 {
 	struct output_options output = job->options->output;
@@ -252,7 +272,8 @@ static bool run_copy(struct job *job, struct error *err)
 		ok = error_set(err,
 			       "%s: is in the %s format, and -c does not translate; use -o DST SRC",
 			       path, dialect_name(container->target.dialect));
-	if (ok && output_options_settle(&output, container->target, &job->settings, err)) {
+	if (ok && check_copy(job, container, path, err) &&
+	    output_options_settle(&output, container->target, &job->settings, err)) {
 		const struct write_request request = write_request_of(job);
 
 		ok = writer_save(&request, container->bytes, job->output, err);

@@ -200,3 +200,26 @@ class Diff(harness.Case):
         self.fails("two files", "ctfdiff", "one", status=2)
         self.fails("one: No such file", "ctfdiff", "one", "two", status=3)
         self.fails("list: No such file", "ctfdiff", "@list", status=3)
+
+
+class Gate(harness.Case):
+    def library(self, name, source, *options):
+        self.call("gcc", "-shared", "-o", name, self.compile("a", source, "-fPIC"))
+        self.quietly("ctfconvert", *options, name)
+        return name
+
+    def test_an_export_without_a_type_may_not_go(self):
+        bare = '__asm__(".text; .globl bare; .type bare, @function; bare: ret");'
+        old, new = self.library("old", f"int g; {bare}"), self.library("new", "int g;")
+        gate = ["ctfdiff", "--exported", "--ignore-added"]
+        self.assertEqual(self.call(*gate, old, new, status=1).stdout, "function bare removed\n")
+        self.assertIn("bare", self.call(*gate, "--json", old, new, status=1).stdout)
+        self.quietly(*gate, new, old)
+
+    def test_slots_that_have_lost_their_symbol_table(self):
+        self.call("strip", "-o", "bare", self.library("old", "int g;", "--format=illumos"))
+        self.fails("bare: .* that is gone", "ctfdiff", "--exported", "old", "bare", status=3)
+
+    def test_a_base_type_is_found_by_any_spelling(self):
+        self.quietly("ctfdiff", "-T", "unsigned long", self.library("a", "unsigned long g;"), "a")
+        self.assertIn("long unsigned int", self.quietly("ctfdump", "--type=unsigned long", "a"))

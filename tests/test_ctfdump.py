@@ -208,7 +208,7 @@ class Families(harness.Case):
         self.quietly("sh", "-c", "ctfdump -u /dev/stdout packed | cmp - plain")
         os.mkfifo(self.dir / "fifo")
         self.fails("nothing is reading", "ctfdump", "-u", "fifo", "packed")
-        self.fails("is the input", "ctfdump", "-u", "packed", "packed")
+        self.fails("is an input", "ctfdump", "-u", "packed", "packed")
         self.fails("No such file", "ctfdump", "-u", "no/where", "packed")
 
 

@@ -205,3 +205,26 @@ class Inputs(harness.Case):
         for cc in ("gcc", "clang"):
             self.compile("a", "int x; int f(int y) { return y; }", "-g1", cc=cc)
             self.fails("compile with -g", "ctfconvert", "--strict", "a.o")
+        for flags in (["-ggdb1"], ["-g1", "-gno-record-gcc-switches"]):
+            self.compile("a", "int f(int y) { return y; }", "-g0", *flags)
+            self.fails("compile with -g", "ctfconvert", "--strict", "a.o")
+
+    def test_c_without_dwarf_beside_assembler_with_it(self):
+        self.compile("a", "int f(void) { return 1; }", "-g0", "-Wa,-g")
+        self.fails("none of its DWARF is of C", "ctfconvert", "--strict", "a.o")
+
+    def test_lto_with_split_dwarf(self):
+        self.write("a.c", "struct s { int a; } v; int main(void) { return v.a; }")
+        self.call("gcc", "-g", "-flto", "-gsplit-dwarf", "-o", "prog", "a.c")
+        found = self.convert("prog", warning="drop -gsplit-dwarf")
+        self.assert_symbols(found.parent, v="struct s", main="() int")
+
+    def test_lto_with_a_supplementary_file(self):
+        for name, kind in (("a", "int"), ("b", "long")):
+            wide = "".join(f"{kind} member{n};" for n in range(40))
+            self.write(f"{name}.c", f"struct s {{ {wide} }} {name}; void use_{name}(void) {{}}")
+        self.call("gcc", "-g", "-flto", "-shared", "-o", "prog", "a.c", "b.c")
+        self.quietly("ctfconvert", "-o", "plain", "prog")
+        self.call("dwz", "-m", "common", "prog", self.write("twin", self.read("prog")))
+        self.convert("prog")
+        self.assertEqual(self.section("out"), self.section("plain"))

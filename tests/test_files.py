@@ -26,6 +26,16 @@ class Files(harness.Case):
         self.assertEqual((self.dir / "prog").stat().st_mode & 0o7777, 0o2551)
         self.assertEqual([".ctf" in self.elf(f).sections for f in ("prog", "hard")], [True, False])
 
+    def test_standard_output_is_added_to(self):
+        self.quietly("ctfconvert", "prog")
+        for command in ("ctfconvert --raw -o", "ctfdump -u"):
+            self.quietly("sh", "-c", f"(echo a; {command} /dev/stdout prog; echo z) > log")
+            self.assertRegex(self.read("log"), rb"(?s)\Aa\n\xf2\xdf.*z\n\Z")
+
+    def test_a_debug_file_is_not_overwritten(self):
+        self.write("debug", self.read("prog"))
+        self.fails("is the debug file", "ctfconvert", "--debug-file=debug", "-o", "debug", "prog")
+
     def test_inputs_that_are_not_elf(self):
         os.mkfifo(self.dir / "fifo")
         self.write("folder/file", "")

@@ -33,6 +33,12 @@ class Inputs(harness.Case):
         self.assertEqual({name: repr(variables.get(name)) for name in SYMBOLS}, SYMBOLS)
         self.assertEqual([variables[f"{unit}_clash"].size for unit in "abc"], [4, 16, 4])
 
+    def test_a_thin_library_that_names_another(self):
+        self.build()
+        self.call("ar", "rc", "inner.a", "a.o", "b.o")
+        self.call("ar", "rcT", "outer.a", "inner.a", "c.o")
+        self.assertEqual(self.merge("outer.a"), self.merge(*OBJECTS))
+
     def test_a_second_section_is_not_passed_over(self):
         self.build()
         self.quietly("ctfconvert", "--format=freebsd", *OBJECTS)

@@ -139,6 +139,18 @@ class Sample(SunCase):
         self.assertEqual(self.section("copy", ".SUNW_ctf"), self.section("prog", ".SUNW_ctf"))
         self.assertEqual(self.typed(self.load("copy")), SYMBOLS)
 
+    def test_copying_to_a_file_with_other_symbols(self):
+        self.build("freebsd")
+        self.call("gcc", "-o", "other", *reversed(OBJECTS))
+        self.assertIn("get the wrong types", self.call("ctfmerge", "-c", "prog", "other").stderr)
+        self.fails("data models", "ctfmerge", "-c", "prog", self.compile("narrow", "", "-m32"))
+
+    def test_readers_take_the_section_that_was_written_last(self):
+        self.compile("a", "int x;")
+        for dialect, magic in (("gnu", "0xdff2"), ("illumos", "0xcff1"), ("gnu", "0xdff2")):
+            self.quietly("ctfconvert", f"--format={dialect}", "a.o")
+            self.assertIn(magic, self.quietly("ctfdump", "-h", "a.o"))
+
     def test_translating_to_gnu(self):
         for dialect in DIALECTS:
             self.build(dialect)

@@ -62,21 +62,69 @@ class Symbols(harness.Case):
         self.write("map", "V1 { global: call; local: *; }; V2 { global: call; } V1;")
         source = """int old(int a) { return a; } long new(long a, long b) { return a + b; }
             __asm__(".symver old, call@V1"); __asm__(".symver new, call@@V2");"""
-        self.compile("a", source, "-fPIC")
-        self.call("gcc", "-shared", "-Wl,--version-script=map", "-o", "lib.so", "a.o")
         new = "(long int, long int) long int"
-        found = self.convert("lib.so", warning="'call' also names a symbol of another type")
-        self.assert_symbols(found.parent, call=new, old="(int) int")
+        for linker in LINKERS:
+            link = [f"-fuse-ld={linker}", "-Wl,--version-script=map"]
+            self.call("gcc", "-shared", *link, "-o", "lib.so", self.compile("a", source, "-fPIC"))
+            found = self.convert("lib.so", warning="'call' also names a symbol of another type")
+            self.assert_symbols(found.parent, call=new, old="(int) int")
 
-        self.call("ctfconvert", "a.o")
-        self.quietly("ctfconvert", "--symtypetab=unindexed", "-o", "one", "lib.so")
-        self.quietly("ctfmerge", "--symtypetab=unindexed", "-o", "lib.so", "a.o")
-        for file in ("one", "lib.so"):
-            versions = [s for s in self.elf(file).symbols(".dynsym") if s.name == "call"]
-            versions.sort(key=lambda symbol: symbol.value)
-            found = self.sound(file).parent
-            types = [repr(found.symbol_number(symbol.number)) for symbol in versions]
-            self.assertEqual(types, ["(int) int", new])
+            self.call("ctfconvert", "a.o")
+            self.quietly("ctfconvert", "--symtypetab=unindexed", "-o", "one", "lib.so")
+            self.quietly("ctfmerge", "--symtypetab=unindexed", "-o", "lib.so", "a.o")
+            for file in ("one", "lib.so"):
+                versions = [s for s in self.elf(file).symbols(".dynsym") if s.name == "call"]
+                versions.sort(key=lambda symbol: symbol.value)
+                found = self.sound(file).parent
+                types = [repr(found.symbol_number(symbol.number)) for symbol in versions]
+                self.assertEqual(types, ["(int) int", new], linker)
+
+    def test_a_search_of_the_archive_finds_a_global_that_lies_in_a_child(self):
+        sources = {
+            "a": "struct t { int a; } one, two, *three; static int x; int *use = &x;",
+            "b": f"struct t {{ long a; }} x; {MAIN}",
+        }
+        for found in self.outputs(sources, link=["-rdynamic"]):
+            listed = [each.symbols["x"] for each in found.dicts.values() if "x" in each.symbols]
+            self.assertEqual(repr(listed), "[struct t]")
+            self.assertEqual(repr(found.view("a.c").variable("x")), "int")
+
+    def test_statics_survive_children_that_are_not_named_after_files(self):
+        kinds = {"a": "int", "b": "float", "c": "char"}
+        for name, kind in kinds.items():
+            self.compile(name, f"static {kind} s; void *{name} = &s;")
+        self.call("gcc", "-shared", "-o", "lib.so", "a.o", "b.o", "c.o")
+        self.quietly("ctfconvert", "a.o", "b.o", "c.o")
+        self.write("map", "a.c A\nb.c B\nc.c C\n")
+        self.quietly("ctfmerge", "--cu-map=map", "-o", "lib.so", "a.o", "b.o", "c.o")
+        self.quietly("ctfmerge", "-o", "lib.so")
+        children = self.sound("lib.so").children
+        self.assertEqual({n.lower(): repr(d.symbol("s")) for n, d in children.items()}, kinds)
+
+    def test_thread_local_statics_under_lto(self):
+        self.write("a.c", "static __thread long only; int main(void) { return only++; }")
+        for compiler in (["gcc"], ["clang", "-fuse-ld=lld"]):
+            self.call(*compiler, "-g", "-flto", "-o", "prog", "a.c")
+            self.assert_symbols(self.convert("prog").parent, only="long int")
+
+    def test_an_alias_of_folded_code_is_not_guessed_at(self):
+        self.write("a.c", 'int f(int *p) { return *p; } int al(int *) __attribute__((alias("f")));')
+        self.write("b.c", f"unsigned g(unsigned *p) {{ return *p; }} {MAIN}")
+        flags = ["-g", "-O2", "-ffunction-sections", "-fuse-ld=lld", "-Wl,--icf=all"]
+        self.call("gcc", *flags, "-o", "prog", "b.c", "a.c")
+        found = self.convert("prog", warning="'al' is an alias of code that functions")
+        self.assert_symbols(found.parent, al=None, f="(* int) int")
+
+    def test_a_function_with_clones_for_several_processors(self):
+        source = '__attribute__((target_clones("avx2", "default"))) int f(int a) { return a; }'
+        for found in self.outputs({"a": source + MAIN}):
+            self.assert_symbols(found.parent, f="(int) int")
+
+    def test_the_largest_common_counts_without_a_symbol_table(self):
+        objects = [self.compile(f"a{n}", f"char pool[{n}];", "-fcommon") for n in (1, 9, 3)]
+        self.quietly("ctfconvert", *objects)
+        self.quietly("ctfmerge", "--raw", "-o", "out", *objects)
+        self.assertEqual(repr(self.sound("out").parent.variable("pool")), "[9] char")
 
     def test_a_global_keeps_its_name_against_statics(self):
         sources = {
@@ -138,6 +186,20 @@ class Types(harness.Case):
         found = self.convert(self.compile("a", source), warning="3 types approximated").parent
         held = [(offset // 8, of.size) for _, offset, of in found.type("struct s").members]
         self.assertEqual(held, [(0, 2), (8, 8), (16, 8), (24, 0), (24, 1)])
+
+    def test_what_clang_pads_or_completes(self):
+        source = """struct rgb { char c[3]; }; struct s { char a; _Atomic struct rgb b; } s;
+            enum small : short; enum small held[3];
+            float __attribute__((ext_vector_type(3))) typedef triple; triple rows[4];"""
+        found = self.convert(self.compile("a", source, cc="clang"), warning="a vector of 3").parent
+        member = found.type("struct s").members[1]
+        self.assertEqual((member.offset, repr(member.type)), (32, "struct rgb"))
+        self.assertEqual([found.symbol("rows").size, found.symbol("held").ref.kind], [64, "enum"])
+
+    def test_an_enum_that_loses_every_value_keeps_its_size(self):
+        self.compile("a", "enum far { X = 1L << 40 } pair[2];")
+        self.call("ctfconvert", "--format=illumos", "a.o")
+        self.assertIn("enum far pair[2];", self.quietly("ctfdump", "-c", "a.o"))
 
     def test_flexible_empty_and_undefined_things(self):
         source = """struct empty {} e; struct tail { int n; long items[]; } *t; enum later *l;

@@ -31,20 +31,21 @@ static char *follow_links(const char *path)
 	return target;
 }
 
-/* There is nothing to replace in a device or a pipe. A FIFO must already have its reader. */
+/* There is nothing to replace in a device or a pipe. */
 static bool open_stream(struct output_file *output, const struct stat *status, struct error *err)
 {
 	if (S_ISDIR(status->st_mode))
 		return error_set(err, "%s: is a directory", output->path);
-	if (!S_ISCHR(status->st_mode) && !S_ISFIFO(status->st_mode))
+	if (!S_ISCHR(status->st_mode) && !S_ISFIFO(status->st_mode) &&
+	    !path_is_stdout(output->path))
 		return error_set(err, "%s: is not a regular file", output->path);
-	output->fd = open(output->path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+	output->fd = stream_open(output->path);
 	if (output->fd < 0)
 		return error_set(err, "%s: %s", output->path,
 				 errno == ENXIO && S_ISFIFO(status->st_mode)
 					 ? "is a FIFO that nothing reads"
 					 : strerror(errno));
-	fcntl(output->fd, F_SETFL, 0);
+
 	return true;
 }
 
@@ -83,7 +84,7 @@ bool output_open(struct output_file *output, const char *path, const struct file
 	*output = (struct output_file){.path = path, .source = source, .source_fd = -1};
 	if (!exists && errno != ENOENT)
 		return error_set(err, "%s: %s", path, strerror(errno));
-	if (exists && !S_ISREG(status.st_mode))
+	if (exists && (!S_ISREG(status.st_mode) || path_is_stdout(path)))
 		return open_stream(output, &status, err);
 	output->target = follow_links(path);
 	output->temporary = path_beside(output->target, ".ctfkit-XXXXXX");

@@ -25,7 +25,7 @@ bool prepare_sun_symbols(struct encoder *encoder, struct error *err)
 			return error_set(err,
 					 "%s() has %u parameters, and the %s format holds %u; "
 					 "use --format=freebsd or --format=gnu",
-					 name, function->count,
+					 name, parameter_count(function),
 					 dialect_name(encoding->layout->dialect),
 					 encoding->layout->max_members);
 	}

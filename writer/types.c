@@ -3,9 +3,6 @@
 
 #include "writer/encoder.h"
 
-/* illumos has no forward enums, but empty ones of this size. */
-enum { UNDEFINED_ENUM_SIZE = 4 };
-
 static const char *text_of(const struct encoder *encoder, string_id name)
 {
 	return string_text(encoder->encoding->request->strings, name);
@@ -40,6 +37,17 @@ static uint32_t written_count(const struct encoder *encoder, const struct type *
 	return kind_has_tag(type->kind) ? type->count : 0;
 }
 
+/* What to call an anonymous type in an error. */
+static const char *typedef_name(const struct encoder *encoder, const struct type *type)
+{
+	const struct graph *graph = &encoder->encoding->family->graph;
+
+	EACH (other, &graph->types)
+		if (other->kind == KIND_TYPEDEF && graph_type(graph, other->ref) == type)
+			return text_of(encoder, other->name);
+	return "(anonymous)";
+}
+
 static bool check_limits(const struct encoder *encoder, const struct type *type, struct error *err)
 {
 	const struct layout *layout = encoder->encoding->layout;
@@ -51,8 +59,8 @@ static bool check_limits(const struct encoder *encoder, const struct type *type,
 	if (count > layout->max_members)
 		return error_set(
 			err, "%s%s has %" PRIu32 " %s, and the %s format holds %" PRIu32 "%s%s",
-			type->kind == KIND_FUNCTION ? "a function type " : type_keyword(type), name,
-			count,
+			type->kind == KIND_FUNCTION ? "a function type " : type_keyword(type),
+			type->name ? name : typedef_name(encoder, type), count,
 			is_enum			      ? "enumerators"
 			: type->kind == KIND_FUNCTION ? "parameters"
 						      : "members",

@@ -102,6 +102,22 @@ bool file_read_text(const char *path, char **text, size_t *size, struct error *e
 	return true;
 }
 
+int stream_open(const char *path)
+{
+	if (path_is_stdout(path))
+		return dup(STDOUT_FILENO);
+	const int fd = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+
+	if (fd >= 0)
+		fcntl(fd, F_SETFL, 0);
+	return fd;
+}
+
+bool path_is_stdout(const char *path)
+{
+	return strcmp(path, "/dev/stdout") == 0 || strcmp(path, "/dev/fd/1") == 0;
+}
+
 bool file_has_path(const struct file *file, const char *path)
 {
 	struct stat status;

@@ -25,6 +25,11 @@ void file_release(const struct file *file, struct bytes part);
 /* Reads all of a file that may also be a pipe. The caller frees `*text`, which ends in a NUL. */
 bool file_read_text(const char *path, char **text, size_t *size, struct error *err);
 
+/* Opens a pipe, a device or standard output for writing. A FIFO with no reader gives ENXIO. */
+int stream_open(const char *path);
+/* It may lead to a regular file, which must not be replaced under the shell. */
+bool path_is_stdout(const char *path);
+
 /* Whether `path` leads to this very file. */
 bool file_has_path(const struct file *file, const char *path);
 

@@ -234,13 +234,25 @@ static bool find_section(struct ctf_container *container, enum dialect dialect, 
 	return true;
 }
 
+/* A section that is added or replaced goes after the others. */
+static enum dialect latest_dialect(const struct elf *elf)
+{
+	const struct elf_section *gnu = elf_section_named(elf, dialect_section(DIALECT_GNU));
+	const struct elf_section *other = elf_section_named(elf, dialect_section(DIALECT_ILLUMOS));
+
+	return gnu && other && other->header.sh_offset > gnu->header.sh_offset ? DIALECT_ILLUMOS
+									       : DIALECT_GNU;
+}
+
 static bool open_elf(struct ctf_container *container, struct bytes file, enum dialect preferred,
 		     struct error *err)
 {
-	const enum dialect other = preferred == DIALECT_GNU ? DIALECT_ILLUMOS : DIALECT_GNU;
-
 	if (!elf_open(&container->elf, file, err))
 		return false;
+	if (preferred == LATEST_DIALECT)
+		preferred = latest_dialect(&container->elf);
+	const enum dialect other = preferred == DIALECT_GNU ? DIALECT_ILLUMOS : DIALECT_GNU;
+
 	container->is_elf = true;
 	container->target = elf_target(&container->elf);
 	return find_section(container, preferred, err) &&

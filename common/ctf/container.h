@@ -35,6 +35,8 @@ struct ctf_container {
 	bool has_archive;
 };
 
+#define LATEST_DIALECT DIALECT_COUNT /* as a preference: the section that was written last */
+
 /* Whether the bytes begin like a dictionary or an archive. */
 bool is_ctf(struct bytes bytes);
 

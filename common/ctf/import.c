@@ -86,7 +86,8 @@ static void normalise_sun(const struct import *import)
 	struct map defined = {0};
 
 	EACH (type, &graph->types) {
-		if (type->kind == KIND_ENUM && type->name && !type->count)
+		if (type->kind == KIND_ENUM && type->name && !type->count &&
+		    (!type->size || type->size == UNDEFINED_ENUM_SIZE))
 			*type = (struct type){.kind = KIND_FORWARD,
 					      .encoding = KIND_ENUM,
 					      .name = type->name,

@@ -39,6 +39,9 @@ enum section {
 enum { ARCHIVE_HEADER_SIZE = 40, ARCHIVE_ENTRY_SIZE = 16, MODEL_ILP32 = 1, MODEL_LP64 = 2 };
 #define DEFAULT_PARENT_NAME ".ctf"
 
+/* illumos has no forward enums, but empty ones of this size. */
+enum { UNDEFINED_ENUM_SIZE = 4 };
+
 struct layout {
 	enum dialect dialect;
 	uint16_t magic;

@@ -4,7 +4,7 @@ enum row { ROW_LONG, ROW_UNSIGNED_LONG, ROW_UNSIGNED_INT, ROW_SIGNED_CHAR, ROW_C
 enum { AS_POINTER = 0 };
 
 static const struct base_type {
-	const char *gnu, *sun, *other;
+	const char *gnu, *sun_family, *other; /* `sun` is a macro on illumos */
 	uint8_t size;
 } base_types[] = {
 	[ROW_LONG] = {"long int", "long", NULL, AS_POINTER},
@@ -32,16 +32,30 @@ void adapter_init(struct adapter *adapter, const struct strings *strings, struct
 	for (uint32_t row = 0; row < COUNT_OF(base_types); row++) {
 		const struct base_type *base = &base_types[row];
 		const string_id gnu = string_intern(strings, base->gnu);
-		const string_id sun = string_intern(strings, base->sun);
+		const string_id sun_family = string_intern(strings, base->sun_family);
 
 		*map_at(&adapter->spellings, gnu) = row + 1;
-		*map_at(&adapter->spellings, sun) = row + 1;
+		*map_at(&adapter->spellings, sun_family) = row + 1;
 		if (base->other)
 			*map_at(&adapter->spellings, string_intern(strings, base->other)) = row + 1;
-		adapter->names[row] = target.dialect == DIALECT_GNU ? gnu : sun;
+		adapter->names[row] = target.dialect == DIALECT_GNU ? gnu : sun_family;
 	}
 	if (target.dialect != DIALECT_GNU && !target.char_is_unsigned)
 		adapter->names[ROW_SIGNED_CHAR] = adapter->names[ROW_CHAR];
+}
+
+static bool is_spelling_of(const struct base_type *base, const char *name)
+{
+	return strcmp(name, base->gnu) == 0 || strcmp(name, base->sun_family) == 0 ||
+	       (base->other && strcmp(name, base->other) == 0);
+}
+
+bool spell_one_base_type(const char *a, const char *b)
+{
+	for (uint32_t row = 0; row < COUNT_OF(base_types); row++)
+		if (is_spelling_of(&base_types[row], a))
+			return is_spelling_of(&base_types[row], b);
+	return false;
 }
 
 void adapter_free(struct adapter *adapter)
@@ -240,8 +254,7 @@ uint8_t graph_implied_pointer_size(const struct graph *graph, const struct strin
 		const char *name = string_text(strings, type->name);
 
 		for (enum row row = ROW_LONG; row <= ROW_UNSIGNED_LONG; row++)
-			if (strcmp(name, base_types[row].gnu) == 0 ||
-			    strcmp(name, base_types[row].sun) == 0)
+			if (is_spelling_of(&base_types[row], name))
 				return (uint8_t)type->size;
 	}
 	return 0;

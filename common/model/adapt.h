@@ -22,6 +22,9 @@ void adapter_free(struct adapter *adapter);
 /* Existing ids keep their meaning; a few types may be added. */
 void adapt_graph(const struct adapter *adapter, struct graph *graph);
 
+/* True for `unsigned long` and `long unsigned int`, and the like. */
+bool spell_one_base_type(const char *a, const char *b);
+
 /* The pointer size that a graph's `long` implies, or 0 if it has none. */
 uint8_t graph_implied_pointer_size(const struct graph *graph, const struct strings *strings);
 

@@ -6,6 +6,20 @@ void symtab_free(struct symtab *symtab)
 	vec_free(&symtab->files);
 }
 
+bool symtab_same_slots(const struct symtab *a, const struct symtab *b)
+{
+	for (uint32_t i = 0, j = 0;; i++, j++) {
+		while (i < a->entries.count && !a->entries.items[i].has_slot)
+			i++;
+		while (j < b->entries.count && !b->entries.items[j].has_slot)
+			j++;
+		if (i == a->entries.count || j == b->entries.count)
+			return i == a->entries.count && j == b->entries.count;
+		if (a->entries.items[i].name != b->entries.items[j].name)
+			return false;
+	}
+}
+
 uint32_t *symbol_index_at(struct symbol_index *index, string_id name, uint64_t address)
 {
 	uint32_t *number = map_at(&index->addresses, address);

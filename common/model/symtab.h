@@ -40,6 +40,8 @@ struct symtab {
 };
 
 void symtab_free(struct symtab *symtab);
+/* Whether the symbols that have slots are the same, and in the same order. */
+bool symtab_same_slots(const struct symtab *a, const struct symtab *b);
 
 /* A map from a name and an address, which identify a symbol in any of a file's tables. */
 struct symbol_index {
