@@ -289,6 +289,24 @@ static bool load_files(struct job *job, struct error *err)
 	       check_units(job, &job->package.dwarf, worker, err);
 }
 
+static bool prepare_step(void *job, uint32_t step, uint32_t worker, struct error *err)
+{
+	(void)worker;
+	if (step == 0)
+		return load_files(job, err);
+	collect_symbol_names(job);
+	return true;
+}
+
+static bool prepare(struct job *job, struct error *err)
+{
+	enum { WORTH_A_THREAD = 4096 };
+	const struct team team = job->conversion->team;
+	const bool is_large = job->conversion->symtab->entries.count >= WORTH_A_THREAD;
+
+	return parallel_for(is_large ? team : team_of_one(team.first), 2, prepare_step, job, err);
+}
+
 static void summarise(const struct job *job, struct conversion_summary *summary)
 {
 	summary->dwarf_size = job->dwarf.sections.bytes[DEBUG_INFO].size +
@@ -308,12 +326,12 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 		  struct conversion_summary *summary, struct error *err)
 {
 	struct job job = {.converter = converter, .conversion = conversion};
-	bool ok = load_files(&job, err);
+	bool ok = prepare(&job, err);
 
 	*summary = (struct conversion_summary){0};
 	if (ok) {
 		job.results = NEW(struct unit_result, job.dwarf.units.count);
-		collect_symbol_names(&job);
+
 		progress_expect(conversion->progress,
 				job.dwarf.sections.bytes[DEBUG_INFO].size +
 					job.dwarf.sections.bytes[DEBUG_TYPES].size);
