@@ -73,6 +73,11 @@ class Manual(harness.Case):
         self.assertIn("struct disk", listing)
         self.assertNotIn("pid", listing)
 
+    def test_the_abi_gate(self):
+        self.shell("cc -g -shared -o old.so trace.c; cc -g -fPIC -shared -o new.so trace.c main.c")
+        self.quietly("ctfconvert", "old.so", "new.so")
+        self.assertEqual(self.run_page(DOCS / "inspecting.md"), "")
+
     def test_the_recipes_are_the_example_files(self):
         files = {"make": "Makefile", "meson": "meson.build", "cmake": "CMakeLists.txt"}
         for language, name in files.items():
