@@ -158,8 +158,7 @@ static bool convert_split_unit(struct job *job, const struct unit_root *skeleton
 	struct debug_file dwo = {0};
 	struct unit_root root;
 
-	/* GCC leaves such a file unrelocated. It would only have added addresses to the other
-	 * units. */
+	/* GCC leaves such a file unrelocated. It would only have lent addresses to other units. */
 	if (strstr(text_of(job, skeleton->split_name), ".ltrans.")) {
 		losses_add(worker_of(job, worker)->translator.losses, LOSS_SYMBOL, NO_NAME,
 			   "GCC cannot split the DWARF of LTO, so statics have no types; drop "

@@ -101,7 +101,6 @@ static void take_steps(struct scanner *scanner, const struct abbrev *abbrev, str
 /* Passes a plain entry if four more bytes follow, so that any of its numbers loads as a word. */
 static inline bool take_plain(struct scanner *scanner, const struct abbrev *abbrev)
 {
-
 	if (!abbrev->is_plain || cursor_left(&scanner->in) < (size_t)abbrev->size + 4)
 		return false;
 	scanner->in.at += abbrev->size;

@@ -22,7 +22,7 @@ convert_sources = files(
   'libdwarf_api.c',
   'libdwarf_reader.c',
   'mend.c',
-    'modules.c',
+  'modules.c',
   'options.c',
   'relocate.c',
   'sections.c',

@@ -256,13 +256,14 @@ static struct type make_tagged(struct translator *translator, const struct entry
 			       enum type_kind kind)
 {
 	struct type type = {.kind = (uint8_t)kind, .name = entry->name, .size = entry->size};
+	const bool is_declared = (entry->flags & ENTRY_DECLARATION) && entry->name;
 
 	/* `enum e : short;` is complete without its enumerators, and may be held by value. */
-	if ((entry->flags & ENTRY_DECLARATION) && entry->name && kind == KIND_ENUM && entry->size) {
+	if (is_declared && kind == KIND_ENUM && entry->size) {
 		type.flags = TYPE_HIDDEN;
 		return type;
 	}
-	if ((entry->flags & ENTRY_DECLARATION) && entry->name)
+	if (is_declared)
 		return (struct type){
 			.kind = KIND_FORWARD, .encoding = (uint8_t)kind, .name = entry->name};
 	if (kind == KIND_ENUM)

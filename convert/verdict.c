@@ -108,8 +108,7 @@ enum verdict judge_input(const struct evidence *evidence, struct error *err)
 		report("warning: %s", err->message);
 		return VERDICT_LEAVE_ALONE;
 	default:
-		/* illumos excuses no source. NetBSD shares its format, but not that, and gives -g.
-		 */
+		/* illumos excuses no source. NetBSD, which shares its format, does and gives -g. */
 		if (evidence->settings->target.dialect == DIALECT_ILLUMOS &&
 		    evidence->options->output.debug != DEBUG_KEEP)
 			return judge_missing_dwarf(evidence, err);

@@ -154,9 +154,8 @@ int main(int argc, char **argv)
 	} else if (arguments.operands.count != SIDE_COUNT) {
 		status = (int)usage_error("give two files to compare");
 	} else {
-		for (enum side side = 0; side < SIDE_COUNT; side++) {
+		for (enum side side = 0; side < SIDE_COUNT; side++)
 			options.requests[side].path = arguments.operands.items[side];
-		}
 		choose_default_subjects(&options.diff);
 		status = run(&options);
 	}

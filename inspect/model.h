@@ -60,12 +60,10 @@ static inline bool kind_is_base(uint8_t kind)
 	return kind == KIND_INTEGER || kind == KIND_FLOAT;
 }
 
-/* Whether it has only a name. The Sun dialects write an undefined enum as an empty one. */
+/* Whether it has only a name. */
 static inline bool type_is_declaration(const struct type *type)
 {
-	return type->kind == KIND_FORWARD ||
-	       (type->kind == KIND_ENUM && type->name && !type->count &&
-		(!type->size || type->size == UNDEFINED_ENUM_SIZE));
+	return type->kind == KIND_FORWARD || is_undefined_enum(type);
 }
 
 /* Whether `query` is the type's name, with or without its keyword. */

@@ -200,8 +200,7 @@ static bool could_be_kept(const struct unit_symbol *symbol, const struct symtab_
 	       symbol->linkage != (entry->linkage == LINKAGE_WEAK ? LINKAGE_STRONG : LINKAGE_WEAK);
 }
 
-/* What DWARF defines under the name of an IFUNC is often its resolver, but not with target_clones.
- */
+/* What DWARF defines under an IFUNC's name is often its resolver, but not with target_clones. */
 static bool may_name_resolver(const struct binder *binder, const struct symtab_entry *entry)
 {
 	const struct candidate *candidates = binder->candidates.items;

@@ -62,8 +62,7 @@ static group_id choose_home(const struct merger *merger, const struct binding *b
 	return binding->group;
 }
 
-/* Readers take the first dictionary that has a name, which is sure to be right only in the parent.
- */
+/* Readers take the first dictionary with a name, which is sure to be right only in the parent. */
 static bool yields(const struct merger *merger, const struct binding *binding,
 		   const struct binding *best)
 {

@@ -24,14 +24,14 @@ class Faults(harness.Case):
         self.call("gcc", "-o", "old", "a.o", "b.o")
         self.quietly("ctfconvert", "a.o", "b.o")
 
-    def outcomes(self, kind, number=0, commands=COMMANDS, step=1):
+    def outcomes(self, kind, number=0, commands=COMMANDS):
         """Has each call of a kind go wrong in turn. Yields the result, and whether it wrote."""
         old = self.read("old")
         for command in commands:
             self.write("work/prog", old)
             self.quietly(*command)
             new = self.read("work/prog")
-            for position in itertools.count(1, step):
+            for position in itertools.count(1):
                 self.write("work/prog", old)
                 fault = {"FAULT": f"{kind} {position} {int(number)}", "FAULT_MARK": "mark"}
                 result = self.call(*command, status=None, env={"LD_PRELOAD": PRELOAD, **fault})

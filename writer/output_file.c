@@ -167,8 +167,8 @@ void output_pad_to(struct output_file *output, uint64_t offset)
 }
 
 /*
- * Against power cuts, ext4 starts writing a file out when it is renamed over another. That is an
- * eighth of the time of converting an object, which the compiler did not flush either, so what a
+ * Against power cuts, ext4 starts writing a file out when it is renamed over another. That is a
+ * twelfth of the time of converting an object, which the compiler did not flush either, so what a
  * build can make again is swapped into place instead.
  */
 static bool replace_target(const struct output_file *output)

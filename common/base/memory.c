@@ -46,8 +46,7 @@ void *memory_zeroed(size_t count, size_t size)
 
 	if (!block)
 		process_out_of_memory();
-	/* A fresh page that is read first faults twice, and the second time interrupts all threads.
-	 */
+	/* A fresh page that is read first faults twice, the second time stopping all threads. */
 	for (size_t at = 0; at < count * size; at += PAGE)
 		((volatile char *)block)[at] = 0;
 

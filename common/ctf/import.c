@@ -86,8 +86,7 @@ static void normalise_sun(const struct import *import)
 	struct map defined = {0};
 
 	EACH (type, &graph->types) {
-		if (type->kind == KIND_ENUM && type->name && !type->count &&
-		    (!type->size || type->size == UNDEFINED_ENUM_SIZE))
+		if (is_undefined_enum(type))
 			*type = (struct type){.kind = KIND_FORWARD,
 					      .encoding = KIND_ENUM,
 					      .name = type->name,

@@ -6,6 +6,13 @@
 #include "common/model/losses.h"
 #include "common/model/unit.h"
 
+/* How the Sun dialects write an enum that is only declared. */
+static inline bool is_undefined_enum(const struct type *type)
+{
+	return type->kind == KIND_ENUM && type->name && !type->count &&
+	       (!type->size || type->size == UNDEFINED_ENUM_SIZE);
+}
+
 /* What a container's ELF file says about its symbols. Empty for a raw file. */
 struct ctf_symbols {
 	struct symtab fullest;

@@ -11,8 +11,7 @@ struct dict_symbol {
 	uint8_t kind;
 	bool by_name;	   /* tables keyed by name hold it; at most one of a name in a dictionary */
 	bool is_outranked; /* another of its name, with another type, holds the name */
-	bool is_yielding;  /* a search of the archive must pass it by, for a global in another child
-			    */
+	bool is_yielding;  /* it is left out of the index, for a global in another child */
 	bool by_address;   /* it is known to be the symbol table's entry of this name and address */
 };
 
