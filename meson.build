@@ -13,6 +13,7 @@ cc = meson.get_compiler('c')
 threads = dependency('threads')
 zlib = dependency('zlib')
 zstd = dependency('libzstd', required: get_option('zstd'))
+lzma = dependency('liblzma', required: get_option('xz'))
 libelf = dependency('libelf', required: false)
 if not libelf.found()
   libelf = cc.find_library('elf', has_headers: 'gelf.h')
@@ -33,6 +34,7 @@ defines = [
   '-D_GNU_SOURCE',
   '-DCTFKIT_VERSION="@0@"'.format(meson.project_version()),
   '-DDEFAULT_DIALECT=DIALECT_' + default_format.to_upper(),
+  '-DHAVE_LZMA=@0@'.format(lzma.found().to_int()),
   '-DHAVE_ZSTD=@0@'.format(zstd.found().to_int()),
 ]
 foreach function, header : {
@@ -62,7 +64,7 @@ subdir('inspect')
 programs = []
 foreach name, parts : {
   'ctfconvert': {'main': 'convert', 'stages': [convert, merge, writer], 'needs': [libdwarf]},
-  'ctfmerge': {'main': 'merge', 'stages': [merge, writer], 'needs': []},
+  'ctfmerge': {'main': 'merge', 'stages': [convert, merge, writer], 'needs': [libdwarf]},
   'ctfdump': {'main': 'inspect', 'stages': [inspect], 'needs': []},
   'ctfdiff': {'main': 'inspect', 'stages': [inspect], 'needs': []},
 }

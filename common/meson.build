@@ -9,6 +9,7 @@ common_sources = files(
   'base/parallel.c',
   'base/process.c',
   'base/string_pool.c',
+  'base/unpack.c',
   'cli/arguments.c',
   'cli/output_options.c',
   'cli/progress.c',
@@ -26,7 +27,7 @@ common_sources = files(
   'model/losses.c',
   'model/symtab.c',
 )
-common_libraries = [threads, zlib, zstd, libelf, xxhash]
+common_libraries = [threads, zlib, zstd, lzma, libelf, xxhash]
 
 common = declare_dependency(
   link_with: static_library(

@@ -89,6 +89,8 @@ static bool read_abbrev(struct abbrev_cache *cache, struct cursor *in,
 				.is_plain = true};
 
 	abbrev.is_kept = tag_is_kept(abbrev.tag);
+	/* A dimension with a bound is never plain. */
+	abbrev.flags = tag == DW_TAG_subrange_type ? ENTRY_UNBOUNDED : 0;
 	for (uint32_t count = 0; count <= MAX_ATTRIBUTES; count++) {
 		const uint64_t name = cursor_uleb(in), form = cursor_uleb(in);
 		const int size = form_size(form, unit);

@@ -120,7 +120,7 @@ bool attribute_read(struct attribute *attribute, struct cursor *in, const struct
 	return size != UNKNOWN_FORM;
 }
 
-static uint32_t damaged(struct unit_context *context, const char *fault)
+uint32_t context_damaged(struct unit_context *context, const char *fault)
 {
 	if (!context->damage)
 		context->damage = fault;
@@ -132,7 +132,7 @@ static string_id intern_from(struct unit_context *context, struct bytes table, u
 	const char *text = bytes_string(table, offset);
 
 	return text ? string_intern(context->strings, text)
-		    : damaged(context, "a name lies outside its string section");
+		    : context_damaged(context, "a name lies outside its string section");
 }
 
 string_id intern_debug_string(struct unit_context *context, const struct dwarf_file *file,
@@ -147,9 +147,8 @@ string_id intern_debug_string(struct unit_context *context, const struct dwarf_f
 	return id;
 }
 
-/* Item `index` of a table of `size`-byte numbers that starts at `base`. */
-static uint64_t table_item(struct unit_context *context, const struct dwarf_file *file,
-			   enum debug_section section, uint64_t base, uint64_t index, uint8_t size)
+uint64_t table_item(struct unit_context *context, const struct dwarf_file *file,
+		    enum debug_section section, uint64_t base, uint64_t index, uint8_t size)
 {
 	struct cursor in = cursor_over(file->sections.bytes[section], file->big_endian);
 
@@ -157,7 +156,7 @@ static uint64_t table_item(struct unit_context *context, const struct dwarf_file
 	cursor_skip(&in, index <= UINT32_MAX ? index * size : UINT64_MAX);
 	const uint64_t item = cursor_uint(&in, size);
 
-	return in.overrun ? damaged(context, "an index lies outside its table") : item;
+	return in.overrun ? context_damaged(context, "an index lies outside its table") : item;
 }
 
 /* GCC writes a name inline if it is shorter than an offset, and most units repeat the same few. */
@@ -177,6 +176,17 @@ static string_id inline_string(const struct unit_context *context, const char *t
 	return *id;
 }
 
+static uint64_t indexed_string(struct unit_context *context, uint64_t index)
+{
+	const struct dwarf_file *file = context->unit->file;
+	const uint64_t offset =
+		table_item(context, file, DEBUG_STR_OFFSETS, context->str_offsets_base, index,
+			   context->unit->offset_size);
+
+	/* GNU dwp takes a 64-bit offset for two of 32 bits, and so spoils the upper half. */
+	return file->sections.bytes[DEBUG_CU_INDEX].size ? (uint32_t)offset : offset;
+}
+
 string_id attribute_string(struct unit_context *context, const struct attribute *attribute)
 {
 	const struct dwarf_file *file = context->unit->file;
@@ -192,26 +202,24 @@ string_id attribute_string(struct unit_context *context, const struct attribute 
 	case DW_FORM_GNU_strp_alt:
 		return file->supplement
 			       ? debug_string(context, file->supplement, attribute->value)
-			       : damaged(context, "it cites a supplementary file, but names none");
+			       : context_damaged(context,
+						 "it cites a supplementary file, but names none");
 	case DW_FORM_strx:
 	case DW_FORM_strx1:
 	case DW_FORM_strx2:
 	case DW_FORM_strx3:
 	case DW_FORM_strx4:
 	case DW_FORM_GNU_str_index:
-		return debug_string(context, file,
-				    table_item(context, file, DEBUG_STR_OFFSETS,
-					       context->str_offsets_base, attribute->value,
-					       context->unit->offset_size));
+		return debug_string(context, file, indexed_string(context, attribute->value));
 	default:
-		return damaged(context, "a name is not a string");
+		return context_damaged(context, "a name is not a string");
 	}
 }
 
 static entry_ref refer_into(struct unit_context *context, struct bytes bytes, uint64_t offset)
 {
 	return offset < bytes.size ? (entry_ref)bytes.data + (size_t)offset
-				   : damaged(context, "a reference is out of bounds");
+				   : context_damaged(context, "a reference is out of bounds");
 }
 
 entry_ref attribute_reference(struct unit_context *context, const struct attribute *attribute)
@@ -234,106 +242,19 @@ entry_ref attribute_reference(struct unit_context *context, const struct attribu
 	case DW_FORM_ref_sup8:
 	case DW_FORM_GNU_ref_alt:
 		if (!file->supplement)
-			return damaged(context, "it cites a supplementary file, but names none");
+			return context_damaged(context,
+					       "it cites a supplementary file, but names none");
 		return refer_into(context, file->supplement->sections.bytes[DEBUG_INFO],
 				  attribute->value);
 	case DW_FORM_ref_sig8: {
 		const uint32_t found = map_get(&file->type_units, attribute->value);
 
 		if (!found)
-			return damaged(context, "a type unit that it cites is missing");
+			return context_damaged(context, "a type unit that it cites is missing");
 		unit = &file->units.items[found - 1];
 		return (entry_ref)unit->start + (size_t)unit->type_offset;
 	}
 	default:
-		return damaged(context, "a reference has a form that is not one");
+		return context_damaged(context, "a reference has a form that is not one");
 	}
-}
-
-static uint64_t indexed_address(struct unit_context *context, uint64_t index)
-{
-	return table_item(context, context->address_file, DEBUG_ADDR, context->addr_base, index,
-			  context->unit->address_size);
-}
-
-uint64_t attribute_address(struct unit_context *context, const struct attribute *attribute)
-{
-	if (attribute->form == DW_FORM_addr)
-		return attribute->value;
-	if (attribute->form == FORM_LLVM_ADDRX_OFFSET)
-		return indexed_address(context, (uint32_t)attribute->value) +
-		       (attribute->value >> 32);
-	return indexed_address(context, attribute->value);
-}
-
-bool attribute_static_location(struct unit_context *context, const struct attribute *attribute,
-			       uint64_t *address)
-{
-	if (!form_is_block(attribute->form))
-		return false;
-	struct cursor in = cursor_over((struct bytes){attribute->data, (size_t)attribute->value},
-				       context->unit->file->big_endian);
-	const uint8_t operation = cursor_u8(&in);
-
-	if (operation == DW_OP_addr)
-		*address = cursor_uint(&in, context->unit->address_size);
-	else if (operation == DW_OP_addrx || operation == DW_OP_GNU_addr_index)
-		*address = indexed_address(context, cursor_uleb(&in));
-	else
-		return false;
-	/* Clang places merged globals at offsets from one address. */
-	if (cursor_left(&in) && *in.at == DW_OP_plus_uconst && cursor_skip(&in, 1))
-		*address += cursor_uleb(&in);
-	return !in.overrun && !cursor_left(&in);
-}
-
-static bool first_old_range(const struct unit_context *context, uint64_t offset, uint64_t *address)
-{
-	const struct dwarf_file *file = context->address_file;
-	const uint8_t size = context->unit->address_size;
-	struct cursor in = cursor_over(file->sections.bytes[DEBUG_RANGES], file->big_endian);
-	uint64_t base = context->base_address;
-
-	cursor_skip(&in, offset + (context->unit->file->is_split ? context->ranges_base : 0));
-	uint64_t start = cursor_uint(&in, size);
-
-	if (start == (size == 8 ? UINT64_MAX : (UINT64_C(1) << 8 * size) - 1)) {
-		base = cursor_uint(&in, size);
-		start = cursor_uint(&in, size);
-	}
-	*address = base + start;
-	return !in.overrun;
-}
-
-bool attribute_first_range(struct unit_context *context, const struct attribute *attribute,
-			   uint64_t *address)
-{
-	const struct dwarf_unit *unit = context->unit;
-	struct cursor in =
-		cursor_over(unit->file->sections.bytes[DEBUG_RNGLISTS], unit->file->big_endian);
-	uint64_t base = context->base_address, offset = attribute->value;
-
-	if (unit->version < 5)
-		return first_old_range(context, offset, address);
-	if (attribute->form == DW_FORM_rnglistx)
-		offset = context->ranges_base + table_item(context, unit->file, DEBUG_RNGLISTS,
-							   context->ranges_base, offset,
-							   unit->offset_size);
-	cursor_skip(&in, offset);
-	uint8_t kind = cursor_u8(&in);
-
-	if (kind == DW_RLE_base_address || kind == DW_RLE_base_addressx) {
-		base = kind == DW_RLE_base_address ? cursor_uint(&in, unit->address_size)
-						   : indexed_address(context, cursor_uleb(&in));
-		kind = cursor_u8(&in);
-	}
-	if (kind == DW_RLE_offset_pair)
-		*address = base + cursor_uleb(&in);
-	else if (kind == DW_RLE_start_end || kind == DW_RLE_start_length)
-		*address = cursor_uint(&in, unit->address_size);
-	else if (kind == DW_RLE_startx_endx || kind == DW_RLE_startx_length)
-		*address = indexed_address(context, cursor_uleb(&in));
-	else
-		return false;
-	return !in.overrun;
 }

@@ -10,12 +10,15 @@ struct attribute {
 	uint16_t name, form;
 };
 
+typedef VEC(uint64_t) address_list;
+
 /* A unit, with what its root entry says about reading the rest. Private to a worker. */
 struct unit_context {
 	const struct dwarf_unit *unit;
 	const struct strings *strings;
 	const struct dwarf_file *address_file; /* for a split unit, that of its skeleton */
 	struct map *short_names;	       /* a worker's cache: their bytes to their ids */
+	address_list *range_starts;	       /* a worker's: see attribute_ranges() */
 	uint64_t str_offsets_base, addr_base, ranges_base, base_address;
 	uint32_t first_abbrev, abbrev_count;
 	bool has_rare_forms; /* see libdwarf_can_read() */
@@ -70,11 +73,9 @@ static inline string_id debug_string(struct unit_context *context, const struct 
 
 string_id attribute_string(struct unit_context *context, const struct attribute *attribute);
 entry_ref attribute_reference(struct unit_context *context, const struct attribute *attribute);
-uint64_t attribute_address(struct unit_context *context, const struct attribute *attribute);
 
-/* The address of a location that is nothing but an address. */
-bool attribute_static_location(struct unit_context *context, const struct attribute *attribute,
-			       uint64_t *address);
-/* Where the first of a list of ranges starts. */
-bool attribute_first_range(struct unit_context *context, const struct attribute *attribute,
-			   uint64_t *address);
+/* Notes the fault, and gives 0. */
+uint32_t context_damaged(struct unit_context *context, const char *fault);
+/* Item `index` of a table of `size`-byte numbers that starts at `base`. */
+uint64_t table_item(struct unit_context *context, const struct dwarf_file *file,
+		    enum debug_section section, uint64_t base, uint64_t index, uint8_t size);

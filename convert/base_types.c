@@ -85,6 +85,17 @@ struct type translate_base_type(struct translator *translator, const struct entr
 	return type.kind != KIND_UNKNOWN ? type : translate_stand_in(translator, entry);
 }
 
+struct type array_of_bytes(struct translator *translator, uint64_t size)
+{
+	const struct type byte = {.kind = KIND_INTEGER,
+				  .name = string_intern(translator->strings, "unsigned char"),
+				  .size = 1,
+				  .bits = 8,
+				  .encoding = INTEGER_CHAR};
+
+	return array_of(graph_add(&translator->unit.graph, byte), size);
+}
+
 /* KIND_UNKNOWN would be truer, but it has no size in most readers, and gdb aborts on it. */
 struct type translate_stand_in(struct translator *translator, const struct entry *entry)
 {
@@ -97,13 +108,7 @@ struct type translate_stand_in(struct translator *translator, const struct entry
 	if (!entry->size)
 		return (struct type){.kind = KIND_UNKNOWN,
 				     .name = string_intern(translator->strings, "unknown")};
-	const type_id byte = graph_add(
-		graph, (struct type){.kind = KIND_INTEGER,
-				     .name = string_intern(translator->strings, "unsigned char"),
-				     .size = 1,
-				     .bits = 8,
-				     .encoding = INTEGER_CHAR});
-	const struct type bytes = array_of(byte, entry->size);
+	const struct type bytes = array_of_bytes(translator, entry->size);
 
 	/* Only a name such as _Float16 tells one type; `complex` and `__unknown__` cover several.
 	 */

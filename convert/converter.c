@@ -26,7 +26,9 @@ struct job {
 	struct dwarf_file dwarf;
 	struct debug_file supplement, package;
 	atomic_bool uses_package; /* one may be left over from an earlier build */
-	struct name_set symbol_names;
+	struct symbol_names symbol_names;
+	struct unit_sink sink;
+	enum char_sign char_sign;
 	const struct dwarf_file *current; /* the file of the type units in `unreached` */
 	index_list unreached;
 	struct unit_result {
@@ -96,17 +98,20 @@ static bool locate_error(const struct job *job, const struct dwarf_unit *unit, s
 }
 
 /* Converts the unit that the worker's reader has open. */
-static bool convert_open_unit(const struct job *job, const struct unit_root *root, uint32_t number,
+static bool convert_open_unit(struct job *job, const struct unit_root *root, uint32_t number,
 			      struct error *err)
 {
 	struct convert_worker *worker = worker_of(job, number);
-	const struct unit_sink *sink = &job->conversion->sink;
+	const struct unit_sink *sink = &job->sink;
 
-	worker->translator.symbol_names = &job->symbol_names;
-	worker->translator.pointer_size = job->conversion->input->elf.is_64 ? 8 : 4;
+	worker->translator.symbols = &job->symbol_names;
+	worker->translator.pointer_size = job->conversion->pointer_size;
 	if (!unit_reader_read(&worker->reader, err) ||
 	    !translate_unit(&worker->translator, root, full_name(job, root), err))
 		return locate_error(job, root->context.unit, root->name, err);
+	worker->translator.unit.char_sign = strstr(text_of(job, root->producer), " -funsigned-char")
+						    ? CHAR_UNSIGNED
+						    : job->char_sign;
 	return sink->take(sink->context, &worker->translator.unit, number, err);
 }
 
@@ -208,7 +213,8 @@ static bool convert_source_unit(void *context, uint32_t index, uint32_t worker, 
 		return locate_error(job, unit, NO_NAME, err);
 	}
 	job->results[index] = (struct unit_result){root.name, root.is_c ? C_SOURCE : OTHER_SOURCE};
-	const bool ok = !root.is_c || convert_open_unit(job, &root, worker, err);
+	const bool ok =
+		!(root.is_c || root.is_link_time) || convert_open_unit(job, &root, worker, err);
 
 	file_release(job->dwarf.file, bytes);
 	return ok;
@@ -218,7 +224,7 @@ static bool convert_source_unit(void *context, uint32_t index, uint32_t worker, 
 static bool convert_unreached_type_unit(void *context, uint32_t index, uint32_t worker,
 					struct error *err)
 {
-	const struct job *job = context;
+	struct job *job = context;
 	const struct dwarf_unit *unit = &job->current->units.items[job->unreached.items[index]];
 	struct unit_root root;
 
@@ -243,30 +249,6 @@ static bool convert_unreached_type_units(struct job *job, const struct dwarf_fil
 			    convert_unreached_type_unit, job, err);
 }
 
-static void collect_symbol_names(struct job *job)
-{
-	const struct strings *strings = job->converter->strings;
-	const struct symtab *symtab = job->conversion->symtab;
-	index_list names = {0};
-	struct name_set *set = &job->symbol_names;
-
-	if (!symtab->is_present)
-		return;
-	EACH (entry, &symtab->entries) {
-		const char *name = string_text(strings, entry->name);
-		const size_t length = symbol_source_length(name);
-
-		vec_push(&names, entry->name);
-		if (name[length] && length)
-			vec_push(&names, string_intern_sized(strings, name, length));
-	}
-	set->count = strings_count(strings);
-	set->bits = NEW(uint64_t, set->count / 64 + 1);
-	EACH (name, &names)
-		set->bits[*name / 64] |= (uint64_t)1 << *name % 64;
-	vec_free(&names);
-}
-
 static bool load_files(struct job *job, struct error *err)
 {
 	const struct input *input = job->conversion->input;
@@ -277,7 +259,7 @@ static bool load_files(struct job *job, struct error *err)
 
 	if (!dwarf_file_load(&job->dwarf, file, elf, false, err))
 		return is_separate ? error_wrap(err, "%s", file->path) : false;
-	if (!open_supplement(&job->supplement, &job->dwarf, elf, job->conversion->debug_root, err))
+	if (!open_supplement(&job->supplement, &job->dwarf, elf, job->conversion->folders, err))
 		return false;
 	if (job->supplement.file.path)
 		job->dwarf.supplement = &job->supplement.dwarf;
@@ -288,12 +270,14 @@ static bool load_files(struct job *job, struct error *err)
 	       check_units(job, &job->package.dwarf, worker, err);
 }
 
-static bool prepare_step(void *job, uint32_t step, uint32_t worker, struct error *err)
+static bool prepare_step(void *context, uint32_t step, uint32_t worker, struct error *err)
 {
+	struct job *job = context;
+
 	(void)worker;
 	if (step == 0)
 		return load_files(job, err);
-	collect_symbol_names(job);
+	symbol_names_init(&job->symbol_names, job->conversion->symtab, job->converter->strings);
 	return true;
 }
 
@@ -304,6 +288,33 @@ static bool prepare(struct job *job, struct error *err)
 	const bool is_large = job->conversion->symtab->entries.count >= WORTH_A_THREAD;
 
 	return parallel_for(is_large ? team : team_of_one(team.first), 2, prepare_step, job, err);
+}
+
+static bool note_char_sign(void *context, struct unit *unit, uint32_t worker, struct error *err)
+{
+	struct job *job = context;
+
+	(void)worker;
+	(void)err;
+	job->char_sign = graph_char_sign(
+		&unit->graph, string_intern(job->converter->strings, "char"), unit->char_sign);
+	return true;
+}
+
+/* Flags can set it against the machine's habit, and a program's units nearly always agree. */
+static bool find_char_sign(struct job *job, struct error *err)
+{
+	enum { MAX_UNITS = 64 };
+	const uint32_t count = MIN(job->dwarf.units.count, (uint32_t)MAX_UNITS);
+	bool ok = true;
+
+	job->sink = (struct unit_sink){note_char_sign, job};
+	for (uint32_t i = 0;
+	     ok && job->conversion->needs_char_sign && count > 1 && i < count && !job->char_sign;
+	     i++)
+		ok = convert_source_unit(job, i, job->conversion->team.first, err);
+	job->sink = job->conversion->sink;
+	return ok;
 }
 
 static void summarise(const struct job *job, struct conversion_summary *summary)
@@ -334,7 +345,8 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 		progress_expect(conversion->progress,
 				job.dwarf.sections.bytes[DEBUG_INFO].size +
 					job.dwarf.sections.bytes[DEBUG_TYPES].size);
-		ok = parallel_for(conversion->team, job.dwarf.units.count, convert_source_unit,
+		ok = find_char_sign(&job, err) &&
+		     parallel_for(conversion->team, job.dwarf.units.count, convert_source_unit,
 				  &job, err) &&
 		     convert_unreached_type_units(&job, &job.dwarf, err) &&
 		     (!job.uses_package ||
@@ -344,7 +356,7 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 	for (uint32_t i = 0; i < conversion->team.size; i++)
 		unit_reader_forget(&worker_of(&job, conversion->team.first + i)->reader, NULL);
 	free(job.results);
-	free(job.symbol_names.bits);
+	symbol_names_free(&job.symbol_names);
 	vec_free(&job.unreached);
 	debug_file_close(&job.package);
 	debug_file_close(&job.supplement);

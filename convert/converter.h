@@ -15,8 +15,10 @@ void converter_free(struct converter *converter);
 struct conversion {
 	const struct input *input; /* of INPUT_DWARF */
 	const struct symtab *symtab;
-	const char *debug_root;
-	struct team team; /* a part of the converter's that is doing nothing else */
+	const struct debug_folders *folders;
+	uint8_t pointer_size; /* of the output */
+	bool needs_char_sign; /* in every unit, even one that has no `char` */
+	struct team team;     /* a part of the converter's that is doing nothing else */
 	struct unit_sink sink;
 	struct progress *progress; /* may be NULL */
 };

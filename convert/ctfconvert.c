@@ -1,5 +1,6 @@
 /* ctfconvert: DWARF -> units -> merger -> writer. */
 #include "common/cli/stats.h"
+#include "convert/builtin_ranges.h"
 #include "convert/modules.h"
 #include "convert/verdict.h"
 #include "merge/merger.h"
@@ -44,7 +45,10 @@ static enum verdict read_image(struct job *job, const struct input *input, uint3
 	struct conversion_summary converted = {0};
 	const struct conversion conversion = {.input = input,
 					      .symtab = &job->images[image].symtab,
-					      .debug_root = job->options->input.debug_root,
+					      .folders = &job->options->input.folders,
+					      .pointer_size = job->settings.target.pointer_size,
+					      .needs_char_sign =
+						      job->settings.target.dialect != DIALECT_GNU,
 					      .team = team,
 					      .sink = {merge_unit, &sink},
 					      .progress = job->modules ? NULL : &job->progress};
@@ -125,6 +129,7 @@ static bool write_output(struct job *job, const struct family *family, struct er
 	const struct write_request request = {.settings = &job->settings,
 					      .strings = &job->strings,
 					      .losses = &job->losses,
+					      .ledger = &job->stats.merged.ledger,
 					      .team = job->team,
 					      .file = &job->first.file,
 					      .elf = job->modules ? NULL : &job->first.elf};
@@ -145,6 +150,23 @@ static bool write_output(struct job *job, const struct family *family, struct er
 	return ok;
 }
 
+static bool read_builtins(struct job *job, struct error *err)
+{
+	const struct arguments *arguments = &job->options->arguments;
+	const struct input *kernel = &job->first;
+	const char *given = job->options->builtin_ranges;
+	SCOPED char *found =
+		given ? NULL
+		      : builtin_ranges_find(kernel->file.path, arguments->operands.items,
+					    arguments->operands.count);
+
+	return (!given && !found) ||
+	       builtin_ranges_read(&job->images[0].builtins, given ? given : found,
+				   kernel->separate.file.path ? &kernel->separate.elf
+							      : &kernel->elf,
+				   &job->strings, err);
+}
+
 static bool convert(struct job *job, const char *path, struct error *err)
 {
 	struct family family = {0};
@@ -152,7 +174,8 @@ static bool convert(struct job *job, const char *path, struct error *err)
 	if (!input_open(&job->first, path, &job->options->input, &job->strings,
 			&job->images[0].symtab, err))
 		return false;
-	if (!output_options_settle(&job->options->output, elf_target(&job->first.elf),
+	if (!output_options_settle(&job->options->output,
+				   input_target(&job->first, job->options->output.settings.raw),
 				   &job->settings, err))
 		return error_wrap(err, "%s", path);
 	if (job->settings.raw && file_has_path(&job->first.file, job->output))
@@ -160,6 +183,8 @@ static bool convert(struct job *job, const char *path, struct error *err)
 				 job->output);
 	if (job->first.separate.file.path && file_has_path(&job->first.separate.file, job->output))
 		return error_set(err, "%s: is the debug file, which must not change", job->output);
+	if (job->modules && !read_builtins(job, err))
+		return false;
 	stats_lap(&job->stats, STAGE_OPEN);
 	const enum verdict verdict = read_inputs(job, err);
 	bool ok = verdict != VERDICT_FAIL &&
@@ -201,6 +226,7 @@ static bool run_job(const struct convert_options *options, const char *path,
 	input_close(&job.first);
 	for (uint32_t i = 0; i < job.image_count; i++)
 		symtab_free(&job.images[i].symtab);
+	vec_free(&job.images[0].builtins);
 	free(job.images);
 	merge_summary_free(&job.stats.merged);
 	losses_free(&job.losses);

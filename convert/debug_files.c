@@ -77,7 +77,8 @@ static char *resolve_links(const char *path)
 	return real ? real : text_format("%s", path);
 }
 
-static void add_build_id_path(struct search *search, const char *root, struct bytes id)
+static void add_build_id_path(struct search *search, const struct debug_folders *folders,
+			      struct bytes id)
 {
 	enum { MAX_ID_SIZE = 64 };
 	char digits[2 * MAX_ID_SIZE + 1];
@@ -86,7 +87,10 @@ static void add_build_id_path(struct search *search, const char *root, struct by
 		return;
 	for (size_t i = 0; i < id.size; i++)
 		snprintf(digits + 2 * i, 3, "%02x", id.data[i]);
-	add_path(search, text_format("%s/.build-id/%.2s/%s.debug", root, digits, digits + 2));
+	add_path(search,
+		 text_format("%s/.build-id/%.2s/%s.debug", folders->root, digits, digits + 2));
+	if (folders->cache)
+		add_path(search, text_format("%s/%s/debuginfo", folders->cache, digits));
 }
 
 static bool same_bytes(struct bytes a, struct bytes b)
@@ -153,8 +157,8 @@ static bool check_separate(struct debug_file *debug, const void *wanted, struct 
 }
 
 bool open_separate_debug_file(struct debug_file *debug, const struct file *file,
-			      const struct elf *elf, const char *given, const char *root,
-			      struct error *err)
+			      const struct elf *elf, const char *given,
+			      const struct debug_folders *folders, struct error *err)
 {
 	struct search search = {.found = debug, .check = check_separate, .wanted = elf};
 	uint32_t checksum;
@@ -164,14 +168,14 @@ bool open_separate_debug_file(struct debug_file *debug, const struct file *file,
 		add_path(&search, text_format("%s", given));
 		return run_search(&search, err);
 	}
-	add_build_id_path(&search, root, elf_build_id(elf));
+	add_build_id_path(&search, folders, elf_build_id(elf));
 	if (link) {
 		SCOPED char *real = resolve_links(file->path);
 		SCOPED char *folder = path_beside(real, "");
 
 		add_path(&search, path_beside(real, link));
 		add_path(&search, text_format("%s.debug/%s", folder, link));
-		add_path(&search, text_format("%s%s%s", root, folder, link));
+		add_path(&search, text_format("%s%s%s", folders->root, folder, link));
 	}
 	return run_search(&search, err);
 }
@@ -207,7 +211,7 @@ static bool check_supplement(struct debug_file *debug, const void *wanted, struc
 }
 
 bool open_supplement(struct debug_file *debug, const struct dwarf_file *dwarf,
-		     const struct elf *elf, const char *root, struct error *err)
+		     const struct elf *elf, const struct debug_folders *folders, struct error *err)
 {
 	const struct elf_section *alt_link = elf_section_named(elf, ".gnu_debugaltlink");
 	struct bytes id;
@@ -225,8 +229,16 @@ bool open_supplement(struct debug_file *debug, const struct dwarf_file *dwarf,
 	}
 	SCOPED char *real = resolve_links(dwarf->file->path);
 
+	if (strncmp(path, SYSTEM_DEBUG_ROOT "/", sizeof SYSTEM_DEBUG_ROOT) == 0)
+		add_path(&search,
+			 text_format("%s/%s", folders->root, path + sizeof SYSTEM_DEBUG_ROOT));
 	add_path(&search, path_beside(real, path));
-	add_build_id_path(&search, root, id);
+	add_build_id_path(&search, folders, id);
+	/* The debug file may be from a package that was unpacked elsewhere. */
+	if (path[0] == '/' && strstr(real, SYSTEM_DEBUG_ROOT "/"))
+		add_path(&search,
+			 text_format("%.*s%s", (int)(strstr(real, SYSTEM_DEBUG_ROOT "/") - real),
+				     real, path));
 	add_path(&search, path_beside(dwarf->file->path, path));
 	add_path(&search, path_beside(real, path_base_name(path)));
 	return run_search(&search, err) ||

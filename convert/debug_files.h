@@ -3,6 +3,13 @@
 
 #include "convert/dwarf_file.h"
 
+#define SYSTEM_DEBUG_ROOT "/usr/lib/debug"
+
+struct debug_folders {
+	const char *root;  /* of the system's debug files */
+	const char *cache; /* debuginfod's, or NULL */
+};
+
 /* A zeroed one is closed. It must not move while it is open. */
 struct debug_file {
 	struct file file;
@@ -16,16 +23,16 @@ void debug_file_close(struct debug_file *debug);
 
 /*
  * A stripped file's debug file: `given` if that is not NULL, or else the one that its build id or
- * debug link leads to. `root` is the folder of the system's debug files.
+ * debug link leads to.
  */
 bool open_separate_debug_file(struct debug_file *debug, const struct file *file,
-			      const struct elf *elf, const char *given, const char *root,
-			      struct error *err);
+			      const struct elf *elf, const char *given,
+			      const struct debug_folders *folders, struct error *err);
 bool elf_has_debug_link(const struct elf *elf);
 
 /* The file that dwz moved shared entries to. If `dwarf` names none, `debug` stays closed. */
 bool open_supplement(struct debug_file *debug, const struct dwarf_file *dwarf,
-		     const struct elf *elf, const char *root, struct error *err);
+		     const struct elf *elf, const struct debug_folders *folders, struct error *err);
 
 /* The .dwp package beside `program`. If there is none, `debug` stays closed. */
 bool open_package(struct debug_file *debug, const char *program, struct error *err);

@@ -188,7 +188,8 @@ static inline void read_part(struct scanner *scanner, const struct abbrev *abbre
 
 	*part = (struct part){.type = reference_at(scanner, bytes, abbrev->type),
 			      .value = abbrev->tag == DW_TAG_member ? value * 8 : value,
-			      .name = name_at(scanner, bytes, abbrev->name)};
+			      .name = name_at(scanner, bytes, abbrev->name),
+			      .flags = abbrev->flags};
 }
 
 static void read_parts(struct scanner *scanner, struct entry *head, struct entries *entries)

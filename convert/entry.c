@@ -31,6 +31,8 @@ bool entry_wants(uint16_t tag, uint16_t attribute_name)
 		return tag == DW_TAG_enumerator;
 	case DW_AT_encoding:
 		return tag == DW_TAG_base_type;
+	case DW_AT_endianity:
+		return tag == DW_TAG_base_type || tag == DW_TAG_enumeration_type;
 	case DW_AT_data_member_location:
 	case DW_AT_data_bit_offset:
 	case DW_AT_bit_offset:
@@ -45,11 +47,13 @@ bool entry_wants(uint16_t tag, uint16_t attribute_name)
 	case DW_AT_external:
 	case DW_AT_location:
 	case DW_AT_low_pc:
+	case DW_AT_entry_pc:
 	case DW_AT_ranges:
 		return is_symbol;
 	case DW_AT_import:
 		return tag == DW_TAG_imported_unit;
 	case DW_AT_byte_size:
+		return !is_symbol;
 	case DW_AT_declaration:
 	case DW_AT_prototyped:
 	case DW_AT_specification:
@@ -101,17 +105,17 @@ static void set_member_location(struct entry *entry, const struct attribute *att
 static void set_location(struct entry *entry, const struct attribute *attribute,
 			 struct unit_context *context)
 {
-	bool is_addressed = true;
-
-	if (attribute->name == DW_AT_low_pc)
-		entry->value = attribute_address(context, attribute);
-	else if (attribute->name == DW_AT_ranges)
-		is_addressed = attribute_first_range(context, attribute, &entry->value);
-	else
-		is_addressed = attribute_static_location(context, attribute, &entry->value);
-	entry->flags |= ENTRY_LOCATED;
-	set_flag(entry, ENTRY_ADDRESSED, is_addressed);
-	set_flag(entry, ENTRY_SCATTERED, attribute->name == DW_AT_ranges);
+	if (attribute->name == DW_AT_location) {
+		entry->place = (uint8_t)attribute_location(context, attribute, &entry->value);
+	} else if (attribute->name == DW_AT_ranges) {
+		entry->value = context->range_starts->count;
+		attribute_ranges(context, attribute);
+		entry->size = context->range_starts->count - entry->value;
+		entry->place = entry->size ? PLACE_STATIC : PLACE_UNKNOWN;
+		entry->flags |= ENTRY_SCATTERED;
+	} else if (!entry->place) {
+		entry->place = (uint8_t)attribute_address(context, attribute, &entry->value);
+	}
 }
 
 static void apply_to_part(struct entry *entry, const struct attribute *attribute)
@@ -133,6 +137,7 @@ static void apply_to_part(struct entry *entry, const struct attribute *attribute
 		set_value(entry, attribute);
 		set_flag(entry, ENTRY_VALUE_IN_BITS, attribute->name == DW_AT_data_bit_offset);
 		set_flag(entry, ENTRY_BOUND, attribute->name == DW_AT_upper_bound);
+		set_flag(entry, ENTRY_COUNT, attribute->name == DW_AT_count);
 	}
 }
 
@@ -174,7 +179,13 @@ void entry_apply(struct entry *entry, const struct attribute *attribute,
 	case DW_AT_prototyped:
 		set_flag(entry, ENTRY_PROTOTYPED, attribute->value);
 		break;
+	case DW_AT_endianity:
+		set_flag(entry, ENTRY_REVERSED,
+			 attribute->value ==
+				 (context->unit->file->big_endian ? DW_END_little : DW_END_big));
+		break;
 	case DW_AT_low_pc:
+	case DW_AT_entry_pc:
 	case DW_AT_ranges:
 	case DW_AT_location:
 		set_location(entry, attribute, context);
@@ -199,8 +210,10 @@ struct part entry_as_part(const struct entry *entry, const struct dwarf_unit *un
 	struct part part = {entry->type, entry->value, entry->name, entry->bit_size,
 			    entry->flags & (ENTRY_NEGATIVE | ENTRY_NO_VALUE)};
 
-	if (entry->tag == DW_TAG_subrange_type)
+	if (entry->tag == DW_TAG_subrange_type) {
 		part.value = element_count(entry, unit);
+		part.flags |= entry->flags & (ENTRY_BOUND | ENTRY_COUNT) ? 0 : ENTRY_UNBOUNDED;
+	}
 	if (entry->tag != DW_TAG_member || (entry->flags & ENTRY_VALUE_IN_BITS))
 		return part;
 	part.value *= 8;

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "common/model/graph.h"
-#include "convert/attribute.h"
+#include "convert/location.h"
 
 enum entry_flag {
 	ENTRY_DECLARATION = 1 << 0,
 	ENTRY_EXTERNAL = 1 << 1,
 	ENTRY_PROTOTYPED = 1 << 2,
 	ENTRY_VARIADIC = 1 << 3,
-	ENTRY_LOCATED = 1 << 4,	  /* it has code or storage */
-	ENTRY_ADDRESSED = 1 << 5, /* and `value` is where */
-	ENTRY_SCATTERED = 1 << 6, /* in several ranges, of which that is the first */
+	ENTRY_REVERSED = 1 << 4,  /* its bytes are not in the machine's order */
+	ENTRY_UNBOUNDED = 1 << 5, /* a dimension that states no count at all */
+	ENTRY_SCATTERED = 1 << 6, /* `value` and `size` are a slice of the list of range starts */
 	ENTRY_LINKAGE_NAME = 1 << 7,
 	ENTRY_STUB = 1 << 8,  /* `origin` is the real type, in a type unit */
 	ENTRY_LOCAL = 1 << 9, /* it lies in a function or a prototype */
@@ -21,6 +21,7 @@ enum entry_flag {
 	ENTRY_VALUE_IN_BITS = 1 << 12,	/* DW_AT_data_bit_offset */
 	ENTRY_OLD_BIT_OFFSET = 1 << 13, /* DW_AT_bit_offset */
 	ENTRY_BOUND = 1 << 14,		/* `value` is the last index, not the count */
+	ENTRY_COUNT = 1 << 15,
 };
 
 struct entry {
@@ -35,6 +36,7 @@ struct entry {
 	uint16_t bit_size;
 	uint16_t tag, flags;
 	uint8_t encoding;
+	uint8_t place; /* of a symbol, whose address is `value` */
 };
 
 /* A member, enumerator, dimension or parameter. */

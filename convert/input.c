@@ -1,10 +1,18 @@
 #include "convert/input.h"
 
+#include "common/base/unpack.h"
 #include "common/elf/elf_symbols.h"
 
 bool is_own_c_source(const char *name)
 {
-	return text_ends_with(name, ".c") && strcmp(name, "crtstuff.c") != 0;
+	/* The start-up files of GCC and glibc. */
+	static const char *const others[] = {"crtstuff.c", "abi-note.c", "static-reloc.c",
+					     "elf-init.c"};
+
+	for (size_t i = 0; i < COUNT_OF(others); i++)
+		if (strcmp(name, others[i]) == 0)
+			return false;
+	return text_ends_with(name, ".c");
 }
 
 static bool has_section_prefix(const struct elf *elf, const char *prefix)
@@ -82,6 +90,8 @@ bool input_open(struct input *input, const char *path, const struct input_option
 	*symtab = (struct symtab){0};
 	if (!file_open(&input->file, path, err))
 		return false;
+	if (options->unpacks && is_packed(input->file.bytes) && !file_unpack(&input->file, err))
+		return false;
 	if (is_llvm_bitcode(input->file.bytes)) {
 		input->kind = INPUT_LTO;
 		return true;
@@ -94,7 +104,7 @@ bool input_open(struct input *input, const char *path, const struct input_option
 	if (!has_dwarf &&
 	    (options->debug_file || elf_build_id(elf).size || elf_has_debug_link(elf)))
 		has_dwarf = open_separate_debug_file(&input->separate, &input->file, elf,
-						     options->debug_file, options->debug_root,
+						     options->debug_file, &options->folders,
 						     &input->search_failure);
 	if (!has_dwarf && options->debug_file)
 		return error_set(err, "%s: no usable debug file: %s", path,
@@ -103,6 +113,17 @@ bool input_open(struct input *input, const char *path, const struct input_option
 		return error_wrap(err, "%s", path);
 	input->kind = has_dwarf ? INPUT_DWARF : classify_without_dwarf(elf, symtab, strings);
 	return true;
+}
+
+struct target input_target(const struct input *input, bool is_raw)
+{
+	struct target target = elf_target(&input->elf);
+	const uint8_t size = elf_dwarf_address_size(input->separate.file.path ? &input->separate.elf
+									      : &input->elf);
+
+	if (is_raw && (size == 4 || size == 8))
+		target.pointer_size = size;
+	return target;
 }
 
 void input_close(struct input *input)

@@ -6,7 +6,8 @@
 
 struct input_options {
 	const char *debug_file; /* NULL to search for one if need be */
-	const char *debug_root;
+	struct debug_folders folders;
+	bool unpacks; /* a compressed file is read as its content */
 };
 
 enum input_kind {
@@ -33,6 +34,9 @@ struct input {
 bool input_open(struct input *input, const char *path, const struct input_options *options,
 		const struct strings *strings, struct symtab *symtab, struct error *err);
 void input_close(struct input *input);
+
+/* The machine. Bare CTF can state its pointer size, and so follows the DWARF, not the header. */
+struct target input_target(const struct input *input, bool is_raw);
 
 /* Whether an STT_FILE name is that of C which the program's author compiled. */
 bool is_own_c_source(const char *name);

@@ -17,8 +17,7 @@ static void mend_overlaps(struct translator *translator, struct type record)
 		const struct type held = *graph_type(graph, member->type);
 		const bool is_slice = held.kind == KIND_SLICE;
 		const uint64_t bits =
-			is_slice ? held.bits
-				 : 8 * graph_size_of(graph, member->type, translator->pointer_size);
+			is_slice ? held.bits : 8 * gauge_size(&translator->gauge, member->type);
 
 		if (!is_slice && bits && bits <= 128 && end % 8 && member->value == end / 8 * 8) {
 			member->value = end;
@@ -35,9 +34,11 @@ static void mend_overlaps(struct translator *translator, struct type record)
 }
 
 /* Clang pads `_Atomic struct rgb` to four bytes, and then describes it as a bit-field. */
-static void unslice_record(const struct graph *graph, const struct doubt *doubt)
+static void unslice_record(struct translator *translator, const struct doubt *doubt)
 {
-	const uint8_t kind = graph_type(graph, graph_resolve(graph, doubt->type))->kind;
+	const struct graph *graph = &translator->unit.graph;
+	const uint8_t kind =
+		graph_type(graph, gauge_resolve(&translator->gauge, doubt->type))->kind;
 	struct member *member = &graph->members.items[doubt->member];
 
 	if (kind == KIND_INTEGER || kind == KIND_ENUM)
@@ -47,11 +48,11 @@ static void unslice_record(const struct graph *graph, const struct doubt *doubt)
 }
 
 /* A vector of three takes the room of four. */
-static void count_padding(const struct translator *translator, const struct doubt *doubt)
+static void count_padding(struct translator *translator, const struct doubt *doubt)
 {
 	const struct graph *graph = &translator->unit.graph;
 	struct type *array = graph_type(graph, doubt->type);
-	const uint64_t each = graph_size_of(graph, array->ref, translator->pointer_size);
+	const uint64_t each = gauge_size(&translator->gauge, array->ref);
 
 	if (!each || doubt->size % each || doubt->size / each <= array->size)
 		return;
@@ -62,22 +63,56 @@ static void count_padding(const struct translator *translator, const struct doub
 	array->size = doubt->size / each;
 }
 
-void mend_layouts(struct translator *translator)
+/* For `T a[]; ... T a[] = {...};` GCC keeps the incomplete type, but the symbol has the size. */
+static void complete_arrays(struct translator *translator, const struct map *unbounded)
 {
 	struct graph *graph = &translator->unit.graph;
 
+	EACH (symbol, &translator->unit.symbols) {
+		if (symbol->kind != SYMBOL_DATA || symbol->linkage == LINKAGE_DECLARED)
+			continue;
+		const type_id id = gauge_resolve(&translator->gauge, symbol->type);
+
+		if (!map_get(unbounded, id))
+			continue;
+		const type_id element = graph_type(graph, id)->ref;
+		const uint64_t each = gauge_size(&translator->gauge, element);
+		const uint64_t size =
+			symbol_names_size_of(translator->symbols, symbol->name,
+					     symbol->place == PLACE_STATIC ? symbol->address : 0);
+
+		if (each && size && size % each == 0)
+			symbol->type = graph_add(graph, array_of(element, size / each));
+	}
+}
+
+void mend_layouts(struct translator *translator)
+{
+	struct graph *graph = &translator->unit.graph;
+	struct map unbounded = {0};
+
 	if (translator->has_failed)
 		return;
+	translator->gauge =
+		(struct gauge){.graph = graph, .pointer_size = translator->pointer_size};
 	EACH (doubt, &translator->doubts) {
 		if (doubt->kind == UNPLACED_MEMBER)
 			graph->members.items[doubt->member].value +=
-				8 * graph_size_of(graph, doubt->type, translator->pointer_size);
+				8 * gauge_size(&translator->gauge, doubt->type);
 		else if (doubt->kind == WIDE_MEMBER)
-			unslice_record(graph, doubt);
-		else
+			unslice_record(translator, doubt);
+		else if (doubt->kind == SIZED_ARRAY)
 			count_padding(translator, doubt);
+		else
+			*map_at(&unbounded, doubt->type) = true;
 	}
 	for (type_id id = 1; translator->has_overlaps && id < graph->types.count; id++)
 		if (graph_type(graph, id)->kind == KIND_STRUCT)
 			mend_overlaps(translator, *graph_type(graph, id));
+	if (unbounded.count)
+		complete_arrays(translator, &unbounded);
+	if (translator->has_reversed)
+		mend_byte_order(translator);
+	map_free(&unbounded);
+	gauge_free(&translator->gauge);
 }

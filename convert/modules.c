@@ -19,15 +19,21 @@ static const char *module_suffix(const char *path)
 	return NULL;
 }
 
-static void add_module(module_list *modules, const char *path)
+char *module_name(const char *text, size_t length)
 {
-	const char *base = path_base_name(path), *suffix = module_suffix(path);
-	char *name =
-		suffix ? text_format("%.*s", (int)(suffix - base), base) : text_format("vmlinux");
-	struct stat status;
+	char *name = text_format("%.*s", (int)length, text);
 
 	for (char *dash = name; (dash = strchr(dash, '-'));)
 		*dash = '_';
+	return name;
+}
+
+static void add_module(module_list *modules, const char *path)
+{
+	const char *base = path_base_name(path), *suffix = module_suffix(path);
+	char *name = suffix ? module_name(base, (size_t)(suffix - base)) : text_format("vmlinux");
+	struct stat status;
+
 	vec_push(modules, {text_format("%s", path), name,
 			   !suffix		      ? UINT64_MAX
 			   : stat(path, &status) == 0 ? (uint64_t)status.st_size

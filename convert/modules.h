@@ -17,3 +17,6 @@ typedef VEC(struct module) module_list;
 bool modules_find(module_list *modules, const char *const *operands, uint32_t count,
 		  struct error *err);
 void modules_free(module_list *modules);
+
+/* The kernel takes `-` and `_` alike, and spells both `_`. The caller frees the name. */
+char *module_name(const char *text, size_t length);

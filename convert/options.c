@@ -6,6 +6,7 @@ enum {
 	OPTION_DWARF_READER,
 	OPTION_EXCLUDE_FROM_LINK,
 	OPTION_KERNEL,
+	OPTION_BUILTIN_RANGES,
 };
 
 static const struct option_spec specs[] = {
@@ -13,6 +14,8 @@ static const struct option_spec specs[] = {
 	{OPTION_EXCLUDE_FROM_LINK, "exclude-from-link", NULL,
 	 "Keep an object's CTF from the linker"},
 	{OPTION_KERNEL, "kernel", NULL, "Make one archive for Linux and its modules"},
+	{OPTION_BUILTIN_RANGES, "builtin-ranges", "FILE",
+	 "With --kernel: its modules.builtin.ranges"},
 	{OPTION_DEBUG_FILE, "debug-file", "PATH", "Take the DWARF from PATH"},
 	{OPTION_DEBUG_DIR, "debug-dir", "DIR", "Seek debug files in DIR, not /usr/lib/debug"},
 	{OPTION_DWARF_READER, "dwarf-reader", "READER", "auto or libdwarf"},
@@ -38,13 +41,16 @@ static bool take(void *context, int id, const char *value, struct error *err)
 		options->output.settings.exclude_from_link = true;
 		return true;
 	case OPTION_KERNEL:
-		options->output.settings.kernel = true;
+		options->output.settings.kernel = options->input.unpacks = true;
+		return true;
+	case OPTION_BUILTIN_RANGES:
+		options->builtin_ranges = value;
 		return true;
 	case OPTION_DEBUG_FILE:
 		options->input.debug_file = value;
 		return true;
 	case OPTION_DEBUG_DIR:
-		options->input.debug_root = value;
+		options->input.folders.root = value;
 		return true;
 	case OPTION_DWARF_READER:
 		if (!parse_choice("--dwarf-reader", value, readers, &choice, err))
@@ -108,8 +114,28 @@ static bool check(struct convert_options *options, struct error *err)
 		return error_set(err, "-o takes one input file; ctfmerge joins several");
 	if (count > 1 && options->input.debug_file)
 		return error_set(err, "--debug-file takes one input file");
+	if (options->builtin_ranges && !is_kernel)
+		return error_set(err, "--builtin-ranges needs --kernel");
 	return (!is_kernel || imply_kernel_layout(&options->output, err)) &&
 	       output_options_finish(&options->output, err);
+}
+
+/* Where debuginfod's clients, such as gdb, keep what they have fetched. */
+static char *find_debuginfod_cache(void)
+{
+	const char *given = getenv("DEBUGINFOD_CACHE_PATH"), *caches = getenv("XDG_CACHE_HOME");
+	const char *home = getenv("HOME");
+
+	if (given && *given)
+		return text_format("%s", given);
+	char *old = text_format("%s/.debuginfod_client_cache", home ? home : "");
+
+	if (path_is_directory(old))
+		return old;
+	free(old);
+	if (caches && *caches)
+		return text_format("%s/debuginfod_client", caches);
+	return home ? text_format("%s/.cache/debuginfod_client", home) : NULL;
 }
 
 bool convert_options_parse(struct convert_options *options, int argc, char **argv,
@@ -117,7 +143,8 @@ bool convert_options_parse(struct convert_options *options, int argc, char **arg
 {
 	struct error err;
 
-	*options = (struct convert_options){.input.debug_root = "/usr/lib/debug"};
+	*options = (struct convert_options){.debug_cache = find_debuginfod_cache()};
+	options->input.folders = (struct debug_folders){SYSTEM_DEBUG_ROOT, options->debug_cache};
 	if (!arguments_parse(&options->arguments, &command, options, argc, argv, status))
 		return false;
 	if (!check(options, &err)) {
@@ -132,6 +159,7 @@ bool convert_options_parse(struct convert_options *options, int argc, char **arg
 
 void convert_options_free(struct convert_options *options)
 {
+	free(options->debug_cache);
 	word_file_free(&options->excused);
 	arguments_free(&options->arguments);
 }

@@ -11,6 +11,8 @@ struct convert_options {
 	struct input_options input;
 	bool use_libdwarf;
 	bool ignore_non_c, force, allow_missing_dwarf;
+	const char *builtin_ranges;
+	char *debug_cache;
 	const char *excused_path;
 	struct word_file excused; /* sources that may lack DWARF */
 };

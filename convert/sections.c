@@ -53,6 +53,21 @@ bool elf_has_dwarf(const struct elf *elf)
 	return false;
 }
 
+uint8_t elf_dwarf_address_size(const struct elf *elf)
+{
+	const struct elf_section *info =
+		elf_section_named(elf, debug_section_name(DEBUG_INFO, false));
+
+	if (!info || (info->header.sh_flags & FLAG_COMPRESSED_SECTION))
+		return 0;
+	struct cursor in = cursor_over(info->bytes, elf->big_endian);
+	const size_t offset_size = cursor_u32(&in) == UINT32_MAX ? 8 : 4;
+
+	cursor_skip(&in, offset_size == 8 ? 8 : 0);
+	cursor_skip(&in, cursor_u16(&in) < 5 ? offset_size : 1);
+	return cursor_u8(&in);
+}
+
 /* One ELF section's part of a debug section. */
 struct piece {
 	const struct elf_section *section, *relocations;
@@ -102,15 +117,32 @@ static bool read_compression_header(struct loader *loader, struct piece *piece, 
 				  loader->unpacked_size, err);
 }
 
+/* A section of a type that we do not know may still be one, and must not be passed over. */
+static bool may_be_relocations(const struct elf *elf, const GElf_Shdr *header)
+{
+	const struct elf_section *linked = elf_section_at(elf, header->sh_link);
+
+	return elf_is_relocation(header) ||
+	       (header->sh_type != SHT_GROUP && linked && linked->header.sh_type == SHT_SYMTAB);
+}
+
 static bool find_pieces(struct loader *loader, bool is_split, struct error *err)
 {
 	const struct elf *elf = loader->elf;
 	SCOPED uint32_t *relocations = NEW(uint32_t, elf->sections.count);
 
-	EACH (section, &elf->sections)
-		if (elf->header.e_type == ET_REL && section->header.sh_info < elf->sections.count &&
-		    (section->header.sh_type == SHT_REL || section->header.sh_type == SHT_RELA))
-			relocations[section->header.sh_info] = elf_section_index(elf, section);
+	EACH (section, &elf->sections) {
+		const struct elf_section *target = elf_section_at(elf, section->header.sh_info);
+
+		if (elf->header.e_type != ET_REL || !target ||
+		    !may_be_relocations(elf, &section->header))
+			continue;
+		if (relocations[section->header.sh_info] &&
+		    identify(target, is_split) != DEBUG_SECTION_COUNT)
+			return error_set(err, "%s: it has two sections of relocations",
+					 target->name);
+		relocations[section->header.sh_info] = elf_section_index(elf, section);
+	}
 	EACH (section, &elf->sections) {
 		const uint32_t index = elf_section_index(elf, section);
 		struct piece piece = {.section = section,

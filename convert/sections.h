@@ -30,6 +30,8 @@ struct debug_sections {
 const char *debug_section_name(enum debug_section section, bool is_split);
 
 bool elf_has_dwarf(const struct elf *elf);
+/* That of the first unit; 0 if it cannot be told without decompressing. */
+uint8_t elf_dwarf_address_size(const struct elf *elf);
 
 /* Errors do not name the file. Free the sections even after a failure. */
 bool debug_sections_load(struct debug_sections *sections, const struct file *file,

@@ -10,6 +10,7 @@ struct description {
 	entry_ref signature; /* the entry that has the source's parameters */
 	entry_ref foreign;   /* an origin in another unit, where the chain was left */
 	uint16_t flags;
+	bool is_c;
 };
 
 static bool describe(struct translator *translator, struct entry entry,
@@ -17,13 +18,18 @@ static bool describe(struct translator *translator, struct entry entry,
 {
 	enum { INHERITED = ENTRY_EXTERNAL | ENTRY_PROTOTYPED | ENTRY_LINKAGE_NAME };
 
-	*description = (struct description){entry.name, entry.type, entry.position, 0, entry.flags};
+	*description =
+		(struct description){entry.name, entry.type, entry.position, 0, entry.flags, true};
 	for (int steps = 0; entry.origin; steps++) {
 		if (steps == MAX_ORIGINS)
 			return error_set(translator->err,
 					 "damaged DWARF: a symbol is its own origin");
-		if (unit_reader_is_foreign(translator->reader, entry.origin)) {
+		const struct unit_root *foreign =
+			unit_reader_foreign_root(translator->reader, entry.origin);
+
+		if (foreign) {
 			description->foreign = entry.origin;
+			description->is_c = foreign->is_c || foreign->tag == DW_TAG_partial_unit;
 			break;
 		}
 		const head_id origin =
@@ -42,32 +48,54 @@ static bool describe(struct translator *translator, struct entry entry,
 	return true;
 }
 
-/* Linkers put these in place of the address of what they discarded or folded. */
-static bool is_tombstone(const struct translator *translator, uint64_t address)
+static uint64_t start_of(const struct translator *translator, const struct entry *entry,
+			 size_t range)
 {
-	return address == 0 ||
-	       address >= (translator->pointer_size == 8 ? UINT64_MAX : UINT32_MAX) - 1;
+	if (entry->place != PLACE_STATIC && entry->place != PLACE_THREAD)
+		return 0;
+	return entry->flags & ENTRY_SCATTERED
+		       ? translator->reader->range_starts.items[entry->value + range]
+		       : entry->value;
 }
 
-static enum linkage linkage_of(uint16_t flags, bool was_kept)
+/* Linkers put these in place of the address of what they discarded or folded. */
+static bool is_tombstone(const struct translator *translator, enum place place, uint64_t address)
+{
+	const uint64_t minus_one = UINT64_MAX >> (64 - 8 * translator->reader->unit->address_size);
+
+	return (place == PLACE_STATIC && address == 0) || address >= minus_one - 1;
+}
+
+static enum linkage linkage_of(uint16_t flags, enum place place)
 {
 	if (flags & ENTRY_DECLARATION)
 		return LINKAGE_DECLARED;
 	if (!(flags & ENTRY_EXTERNAL))
 		return LINKAGE_LOCAL;
-	return was_kept ? LINKAGE_EXTERNAL : LINKAGE_INLINE;
+	return place == PLACE_NONE || place == PLACE_DISCARDED ? LINKAGE_INLINE : LINKAGE_EXTERNAL;
 }
 
-static bool is_wanted(const struct translator *translator, const struct entry *entry,
-		      const struct description *description)
+static bool is_lto(const struct translator *translator, const struct unit_root *root)
 {
+	return strstr(string_text(translator->strings, root->producer), " -flto");
+}
+
+/* Most functions are inlined away, and no symbol will ask for their types. */
+static bool is_wanted(const struct translator *translator, const struct unit_root *root,
+		      const struct entry *entry, const struct description *description)
+{
+	const bool is_declared = entry->flags & ENTRY_DECLARATION;
+
 	/* `int f();` says nothing of the parameters. */
-	if (entry->tag == DW_TAG_subprogram && (entry->flags & ENTRY_DECLARATION) &&
-	    !(description->flags & ENTRY_PROTOTYPED))
+	if (!description->name || (entry->tag == DW_TAG_subprogram && is_declared &&
+				   !(description->flags & ENTRY_PROTOTYPED)))
 		return false;
-	if (!translator->symbol_names->bits)
-		return description->name && (entry->flags & ENTRY_LOCATED);
-	return name_set_has(translator->symbol_names, description->name);
+	if (entry->place)
+		return true;
+	/* Under LTO another unit has the address, which may be that of a symbol of another name. */
+	return translator->symbols->is_present &&
+	       (symbol_names_has(translator->symbols, description->name) ||
+		(!root->has_code && !is_declared && is_lto(translator, root)));
 }
 
 /* GCC names its options in the producer, unless it is told not to. */
@@ -101,6 +129,18 @@ static type_id type_of(struct translator *translator, const struct entry *entry,
 	return head ? translate_function(translator, head) : NO_TYPE;
 }
 
+/* A function's symbol may lie at the start of any of its ranges. */
+static void add_ranges(struct translator *translator, const struct entry *entry,
+		       struct unit_symbol symbol)
+{
+	vec_push(&translator->unit.symbols, symbol);
+	symbol.is_fragment = true;
+	for (size_t range = 1; symbol.place == PLACE_STATIC && range < entry->size; range++) {
+		symbol.address = start_of(translator, entry, range);
+		vec_push(&translator->unit.symbols, symbol);
+	}
+}
+
 static void add_symbol(struct translator *translator, const struct unit_root *root,
 		       struct entry entry, bool has_types)
 {
@@ -110,39 +150,26 @@ static void add_symbol(struct translator *translator, const struct unit_root *ro
 		translator->has_failed = true;
 		return;
 	}
-	if (!description.foreign && !is_wanted(translator, &entry, &description))
+	if (description.foreign ? !entry.place || !description.is_c
+				: !root->is_c || !is_wanted(translator, root, &entry, &description))
 		return;
-	const bool is_discarded =
-		(entry.flags & ENTRY_ADDRESSED) && is_tombstone(translator, entry.value);
 	struct unit_symbol symbol = {
+		.address = start_of(translator, &entry, 0),
 		.origin = description.foreign ? description.foreign : entry.position,
-		.name = description.name,
+		.name = description.foreign ? NO_NAME : description.name,
 		.kind = entry.tag == DW_TAG_variable ? SYMBOL_DATA : SYMBOL_FUNCTION,
-		.linkage = (uint8_t)linkage_of(description.flags,
-					       (entry.flags & ENTRY_LOCATED) && !is_discarded),
-		.has_address = (entry.flags & ENTRY_ADDRESSED) && !is_discarded,
+		.place = entry.place,
 	};
 
-	symbol.address = symbol.has_address ? entry.value : 0;
-	if (description.foreign) {
-		if (symbol.has_address)
-			vec_push(&translator->unit.symbols, symbol);
-		return;
+	if (is_tombstone(translator, symbol.place, symbol.address)) {
+		symbol.place = PLACE_DISCARDED;
+		symbol.address = 0;
 	}
-	if (lacks_type(translator, root, &entry, &description, has_types)) {
-		losses_add(translator->losses, LOSS_SYMBOL, translator->unit.name,
-			   "the DWARF gives '%s' no type; compile with -g, not -g1",
-			   string_text(translator->strings, symbol.name));
-		return;
-	}
-	symbol.type = type_of(translator, &entry, &description);
-	vec_push(&translator->unit.symbols, symbol);
-	/* The symbol need not be at the start of the first range. */
-	if (symbol.has_address && (entry.flags & ENTRY_SCATTERED)) {
-		symbol.has_address = false;
-		symbol.linkage = (uint8_t)linkage_of(description.flags, false);
-		vec_push(&translator->unit.symbols, symbol);
-	}
+	symbol.linkage = (uint8_t)linkage_of(description.flags, symbol.place);
+	if (!description.foreign && !lacks_type(translator, root, &entry, &description, has_types))
+		symbol.type = type_of(translator, &entry, &description);
+	if (symbol.type || symbol.place)
+		add_ranges(translator, &entry, symbol);
 }
 
 void translate_symbols(struct translator *translator, const struct unit_root *root, bool has_types)

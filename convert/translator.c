@@ -249,6 +249,11 @@ static void fill_enum(struct translator *translator, const struct entry *entry, 
 				   "%s of enum %s does not fit in 32 bits",
 				   translator_text(translator, part.name),
 				   translator_text(translator, entry->name));
+		if (entry->size > 4 && !(part.flags & ENTRY_NEGATIVE) && part.value >> 31 == 1)
+			losses_add(translator->losses, LOSS_TYPE, translator->unit.name,
+				   "%s of enum %s keeps its 32 bits, but reads back as negative",
+				   translator_text(translator, part.name),
+				   translator_text(translator, entry->name));
 	}
 }
 
@@ -275,12 +280,23 @@ static struct type make_tagged(struct translator *translator, const struct entry
 
 static struct type make_pointer(struct translator *translator, const struct entry *entry)
 {
-	if (entry->size && entry->size != translator->pointer_size)
-		losses_add(translator->losses, LOSS_TYPE, translator->unit.name,
-			   "a pointer of %" PRIu64 " bytes is written as one of %u", entry->size,
-			   translator->pointer_size);
-	return (struct type){.kind = KIND_POINTER,
-			     .ref = translate_reference(translator, entry->type)};
+	const uint64_t size = entry->size ? entry->size : translator->reader->unit->address_size;
+
+	if (size == translator->pointer_size)
+		return (struct type){.kind = KIND_POINTER,
+				     .ref = translate_reference(translator, entry->type)};
+	losses_add(translator->losses, LOSS_TYPE, translator->unit.name,
+		   "pointers of %" PRIu64
+		   " bytes are written as integers, since the output's are of %u",
+		   size, translator->pointer_size);
+	if (size > sizeof(uint64_t))
+		return array_of_bytes(translator, size);
+	SCOPED char *name = text_format("__pointer%" PRIu64, 8 * size);
+
+	return (struct type){.kind = KIND_INTEGER,
+			     .name = string_intern(translator->strings, name),
+			     .size = size,
+			     .bits = (uint16_t)(8 * size)};
 }
 
 static struct type make_type(struct translator *translator, const struct entry *entry,
@@ -290,6 +306,7 @@ static struct type make_type(struct translator *translator, const struct entry *
 	case DW_TAG_base_type:
 		return translate_base_type(translator, entry);
 	case DW_TAG_pointer_type:
+	case DW_TAG_reference_type: /* how Clang passes variables to OpenMP's outlined functions */
 		return make_pointer(translator, entry);
 	case DW_TAG_typedef:
 		return (struct type){.kind = KIND_TYPEDEF,
@@ -336,6 +353,14 @@ static void fill_pending(struct translator *translator)
 			type.flags |= TYPE_HIDDEN;
 		if (entry.tag == DW_TAG_array_type && entry.size)
 			vec_push(&translator->doubts, {SIZED_ARRAY, 0, pending.type, entry.size});
+		if (entry.tag == DW_TAG_array_type && !type.size &&
+		    (!entry.part_count ||
+		     (part_of(translator, entry.first_part).flags & ENTRY_UNBOUNDED)))
+			vec_push(&translator->doubts, {UNBOUNDED_ARRAY, 0, pending.type, 0});
+		if ((entry.flags & ENTRY_REVERSED) && type.kind != KIND_ARRAY) {
+			type.flags |= TYPE_REVERSED;
+			translator->has_reversed = true;
+		}
 		store_type(graph_type(&translator->unit.graph, pending.type), &type);
 	}
 }
@@ -346,6 +371,8 @@ static void fill_pending(struct translator *translator)
  */
 static bool is_root(const struct translator *translator, const struct entry *entry)
 {
+	if (entry->flags & ENTRY_REVERSED)
+		return false;
 	switch (entry->tag) {
 	case DW_TAG_typedef:
 	case DW_TAG_structure_type:
@@ -369,10 +396,10 @@ bool translate_unit(struct translator *translator, const struct unit_root *root,
 	vec_extend(&graph->members, 1); /* the index of every array */
 	map_clear(&translator->qualified_arrays);
 	translator->err = err;
-	translator->has_failed = translator->has_overlaps = false;
+	translator->has_failed = translator->has_overlaps = translator->has_reversed = false;
 	translator->void_type = NO_TYPE;
 	translator->doubts.count = 0;
-	for (head_id id = 1; id < translator->reader->scope_end; id++) {
+	for (head_id id = 1; root->is_c && id < translator->reader->scope_end; id++) {
 		if (is_root(translator, head_of(translator, id))) {
 			translate_head(translator, id);
 			fill_pending(translator);

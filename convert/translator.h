@@ -4,18 +4,8 @@
 #include "common/model/adapt.h"
 #include "common/model/losses.h"
 #include "common/model/unit.h"
+#include "convert/symbol_names.h"
 #include "convert/unit_reader.h"
-
-/* The names that a file's symbol table has, so that no work goes into functions inlined away. */
-struct name_set {
-	uint64_t *bits; /* NULL if there is no table */
-	uint32_t count;
-};
-
-static inline bool name_set_has(const struct name_set *set, string_id name)
-{
-	return name < set->count && (set->bits[name / 64] >> name % 64 & 1);
-}
 
 /* What cannot be settled until the types that it rests on are filled in. */
 struct doubt {
@@ -23,6 +13,7 @@ struct doubt {
 		UNPLACED_MEMBER, /* its offset lacks the size of `type` */
 		WIDE_MEMBER,	 /* a slice of `type`, which may be no integer */
 		SIZED_ARRAY,	 /* `type` states its `size`, which may include padding */
+		UNBOUNDED_ARRAY, /* `type` is `T[]`, which a symbol's size may complete */
 	} kind;
 	uint32_t member;
 	type_id type;
@@ -34,15 +25,17 @@ struct translator {
 	struct unit_reader *reader;
 	const struct strings *strings;
 	const struct losses *losses;
-	const struct name_set *symbol_names;
-	uint8_t pointer_size;
+	struct symbol_names *symbols;
+	uint8_t pointer_size; /* the output's */
 
 	struct unit unit;
 	/* Once this is set, every function below gives NO_TYPE, so that it can be checked late. */
 	bool has_failed;
 	struct error *err;
 	type_id void_type;
-	bool has_overlaps;	     /* some member starts within a bit-field */
+	bool has_overlaps; /* some member starts within a bit-field */
+	bool has_reversed; /* some type is TYPE_REVERSED */
+	struct gauge gauge;
 	struct map qualified_arrays; /* by head and qualifiers */
 	VEC(struct pending_type {
 		head_id head;
@@ -71,6 +64,8 @@ struct type translate_base_type(struct translator *translator, const struct entr
 /* Bytes in place of a type that CTF has no kind for. */
 struct type translate_stand_in(struct translator *translator, const struct entry *entry);
 
+struct type array_of_bytes(struct translator *translator, uint64_t size);
+
 /* A name, for a message. */
 static inline const char *translator_text(const struct translator *translator, string_id name)
 {
@@ -79,6 +74,8 @@ static inline const char *translator_text(const struct translator *translator, s
 
 /* Settles the doubts, and corrects what compilers are known to misdescribe. */
 void mend_layouts(struct translator *translator);
+/* Leaves no type TYPE_REVERSED. */
+void mend_byte_order(struct translator *translator);
 
 static inline struct type slice_of(type_id base, uint16_t bits)
 {

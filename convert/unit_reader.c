@@ -61,7 +61,7 @@ static void take_fact(struct unit_root *root, const struct attribute *attribute)
 		break;
 	case DW_AT_low_pc:
 		if (!context->unit->file->is_split)
-			context->base_address = attribute_address(context, attribute);
+			attribute_address(context, attribute, &context->base_address);
 		break;
 	case DW_AT_high_pc:
 	case DW_AT_ranges:
@@ -80,6 +80,7 @@ static bool read_root(struct unit_reader *reader, const struct dwarf_unit *unit,
 	*root = (struct unit_root){.context = {.unit = unit,
 					       .strings = reader->strings,
 					       .short_names = &reader->short_names,
+					       .range_starts = &reader->range_starts,
 					       .address_file = unit->file},
 				   .split_id = unit->signature};
 	if (!abbrev_load(&reader->abbrevs, &root->context, err) ||
@@ -99,6 +100,9 @@ static bool read_root(struct unit_reader *reader, const struct dwarf_unit *unit,
 	}
 	if (!names_language)
 		root->is_c = text_ends_with(string_text(reader->strings, root->name), ".c");
+	root->is_link_time =
+		root->tag == DW_TAG_compile_unit &&
+		strncmp(string_text(reader->strings, root->producer), "GNU GIMPLE", 10) == 0;
 	return !root->context.damage || error_set(err, "damaged DWARF: %s", root->context.damage);
 }
 
@@ -127,7 +131,7 @@ bool unit_reader_open(struct unit_reader *reader, const struct dwarf_unit *unit,
 	if (!abbrev_is_loaded(&reader->abbrevs, unit))
 		abbrev_cache_clear(&reader->abbrevs);
 	reader->unit = unit;
-	reader->roots.count = 0;
+	reader->roots.count = reader->range_starts.count = 0;
 	map_clear(&reader->root_index);
 	map_clear(&reader->others);
 	if (!read_root(reader, unit, skeleton, root, err))
@@ -286,12 +290,12 @@ head_id unit_reader_fetch(struct unit_reader *reader, entry_ref ref, struct erro
 	return id;
 }
 
-bool unit_reader_is_foreign(struct unit_reader *reader, entry_ref ref)
+const struct unit_root *unit_reader_foreign_root(struct unit_reader *reader, entry_ref ref)
 {
 	struct error ignored; /* whoever follows the reference will meet it again */
 
 	if (ref >= (entry_ref)reader->unit->start && ref < (entry_ref)reader->unit->end)
-		return false;
+		return NULL;
 	const struct dwarf_unit *unit = unit_holding(reader, ref, &ignored);
 	const struct unit_root *root = unit ? root_of(reader, unit, &ignored) : NULL;
 
@@ -299,7 +303,9 @@ bool unit_reader_is_foreign(struct unit_reader *reader, entry_ref ref)
 	const bool is_imported = head && head < reader->scope_end;
 
 	return root && (root->tag == DW_TAG_compile_unit ||
-			(root->tag == DW_TAG_partial_unit && !is_imported));
+			(root->tag == DW_TAG_partial_unit && !is_imported))
+		       ? root
+		       : NULL;
 }
 
 void unit_reader_forget(struct unit_reader *reader, const struct dwarf_file *file)
@@ -316,6 +322,7 @@ void unit_reader_free(struct unit_reader *reader)
 	vec_free(&reader->entries.parts);
 	vec_free(&reader->buckets);
 	vec_free(&reader->roots);
+	vec_free(&reader->range_starts);
 	vec_free(&reader->root_entry.attributes);
 	map_free(&reader->others);
 	map_free(&reader->short_names);

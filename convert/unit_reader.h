@@ -20,6 +20,7 @@ struct unit_root {
 	uint64_t split_id;
 	uint16_t tag;
 	bool is_c, has_code;
+	bool is_link_time; /* made by GCC's LTO, with addresses for the units of every language */
 };
 
 /* One worker's. Zero it, then set the first two fields. */
@@ -37,6 +38,7 @@ struct unit_reader {
 	VEC(struct unit_root) roots;
 	struct map root_index; /* by unit */
 	struct map short_names;
+	address_list range_starts;
 	struct root_entry root_entry;
 	struct abbrev_cache abbrevs;
 	struct libdwarf_reader libdwarf;
@@ -82,5 +84,5 @@ static inline head_id unit_reader_find(struct unit_reader *reader, entry_ref ref
 	return unit_reader_fetch(reader, ref, err);
 }
 
-/* Whether `ref` belongs to another compilation unit, which is converted in its own right. */
-bool unit_reader_is_foreign(struct unit_reader *reader, entry_ref ref);
+/* If `ref` belongs to a unit that is converted in its own right, its root, until the next call. */
+const struct unit_root *unit_reader_foreign_root(struct unit_reader *reader, entry_ref ref);

@@ -109,7 +109,7 @@ bool model_open(struct model *model, const struct input *input, enum dialect dia
 	}
 	adapter_init(&adapter, input->strings, spelling);
 	adapter.target.dialect = dialect;
-	adapt_graph(&adapter, &model->graph);
+	adapt_graph(&adapter, &model->graph, CHAR_UNKNOWN);
 	adapter_free(&adapter);
 	return model_refresh(model, err);
 }

@@ -18,7 +18,7 @@ struct shower {
 };
 
 /* Where a declaration stands. */
-struct place {
+struct spot {
 	uint32_t depth;
 	uint64_t offset; /* in bits, from the start of the outermost type */
 };
@@ -48,12 +48,12 @@ static void print_gap(uint32_t depth, const char *what, uint64_t bits)
 }
 
 static int print_declaration(struct shower *shower, type_id id, const char *name,
-			     struct place place);
+			     struct spot place);
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_NESTING
-static void print_field(struct shower *shower, const struct field *field, struct place outer)
+static void print_field(struct shower *shower, const struct field *field, struct spot outer)
 {
-	const struct place place = {outer.depth + 1, outer.offset + field->offset};
+	const struct spot place = {outer.depth + 1, outer.offset + field->offset};
 
 	indent(place.depth);
 	int column = (int)place.depth * TAB_WIDTH +
@@ -73,7 +73,7 @@ static void print_field(struct shower *shower, const struct field *field, struct
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_NESTING
-static void print_fields(struct shower *shower, const struct type *record, struct place place)
+static void print_fields(struct shower *shower, const struct type *record, struct spot place)
 {
 	uint64_t end = 0, holes = 0, hole_bits = 0;
 
@@ -105,7 +105,7 @@ static void print_fields(struct shower *shower, const struct type *record, struc
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_NESTING
-static void print_body(struct shower *shower, const struct type *type, struct place place)
+static void print_body(struct shower *shower, const struct type *type, struct spot place)
 {
 	printf("%s%s%s{\n", type_keyword(type), text_shown(shower->strings, type->name),
 	       type->name ? " " : "");
@@ -124,8 +124,7 @@ static void print_body(struct shower *shower, const struct type *type, struct pl
 
 /* Writes out an anonymous base in place. Returns the width of the last line, less its indent. */
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_NESTING
-static int print_declaration(struct shower *shower, type_id id, const char *name,
-			     struct place place)
+static int print_declaration(struct shower *shower, type_id id, const char *name, struct spot place)
 {
 	const type_id base_id = spell_base(&shower->speller, id);
 	const struct type *base = model_type(shower->model, base_id);
@@ -154,7 +153,7 @@ static void print_size(const struct shower *shower, type_id id)
 static void print_definition(struct shower *shower, type_id id)
 {
 	const struct type *type = model_type(shower->model, id);
-	const struct place top = {0};
+	const struct spot top = {0};
 
 	*map_at(&shower->defined, id) = true;
 	if (type->kind == KIND_TYPEDEF) {
@@ -268,7 +267,7 @@ bool show_symbol(const struct model *model, const char *name, struct error *err)
 				continue;
 			start_match(&shower, dict, symbol->entry ? symbol->entry->file : NO_NAME);
 			print_declaration(&shower, symbol->type, text_shown(shower.strings, wanted),
-					  (struct place){0});
+					  (struct spot){0});
 			putchar(';');
 			print_size(&shower, symbol->type);
 			print_underlying(&shower, symbol->type);

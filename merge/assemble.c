@@ -121,15 +121,17 @@ static bool is_hidden(const struct merger *merger, node_id node)
 
 /*
  * Some readers ignore the root bit. GNU ld then takes the first type of a name; illumos takes the
- * first integer, but the last of anything else.
+ * first integer, but the last of anything else. For GNU, pointers come last, since libctf from 2.43
+ * on finds `T *` by name only if it follows T.
  */
 static uint32_t kind_rank(const struct merger *merger, node_id node)
 {
 	const uint8_t kind = graph_type(&merger->graph, node)->kind;
-	const bool last_wins =
-		merger->request.settings->target.dialect != DIALECT_GNU && kind > KIND_FLOAT;
+	const bool is_gnu = merger->request.settings->target.dialect == DIALECT_GNU;
+	const bool last_wins = !is_gnu && kind > KIND_FLOAT;
 
-	return 2U * kind + (is_hidden(merger, node) != last_wins);
+	return is_gnu && kind == KIND_POINTER ? 2U * KIND_COUNT
+					      : 2U * kind + (is_hidden(merger, node) != last_wins);
 }
 
 static uint32_t home_rank(const struct merger *merger, node_id node)
@@ -149,6 +151,29 @@ static void sort_stably(const struct merger *merger, index_list *nodes, uint32_t
 		starts[i + 1] += starts[i];
 	for (uint32_t i = 0; i < nodes->count; i++)
 		nodes->items[starts[rank(merger, unsorted[i])]++] = unsorted[i];
+}
+
+/* The walk has done this for a pointer to a pointer, unless the two lie on a cycle. */
+static void put_targets_first(const struct merger *merger, index_list *nodes)
+{
+	const struct graph *graph = &merger->graph;
+	SCOPED bool *is_waiting = NEW(bool, graph->types.count);
+	SCOPED node_id *old = memory_copy(nodes->items, nodes->count * sizeof *old);
+	index_list chain = {0};
+	uint32_t first = nodes->count;
+
+	while (first && graph_type(graph, old[first - 1])->kind == KIND_POINTER)
+		is_waiting[old[--first]] = true;
+	for (uint32_t from = first, to = first; from < nodes->count; from++) {
+		for (node_id node = old[from]; is_waiting[node];
+		     node = graph_type(graph, node)->ref) {
+			is_waiting[node] = false;
+			vec_push(&chain, node);
+		}
+		while (chain.count)
+			nodes->items[to++] = vec_pop(&chain);
+	}
+	vec_free(&chain);
 }
 
 static void copy_types(const struct merger *merger, const index_list *order, const type_id *ids,
@@ -245,7 +270,8 @@ void assemble_family(struct merger *merger, struct family *family)
 	index_list used = list_used_nodes(merger);
 
 	award_names(merger, &used);
-	sort_stably(merger, &used, 2 * KIND_COUNT, kind_rank);
+	sort_stably(merger, &used, 2 * KIND_COUNT + 1, kind_rank);
+	put_targets_first(merger, &used);
 	sort_stably(merger, &used, merger->groups.count, home_rank);
 	index_list order = number_nodes(merger, &used, ids, dicts);
 

@@ -1,6 +1,7 @@
 /* ctfmerge: CTF -> units -> merger -> writer. */
 #include "common/cli/stats.h"
 #include "common/elf/elf_symbols.h"
+#include "convert/coverage.h"
 #include "merge/base.h"
 #include "merge/loader.h"
 #include "merge/merger.h"
@@ -177,11 +178,35 @@ static bool merge(struct job *job, struct error *err)
 	return ok && unit_map_check_use(&job->unit_map, &job->stats.merged, &job->strings, err);
 }
 
-static struct write_request write_request_of(const struct job *job)
+/* What the linker joined lacks the units that it compiled itself, with LTO. */
+static bool check_coverage(struct job *job, struct error *err)
+{
+	const struct merge_options *options = job->options;
+	struct coverage_gap gap;
+
+	if (options->arguments.operands.count || options->allow_missing_ctf)
+		return true;
+	find_coverage_gap(job->output, &job->family, &job->stats.merged, &job->strings, job->team,
+			  &gap);
+	if (!gap.count)
+		return true;
+	error_format(err,
+		     "%s has DWARF but no CTF%s, as after LTO; run ctfconvert on the linked file, "
+		     "or give -m",
+		     string_text(&job->strings, gap.first),
+		     gap.count > 1 ? ", like other units" : "");
+	if (options->require_ctf || options->output.strict)
+		return error_wrap(err, "%s", job->output);
+	report("%s: warning: %s", job->output, err->message);
+	return true;
+}
+
+static struct write_request write_request_of(struct job *job)
 {
 	return (struct write_request){.settings = &job->settings,
 				      .strings = &job->strings,
 				      .losses = &job->losses,
+				      .ledger = &job->stats.merged.ledger,
 				      .team = job->team,
 				      .file = job->file.path ? &job->file : NULL,
 				      .elf = job->file.path ? &job->elf : NULL,
@@ -227,7 +252,7 @@ static bool run_merge(struct job *job, struct error *err)
 					options->base_label, &job->strings, err))
 		return false;
 	stats_lap(&job->stats, STAGE_OPEN);
-	return !has_work || (merge(job, err) && write_output(job, err));
+	return !has_work || (merge(job, err) && check_coverage(job, err) && write_output(job, err));
 }
 
 /* The bytes are copied as they are, so the two files should be alike. */

@@ -11,6 +11,7 @@
 struct context {
 	const struct view *view; /* NULL for a shared shape */
 	shape_id citer;
+	group_id home; /* of the unit's private types */
 };
 
 struct root {
@@ -99,7 +100,7 @@ static node_id resolve(struct expander *expander, const struct context *context,
 	const struct held *held = context->view ? view_find(context->view, cited) : NULL;
 
 	if (held && held->is_private)
-		return local_node(expander, held->shape, context->view->unit->group);
+		return local_node(expander, held->shape, context->home);
 	if (held)
 		cited = held->shape;
 	else if (merger->facts[cited].is_tag)
@@ -274,7 +275,32 @@ static node_id expand_symbol(struct expander *expander, const struct context *co
 				  symbol->kind == SYMBOL_FUNCTION &&
 				  graph_type(&merger->graph, node)->kind == KIND_FUNCTION;
 
-	return use(merger, node, merger->units.items[expander->unit].group, !is_signature);
+	return use(merger, node, context->home, !is_signature);
+}
+
+static void expand_bindings(struct expander *expander, const struct context *context,
+			    uint32_t first, uint32_t end)
+{
+	struct binding *bindings = expander->merger->bindings.items;
+
+	for (uint32_t i = first; i < end; i++)
+		if (bindings[i].group == context->home)
+			bindings[i].node = expand_symbol(expander, context, bindings[i].symbol);
+}
+
+/* A symbol that lies in another child than its unit takes copies of the private types along. */
+static void expand_for_other_child(struct expander *expander, struct context context,
+				   uint32_t first, uint32_t end)
+{
+	struct merger *merger = expander->merger;
+	const node_id first_copy = merger->nodes.count;
+
+	context.home = merger->bindings.items[first].group;
+	expand_bindings(expander, &context, first, end);
+	finish_context(expander, &context);
+	for (node_id node = first_copy; node < merger->nodes.count; node++)
+		merger->nodes.items[node].wants_name &=
+			merger->nodes.items[node].home != context.home;
 }
 
 /* Returns the next unit's first binding. */
@@ -282,7 +308,8 @@ static uint32_t expand_unit(struct expander *expander, uint32_t binding)
 {
 	struct merger *merger = expander->merger;
 	const struct unit_record *unit = &merger->units.items[expander->unit];
-	struct context context = {0};
+	struct context context = {.home = unit->group};
+	const uint32_t first = binding;
 
 	/* Without rivals, every tag that the unit defines has just that one definition. */
 	if (unit->holds_rivals) {
@@ -292,14 +319,16 @@ static uint32_t expand_unit(struct expander *expander, uint32_t binding)
 	list_new_roots(expander, unit);
 	EACH (root, &expander->roots)
 		expand_root(expander, &context, *root->held);
-	for (; binding < merger->bindings.count &&
-	       merger->bindings.items[binding].unit == expander->unit;
-	     binding++)
-		merger->bindings.items[binding].node =
-			expand_symbol(expander, &context, merger->bindings.items[binding].symbol);
+	while (binding < merger->bindings.count &&
+	       merger->bindings.items[binding].unit == expander->unit)
+		binding++;
+	expand_bindings(expander, &context, first, binding);
 	for (uint32_t i = 0; unit->role != UNIT_COMPILED && i < unit->symbols.count; i++)
 		expand_symbol(expander, &context, &unit->symbols.items[i]);
 	finish_context(expander, &context);
+	for (uint32_t i = first; i < binding; i++)
+		if (!merger->bindings.items[i].node)
+			expand_for_other_child(expander, context, i, binding);
 	finish_shared_nodes(expander);
 	return binding;
 }

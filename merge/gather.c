@@ -103,32 +103,44 @@ static group_id add_group(struct merger *merger, string_id name, bool is_require
 	return merger->groups.count - 1;
 }
 
+static group_id named_group(struct merger *merger, string_id name)
+{
+	group_id *group = map_at(&merger->named_groups, name);
+
+	if (!*group)
+		*group = add_group(merger, name, merger->request.settings->kernel);
+	return *group;
+}
+
 static void form_groups(struct merger *merger)
 {
 	const struct merge_request *request = &merger->request;
-	struct map named = {0};
 
 	add_group(merger, NO_NAME, true);
 	if (request->settings->base_use == BASE_PARENT)
 		add_group(merger, NO_NAME, true);
 	EACH (unit, &merger->units) {
-		if (merger_has_one_output(merger)) {
+		if (merger_has_one_output(merger))
 			unit->group =
 				unit->role == UNIT_BASE ? PARENT_GROUP : merger->groups.count - 1;
-		} else if (!unit->child) {
+		else if (unit->child)
+			unit->group = named_group(merger, unit->child);
+		else
 			unit->group = add_group(merger, unit->name, false);
-		} else {
-			uint32_t *group = map_at(&named, unit->child);
-
-			if (!*group)
-				*group = add_group(merger, unit->child, request->settings->kernel);
-			unit->group = *group;
-		}
 	}
-	for (uint32_t i = 0; i < request->image_count; i++)
-		if (request->images[i].child && !(*map_at(&named, request->images[i].child))++)
-			add_group(merger, request->images[i].child, true);
-	map_free(&named);
+	/* The rest have no units. They go by name, as images come in the order that is fastest. */
+	index_list names = {0};
+
+	for (uint32_t i = 0; i < request->image_count; i++) {
+		if (request->images[i].child)
+			vec_push(&names, request->images[i].child);
+		EACH (range, &request->images[i].builtins)
+			vec_push(&names, range->module);
+	}
+	strings_sort(request->strings, names.items, names.count);
+	EACH (name, &names)
+		named_group(merger, *name);
+	vec_free(&names);
 }
 
 void gather_units(struct merger *merger, struct merge_summary *summary)
@@ -149,12 +161,14 @@ void gather_units(struct merger *merger, struct merge_summary *summary)
 	hash_shapes(merger);
 
 	EACH (unit, &merger->units) {
-		unit->child = request->images[unit->image].child;
+		unit->child = child_of_unit(&request->images[unit->image], unit);
 		if (!unit->child && request->unit_children)
 			unit->child = mapped_child(merger, unit->name, summary);
 		unit->sort_names[0] = string_text(request->strings, unit->child);
 		unit->sort_names[1] = string_text(request->strings, unit->name);
 		summary->units += unit->role != UNIT_BASE;
+		if (unit->role != UNIT_BASE)
+			vec_push(&summary->unit_names, unit->is_nameless ? NO_NAME : unit->name);
 	}
 	vec_sort(&merger->units, compare_units);
 	parallel_each(request->team, merger->units.count, hash_unit, merger);

@@ -44,6 +44,7 @@ void merger_free(struct merger *merger)
 	graph_free(&merger->graph);
 	vec_free(&merger->units);
 	vec_free(&merger->groups);
+	map_free(&merger->named_groups);
 	vec_free(&merger->bindings);
 	vec_free(&merger->nodes);
 	vec_free(&merger->roots);
@@ -62,20 +63,45 @@ static void keep_base(struct merger *merger, struct graph *graph)
 			type->flags = 0;
 }
 
+/* An initialiser may fill a flexible array, which the type's size does not count. */
+static bool is_open_ended(struct gauge *gauge, type_id id)
+{
+	enum { MAX_STEPS = 64 };
+	type_id pending[MAX_STEPS] = {id};
+
+	for (uint32_t next = 0, count = 1; next < count; next++) {
+		const struct type *type =
+			graph_type(gauge->graph, gauge_resolve(gauge, pending[next]));
+
+		if (type->kind == KIND_ARRAY && !type->size)
+			return true;
+		if (!kind_is_record(type->kind) || !type->count)
+			continue;
+		for (uint32_t i = type->kind == KIND_UNION ? 0 : type->count - 1;
+		     i < type->count && count < MAX_STEPS; i++)
+			pending[count++] = graph_members(gauge->graph, type)[i].type;
+	}
+	return false;
+}
+
 static void record_unit(const struct merger *merger, const struct shaper *shaper,
 			const struct unit *unit, struct unit_record *record)
 {
-	const uint8_t pointer_size = merger->request.settings->target.pointer_size;
+	struct gauge gauge = {.graph = &unit->graph,
+			      .pointer_size = merger->request.settings->target.pointer_size};
 
 	vec_assign(&record->held, &shaper->held);
 	if (!unit->symbols.count || unit->role == UNIT_BASE)
 		return;
 	vec_assign(&record->symbols, &unit->symbols);
 	EACH (symbol, &record->symbols) {
-		if (symbol->kind == SYMBOL_DATA && !symbol->size_is_exact)
-			symbol->size = graph_size_of(&unit->graph, symbol->type, pointer_size);
+		if (symbol->kind == SYMBOL_DATA && !symbol->size_is_exact) {
+			symbol->size = gauge_size(&gauge, symbol->type);
+			symbol->is_open_ended = is_open_ended(&gauge, symbol->type);
+		}
 		symbol->type = shaper->types.items[symbol->type].cited_as;
 	}
+	gauge_free(&gauge);
 }
 
 /* The base's list is not of distinct shapes but of its types, so that a position is an id. */
@@ -96,7 +122,7 @@ bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32
 				     .image = image};
 
 	worker->types_in += unit->graph.types.count - 1;
-	adapt_graph(&merger->adapter, &unit->graph);
+	adapt_graph(&merger->adapter, &unit->graph, unit->char_sign);
 	if (unit->role == UNIT_BASE)
 		keep_base(merger, &unit->graph);
 	else if (merger->request.settings->reverse_dimensions)
@@ -144,7 +170,7 @@ static void decide(void *context, uint32_t task, uint32_t worker)
 
 	(void)worker;
 	if (task == 0) {
-		bind_symbols(decisions->merger, decisions->summary);
+		bind_symbols(decisions->merger, &decisions->summary->ledger);
 	} else {
 		elect_winners(decisions->merger, decisions->type_team, decisions->summary);
 		mark_private_shapes(decisions->merger, decisions->type_team);

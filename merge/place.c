@@ -79,7 +79,6 @@ void group_symbols(struct merger *merger)
 		const struct unit_record *unit = &merger->units.items[binding->unit];
 		const string_id file = binding->symbol->file;
 
-		binding->group = unit->group;
 		if (!file || !unit->is_nameless || unit->child || merger_has_one_output(merger) ||
 		    merger->nodes.items[binding->node].home != PARENT_GROUP)
 			continue;
@@ -134,7 +133,8 @@ void place_symbols(const struct merger *merger, const type_id *types, struct dic
 			  .by_name = holder == binding,
 			  .is_outranked = holder->node != binding->node,
 			  .is_yielding = yields(merger, binding, &bindings[names[name].best - 1]),
-			  .by_address = binding->by_address});
+			  .by_address = binding->by_address,
+			  .is_copy = binding->is_copy});
 	}
 	map_free(&holders);
 }

@@ -35,9 +35,10 @@ struct binding {
 	const struct symtab_entry *entry; /* NULL if the image has no symbol table */
 	const struct unit_symbol *symbol;
 	uint32_t unit;
+	uint32_t candidate; /* only while its image is being bound */
 	node_id node;
-	group_id group;	 /* where it goes if another symbol has its name */
-	bool by_address; /* see struct dict_symbol */
+	group_id group;		  /* where it goes if another symbol has its name */
+	bool by_address, is_copy; /* see struct dict_symbol */
 };
 
 /* Who uses something: nobody, one group, or several. */
@@ -111,6 +112,7 @@ struct merger {
 
 	VEC(struct unit_record) units; /* sorted by child, name and content */
 	VEC(struct group) groups;
+	struct map named_groups; /* by the name of their child */
 	struct shape_facts *facts;
 	uint32_t shape_count;
 	uint64_t member_count;	  /* of all shapes */
@@ -162,7 +164,11 @@ bool outranks(const struct merger *merger, shape_id a, shape_id b);
 void gather_units(struct merger *merger, struct merge_summary *summary);
 void elect_winners(struct merger *merger, struct team team, struct merge_summary *summary);
 void mark_private_shapes(struct merger *merger, struct team team);
-void bind_symbols(struct merger *merger, struct merge_summary *summary);
+void bind_symbols(struct merger *merger, struct ledger *ledger);
+/* The named child that a unit of the image belongs to, if any. */
+string_id child_of_unit(const struct image *image, const struct unit_record *unit);
+/* Gives a group to each binding from `first` on, which are the image's. */
+void route_bindings(struct merger *merger, const struct image *image, uint32_t first);
 void expand_graph(struct merger *merger);
 void fold_graph(struct merger *merger);
 void group_symbols(struct merger *merger);

@@ -46,12 +46,9 @@ bool unit_map_read(struct unit_map *map, const char *path, const struct strings 
 	bool ok = word_file_read(&file, path, WORDS, err);
 
 	*map = (struct unit_map){.path = path};
-	for (uint32_t first = 0, end = 0; ok && first < file.words.count; first = end) {
-		while (end < file.words.count &&
-		       file.words.items[end].line == file.words.items[first].line)
-			end++;
-		ok = add_line(map, &file.words.items[first], end - first, strings, err);
-	}
+	for (uint32_t first = 0, count; ok && (count = word_file_line_length(&file, first));
+	     first += count)
+		ok = add_line(map, &file.words.items[first], count, strings, err);
 	word_file_free(&file);
 	return ok;
 }

@@ -3,8 +3,8 @@ short_hash = executable(
   'ctfmerge-short-hash',
   files('../common/base/intern.c', '../merge/ctfmerge.c', '../merge/gather.c', '../merge/shaper.c'),
   c_args: '-DHASH_MASK=0xf',
-  link_with: [merge, writer],
-  dependencies: common,
+  link_with: [convert, merge, writer],
+  dependencies: [common, libdwarf],
   build_by_default: false,
 )
 

@@ -140,3 +140,4 @@ class Check(harness.Case):
             for options in (["a.o"], ["lib"], ["--raw", "lib"]):
                 self.quietly("ctfconvert", f"--format={dialect}", "-o", "out", *options)
                 self.assertEqual(self.quietly("ctfdump", "--check", "--strict", "out"), "")
+                (self.dir / "out").unlink()

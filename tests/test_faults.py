@@ -26,8 +26,8 @@ class Faults(harness.Case):
 
     def outcomes(self, kind, number=0, commands=COMMANDS):
         """Has each call of a kind go wrong in turn. Yields the result, and whether it wrote."""
-        old = self.read("old")
         for command in commands:
+            old = b"earlier output" if "--raw" in command else self.read("old")
             self.write("work/prog", old)
             self.quietly(*command)
             new = self.read("work/prog")

@@ -29,7 +29,7 @@ class Limits(harness.Case):
             lambda n: [entry("typedef", f"t{n}", n + 1, label=n)],
         )
         chain = [line for n in range(DEPTH) for line in steps[n % 4](n)]
-        self.assemble([*chain, entry("pointer", "int", label=DEPTH), variable("v", 0)])
+        self.assemble([*chain, entry("pointer", "int", label=DEPTH), variable("v", 0, 8)])
         self.on_a_small_stack("ctfconvert", "a.o")
         self.on_a_small_stack("ctfmerge", "--format=freebsd", "-o", "a.o")
         self.on_a_small_stack("ctfmerge", "--format=gnu", "--raw", "-o", "out", "a.o")
@@ -57,7 +57,7 @@ class Limits(harness.Case):
             self.fails("a.o: unit a.c: .*cycle", "ctfconvert", "a.o")
 
     def test_one_odd_type_does_not_sink_the_file(self):
-        odd = [entry("reference", "int", 8, label=1), entry("struct", "s", 12, label=2)]
+        odd = [entry("set", "int", 8, label=1), entry("struct", "s", 12, label=2)]
         odd += [entry("member", "odd", 1, 0), entry("member", "after", "int", 8), END]
         self.assemble(odd)
         found = self.convert("a.o", warning="1 type approximated").parent.type("struct s")

@@ -95,14 +95,15 @@ static void put_header(const struct encoder *encoder, const struct header_names 
 	buffer_u32(out, (uint32_t)encoder->strings->text.size);
 }
 
-bool encode_dict(const struct encoding *encoding, const struct dict *dict,
-		 struct string_table *strings, struct team team, struct buffer *out,
-		 struct error *err)
+bool encode_dict(const struct encoding *encoding, const struct dict *dict, struct scratch *scratch,
+		 struct team team, struct buffer *out, struct error *err)
 {
 	const struct settings *settings = encoding->request->settings;
+	struct string_table *strings = &scratch->strings;
 	struct encoder encoder = {.encoding = encoding,
 				  .dict = dict,
 				  .strings = strings,
+				  .gauge = &scratch->gauge,
 				  .body.big_endian = settings->target.big_endian};
 	const struct header_names names = name_header(&encoder);
 	struct buffer packed = {0};

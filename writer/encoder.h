@@ -16,10 +16,17 @@ struct encoding {
 	bool is_dynamic;	     /* the slots are .dynsym's */
 };
 
+/* One worker's, for one dictionary after another. */
+struct scratch {
+	struct string_table strings;
+	struct gauge gauge;
+};
+
 struct encoder {
 	const struct encoding *encoding;
 	const struct dict *dict;
 	struct string_table *strings;
+	struct gauge *gauge; /* of the family's graph */
 	struct buffer body;
 	uint32_t offsets[SECTION_COUNT];
 	bool is_indexed[SYMBOL_KIND_COUNT];
@@ -81,7 +88,6 @@ void put_gnu_symbols(struct encoder *encoder);
 bool prepare_sun_symbols(struct encoder *encoder, struct error *err);
 void put_sun_symbols(struct encoder *encoder);
 
-/* The whole dictionary, compressed by `team`. `strings` is scratch memory. */
-bool encode_dict(const struct encoding *encoding, const struct dict *dict,
-		 struct string_table *strings, struct team team, struct buffer *out,
-		 struct error *err);
+/* The whole dictionary, compressed by `team`. */
+bool encode_dict(const struct encoding *encoding, const struct dict *dict, struct scratch *scratch,
+		 struct team team, struct buffer *out, struct error *err);

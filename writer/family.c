@@ -4,7 +4,7 @@
 
 struct job {
 	const struct encoding *encoding;
-	struct string_table *tables; /* by worker */
+	struct scratch *scratch; /* by worker */
 	struct buffer *dicts;
 };
 
@@ -54,7 +54,7 @@ static bool encode_child(void *context, uint32_t index, uint32_t worker, struct 
 	const struct encoding *encoding = job->encoding;
 
 	return encode_dict(encoding, &encoding->family->dicts.items[index + 1],
-			   &job->tables[worker - encoding->request->team.first],
+			   &job->scratch[worker - encoding->request->team.first],
 			   team_of_one(worker), &job->dicts[index + 1], err);
 }
 
@@ -124,8 +124,9 @@ static bool encode_family(struct job *job, struct buffer *out, struct error *err
 	const struct team team = encoding->request->team;
 
 	if (!needs_archive(encoding->request->settings, family))
-		return encode_dict(encoding, vec_last(&family->dicts), job->tables, team, out, err);
-	if (!encode_dict(encoding, family->dicts.items, job->tables, team, job->dicts, err) ||
+		return encode_dict(encoding, vec_last(&family->dicts), job->scratch, team, out,
+				   err);
+	if (!encode_dict(encoding, family->dicts.items, job->scratch, team, job->dicts, err) ||
 	    !parallel_for(team, family->dicts.count - 1, encode_child, job, err))
 		return false;
 	put_archive(job, out);
@@ -138,15 +139,21 @@ bool writer_encode(const struct write_request *request, const struct family *fam
 	struct encoding encoding = {.request = request,
 				    .family = family,
 				    .layout = layout_of(request->settings->target.dialect)};
-	SCOPED struct string_table *tables = NEW(struct string_table, request->team.size);
+	SCOPED struct scratch *scratch = NEW(struct scratch, request->team.size);
 	SCOPED struct buffer *dicts = NEW(struct buffer, family->dicts.count);
-	struct job job = {&encoding, tables, dicts};
+	struct job job = {&encoding, scratch, dicts};
 
 	*out = (struct buffer){0};
+	for (uint32_t i = 0; i < request->team.size; i++)
+		scratch[i].gauge =
+			(struct gauge){.graph = &family->graph,
+				       .pointer_size = request->settings->target.pointer_size};
 	const bool ok = read_elf_tables(&encoding, err) && encode_family(&job, out, err);
 
-	for (uint32_t i = 0; i < request->team.size; i++)
-		string_table_free(&tables[i]);
+	for (uint32_t i = 0; i < request->team.size; i++) {
+		string_table_free(&scratch[i].strings);
+		gauge_free(&scratch[i].gauge);
+	}
 	for (uint32_t i = 0; i < family->dicts.count; i++)
 		buffer_free(&dicts[i]);
 	slots_free(&encoding.slots);

@@ -70,12 +70,15 @@ static void report_if_lost(const struct encoder *encoder, const struct dict_symb
 	if (!symbol->is_outranked &&
 	    ((is_indexed && !symbol->is_yielding) || has_variables(encoder)))
 		return;
-	if (is_indexed || !slots_end_of(&encoder->encoding->slots, symbol))
-		losses_add(request->losses, LOSS_SYMBOL, encoder->dict->unit_name, "'%s' %s",
-			   string_text(request->strings, symbol->name),
-			   symbol->is_outranked || symbol->is_yielding
-				   ? "also names a symbol of another type"
-				   : "has no slot in an unindexed table");
+	if (!is_indexed && slots_end_of(&encoder->encoding->slots, symbol))
+		return;
+	if (!symbol->is_copy)
+		ledger_withdraw(request->ledger, SYMBOL_LOST);
+	losses_add(request->losses, LOSS_SYMBOL, encoder->dict->unit_name, "'%s' %s",
+		   string_text(request->strings, symbol->name),
+		   symbol->is_outranked || symbol->is_yielding
+			   ? "also names a symbol of another type"
+			   : "has no slot in an unindexed table");
 }
 
 void prepare_gnu_symbols(struct encoder *encoder)

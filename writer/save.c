@@ -3,6 +3,7 @@
  * other sections in their old order, the CTF, the section headers, and whatever trailed the
  * original. Rewriting the result changes nothing.
  */
+#include "common/elf/ar.h"
 #include "writer/output_file.h"
 #include "writer/section_plan.h"
 #include "writer/writer.h"
@@ -19,6 +20,10 @@ struct placement {
 struct file_layout {
 	uint64_t fixed_end;
 	VEC(struct placement) moved; /* in the order of the new file */
+	VEC(struct view {
+		uint32_t segment;
+		const struct planned_section *section;
+	}) views; /* the segments that move with their sections */
 	uint64_t table_offset;
 };
 
@@ -32,22 +37,54 @@ static uint64_t end_of(const struct elf_section *section)
 	return section->bytes.size ? section->header.sh_offset + section->bytes.size : 0;
 }
 
-static uint64_t find_fixed_end(const struct elf *elf)
+static uint64_t segment_end(const GElf_Phdr *segment)
 {
-	uint64_t end = elf->loaded_end;
+	return segment->p_filesz ? segment->p_offset + segment->p_filesz : 0;
+}
 
+/* A segment that is not loaded, such as RISC-V's attributes, is just a view of one section. */
+static bool is_view_of(const GElf_Phdr *segment, const struct planned_section *section)
+{
+	return segment->p_type != PT_LOAD && segment->p_filesz &&
+	       !(section->header.sh_flags & SHF_ALLOC) &&
+	       section->header.sh_offset == segment->p_offset &&
+	       section->bytes.size == segment->p_filesz;
+}
+
+/* Such a segment moves only if it stands in the way of the space that stripping has freed. */
+static void find_fixed_end(struct file_layout *layout, const struct section_plan *plan)
+{
+	enum { MAX_MOVED = 8 };
+	const struct elf *elf = plan->elf;
+	uint32_t tried = 0;
+
+	layout->fixed_end = elf->headers_end;
+	EACH (segment, &elf->segments) {
+		const struct planned_section *viewed = NULL;
+
+		if (segment->p_type != PT_LOAD && segment->p_offset > plan->first_removed &&
+		    tried++ < MAX_MOVED)
+			EACH (section, &plan->sections)
+				viewed = is_view_of(segment, section) ? section : viewed;
+		if (viewed)
+			vec_push(&layout->views,
+				 {(uint32_t)(segment - elf->segments.items), viewed});
+		else
+			layout->fixed_end = MAX(layout->fixed_end, segment_end(segment));
+	}
 	EACH (section, &elf->sections)
 		if (elf->header.e_type != ET_REL && (section->header.sh_flags & SHF_ALLOC))
-			end = MAX(end, end_of(section));
-	return end;
+			layout->fixed_end = MAX(layout->fixed_end, end_of(section));
 }
 
 static struct bytes find_trailer(const struct elf *elf)
 {
-	uint64_t end = MAX(elf->loaded_end,
+	uint64_t end = MAX(elf->headers_end,
 			   elf->header.e_shoff + elf->sections.count * section_header_size(elf));
 	struct bytes trailer = {0};
 
+	EACH (segment, &elf->segments)
+		end = MAX(end, segment_end(segment));
 	EACH (section, &elf->sections)
 		end = MAX(end, end_of(section));
 	bytes_slice(elf->bytes, end, elf->bytes.size - end, &trailer);
@@ -80,7 +117,8 @@ static bool stays_put(const struct section_plan *plan, const struct planned_sect
 
 static void lay_out(struct file_layout *layout, const struct section_plan *plan)
 {
-	*layout = (struct file_layout){.fixed_end = find_fixed_end(plan->elf)};
+	*layout = (struct file_layout){0};
+	find_fixed_end(layout, plan);
 	uint64_t offset = layout->fixed_end;
 
 	EACH (section, &plan->sections)
@@ -120,6 +158,20 @@ static struct buffer make_elf_header(struct section_plan *plan, uint64_t table_o
 	return header;
 }
 
+static void add_program_headers(struct buffer *headers, const struct elf *elf,
+				const struct file_layout *layout)
+{
+	const size_t field =
+		elf->is_64 ? offsetof(Elf64_Phdr, p_offset) : offsetof(Elf32_Phdr, p_offset);
+
+	buffer_append(headers, elf->bytes.data + headers->size,
+		      (size_t)elf->headers_end - headers->size);
+	EACH (view, &layout->views)
+		store_uint(headers->data + elf->header.e_phoff +
+				   (size_t)view->segment * elf->header.e_phentsize + field,
+			   view->section->header.sh_offset, elf->is_64 ? 8 : 4, elf->big_endian);
+}
+
 static struct buffer make_section_table(const struct section_plan *plan)
 {
 	const size_t wide = plan->elf->is_64 ? 8 : 4;
@@ -148,6 +200,7 @@ static void write_elf(struct output_file *output, struct section_plan *plan,
 	struct buffer header = make_elf_header(plan, layout->table_offset);
 	struct buffer table = make_section_table(plan);
 
+	add_program_headers(&header, plan->elf, layout);
 	output_write(output, buffer_bytes(&header));
 	output_write(output, (struct bytes){plan->elf->bytes.data + header.size,
 					    (size_t)layout->fixed_end - header.size});
@@ -201,8 +254,22 @@ static bool save_elf(const struct write_request *request, struct bytes ctf, cons
 		ok = output_finish(&output, err);
 	}
 	vec_free(&layout.moved);
+	vec_free(&layout.views);
 	section_plan_free(&plan);
 	return ok;
+}
+
+static bool holds_code(const char *path)
+{
+	struct file file;
+	struct error ignored;
+
+	if (!path_is_file(path) || path_is_stdout(path) || !file_open(&file, path, &ignored))
+		return false;
+	const bool is_code = is_elf(file.bytes) || is_ar(file.bytes);
+
+	file_close(&file);
+	return is_code;
 }
 
 bool writer_save(const struct write_request *request, struct bytes ctf, const char *path,
@@ -212,6 +279,9 @@ bool writer_save(const struct write_request *request, struct bytes ctf, const ch
 
 	if (!request->settings->raw)
 		return save_elf(request, ctf, path, err);
+	if (holds_code(path))
+		return error_set(
+			err, "%s: is an ELF file or a library, which --raw would overwrite", path);
 	if (!output_open(&output, path, NULL, err))
 		return false;
 	output.is_build_product = true;

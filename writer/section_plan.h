@@ -16,6 +16,7 @@ struct section_plan {
 	const struct elf *elf;
 	VEC(struct planned_section) sections;
 	uint32_t names_index, ctf_index;
+	uint64_t first_removed; /* the file offset of the earliest bytes that were taken out */
 };
 
 /* The file's sections with `ctf` added or replaced, and without those that `settings` drop. */

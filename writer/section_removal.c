@@ -7,11 +7,6 @@ static bool is_removed(const struct section_plan *plan, uint64_t index)
 	return index < plan->sections.count && plan->sections.items[index].is_removed;
 }
 
-static bool is_relocation(const GElf_Shdr *header)
-{
-	return header->sh_type == SHT_REL || header->sh_type == SHT_RELA;
-}
-
 /* A group is a word of flags, then its members. */
 static bool group_survives(const struct section_plan *plan, const struct planned_section *group)
 {
@@ -28,10 +23,10 @@ static void remove_dependents(struct section_plan *plan)
 
 		if (section == plan->sections.items || (header->sh_flags & SHF_ALLOC))
 			continue;
-		if (is_relocation(header))
+		if (elf_is_relocation(header))
 			section->is_removed |= is_removed(plan, header->sh_info) ||
 					       header->sh_info == plan->ctf_index;
-		if (is_relocation(header) || header->sh_type == SHT_SYMTAB_SHNDX)
+		if (elf_is_relocation(header) || header->sh_type == SHT_SYMTAB_SHNDX)
 			section->is_removed |= is_removed(plan, header->sh_link);
 	}
 	EACH (section, &plan->sections)
@@ -117,7 +112,7 @@ static void renumber_contents(struct section_plan *plan, const uint32_t *numbers
 		if (section->is_removed)
 			continue;
 		header->sh_link = renumber(plan, numbers, header->sh_link);
-		if (is_relocation(header) || (header->sh_flags & SHF_INFO_LINK))
+		if (elf_is_relocation(header) || (header->sh_flags & SHF_INFO_LINK))
 			header->sh_info = renumber(plan, numbers, header->sh_info);
 		if (header->sh_type == SHT_GROUP)
 			renumber_group(plan, numbers, section);
@@ -134,8 +129,13 @@ void plan_remove_sections(struct section_plan *plan)
 	bool removes_any = false;
 
 	remove_dependents(plan);
+	plan->first_removed = UINT64_MAX;
 	for (uint32_t index = 0; index < plan->sections.count; index++) {
-		removes_any |= is_removed(plan, index);
+		const struct planned_section *section = &plan->sections.items[index];
+
+		removes_any |= section->is_removed;
+		if (section->is_removed && section->bytes.size)
+			plan->first_removed = MIN(plan->first_removed, section->header.sh_offset);
 		if (!is_removed(plan, index))
 			numbers[index] = kept;
 		kept += !is_removed(plan, index) || index < first_movable;

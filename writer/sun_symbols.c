@@ -5,7 +5,7 @@
 static const struct type *signature(const struct encoder *encoder, type_id id)
 {
 	const struct graph *graph = &encoder->encoding->family->graph;
-	const struct type *type = graph_type(graph, graph_resolve(graph, id));
+	const struct type *type = graph_type(graph, gauge_resolve(encoder->gauge, id));
 
 	return type->kind == KIND_FUNCTION ? type : NULL;
 }
@@ -18,6 +18,9 @@ bool prepare_sun_symbols(struct encoder *encoder, struct error *err)
 		const char *name = string_text(encoding->request->strings, symbol->name);
 		const struct type *function = signature(encoder, symbol->type);
 
+		if (!slots_end_of(&encoding->slots, symbol))
+			ledger_withdraw(encoding->request->ledger,
+					encoding->slots.is_present ? SYMBOL_SLOTLESS : SYMBOL_LOST);
 		if (!encoding->slots.is_present)
 			losses_add(encoding->request->losses, LOSS_SYMBOL, encoder->dict->unit_name,
 				   "'%s' has no place in this format without a symbol table", name);

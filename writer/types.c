@@ -124,11 +124,9 @@ static void put_array(struct encoder *encoder, type_id id)
 	const struct type *array = graph_type(graph, id);
 	const bool is_countable = array->size <= UINT32_MAX;
 
-	put_size(encoder,
-		 is_countable && encoding->layout->dialect != DIALECT_FREEBSD
-			 ? 0
-			 : graph_size_of(graph, id,
-					 encoding->request->settings->target.pointer_size));
+	put_size(encoder, is_countable && encoding->layout->dialect != DIALECT_FREEBSD
+				  ? 0
+				  : gauge_size(encoder->gauge, id));
 	put_id(encoder, array->ref);
 	put_id(encoder, graph_members(graph, array)->type);
 	buffer_u32(&encoder->body, is_countable ? (uint32_t)array->size : 0);

@@ -13,6 +13,7 @@ struct write_request {
 	const struct settings *settings;
 	const struct strings *strings;
 	const struct losses *losses;
+	struct ledger *ledger; /* is told of the symbols for which the format has no room */
 	struct team team;
 	/* The file whose symbols the output describes, and which it goes into; or both NULL. */
 	const struct file *file;

@@ -55,10 +55,19 @@ bool file_open(struct file *file, const char *path, struct error *err)
 	return true;
 }
 
+void file_replace_bytes(struct file *file, const uint8_t *data, size_t size)
+{
+	if (file->is_copy)
+		free((void *)file->bytes.data);
+	else if (file->bytes.size)
+		munmap((void *)file->bytes.data, file->bytes.size);
+	file->bytes = (struct bytes){data, size};
+	file->is_copy = true;
+}
+
 void file_close(struct file *file)
 {
-	if (file->bytes.size)
-		munmap((void *)file->bytes.data, file->bytes.size);
+	file_replace_bytes(file, NULL, 0);
 	free(file->path);
 	*file = (struct file){0};
 }
@@ -67,7 +76,7 @@ void file_release(const struct file *file, struct bytes part)
 {
 	const uintptr_t offset = (uintptr_t)part.data - (uintptr_t)file->bytes.data;
 
-	if (offset >= file->bytes.size || part.size > file->bytes.size - offset)
+	if (file->is_copy || offset >= file->bytes.size || part.size > file->bytes.size - offset)
 		return;
 	const size_t start = offset / RELEASE_STEP * RELEASE_STEP;
 	const size_t end = (offset + part.size) / RELEASE_STEP * RELEASE_STEP;

@@ -12,12 +12,16 @@ struct file {
 	dev_t device;
 	ino_t inode;
 	mode_t mode;
+	bool is_copy; /* `bytes` is on the heap, and not what the disk holds */
 };
 
 /* Only regular files open: a FIFO or a device could block for ever. Errors name the path. */
 bool file_open(struct file *file, const char *path, struct error *err);
 /* Safe on a zeroed file. */
 void file_close(struct file *file);
+
+/* Takes `data`, from malloc(), as the file's content from now on. */
+void file_replace_bytes(struct file *file, const uint8_t *data, size_t size);
 
 /* Gives back pages up to the end of `part`, if it lies in the file. They can still be read. */
 void file_release(const struct file *file, struct bytes part);

@@ -34,16 +34,41 @@ static void print_conflict(const struct conflict *conflict)
 	printf(": %" PRIu32 " definitions\n", conflict->variants);
 }
 
+static void print_ledger(const struct ledger *ledger)
+{
+	static const char *const symbols[SYMBOL_CLASS_COUNT] = {
+		[SYMBOL_TYPED] = "typed",
+		[SYMBOL_GENERATED] = "made by the compiler, or local to a function",
+		[SYMBOL_INDIRECT] = "indirect, and not declared",
+		[SYMBOL_FOREIGN] = "with no C behind them in the debug data",
+		[SYMBOL_SLOTLESS] = "of a sort that this format does not list",
+		[SYMBOL_LOST] = "lost",
+	};
+	static const char *const definitions[DEFINITION_CLASS_COUNT] = {
+		[DEFINITION_BOUND] = "bound",
+		[DEFINITION_REMADE] = "cloned or remade by the compiler",
+		[DEFINITION_DISCARDED] = "discarded by the linker",
+		[DEFINITION_UNNAMED] = "overridden, or without a symbol",
+		[DEFINITION_LOST] = "lost",
+	};
+
+	printf("  ledger:       %" PRIu32 " symbols\n", ledger->symbol_total);
+	for (enum symbol_class class = 0; class < SYMBOL_CLASS_COUNT; class ++)
+		printf("    %10" PRIu32 "  %s\n", (uint32_t)ledger->symbols[class], symbols[class]);
+	printf("                %" PRIu32 " definitions\n", ledger->definition_total);
+	for (enum definition_class class = 0; class < DEFINITION_CLASS_COUNT; class ++)
+		printf("    %10" PRIu32 "  %s\n", ledger->definitions[class], definitions[class]);
+}
+
 void stats_print(struct stats *stats, const char *path, const struct family *family)
 {
 	static const char *const stages[STAGE_COUNT] = {"open", "read", "merge", "encode", "write"};
 	struct merge_summary *merged = &stats->merged;
-	uint64_t types = 0, symbols = 0;
+	const uint32_t typed = merged->ledger.symbols[SYMBOL_TYPED];
+	uint64_t types = 0;
 
-	EACH (dict, &family->dicts) {
+	EACH (dict, &family->dicts)
 		types += dict->count;
-		symbols += dict->symbols.count;
-	}
 	vec_sort(&merged->conflicts, compare_conflicts);
 	flockfile(stdout);
 	printf("%s:\n", path);
@@ -51,8 +76,9 @@ void stats_print(struct stats *stats, const char *path, const struct family *fam
 	       stats->other_units);
 	printf("  types:        %" PRIu64 " in, %" PRIu64 " out, %" PRIu64 " of them in children\n",
 	       merged->types_in, types, types - family->dicts.items[0].count);
-	printf("  symbols:      %" PRIu64 " typed, %" PRIu32 " not described\n", symbols,
-	       merged->untyped_symbols);
+	printf("  symbols:      %" PRIu32 " typed, %" PRIu32 " not described\n", typed,
+	       merged->ledger.symbol_total - typed);
+	print_ledger(&merged->ledger);
 	printf("  dictionaries: %" PRIu32 "\n", family->dicts.count);
 	printf("  bytes:        %" PRIu64 " in, %" PRIu64 " out\n", stats->bytes_in,
 	       stats->bytes_out);

@@ -123,3 +123,13 @@ void word_file_free(struct word_file *file)
 		free(word->text);
 	vec_free(&file->words);
 }
+
+uint32_t word_file_line_length(const struct word_file *file, uint32_t first)
+{
+	uint32_t end = first;
+
+	while (end < file->words.count &&
+	       file->words.items[end].line == file->words.items[first].line)
+		end++;
+	return end - first;
+}

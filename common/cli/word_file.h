@@ -27,3 +27,6 @@ enum word_syntax {
 bool word_file_read(struct word_file *file, const char *path, enum word_syntax syntax,
 		    struct error *err);
 void word_file_free(struct word_file *file);
+
+/* How many words from the one at `first` lie on its line; 0 at the end. */
+uint32_t word_file_line_length(const struct word_file *file, uint32_t first);

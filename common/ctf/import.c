@@ -325,6 +325,9 @@ void ctf_import(const struct ctf_source *source, const struct ctf_dict *dict, st
 		unit->name = source->name;
 		unit->is_nameless = true;
 	}
+	/* These dialects have kept `signed char` only where it is not `char`. */
+	if (dict->image->layout->dialect != DIALECT_GNU)
+		unit->char_sign = CHAR_UNSIGNED;
 	vec_assign(&graph->types, &dict->graph.types);
 	vec_assign(&graph->members, &dict->graph.members);
 	add_symbols(&import);

@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include "common/base/unpack.h"
+
 enum { FIRST_MADE_UP_ADDRESS = 0x10000, NOTE_BUILD_ID = 3 };
 
 bool is_elf(struct bytes bytes)
@@ -30,9 +32,7 @@ const char *describe_foreign_file(struct bytes bytes)
 		return "is LLVM bitcode from -flto, not ELF; run ctfconvert on the linked file";
 	if (bytes_start_with(bytes, "!<arch>\n") || bytes_start_with(bytes, "!<thin>\n"))
 		return "is an ar archive, not ELF; convert its objects before archiving them";
-	if (bytes_start_with(bytes, "\xfd"
-				    "7zXZ") ||
-	    bytes_start_with(bytes, "\x1f\x8b") || bytes_start_with(bytes, "\x28\xb5\x2f\xfd"))
+	if (is_packed(bytes))
 		return "is a compressed file, not ELF; decompress it first";
 	if (is_text(bytes))
 		return "is text (a linker script or source file?), not ELF";
@@ -54,7 +54,7 @@ static bool read_segments(struct elf *elf, Elf *handle, struct error *err)
 	const size_t entry_size = elf->is_64 ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
 	size_t count = elf->header.e_phnum;
 
-	elf->loaded_end = elf->is_64 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr);
+	elf->headers_end = elf->is_64 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr);
 	if (count == PN_XNUM && elf->sections.count)
 		count = elf->sections.items[0].header.sh_info;
 	if (!count)
@@ -62,15 +62,16 @@ static bool read_segments(struct elf *elf, Elf *handle, struct error *err)
 	if (elf->header.e_phentsize != entry_size ||
 	    !table_fits(elf, elf->header.e_phoff, count, entry_size))
 		return error_set(err, "is truncated or damaged: the program headers do not fit");
-	elf->loaded_end = MAX(elf->loaded_end, elf->header.e_phoff + count * entry_size);
+	elf->headers_end = MAX(elf->headers_end, elf->header.e_phoff + count * entry_size);
 	for (size_t i = 0; i < count; i++) {
 		GElf_Phdr segment;
 
 		if (!gelf_getphdr(handle, (int)i, &segment))
 			return libelf_failed(err);
 		/* A separate debug file keeps the segments of a file whose bytes it lacks. */
-		if (segment.p_filesz && table_fits(elf, segment.p_offset, segment.p_filesz, 1))
-			elf->loaded_end = MAX(elf->loaded_end, segment.p_offset + segment.p_filesz);
+		if (!table_fits(elf, segment.p_offset, segment.p_filesz, 1))
+			segment.p_filesz = 0;
+		vec_push(&elf->segments, segment);
 	}
 	return true;
 }
@@ -162,6 +163,7 @@ bool elf_open(struct elf *elf, struct bytes bytes, struct error *err)
 void elf_close(struct elf *elf)
 {
 	vec_free(&elf->sections);
+	vec_free(&elf->segments);
 }
 
 const struct elf_section *elf_section_named(const struct elf *elf, const char *name)

@@ -21,10 +21,19 @@ struct elf {
 	GElf_Ehdr header;
 	VEC(struct elf_section) sections;
 	uint32_t names_index;
-	uint64_t loaded_end;  /* of the headers and segments, as a file offset */
+	VEC(GElf_Phdr) segments;
+	uint64_t headers_end; /* as a file offset */
 	uint64_t common_base; /* made-up addresses for an object's common symbols */
 	bool is_64, big_endian;
 };
+
+enum { SECTION_CREL = 0x40000014 }; /* LLVM's compact relocations */
+
+static inline bool elf_is_relocation(const GElf_Shdr *header)
+{
+	return header->sh_type == SHT_REL || header->sh_type == SHT_RELA ||
+	       header->sh_type == SECTION_CREL;
+}
 
 bool is_elf(struct bytes bytes);
 bool is_llvm_bitcode(struct bytes bytes);

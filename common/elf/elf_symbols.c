@@ -100,7 +100,11 @@ static void locate(const struct elf_symbols *table, const struct elf_symbol *sym
 	entry->address = elf_symbol_address(table, entry->index, symbol);
 	if (entry->kind == SYMBOL_FUNCTION && (machine == EM_ARM || machine == EM_MIPS))
 		entry->address &= ~(uint64_t)1; /* marks Thumb or microMIPS code */
-	entry->has_address = symbol->type != STT_TLS && !is_descriptor;
+	/* HWASan tags a variable's symbol in the top byte. Kernel addresses have bit 55 set. */
+	if (entry->kind == SYMBOL_DATA && !(entry->address >> 55 & 1))
+		entry->address &= UINT64_MAX >> 8;
+	entry->is_thread_local = symbol->type == STT_TLS;
+	entry->has_address = !is_descriptor;
 }
 
 /* .symtab spells versions `name@@DEFAULT` and `name@OLD`; .dynsym has a table of them. */
@@ -138,11 +142,14 @@ bool elf_read_symtab(const struct elf *elf, const struct elf_section *section,
 	for (uint32_t index = 1; index < table.count; index++) {
 		const struct elf_symbol symbol = elf_symbol_at(&table, index);
 
+		const char *name = bytes_string(table.names, symbol.name);
+
+		if (name && symbol.binding != STB_LOCAL && name[0] == '_')
+			symtab->has_redzones |= strcmp(name, "__asan_register_globals") == 0 ||
+						strcmp(name, "__asan_init") == 0;
 		if (symbol.type != STT_FILE &&
 		    (!is_function_or_data(symbol.type) || symbol.raw_section == SHN_UNDEF))
 			continue;
-		const char *name = bytes_string(table.names, symbol.name);
-
 		if (!name) {
 			symtab_free(symtab);
 			return error_set(err, "%s: the name of symbol %u lies outside its table",
@@ -208,10 +215,27 @@ bool elf_add_dynamic_symbols(const struct elf *elf, const struct strings *string
 			take_version(&symtab->entries.items[twin - 1], entry);
 	}
 	symtab->is_present |= dynamic.is_present;
+	symtab->has_redzones |= dynamic.has_redzones;
 	symbol_index_free(&index);
 	map_free(&has_old_version);
 	symtab_free(&dynamic);
 	return true;
+}
+
+bool elf_find_symbol(const struct elf *elf, const char *name, uint64_t *address)
+{
+	struct elf_symbols table;
+
+	elf_symbols_open(&table, elf, elf_fullest_symtab(elf));
+	for (uint32_t index = 1; index < table.count; index++) {
+		const struct elf_symbol symbol = elf_symbol_at(&table, index);
+		const char *other = bytes_string(table.names, symbol.name);
+
+		*address = symbol.value;
+		if (other && symbol.raw_section != SHN_UNDEF && strcmp(other, name) == 0)
+			return true;
+	}
+	return false;
 }
 
 const struct elf_section *elf_fullest_symtab(const struct elf *elf)

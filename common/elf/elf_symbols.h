@@ -43,6 +43,9 @@ bool elf_read_symtab(const struct elf *elf, const struct elf_section *section,
 bool elf_add_dynamic_symbols(const struct elf *elf, const struct strings *strings,
 			     struct symtab *symtab, struct error *err);
 
+/* The value of a defined symbol of any type, by a search of the whole table. */
+bool elf_find_symbol(const struct elf *elf, const char *name, uint64_t *address);
+
 /* .symtab, or else .dynsym, or else NULL. */
 const struct elf_section *elf_fullest_symtab(const struct elf *elf);
 

@@ -40,8 +40,6 @@ void adapter_init(struct adapter *adapter, const struct strings *strings, struct
 			*map_at(&adapter->spellings, string_intern(strings, base->other)) = row + 1;
 		adapter->names[row] = target.dialect == DIALECT_GNU ? gnu : sun_family;
 	}
-	if (target.dialect != DIALECT_GNU && !target.char_is_unsigned)
-		adapter->names[ROW_SIGNED_CHAR] = adapter->names[ROW_CHAR];
 }
 
 static bool is_spelling_of(const struct base_type *base, const char *name)
@@ -67,6 +65,8 @@ void adapter_free(struct adapter *adapter)
 struct pass {
 	const struct adapter *adapter;
 	struct graph *graph;
+	struct gauge gauge;
+	string_id names[COUNT_OF(base_types)]; /* by row */
 	enum dialect dialect;
 	type_id index_type;
 	struct map enums; /* by name; filled on first use */
@@ -78,7 +78,7 @@ static void respell(const struct pass *pass, struct type *type)
 	const uint32_t row = map_get(&pass->adapter->spellings, type->name);
 
 	if (row)
-		type->name = pass->adapter->names[row - 1];
+		type->name = pass->names[row - 1];
 	if (type->kind == KIND_INTEGER && (type->encoding & INTEGER_BOOL))
 		type->encoding = INTEGER_BOOL | (pass->dialect == DIALECT_GNU ? 0 : INTEGER_SIGNED);
 }
@@ -173,9 +173,9 @@ static void size_bit_field(const struct pass *pass, struct type *field)
 		field->size = base.size;
 }
 
-static void slice_to_bit_field(const struct pass *pass, struct type *slice)
+static void slice_to_bit_field(struct pass *pass, struct type *slice)
 {
-	const struct type *base = graph_type(pass->graph, graph_resolve(pass->graph, slice->ref));
+	const struct type *base = graph_type(pass->graph, gauge_resolve(&pass->gauge, slice->ref));
 	const bool has_name = base->name && (base->kind == KIND_INTEGER || base->kind == KIND_ENUM);
 
 	*slice = (struct type){
@@ -209,7 +209,7 @@ static void drop_array_qualifier(const struct pass *pass, struct type *qualifier
 	}
 }
 
-static void adapt_to_sun(const struct pass *pass, struct type *type)
+static void adapt_to_sun(struct pass *pass, struct type *type)
 {
 	if (type->kind == KIND_SLICE)
 		slice_to_bit_field(pass, type);
@@ -223,11 +223,30 @@ static void adapt_to_sun(const struct pass *pass, struct type *type)
 		*type = (struct type){0};
 }
 
-void adapt_graph(const struct adapter *adapter, struct graph *graph)
+/* The Sun family has no `signed char` where that is what `char` is. */
+static void choose_names(struct pass *pass, enum char_sign otherwise)
 {
-	struct pass pass = {.adapter = adapter, .graph = graph, .dialect = adapter->target.dialect};
+	const struct adapter *adapter = pass->adapter;
+
+	memcpy(pass->names, adapter->names, sizeof pass->names);
+	if (pass->dialect == DIALECT_GNU)
+		return;
+	const enum char_sign sign =
+		graph_char_sign(pass->graph, adapter->names[ROW_CHAR], otherwise);
+
+	if (sign ? sign == CHAR_SIGNED : !adapter->target.char_is_unsigned)
+		pass->names[ROW_SIGNED_CHAR] = pass->names[ROW_CHAR];
+}
+
+void adapt_graph(const struct adapter *adapter, struct graph *graph, enum char_sign char_sign)
+{
+	struct pass pass = {.adapter = adapter,
+			    .graph = graph,
+			    .gauge.graph = graph,
+			    .dialect = adapter->target.dialect};
 	const uint32_t count = graph->types.count;
 
+	choose_names(&pass, char_sign);
 	EACH (type, &graph->types)
 		if (type->kind == KIND_INTEGER || type->kind == KIND_FLOAT)
 			respell(&pass, type);
@@ -243,6 +262,16 @@ void adapt_graph(const struct adapter *adapter, struct graph *graph)
 		}
 	}
 	map_free(&pass.enums);
+	gauge_free(&pass.gauge);
+}
+
+enum char_sign graph_char_sign(const struct graph *graph, string_id char_name,
+			       enum char_sign otherwise)
+{
+	EACH (type, &graph->types)
+		if (type->name == char_name && type->kind == KIND_INTEGER)
+			return type->encoding & INTEGER_SIGNED ? CHAR_SIGNED : CHAR_UNSIGNED;
+	return otherwise;
 }
 
 uint8_t graph_implied_pointer_size(const struct graph *graph, const struct strings *strings)

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "common/base/map.h"
-#include "common/model/graph.h"
 #include "common/model/target.h"
+#include "common/model/unit.h"
 
 /* Read-only once made, so threads may share it. */
 struct adapter {
@@ -20,10 +20,14 @@ void adapter_init(struct adapter *adapter, const struct strings *strings, struct
 void adapter_free(struct adapter *adapter);
 
 /* Existing ids keep their meaning; a few types may be added. */
-void adapt_graph(const struct adapter *adapter, struct graph *graph);
+void adapt_graph(const struct adapter *adapter, struct graph *graph, enum char_sign char_sign);
 
 /* True for `unsigned long` and `long unsigned int`, and the like. */
 bool spell_one_base_type(const char *a, const char *b);
+
+/* That of the graph's own `char`, whose name is `char_name`, if it has one. */
+enum char_sign graph_char_sign(const struct graph *graph, string_id char_name,
+			       enum char_sign otherwise);
 
 /* The pointer size that a graph's `long` implies, or 0 if it has none. */
 uint8_t graph_implied_pointer_size(const struct graph *graph, const struct strings *strings);

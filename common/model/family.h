@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/model/graph.h"
+#include "common/model/ledger.h"
 #include "common/model/symtab.h"
 
 struct dict_symbol {
@@ -13,6 +14,7 @@ struct dict_symbol {
 	bool is_outranked; /* another of its name, with another type, holds the name */
 	bool is_yielding;  /* it is left out of the index, for a global in another child */
 	bool by_address;   /* it is known to be the symbol table's entry of this name and address */
+	bool is_copy; /* for a second module that has the same code; the ledger counts it once */
 };
 
 struct dict {
@@ -44,14 +46,17 @@ struct conflict {
 struct merge_summary {
 	uint32_t units;
 	uint64_t types_in;
-	uint32_t untyped_symbols;
+	struct ledger ledger;
 	VEC(struct conflict) conflicts;
+	VEC(string_id)
+	unit_names; /* NO_NAME for a dictionary that does not say which units it holds */
 	VEC(string_id) mapped_units; /* the names in a map of units to children that matched one */
 };
 
 static inline void merge_summary_free(struct merge_summary *summary)
 {
 	vec_free(&summary->conflicts);
+	vec_free(&summary->unit_names);
 	vec_free(&summary->mapped_units);
 }
 

@@ -35,16 +35,6 @@ static bool is_alias(uint8_t kind)
 	return kind == KIND_TYPEDEF || kind == KIND_SLICE || kind_is_qualifier(kind);
 }
 
-type_id graph_resolve(const struct graph *graph, type_id id)
-{
-	for (uint32_t steps = 0; is_alias(graph_type(graph, id)->kind); steps++) {
-		if (steps == graph->types.count)
-			return NO_TYPE;
-		id = graph_type(graph, id)->ref;
-	}
-	return id;
-}
-
 static bool size_follows_ref(uint8_t kind)
 {
 	return kind == KIND_ARRAY || kind == KIND_TYPEDEF || kind_is_qualifier(kind);
@@ -85,21 +75,76 @@ uint64_t *graph_sizes(const struct graph *graph, uint8_t pointer_size)
 	return sizes;
 }
 
-uint64_t graph_size_of(const struct graph *graph, type_id id, uint8_t pointer_size)
+static type_id *find_ends(const struct graph *graph)
 {
-	enum { MAX_STEPS = 256 };
+	type_id *ends = NEW(type_id, graph->types.count);
+	SCOPED bool *seen = NEW(bool, graph->types.count);
+	index_list chain = {0};
+
+	for (type_id start = 1; start < graph->types.count; start++) {
+		type_id id = start;
+
+		for (; !seen[id] && is_alias(graph_type(graph, id)->kind);
+		     id = graph_type(graph, id)->ref) {
+			seen[id] = true;
+			vec_push(&chain, id);
+		}
+		if (!seen[id])
+			ends[id] = id;
+		while (chain.count)
+			ends[vec_pop(&chain)] = ends[id];
+	}
+	vec_free(&chain);
+	return ends;
+}
+
+/* Whether the tables answer for `id`, which a walk has reached in that many steps. */
+static bool is_tabled(struct gauge *gauge, type_id id, uint32_t steps)
+{
+	enum { SHORT_WALK = 32 };
+
+	if (id >= gauge->count && steps >= SHORT_WALK) {
+		gauge_free(gauge);
+		gauge->count = gauge->graph->types.count;
+		gauge->sizes = graph_sizes(gauge->graph, gauge->pointer_size);
+		gauge->ends = find_ends(gauge->graph);
+	}
+	return id < gauge->count;
+}
+
+uint64_t gauge_size(struct gauge *gauge, type_id id)
+{
 	uint64_t size = 1;
 
-	for (int steps = 0; steps < MAX_STEPS; steps++) {
-		const struct type *type = graph_type(graph, id);
+	for (uint32_t steps = 0;; steps++) {
+		const struct type *type = graph_type(gauge->graph, id);
+		const bool is_known = is_tabled(gauge, id, steps);
+		const uint64_t factor =
+			is_known ? gauge->sizes[id] : size_given_ref(type, 1, gauge->pointer_size);
 
-		if (__builtin_mul_overflow(size, size_given_ref(type, 1, pointer_size), &size))
+		if (__builtin_mul_overflow(size, factor, &size))
 			return 0;
-		if (!size_follows_ref(type->kind))
+		if (is_known || !size_follows_ref(type->kind))
 			return size;
 		id = type->ref;
 	}
-	return 0;
+}
+
+type_id gauge_resolve(struct gauge *gauge, type_id id)
+{
+	for (uint32_t steps = 0; is_alias(graph_type(gauge->graph, id)->kind); steps++) {
+		if (is_tabled(gauge, id, steps))
+			return gauge->ends[id];
+		id = graph_type(gauge->graph, id)->ref;
+	}
+	return id;
+}
+
+void gauge_free(struct gauge *gauge)
+{
+	free(gauge->sizes);
+	free(gauge->ends);
+	*gauge = (struct gauge){.graph = gauge->graph, .pointer_size = gauge->pointer_size};
 }
 
 type_id graph_order_by_value(const struct graph *graph, index_list *order)

@@ -51,6 +51,7 @@ enum type_flag {
 	TYPE_VARIADIC = 2,  /* the parameters end in `...` */
 	TYPE_BIT_FIELD = 4, /* an integer that stands for a slice, in a dialect without slices */
 	TYPE_SHADOWS = 8, /* from a child dictionary, whose parent has another type of this name */
+	TYPE_REVERSED = 16, /* only while DWARF is translated: not in the machine's byte order */
 };
 
 /*
@@ -171,17 +172,31 @@ static inline uint64_t type_name_key(const struct type *type)
 /* "struct ", "union ", "enum " or "": what precedes the type's name in C. */
 const char *type_keyword(const struct type *type);
 
-/* Looks through typedefs, qualifiers and slices. NO_TYPE if they form a cycle. */
-type_id graph_resolve(const struct graph *graph, type_id id);
-
 /*
  * The size in bytes of every type, in time linear in the graph. It is 0 for what has none, is part
  * of a cycle, or overflows. The caller frees the array.
  */
 uint64_t *graph_sizes(const struct graph *graph, uint8_t pointer_size);
 
-/* The same for one type, in bounded time: it is also 0 behind an absurdly long chain. */
-uint64_t graph_size_of(const struct graph *graph, type_id id, uint8_t pointer_size);
+/*
+ * Answers such questions one type at a time, in constant time on average: a short walk serves, and
+ * the first long one has the whole graph worked out. Set the first two fields of a zeroed one.
+ * Types may be added meanwhile, but those asked about must not change.
+ */
+struct gauge {
+	const struct graph *graph;
+	uint8_t pointer_size;
+	uint32_t count; /* of the types in the tables */
+	uint64_t *sizes;
+	type_id *ends;
+};
+
+/* As graph_sizes(). */
+uint64_t gauge_size(struct gauge *gauge, type_id id);
+/* Looks through typedefs, qualifiers and slices. NO_TYPE if they form a cycle. */
+type_id gauge_resolve(struct gauge *gauge, type_id id);
+/* Empties its tables; it can be used again. */
+void gauge_free(struct gauge *gauge);
 
 /*
  * Lists the types so that each follows those that it holds by value. Returns NO_TYPE, or else a

@@ -40,18 +40,40 @@ void symbol_index_free(struct symbol_index *index)
 	map_free(&index->values);
 }
 
+static bool is_one_of(const char *suffix, size_t length, const char *const *words)
+{
+	for (; *words; words++)
+		if (strncmp(suffix, *words, length) == 0 && !(*words)[length])
+			return true;
+	return false;
+}
+
 size_t symbol_source_length(const char *name)
 {
-	static const char *const renamings[] = {".lto_priv.", ".llvm.", ".__uniq.", "."};
+	enum { MODULE_HASH_LENGTH = 32 }; /* ThinLTO's, on statics that CFI exports */
+	static const char *const renamings[] = {"lto_priv", "llvm", "__uniq", "cfi", "dfsan", NULL};
 	const size_t stem = strcspn(name, ".");
 
-	for (size_t i = 0; name[stem] && i < COUNT_OF(renamings); i++) {
-		const size_t length = strlen(renamings[i]);
-		const char *number = name + stem + length;
+	for (const char *suffix = name + stem; *suffix++;) {
+		const size_t length = strcspn(suffix, ".");
+		const char *digits =
+			length == MODULE_HASH_LENGTH ? "0123456789abcdef" : "0123456789";
 
-		if (strncmp(name + stem, renamings[i], length) == 0 &&
-		    number[strspn(number, "0123456789")] == 0)
-			return stem;
+		if (!stem ||
+		    (strspn(suffix, digits) != length && !is_one_of(suffix, length, renamings)))
+			return strlen(name);
+		suffix += length;
 	}
-	return stem + strlen(name + stem);
+	return stem;
+}
+
+bool symbol_is_clone(const char *name)
+{
+	static const char *const marks[] = {"isra",	   "constprop", "part",	  "cold",
+					    "specialized", "__part",	"cfi_jt", NULL};
+
+	for (const char *dot = name; (dot = strchr(dot, '.')); dot++)
+		if (is_one_of(dot + 1, strcspn(dot + 1, "."), marks))
+			return true;
+	return false;
 }

@@ -28,6 +28,7 @@ struct symtab_entry {
 	uint8_t kind, linkage;
 	bool has_slot;	  /* in CTF's tables in symbol order; TLS and IFUNC have none */
 	bool has_address; /* one that DWARF would give too */
+	bool is_thread_local;
 	bool is_indirect; /* IFUNC: the address is that of a resolver, whose type differs */
 	bool is_versioned, is_old_version;
 };
@@ -37,7 +38,17 @@ struct symtab {
 	VEC(struct symtab_entry) entries;
 	VEC(string_id) files; /* base names of all STT_FILE symbols */
 	bool is_present;
+	bool has_redzones; /* built for AddressSanitizer, so that sizes may count padding */
 };
+
+/* Addresses that belong to a module which is built into a kernel. */
+struct module_range {
+	uint64_t start, end;
+	string_id module;
+};
+
+/* In order of address. Two are either apart, or the same but for their modules. */
+typedef VEC(struct module_range) module_ranges;
 
 void symtab_free(struct symtab *symtab);
 /* Whether the symbols that have slots are the same, and in the same order. */
@@ -54,7 +65,9 @@ uint32_t symbol_index_get(const struct symbol_index *index, string_id name, uint
 void symbol_index_free(struct symbol_index *index);
 
 /*
- * The length of the name in the source, for a static that LTO renamed (`count.lto_priv.0`).
- * Otherwise the whole length: other suffixes mark clones, whose signature may differ.
+ * The length of the name in the source, for a symbol that the toolchain only renamed, such as
+ * `count.lto_priv.0` or `grow.cfi`. Otherwise the whole length.
  */
 size_t symbol_source_length(const char *name);
+/* Whether the name is that of a clone or a part, such as `f.isra.0`, whose signature may differ. */
+bool symbol_is_clone(const char *name);

@@ -5,6 +5,16 @@
 #include "common/model/graph.h"
 #include "common/model/symtab.h"
 
+/* What a description says of where its code or data lies. */
+enum place {
+	PLACE_NONE,	 /* nothing: a declaration, an inlined function, or a symbol from CTF */
+	PLACE_STATIC,	 /* at `address` */
+	PLACE_THREAD,	 /* at that offset in each thread's storage */
+	PLACE_DISCARDED, /* the linker dropped or folded it */
+	PLACE_REMADE,	 /* the compiler keeps it in another form, as an int in one byte */
+	PLACE_UNKNOWN,	 /* in a way that we cannot work out */
+};
+
 /* What a unit says about a name. The merger decides which symbol of the output it describes. */
 struct unit_symbol {
 	uint64_t address, size; /* a size of 0 is unknown */
@@ -16,10 +26,16 @@ struct unit_symbol {
 	string_id name;
 	string_id file; /* for a local, the base name of its source, if not that of the unit */
 	type_id type;
-	uint8_t kind, linkage;
-	bool has_address;
-	bool size_is_exact; /* it comes from a symbol table, not from the type */
+	uint8_t kind, linkage, place;
+	bool size_is_exact : 1; /* it comes from a symbol table, not from the type */
+	bool is_open_ended : 1; /* its type ends in a flexible array, so it may be larger */
+	bool is_fragment : 1;	/* another range of the function before it, such as its cold part */
 };
+
+static inline bool symbol_has_address(const struct unit_symbol *symbol)
+{
+	return symbol->place == PLACE_STATIC || symbol->place == PLACE_THREAD;
+}
 
 enum unit_role {
 	UNIT_COMPILED, /* from DWARF: a type that only a discarded symbol needs may go */
@@ -28,12 +44,15 @@ enum unit_role {
 	UNIT_BASE,     /* the dictionary that the output builds on: its ids are fixed */
 };
 
+enum char_sign { CHAR_UNKNOWN, CHAR_SIGNED, CHAR_UNSIGNED };
+
 struct unit {
 	struct graph graph;
 	VEC(struct unit_symbol) symbols;
 	string_id name;
 	bool is_nameless; /* `name` is only that of the file it was read from */
 	enum unit_role role;
+	enum char_sign char_sign; /* of its plain `char`, for when it uses none itself */
 };
 
 /* Takes the units that a reader produces. It may change them; they last only for the call. */
@@ -49,6 +68,7 @@ static inline void unit_reset(struct unit *unit, string_id name, enum unit_role 
 	unit->name = name;
 	unit->is_nameless = false;
 	unit->role = role;
+	unit->char_sign = CHAR_UNKNOWN;
 }
 
 static inline void unit_free(struct unit *unit)

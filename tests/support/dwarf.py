@@ -17,7 +17,7 @@ ABBREVIATIONS: dict[str, tuple[int, bool, list[tuple[int, int]]]] = {
     "enumerator": (0x28, False, [NAME, (0x1C, 0x06)]),
     "variable": (0x34, False, [NAME, TYPE, (0x3F, 0x19)]),
     "block": (0x0B, True, []),
-    "reference": (0x10, False, [TYPE, SIZE]),
+    "set": (0x20, False, [TYPE, SIZE]),
 }
 CODES = {name: code for code, name in enumerate(ABBREVIATIONS, 1)}
 DIRECTIVES = {0x08: '.asciz "{}"', 0x13: ".long .L{} - .Lunit", 0x06: ".long {}", 0x0B: ".byte {}"}
@@ -31,8 +31,8 @@ def entry(kind: str, *values: object, label: object = "") -> str:
     return "; ".join([f".L{label}:" * (label != "") + f".byte {CODES[kind]}", *fields])
 
 
-def variable(name: str, of: object) -> str:
-    return f".comm {name}, 4; " + entry("variable", name, of)
+def variable(name: str, of: object, size: int = 4) -> str:
+    return f".comm {name}, {size}; " + entry("variable", name, of)
 
 
 def unit(entries: Iterable[str], name: str = "a.c") -> str:

@@ -1,0 +1,141 @@
+/* The surest rule: a definition of the symbol's name lies where the symbol does. */
+#include "common/base/file.h"
+#include "merge/bind/binder.h"
+
+/* Two pairs may share a key, so a chain's members are checked. */
+static uint64_t key_of(string_id name, uint64_t address)
+{
+	return address ^ name * 0x9e3779b97f4a7c15U;
+}
+
+static void place_candidate(const struct binder *binder, struct map *placed, candidate_id id,
+			    uint64_t address)
+{
+	struct candidate *candidate = candidate_at(binder, id);
+	candidate_id *first = map_at(placed, key_of(candidate->symbol->name, address));
+
+	candidate->next = *first;
+	*first = id;
+}
+
+static bool lies_in(const struct candidate *candidate, const struct symtab_entry *entry)
+{
+	return candidate->symbol->kind == entry->kind &&
+	       (candidate->place == PLACE_THREAD) == entry->is_thread_local &&
+	       candidate->address - entry->address < MAX(entry->size, 1U);
+}
+
+/* An overridden weak variable is given the winner's address, so the size must tell them apart. */
+static void try_name(struct binder *binder, const struct map *placed, entry_id id, string_id name)
+{
+	const struct symtab_entry *entry = entry_at(binder, id);
+	struct entry_state *state = &binder->states.items[id];
+	const candidate_id first = map_get(placed, key_of(name, entry->address));
+	struct choice choice = {0};
+	uint32_t statics = 0;
+
+	if (!first || (candidate_at(binder, first)->is_folded && entry->linkage == LINKAGE_LOCAL))
+		return;
+	for (candidate_id each = first; each; each = candidate_at(binder, each)->next) {
+		struct candidate *candidate = candidate_at(binder, each);
+		const struct unit_symbol *symbol = candidate->symbol;
+		const bool is_static = symbol->linkage == LINKAGE_LOCAL;
+
+		if (symbol->name != name || !lies_in(candidate, entry))
+			continue;
+		candidate->is_seen = true;
+		statics += is_static;
+		if (entry->is_indirect)
+			state->names_resolver = true;
+		else if (!size_fits(binder, symbol, entry))
+			state->doubt = DOUBT_SIZE;
+		else
+			consider(binder, &choice, each,
+				 1U + 2U * (symbol->size == entry->size) +
+					 (is_static == (entry->linkage == LINKAGE_LOCAL)));
+	}
+	if (statics > 1 && entry->linkage == LINKAGE_LOCAL) {
+		for (candidate_id each = first; each; each = candidate_at(binder, each)->next)
+			candidate_at(binder, each)->is_folded = true;
+	} else if (choice.is_tied) {
+		state->doubt = DOUBT_TIE;
+	} else if (choice.best) {
+		give_type(binder, id, choice.best, true);
+	}
+}
+
+static void match_placed(struct binder *binder, const struct map *placed)
+{
+	for (uint32_t i = 0; placed->count && i < binder->open.count; i++) {
+		const entry_id id = binder->open.items[i];
+		const struct symtab_entry *entry = entry_at(binder, id);
+
+		if (!entry->has_address)
+			continue;
+		try_name(binder, placed, id, entry->name);
+		if (!binder->states.items[id].is_typed && source_name(binder, entry) != entry->name)
+			try_name(binder, placed, id, source_name(binder, entry));
+	}
+	close_typed(binder);
+}
+
+/* With Clang's CFI, `f` names a slot in a jump table, and the code is `f.cfi`. */
+static void bind_jump_slots(struct binder *binder)
+{
+	struct map bodies = {0};
+
+	for (uint32_t i = binder->first_binding; i < binder->merger->bindings.count; i++) {
+		const struct binding *binding = &binder->merger->bindings.items[i];
+		const char *name = entry_name(binder, binding->entry);
+
+		if (binding->entry->name != binding->symbol->name && text_ends_with(name, ".cfi"))
+			*map_at(&bodies, string_find(binder->strings, name, strlen(name) - 4)) =
+				binding->candidate;
+	}
+	for (uint32_t i = 0; bodies.count && i < binder->open.count; i++) {
+		const struct symtab_entry *entry = entry_at(binder, binder->open.items[i]);
+		const candidate_id body = map_get(&bodies, entry->name);
+
+		if (body && entry->kind == SYMBOL_FUNCTION &&
+		    !binder->states.items[binder->open.items[i]].doubt)
+			give_type(binder, binder->open.items[i], body, true);
+	}
+	map_free(&bodies);
+	close_typed(binder);
+}
+
+void bind_by_address(struct binder *binder)
+{
+	struct map placed = {0};
+
+	map_reserve(&placed, MIN(binder->candidates.count, binder->open.count));
+	for (candidate_id id = binder->candidates.count - 1; id > 0; id--) {
+		const struct candidate *candidate = candidate_at(binder, id);
+
+		if (candidate->symbol->type &&
+		    (candidate->place == PLACE_STATIC || candidate->place == PLACE_THREAD))
+			place_candidate(binder, &placed, id, candidate->address);
+	}
+	if (!placed.count) {
+		map_free(&placed);
+		return;
+	}
+	match_placed(binder, &placed);
+
+	/* With patchable entries, the DWARF's address lies after the padding that the symbol names.
+	 */
+	extents_update(binder);
+	map_clear(&placed);
+	for (candidate_id id = binder->candidates.count - 1; id > 0; id--) {
+		const struct candidate *candidate = candidate_at(binder, id);
+		const bool is_sought = candidate->symbol->kind == SYMBOL_FUNCTION &&
+				       candidate->symbol->type && !candidate->is_seen;
+		const struct extent *extent = is_sought ? extent_of(binder, candidate) : NULL;
+
+		if (extent && extent->address != candidate->address)
+			place_candidate(binder, &placed, id, extent->address);
+	}
+	match_placed(binder, &placed);
+	map_free(&placed);
+	bind_jump_slots(binder);
+}

@@ -1,0 +1,78 @@
+/* Tests of whether a description can be a symbol's, which all the rules share. */
+#include "common/base/bytes.h"
+#include "merge/bind/binder.h"
+
+string_id source_name(const struct binder *binder, const struct symtab_entry *entry)
+{
+	const char *name = entry_name(binder, entry);
+	const size_t length = symbol_source_length(name);
+
+	return name[length] ? string_find(binder->strings, name, length) : entry->name;
+}
+
+static bool is_spelling(uint8_t kind)
+{
+	return kind == KIND_TYPEDEF || kind_is_qualifier(kind);
+}
+
+bool types_agree(const struct merger *merger, shape_id a, shape_id b)
+{
+	enum { MAX_STEPS = 256, MAX_PENDING = 64 };
+	struct pair {
+		shape_id a, b;
+	} pending[MAX_PENDING] = {{a, b}};
+	uint32_t count = 1;
+
+	for (int steps = 0; count && steps < MAX_STEPS; steps++) {
+		const struct pair pair = pending[--count];
+		const struct shape *x = merger_shape(merger, pair.a),
+				   *y = merger_shape(merger, pair.b);
+		const uint8_t kind = x->type.kind;
+
+		if (pair.a == pair.b)
+			continue;
+		if (is_spelling(kind) || is_spelling(y->type.kind)) {
+			pending[count++] = is_spelling(kind) ? (struct pair){x->type.ref, pair.b}
+							     : (struct pair){pair.a, y->type.ref};
+			continue;
+		}
+		if (kind != y->type.kind || x->type.count != y->type.count ||
+		    x->type.flags != y->type.flags || x->type.count >= MAX_PENDING - count ||
+		    (kind != KIND_POINTER && kind != KIND_ARRAY && kind != KIND_FUNCTION) ||
+		    (x->type.size && y->type.size && x->type.size != y->type.size))
+			return false;
+		for (uint32_t edge = 0; edge < type_edge_count(&x->type); edge++)
+			pending[count++] = (struct pair){shape_edge(x, edge), shape_edge(y, edge)};
+	}
+	return !count;
+}
+
+/* Clang counts AddressSanitizer's padding in a symbol's size. */
+static bool is_with_redzone(uint64_t size, uint64_t padded)
+{
+	enum { GRAIN = 32, MOST = 1 << 18 };
+	const uint64_t redzone =
+		MAX(MIN(size / GRAIN / 4 * GRAIN, (uint64_t)MOST), (uint64_t)GRAIN);
+
+	return padded == align_up(size, GRAIN) + redzone || (size <= GRAIN / 2 && padded == GRAIN);
+}
+
+bool size_fits(const struct binder *binder, const struct unit_symbol *symbol,
+	       const struct symtab_entry *entry)
+{
+	if (symbol->kind != SYMBOL_DATA || !symbol->size || !entry->size)
+		return true;
+	return symbol->size == entry->size ||
+	       (symbol->is_open_ended && symbol->size < entry->size) ||
+	       (binder->symtab->has_redzones && is_with_redzone(symbol->size, entry->size));
+}
+
+void consider(const struct binder *binder, struct choice *choice, candidate_id id, uint32_t score)
+{
+	if (score > choice->score)
+		*choice = (struct choice){id, score, false};
+	else if (score && score == choice->score && !choice->is_tied)
+		choice->is_tied =
+			!types_agree(binder->merger, candidate_at(binder, id)->symbol->type,
+				     candidate_at(binder, choice->best)->symbol->type);
+}

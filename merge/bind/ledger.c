@@ -1,0 +1,205 @@
+/* Accounts for every symbol and every definition, and reports those that should have met. */
+#include "common/base/file.h"
+#include "merge/bind/binder.h"
+
+/* An unbound definition is a witness against the untyped symbols that it might have described. */
+struct audit {
+	struct binder *binder;
+	uint8_t *classes;	 /* by candidate */
+	candidate_id *witnesses; /* by entry */
+	struct map named;	 /* see witness_key() */
+	struct map heard;	 /* the keys that a symbol matched */
+	struct map remade;	 /* names */
+};
+
+static const struct unit_record *unit_of(const struct binder *binder,
+					 const struct candidate *candidate)
+{
+	return &binder->merger->units.items[candidate->unit];
+}
+
+/* CTF has no addresses, but lists only what its object defined. */
+static bool is_definition(const struct binder *binder, const struct candidate *candidate)
+{
+	return candidate->place || (unit_of(binder, candidate)->role != UNIT_COMPILED &&
+				    candidate->symbol->linkage != LINKAGE_DECLARED);
+}
+
+/* In place of a file: which symbols of its name a definition may be meant for. */
+#define ANY_GLOBAL UINT32_MAX
+#define ANY_LOCAL NO_NAME
+
+static uint64_t witness_key(const struct binder *binder, const struct candidate *candidate)
+{
+	const struct unit_symbol *symbol = candidate->symbol;
+	string_id file = symbol->file;
+
+	if (symbol->linkage != LINKAGE_LOCAL)
+		return map_pair(ANY_GLOBAL, symbol->name);
+	if (candidate->place && candidate->place != PLACE_DISCARDED)
+		return map_pair(ANY_LOCAL, symbol->name);
+	if (!file)
+		file = string_intern(binder->strings,
+				     path_base_name(unit_of(binder, candidate)->sort_names[1]));
+	return map_pair(file, symbol->name);
+}
+
+static void hear_by_address(struct audit *audit, candidate_id id)
+{
+	const struct binder *binder = audit->binder;
+	const struct candidate *candidate = candidate_at(binder, id);
+	const struct extent *extent = extent_of(binder, candidate);
+	uint8_t *class = &audit->classes[candidate->whole];
+
+	if (!extent)
+		return;
+	if (is_derived_from(binder, extent, candidate)) {
+		*class = *class == DEFINITION_LOST ? *class : DEFINITION_REMADE;
+		return;
+	}
+	for (uint32_t i = extent->first; i < extent->first + extent->count; i++) {
+		const entry_id entry = binder->sorted.items[i].entry;
+
+		if (entry_at(binder, entry)->is_indirect)
+			break;
+		*class = DEFINITION_LOST;
+		if (audit->witnesses[entry])
+			break;
+		audit->witnesses[entry] = id;
+	}
+}
+
+static void hear_definitions(struct audit *audit)
+{
+	const struct binder *binder = audit->binder;
+
+	for (candidate_id id = 1; id < binder->candidates.count; id++) {
+		const struct candidate *candidate = candidate_at(binder, id);
+
+		if (candidate_at(binder, candidate->whole)->is_bound ||
+		    !is_definition(binder, candidate))
+			continue;
+		audit->classes[id] = candidate->place == PLACE_DISCARDED ? DEFINITION_DISCARDED
+				     : candidate->place == PLACE_REMADE	 ? DEFINITION_REMADE
+									 : DEFINITION_UNNAMED;
+		hear_by_address(audit, id);
+		if (candidate->place == PLACE_REMADE)
+			*map_at(&audit->remade, candidate->symbol->name) = true;
+	}
+	for (candidate_id id = 1; id < binder->candidates.count; id++)
+		if (candidate_at(binder, id)->whole == id && audit->classes[id] > DEFINITION_REMADE)
+			*map_at(&audit->named, witness_key(binder, candidate_at(binder, id))) = id;
+}
+
+static candidate_id hear_by_name(struct audit *audit, const struct symtab_entry *entry)
+{
+	const bool is_local = entry->linkage == LINKAGE_LOCAL;
+	const string_id files[] = {is_local ? entry->file : ANY_GLOBAL,
+				   is_local ? ANY_LOCAL : ANY_GLOBAL, ANY_GLOBAL};
+
+	for (size_t i = 0; i < COUNT_OF(files); i++) {
+		const uint64_t key = map_pair(files[i], entry->name);
+		const candidate_id id = map_get(&audit->named, key);
+		const struct candidate *witness = candidate_at(audit->binder, id);
+
+		/* A local may be a global that the linker hid, but not one that it dropped. */
+		if (!id || witness->symbol->kind != entry->kind ||
+		    (is_local && files[i] == ANY_GLOBAL && witness->place != PLACE_STATIC))
+			continue;
+		*map_at(&audit->heard, key) = true;
+		return id;
+	}
+	return NO_CANDIDATE;
+}
+
+static void report_loss(const struct binder *binder, entry_id id, const struct candidate *witness)
+{
+	static const char *const doubts[] = {
+		[DOUBT_TIE] = "is defined with two different types, and nothing tells which is "
+			      "this symbol's",
+		[DOUBT_SIZE] =
+			"is not of the size of its C definition, which another may have overridden",
+		[DOUBT_FOLDED] = "is an alias of code that functions of different types share",
+		[DOUBT_DECLARATIONS] = "has no C definition, and is declared with different types",
+	};
+	const struct losses *losses = binder->merger->request.losses;
+	const struct symtab_entry *entry = entry_at(binder, id);
+	const enum doubt_kind doubt = binder->states.items[id].doubt;
+	const string_id unit = witness->symbol ? unit_of(binder, witness)->name : NO_NAME;
+	const char *name = entry_name(binder, entry);
+
+	if (doubt == DOUBT_FOLDED && entry->kind == SYMBOL_DATA)
+		losses_add(losses, LOSS_SYMBOL, unit,
+			   "'%s' is an alias of data that objects of different types share", name);
+	else if (doubt)
+		losses_add(losses, doubt == DOUBT_TIE ? LOSS_AMBIGUOUS : LOSS_SYMBOL, unit,
+			   "'%s' %s", name, doubts[doubt]);
+	else if (witness->symbol->name && !witness->symbol->type)
+		losses_add(losses, LOSS_SYMBOL, unit, NO_TYPE_MESSAGE, name);
+	else if (witness->symbol->name == entry->name)
+		losses_add(losses, LOSS_SYMBOL, unit,
+			   "'%s' has a C definition that does not match the symbol, which may be "
+			   "another's",
+			   name);
+	else
+		losses_add(losses, LOSS_SYMBOL, unit,
+			   "'%s' holds the C definition of '%s', but nothing shows that it has "
+			   "that type",
+			   name, string_text(binder->strings, witness->symbol->name));
+}
+
+static bool is_generated(const struct audit *audit, const struct symtab_entry *entry)
+{
+	static const char *const prefixes[] = {"__pfx_", "__cfi_", "__odr_asan"};
+	const char *name = entry_name(audit->binder, entry);
+
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+			return true;
+	return strchr(name, '.') || map_get(&audit->remade, entry->name);
+}
+
+static enum symbol_class classify(struct audit *audit, entry_id id)
+{
+	const struct binder *binder = audit->binder;
+	const struct symtab_entry *entry = entry_at(binder, id);
+	const candidate_id by_name = entry->is_indirect ? NO_CANDIDATE : hear_by_name(audit, entry);
+	const candidate_id witness = by_name ? by_name : audit->witnesses[id];
+
+	if (witness || binder->states.items[id].doubt) {
+		report_loss(binder, id, candidate_at(binder, witness));
+		return SYMBOL_LOST;
+	}
+	if (entry->is_indirect)
+		return SYMBOL_INDIRECT;
+	return is_generated(audit, entry) ? SYMBOL_GENERATED : SYMBOL_FOREIGN;
+}
+
+void balance_ledger(struct binder *binder, struct ledger *ledger)
+{
+	SCOPED uint8_t *classes = NEW(uint8_t, binder->candidates.count);
+	SCOPED candidate_id *witnesses = NEW(candidate_id, binder->states.count);
+	struct audit audit = {.binder = binder, .classes = classes, .witnesses = witnesses};
+	uint32_t symbols[SYMBOL_CLASS_COUNT] = {[SYMBOL_TYPED] = binder->merger->bindings.count -
+								 binder->first_binding};
+
+	extents_update(binder);
+	hear_definitions(&audit);
+	EACH (id, &binder->open)
+		symbols[classify(&audit, *id)]++;
+	for (candidate_id id = 1; id < binder->candidates.count; id++) {
+		const struct candidate *candidate = candidate_at(binder, id);
+
+		if (candidate->whole != id || !is_definition(binder, candidate))
+			continue;
+		if (classes[id] > DEFINITION_REMADE && audit.heard.count &&
+		    map_get(&audit.heard, witness_key(binder, candidate)))
+			classes[id] = DEFINITION_LOST;
+		ledger->definitions[classes[id]]++;
+	}
+	for (enum symbol_class class = 0; class < SYMBOL_CLASS_COUNT; class ++)
+		ledger->symbols[class] += symbols[class];
+	map_free(&audit.named);
+	map_free(&audit.heard);
+	map_free(&audit.remade);
+}
