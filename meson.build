@@ -56,23 +56,23 @@ root = include_directories('.')
 
 subdir('common')
 subdir('convert')
+subdir('reader')
 subdir('merge')
 subdir('writer')
 subdir('inspect')
+subdir('lib')
+subdir('tools')
 
-# Only a program's main file joins the stages.
+# Defined here so that the programs lie at the top of the build folder.
+stages = [tools, lib, inspect, convert, reader, merge, writer]
+program_names = ['ctfconvert', 'ctfmerge', 'ctfdump', 'ctfdiff']
 programs = []
-foreach name, parts : {
-  'ctfconvert': {'main': 'convert', 'stages': [convert, merge, writer], 'needs': [libdwarf]},
-  'ctfmerge': {'main': 'merge', 'stages': [convert, merge, writer], 'needs': [libdwarf]},
-  'ctfdump': {'main': 'inspect', 'stages': [inspect], 'needs': []},
-  'ctfdiff': {'main': 'inspect', 'stages': [inspect], 'needs': []},
-}
+foreach name : program_names
   programs += executable(
     name,
-    parts['main'] / name + '.c',
-    link_with: parts['stages'],
-    dependencies: [common, parts['needs']],
+    'tools' / name + '.c',
+    link_with: stages,
+    dependencies: [common, libdwarf],
     install: true,
   )
 endforeach

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "convert/translator.h"
+#include "convert/translate/translator.h"
 
 struct convert_worker {
 	struct unit_reader reader;

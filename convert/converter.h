@@ -2,10 +2,10 @@
 #pragma once
 
 #include "common/base/parallel.h"
-#include "common/cli/progress.h"
 #include "common/model/losses.h"
 #include "common/model/unit.h"
 #include "convert/input.h"
+#include "tools/cli/progress.h"
 
 /* The workers' scratch memory, which serves one file after another. */
 struct converter *converter_new(const struct strings *strings, const struct losses *losses,

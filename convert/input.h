@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/model/symtab.h"
-#include "convert/debug_files.h"
+#include "convert/dwarf/debug_files.h"
 
 struct input_options {
 	const char *debug_file; /* NULL to search for one if need be */

@@ -1,9 +1,9 @@
 # The same merger with hashes of a few bits: these files replace their twins in the libraries.
 short_hash = executable(
   'ctfmerge-short-hash',
-  files('../common/base/intern.c', '../merge/ctfmerge.c', '../merge/gather.c', '../merge/shaper.c'),
+  files('../common/base/intern.c', '../tools/ctfmerge.c', '../merge/gather.c', '../merge/shaper.c'),
   c_args: '-DHASH_MASK=0xf',
-  link_with: [convert, merge, writer],
+  link_with: stages,
   dependencies: [common, libdwarf],
   build_by_default: false,
 )
@@ -63,7 +63,7 @@ endif
 executable(
   'bare-scan',
   'bench/bare_scan.c',
-  link_with: convert,
+  link_with: stages,
   dependencies: [common, libdwarf],
   build_by_default: false,
 )

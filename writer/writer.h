@@ -4,10 +4,10 @@
 #include "common/base/buffer.h"
 #include "common/base/file.h"
 #include "common/base/parallel.h"
-#include "common/ctf/decode.h"
 #include "common/model/family.h"
 #include "common/model/losses.h"
 #include "common/model/settings.h"
+#include "reader/ctf/decode.h"
 
 struct write_request {
 	const struct settings *settings;

@@ -1,6 +1,6 @@
 /* The floor for any converter: find each entry of a file's DWARF, and do nothing with it. */
 #include "common/base/process.h"
-#include "convert/unit_reader.h"
+#include "convert/dwarf/unit_reader.h"
 
 int main(int argc, char **argv)
 {

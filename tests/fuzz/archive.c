@@ -1,7 +1,7 @@
 /* What lists other things: static libraries, CTF archives, joined sections, and text files. */
-#include "common/cli/word_file.h"
-#include "common/ctf/container.h"
+#include "common/base/word_file.h"
 #include "common/elf/ar.h"
+#include "reader/ctf/container.h"
 #include "tests/fuzz/driver.h"
 
 void fuzz(struct bytes input, uint8_t mode)

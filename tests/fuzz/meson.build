@@ -1,14 +1,9 @@
 # Each target runs the programs' own main functions, renamed, on files that lie in the heap.
 mains = []
-foreach name, folder : {
-  'ctfconvert': 'convert',
-  'ctfmerge': 'merge',
-  'ctfdump': 'inspect',
-  'ctfdiff': 'inspect',
-}
+foreach name : program_names
   mains += static_library(
     name + '-main',
-    '../..' / folder / name + '.c',
+    '../../tools' / name + '.c',
     c_args: '-Dmain=@0@_main'.format(name),
     dependencies: [common, libdwarf],
   )
@@ -26,7 +21,7 @@ foreach name : ['archive', 'dictionary', 'dwarf', 'round_trip']
     'fuzz-' + name,
     name + '.c',
     link_whole: driver,
-    link_with: [mains, convert, merge, writer, inspect],
+    link_with: [mains, stages],
     link_args: '-fsanitize=fuzzer',
     dependencies: [common, libdwarf],
   )

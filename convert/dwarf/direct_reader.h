@@ -1,0 +1,26 @@
+/* The direct reader: entries straight from the mapped bytes, with no allocation for each. */
+#pragma once
+
+#include "convert/dwarf/abbrev.h"
+
+/* In all of these the context's abbreviations are loaded, and errors do not name the unit. */
+
+struct root_entry {
+	uint16_t tag;
+	VEC(struct attribute) attributes;
+};
+
+bool direct_read_root(const struct abbrev_cache *cache, struct unit_context *context,
+		      struct root_entry *root, struct error *err);
+
+/* Adds the entries at file scope, in order. A function is added without its parameters. */
+bool direct_read_unit(const struct abbrev_cache *cache, struct unit_context *context,
+		      struct entries *entries, struct error *err);
+
+/* Adds one entry of the unit, with its parts. */
+bool direct_read_entry(const struct abbrev_cache *cache, struct unit_context *context,
+		       entry_ref ref, struct entries *entries, struct error *err);
+
+/* Walks every entry of the unit, and checks the sibling pointers that the others trust. */
+bool direct_check_unit(const struct abbrev_cache *cache, struct unit_context *context,
+		       struct error *err);

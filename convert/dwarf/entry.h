@@ -1,0 +1,83 @@
+/* DWARF entries cut down to what types and symbols need. Both readers fill these arrays. */
+#pragma once
+
+#include "common/model/graph.h"
+#include "convert/dwarf/location.h"
+
+enum entry_flag {
+	ENTRY_DECLARATION = 1 << 0,
+	ENTRY_EXTERNAL = 1 << 1,
+	ENTRY_PROTOTYPED = 1 << 2,
+	ENTRY_VARIADIC = 1 << 3,
+	ENTRY_REVERSED = 1 << 4,  /* its bytes are not in the machine's order */
+	ENTRY_UNBOUNDED = 1 << 5, /* a dimension that states no count at all */
+	ENTRY_SCATTERED = 1 << 6, /* `value` and `size` are a slice of the list of range starts */
+	ENTRY_LINKAGE_NAME = 1 << 7,
+	ENTRY_STUB = 1 << 8,  /* `origin` is the real type, in a type unit */
+	ENTRY_LOCAL = 1 << 9, /* it lies in a function or a prototype */
+	/* These are for parts. */
+	ENTRY_NEGATIVE = 1 << 10,
+	ENTRY_NO_VALUE = 1 << 11,	/* it is computed at run time, or is over 64 bits wide */
+	ENTRY_VALUE_IN_BITS = 1 << 12,	/* DW_AT_data_bit_offset */
+	ENTRY_OLD_BIT_OFFSET = 1 << 13, /* DW_AT_bit_offset */
+	ENTRY_BOUND = 1 << 14,		/* `value` is the last index, not the count */
+	ENTRY_COUNT = 1 << 15,
+};
+
+struct entry {
+	entry_ref position;
+	entry_ref type;	  /* for an import, the unit's root */
+	entry_ref origin; /* of which this is an instance or the definition */
+	uint64_t value, size;
+	string_id name;
+	uint32_t first_part, part_count;
+	type_id translation;
+	int32_t bit_offset;
+	uint16_t bit_size;
+	uint16_t tag, flags;
+	uint8_t encoding;
+	uint8_t place; /* of a symbol, whose address is `value` */
+};
+
+/* A member, enumerator, dimension or parameter. */
+struct part {
+	entry_ref type;
+	uint64_t value; /* a bit offset, a value, or a count */
+	string_id name;
+	uint16_t bit_size;
+	uint16_t flags; /* ENTRY_OLD_BIT_OFFSET is left if the size of `type` must still be added */
+};
+
+struct entries {
+	VEC(struct entry) heads;
+	VEC(struct part) parts;
+};
+
+/* Whether entry_apply() has any use for this attribute. */
+bool entry_wants(uint16_t tag, uint16_t attribute_name);
+void entry_apply(struct entry *entry, const struct attribute *attribute,
+		 struct unit_context *context);
+
+/* Whether an entry at file scope is worth keeping. */
+bool tag_is_kept(uint16_t tag);
+
+/* The tag of the children that are an entry's parts, or 0. */
+static inline uint16_t tag_of_parts(uint16_t tag)
+{
+	switch (tag) {
+	case DW_TAG_structure_type:
+	case DW_TAG_union_type:
+		return DW_TAG_member;
+	case DW_TAG_enumeration_type:
+		return DW_TAG_enumerator;
+	case DW_TAG_array_type:
+		return DW_TAG_subrange_type;
+	case DW_TAG_subroutine_type:
+	case DW_TAG_subprogram:
+		return DW_TAG_formal_parameter;
+	default:
+		return 0;
+	}
+}
+
+struct part entry_as_part(const struct entry *entry, const struct dwarf_unit *unit);

@@ -1,0 +1,330 @@
+#include "convert/dwarf/unit_reader.h"
+
+static bool is_c_language(const struct attribute *attribute)
+{
+	const uint64_t language = attribute->value;
+
+	if (attribute->name == AT_LANGUAGE_NAME)
+		return language == LANGUAGE_NAME_C;
+	return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
+	       language == DW_LANG_C11 || language == LANGUAGE_C17 || language == LANGUAGE_C23;
+}
+
+/* A split unit states no bases: its tables start after their headers, or are its skeleton's. */
+static void inherit_bases(struct unit_context *context, const struct unit_root *skeleton)
+{
+	const struct dwarf_unit *unit = context->unit;
+	const uint64_t length_size = unit->offset_size == 8 ? 12 : 4;
+
+	context->str_offsets_base =
+		unit->str_offsets_start + (unit->version < 5 ? 0 : length_size + 4);
+	context->ranges_base = unit->rnglists_start + length_size + 8;
+	if (!skeleton)
+		return;
+	context->address_file = skeleton->context.unit->file;
+	context->addr_base = skeleton->context.addr_base;
+	context->base_address = skeleton->context.base_address;
+	if (unit->version < 5)
+		context->ranges_base = skeleton->context.ranges_base;
+}
+
+static void take_base(struct unit_context *context, const struct attribute *attribute)
+{
+	if (attribute->name == DW_AT_str_offsets_base)
+		context->str_offsets_base = attribute->value;
+	else if (attribute->name == DW_AT_addr_base || attribute->name == DW_AT_GNU_addr_base)
+		context->addr_base = attribute->value;
+	else if (attribute->name == DW_AT_rnglists_base || attribute->name == DW_AT_GNU_ranges_base)
+		context->ranges_base = attribute->value;
+}
+
+static void take_fact(struct unit_root *root, const struct attribute *attribute)
+{
+	struct unit_context *context = &root->context;
+
+	switch (attribute->name) {
+	case DW_AT_name:
+		root->name = attribute_string(context, attribute);
+		break;
+	case DW_AT_comp_dir:
+		root->folder = attribute_string(context, attribute);
+		break;
+	case DW_AT_producer:
+		root->producer = attribute_string(context, attribute);
+		break;
+	case DW_AT_dwo_name:
+	case DW_AT_GNU_dwo_name:
+		root->split_name = attribute_string(context, attribute);
+		break;
+	case DW_AT_GNU_dwo_id:
+		root->split_id = attribute->value;
+		break;
+	case DW_AT_low_pc:
+		if (!context->unit->file->is_split)
+			attribute_address(context, attribute, &context->base_address);
+		break;
+	case DW_AT_high_pc:
+	case DW_AT_ranges:
+		root->has_code = true;
+		break;
+	default:
+		break;
+	}
+}
+
+static bool read_root(struct unit_reader *reader, const struct dwarf_unit *unit,
+		      const struct unit_root *skeleton, struct unit_root *root, struct error *err)
+{
+	bool names_language = false;
+
+	*root = (struct unit_root){.context = {.unit = unit,
+					       .strings = reader->strings,
+					       .short_names = &reader->short_names,
+					       .range_starts = &reader->range_starts,
+					       .address_file = unit->file},
+				   .split_id = unit->signature};
+	if (!abbrev_load(&reader->abbrevs, &root->context, err) ||
+	    !direct_read_root(&reader->abbrevs, &root->context, &reader->root_entry, err))
+		return false;
+	root->tag = reader->root_entry.tag;
+	if (unit->file->is_split)
+		inherit_bases(&root->context, skeleton);
+	EACH (attribute, &reader->root_entry.attributes)
+		take_base(&root->context, attribute);
+	EACH (attribute, &reader->root_entry.attributes) {
+		take_fact(root, attribute);
+		if (attribute->name == DW_AT_language || attribute->name == AT_LANGUAGE_NAME) {
+			names_language = true;
+			root->is_c |= is_c_language(attribute);
+		}
+	}
+	if (!names_language)
+		root->is_c = text_ends_with(string_text(reader->strings, root->name), ".c");
+	root->is_link_time =
+		root->tag == DW_TAG_compile_unit &&
+		strncmp(string_text(reader->strings, root->producer), "GNU GIMPLE", 10) == 0;
+	return !root->context.damage || error_set(err, "damaged DWARF: %s", root->context.damage);
+}
+
+/* The pointer holds until the next call. NULL on failure. */
+static struct unit_root *root_of(struct unit_reader *reader, const struct dwarf_unit *unit,
+				 struct error *err)
+{
+	if (unit == reader->unit)
+		return reader->roots.items;
+	uint32_t *index = map_at(&reader->root_index, (uintptr_t)unit);
+	struct unit_root root;
+
+	if (!*index) {
+		if (!read_root(reader, unit, NULL, &root, err))
+			return NULL;
+		*index = reader->roots.count;
+		vec_push(&reader->roots, root);
+	}
+	return &reader->roots.items[*index];
+}
+
+bool unit_reader_open(struct unit_reader *reader, const struct dwarf_unit *unit,
+		      const struct unit_root *skeleton, struct unit_root *root, struct error *err)
+{
+	/* Units mostly have a table each, but after dwz they all share one. */
+	if (!abbrev_is_loaded(&reader->abbrevs, unit))
+		abbrev_cache_clear(&reader->abbrevs);
+	reader->unit = unit;
+	reader->roots.count = reader->range_starts.count = 0;
+	map_clear(&reader->root_index);
+	map_clear(&reader->others);
+	if (!read_root(reader, unit, skeleton, root, err))
+		return false;
+	vec_push(&reader->roots, *root);
+	return true;
+}
+
+bool unit_reader_check(struct unit_reader *reader, const struct dwarf_unit *unit, struct error *err)
+{
+	struct unit_root root;
+
+	return unit_reader_open(reader, unit, NULL, &root, err) &&
+	       direct_check_unit(&reader->abbrevs, &root.context, err);
+}
+
+static bool read_file_scope(struct unit_reader *reader, struct unit_context *context,
+			    struct error *err)
+{
+	if (reader->use_libdwarf && libdwarf_can_read(context))
+		return libdwarf_read_unit(&reader->libdwarf, context, &reader->entries, err);
+	return direct_read_unit(&reader->abbrevs, context, &reader->entries, err);
+}
+
+static struct dwarf_unit *unit_holding(const struct unit_reader *reader, entry_ref ref,
+				       struct error *err)
+{
+	const struct dwarf_file *file = reader->unit->file;
+	struct dwarf_unit *unit = dwarf_unit_at(file, ref);
+
+	if (!unit && file->supplement)
+		unit = dwarf_unit_at(file->supplement, ref);
+	if (unit && ref >= (entry_ref)unit->root)
+		return unit;
+	error_format(err, "damaged DWARF: a reference leads to no entry");
+	return NULL;
+}
+
+/* Each unit is imported once. A compilation unit is not, since it is converted on its own. */
+static bool import_unit(struct unit_reader *reader, struct dwarf_unit *unit, struct error *err)
+{
+	if (unit == reader->unit || map_get(&reader->root_index, (uintptr_t)unit))
+		return true;
+	struct unit_root *root = root_of(reader, unit, err);
+	const uint32_t first = reader->entries.heads.count;
+
+	if (!root || (root->tag != DW_TAG_partial_unit && !(unit->is_type_unit && root->is_c)))
+		return root;
+	unit->is_reached = true;
+	if (!read_file_scope(reader, &root->context, err))
+		return false;
+	for (head_id id = first; id < reader->entries.heads.count; id++)
+		*map_at(&reader->others, reader_head(reader, id)->position) = id;
+	return true;
+}
+
+static bool import_units(struct unit_reader *reader, struct error *err)
+{
+	const struct dwarf_file *file = reader->unit->file;
+
+	/* Where there is one compilation unit, all type units are its own. */
+	if (!reader->unit->is_type_unit && file->units.count == file->type_unit_count + 1) {
+		EACH (unit, &file->units)
+			if (!import_unit(reader, unit, err))
+				return false;
+	}
+	for (head_id id = 1; id < reader->entries.heads.count; id++) {
+		if (reader_head(reader, id)->tag != DW_TAG_imported_unit)
+			continue;
+		struct dwarf_unit *unit = unit_holding(reader, reader_head(reader, id)->type, err);
+
+		if (!unit || !import_unit(reader, unit, err))
+			return false;
+	}
+	return true;
+}
+
+bool unit_reader_read(struct unit_reader *reader, struct error *err)
+{
+	const struct dwarf_unit *unit = reader->unit;
+
+	vec_reset(&reader->entries.heads, 1);
+	vec_reset(&reader->entries.parts, 0);
+	if (!read_file_scope(reader, &reader->roots.items[0].context, err))
+		return false;
+	reader->own_end = reader->entries.heads.count;
+	vec_extend(&reader->buckets, (size_t)(unit->end - unit->start) / 4 + 1);
+	for (head_id id = reader->own_end - 1; id > 0; id--)
+		reader->buckets
+			.items[(reader_head(reader, id)->position - (entry_ref)unit->start) / 4] =
+			id;
+	if (!import_units(reader, err))
+		return false;
+	reader->scope_end = reader->entries.heads.count;
+	return true;
+}
+
+head_id unit_reader_load(struct unit_reader *reader, entry_ref ref, struct error *err)
+{
+	const bool is_own =
+		ref > (entry_ref)reader->unit->root && ref < (entry_ref)reader->unit->end;
+	struct dwarf_unit *other = is_own ? NULL : unit_holding(reader, ref, err);
+	struct unit_root *root = is_own	 ? reader->roots.items
+				 : other ? root_of(reader, other, err)
+					 : NULL;
+	const head_id id = reader->entries.heads.count;
+
+	if (!root)
+		return NO_HEAD;
+	if (ref == (entry_ref)root->context.unit->root)
+		return error_set(err, "damaged DWARF: a unit is cited as a type or a symbol");
+	if (other && other->is_type_unit)
+		other->is_reached = true;
+	if (reader->use_libdwarf && libdwarf_can_read(&root->context))
+		return libdwarf_read_entry(&reader->libdwarf, &root->context, ref, &reader->entries,
+					   err)
+			       ? id
+			       : NO_HEAD;
+	return direct_read_entry(&reader->abbrevs, &root->context, ref, &reader->entries, err)
+		       ? id
+		       : NO_HEAD;
+}
+
+/* The last of the unit's own heads that starts at or before `ref`. */
+static head_id own_head_before(const struct unit_reader *reader, entry_ref ref)
+{
+	head_id low = NO_HEAD, high = reader->own_end;
+
+	if (ref < (entry_ref)reader->unit->start || ref >= (entry_ref)reader->unit->end)
+		return NO_HEAD;
+	while (high - low > 1) {
+		const head_id middle = low + (high - low) / 2;
+
+		if (reader_head(reader, middle)->position <= ref)
+			low = middle;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+head_id unit_reader_fetch(struct unit_reader *reader, entry_ref ref, struct error *err)
+{
+	head_id id = map_get(&reader->others, ref);
+
+	if (id)
+		return id;
+	const head_id outer = own_head_before(reader, ref);
+
+	if (outer && reader_head(reader, outer)->position == ref)
+		return outer;
+	id = unit_reader_load(reader, ref, err);
+	if (id && tag_of_parts(reader_head(reader, outer)->tag) == DW_TAG_formal_parameter)
+		reader_head(reader, id)->flags |= ENTRY_LOCAL;
+	*map_at(&reader->others, ref) = id;
+	return id;
+}
+
+const struct unit_root *unit_reader_foreign_root(struct unit_reader *reader, entry_ref ref)
+{
+	struct error ignored; /* whoever follows the reference will meet it again */
+
+	if (ref >= (entry_ref)reader->unit->start && ref < (entry_ref)reader->unit->end)
+		return NULL;
+	const struct dwarf_unit *unit = unit_holding(reader, ref, &ignored);
+	const struct unit_root *root = unit ? root_of(reader, unit, &ignored) : NULL;
+
+	const head_id head = map_get(&reader->others, ref);
+	const bool is_imported = head && head < reader->scope_end;
+
+	return root && (root->tag == DW_TAG_compile_unit ||
+			(root->tag == DW_TAG_partial_unit && !is_imported))
+		       ? root
+		       : NULL;
+}
+
+void unit_reader_forget(struct unit_reader *reader, const struct dwarf_file *file)
+{
+	abbrev_cache_clear(&reader->abbrevs);
+	libdwarf_forget(&reader->libdwarf, file);
+}
+
+void unit_reader_free(struct unit_reader *reader)
+{
+	unit_reader_forget(reader, NULL);
+	abbrev_cache_free(&reader->abbrevs);
+	vec_free(&reader->entries.heads);
+	vec_free(&reader->entries.parts);
+	vec_free(&reader->buckets);
+	vec_free(&reader->roots);
+	vec_free(&reader->range_starts);
+	vec_free(&reader->root_entry.attributes);
+	map_free(&reader->others);
+	map_free(&reader->short_names);
+	map_free(&reader->root_index);
+}

@@ -1,0 +1,88 @@
+/*
+ * The entries of one unit, through either reader. Those at file scope are read first. Any other
+ * that they cite, in a function, another unit or another file, is read when it is asked for.
+ */
+#pragma once
+
+#include "convert/dwarf/direct_reader.h"
+#include "convert/dwarf/libdwarf_reader.h"
+
+/* An index into the heads. */
+typedef uint32_t head_id;
+
+enum { NO_HEAD = 0 };
+
+/* What a unit's root entry says. */
+struct unit_root {
+	struct unit_context context;
+	string_id name, folder, producer;
+	string_id split_name; /* a skeleton's .dwo file */
+	uint64_t split_id;
+	uint16_t tag;
+	bool is_c, has_code;
+	bool is_link_time; /* made by GCC's LTO, with addresses for the units of every language */
+};
+
+/* One worker's. Zero it, then set the first two fields. */
+struct unit_reader {
+	const struct strings *strings;
+	bool use_libdwarf;
+
+	struct entries entries; /* head 0 is a placeholder */
+	uint32_t own_end;	/* the unit's own heads at file scope end here */
+	uint32_t scope_end;	/* and those of the units that it imports, here */
+
+	const struct dwarf_unit *unit;
+	VEC(head_id) buckets; /* by offset / 4: the first own head there, or a stale number */
+	struct map others;    /* a reference to any other head */
+	VEC(struct unit_root) roots;
+	struct map root_index; /* by unit */
+	struct map short_names;
+	address_list range_starts;
+	struct root_entry root_entry;
+	struct abbrev_cache abbrevs;
+	struct libdwarf_reader libdwarf;
+};
+
+/*
+ * Begins a unit by reading its root, and forgets the last. A split unit needs its `skeleton`;
+ * otherwise that is NULL. Errors do not name the unit.
+ */
+bool unit_reader_open(struct unit_reader *reader, const struct dwarf_unit *unit,
+		      const struct unit_root *skeleton, struct unit_root *root, struct error *err);
+bool unit_reader_read(struct unit_reader *reader, struct error *err);
+
+/* Must pass for a file's every unit before libdwarf may see any. */
+bool unit_reader_check(struct unit_reader *reader, const struct dwarf_unit *unit,
+		       struct error *err);
+
+/* Call before `file` is freed; NULL stands for all files. */
+void unit_reader_forget(struct unit_reader *reader, const struct dwarf_file *file);
+void unit_reader_free(struct unit_reader *reader);
+
+/* These give NO_HEAD on failure. They may add heads and parts, and so move them. */
+
+head_id unit_reader_fetch(struct unit_reader *reader, entry_ref ref, struct error *err);
+/* A new head, which has its parts even if it is a function. */
+head_id unit_reader_load(struct unit_reader *reader, entry_ref ref, struct error *err);
+
+static inline struct entry *reader_head(const struct unit_reader *reader, head_id id)
+{
+	return &reader->entries.heads.items[id];
+}
+
+static inline head_id unit_reader_find(struct unit_reader *reader, entry_ref ref, struct error *err)
+{
+	const size_t bucket = (ref - (entry_ref)reader->unit->start) / 4;
+
+	if (bucket < reader->buckets.count) {
+		const head_id id = reader->buckets.items[bucket];
+
+		if (id < reader->own_end && reader_head(reader, id)->position == ref)
+			return id;
+	}
+	return unit_reader_fetch(reader, ref, err);
+}
+
+/* If `ref` belongs to a unit that is converted in its own right, its root, until the next call. */
+const struct unit_root *unit_reader_foreign_root(struct unit_reader *reader, entry_ref ref);

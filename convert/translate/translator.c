@@ -1,0 +1,420 @@
+#include "convert/translate/translator.h"
+
+#include <inttypes.h>
+
+enum qualifier { CONST = 1, VOLATILE = 2, RESTRICT = 4, TRANSPARENT = 8 };
+
+static struct entry *head_of(const struct translator *translator, head_id id)
+{
+	return reader_head(translator->reader, id);
+}
+
+static struct part part_of(const struct translator *translator, uint32_t index)
+{
+	return translator->reader->entries.parts.items[index];
+}
+
+static type_id add_type(struct translator *translator, struct type type)
+{
+	return graph_add(&translator->unit.graph, type);
+}
+
+static type_id void_type(struct translator *translator)
+{
+	if (!translator->void_type)
+		translator->void_type =
+			add_type(translator,
+				 (struct type){.kind = KIND_INTEGER,
+					       .name = string_intern(translator->strings, "void"),
+					       .encoding = INTEGER_SIGNED});
+	return translator->void_type;
+}
+
+/* ---- References ---- */
+
+/* 0 for a type that is more than a wrapper around another. */
+static uint32_t qualifier_of(const struct entry *entry)
+{
+	switch (entry->tag) {
+	case DW_TAG_const_type:
+		return CONST;
+	case DW_TAG_volatile_type:
+		return VOLATILE;
+	case DW_TAG_restrict_type:
+		return RESTRICT;
+	case DW_TAG_atomic_type:
+		return TRANSPARENT;
+	default:
+		return (entry->flags & ENTRY_STUB) || (entry->tag == DW_TAG_typedef && !entry->name)
+			       ? TRANSPARENT
+			       : 0;
+	}
+}
+
+static type_id schedule(struct translator *translator, head_id head, uint32_t qualifiers)
+{
+	const type_id id = add_type(translator, (struct type){0});
+
+	vec_push(&translator->pending, {head, id, qualifiers});
+	return id;
+}
+
+/* Compilers nest qualifiers in any order. One order lets their types merge. */
+static type_id qualify(struct translator *translator, type_id id, uint32_t qualifiers)
+{
+	if (qualifiers & CONST)
+		id = add_type(translator, (struct type){.kind = KIND_CONST, .ref = id});
+	if (qualifiers & VOLATILE)
+		id = add_type(translator, (struct type){.kind = KIND_VOLATILE, .ref = id});
+	if (qualifiers & RESTRICT)
+		id = add_type(translator, (struct type){.kind = KIND_RESTRICT, .ref = id});
+	return id;
+}
+
+static head_id find(struct translator *translator, entry_ref ref)
+{
+	const head_id id = translator->has_failed
+				   ? NO_HEAD
+				   : unit_reader_find(translator->reader, ref, translator->err);
+
+	translator->has_failed = !id;
+	return id;
+}
+
+/* In C a qualified array is an array of qualified elements, and a function has no qualifiers. */
+static type_id translate_qualified(struct translator *translator, entry_ref ref,
+				   uint32_t qualifiers)
+{
+	for (uint32_t steps = 0; ref; steps++) {
+		const head_id id = find(translator, ref);
+		struct entry *entry = head_of(translator, id);
+
+		if (steps > translator->reader->entries.heads.count) {
+			error_format(translator->err, "damaged DWARF: qualifiers form a cycle");
+			translator->has_failed = true;
+		}
+		if (translator->has_failed)
+			return NO_TYPE;
+		if (qualifier_of(entry)) {
+			qualifiers |= qualifier_of(entry) & ~(uint32_t)TRANSPARENT;
+			ref = entry->flags & ENTRY_STUB ? entry->origin : entry->type;
+			continue;
+		}
+		if (entry->tag == DW_TAG_array_type && qualifiers) {
+			uint32_t *known =
+				map_at(&translator->qualified_arrays, map_pair(id, qualifiers));
+
+			if (!*known)
+				*known = schedule(translator, id, qualifiers);
+			return *known;
+		}
+		if (!entry->translation)
+			entry->translation = schedule(translator, id, 0);
+		return qualify(translator, entry->translation,
+			       entry->tag == DW_TAG_subroutine_type ? 0 : qualifiers);
+	}
+	return qualify(translator, void_type(translator), qualifiers);
+}
+
+static inline type_id translate_head(struct translator *translator, head_id id)
+{
+	struct entry *entry = head_of(translator, id);
+
+	if (entry->translation || !id)
+		return entry->translation;
+	const type_id type = qualifier_of(entry)
+				     ? translate_qualified(translator, entry->position, 0)
+				     : schedule(translator, id, 0);
+
+	return head_of(translator, id)->translation = type;
+}
+
+inline type_id translate_reference(struct translator *translator, entry_ref ref)
+{
+	return ref ? translate_head(translator, find(translator, ref)) : void_type(translator);
+}
+
+/* ---- Records ---- */
+
+/* Makes room for the members, which are then added one by one; nothing else adds any meanwhile. */
+static struct member *begin_members(struct translator *translator, struct type *type, uint32_t most)
+{
+	struct graph *graph = &translator->unit.graph;
+
+	vec_reserve(&graph->members, (size_t)graph->members.count + most);
+	type->first = graph->members.count;
+	return graph_members(graph, type);
+}
+
+static struct type end_members(struct translator *translator, struct type type)
+{
+	translator->unit.graph.members.count += type.count;
+	return type;
+}
+
+static struct type make_function(struct translator *translator, const struct entry *entry)
+{
+	struct type type = {.kind = KIND_FUNCTION,
+			    .ref = translate_reference(translator, entry->type),
+			    .flags = entry->flags & ENTRY_VARIADIC ? TYPE_VARIADIC : 0};
+	struct member *parameters = begin_members(translator, &type, entry->part_count);
+
+	for (; type.count < entry->part_count; type.count++)
+		parameters[type.count] = (struct member){
+			.type = translate_reference(
+				translator,
+				part_of(translator, entry->first_part + type.count).type)};
+	return end_members(translator, type);
+}
+
+type_id translate_function(struct translator *translator, head_id head)
+{
+	const struct entry entry = *head_of(translator, head);
+
+	return add_type(translator, make_function(translator, &entry));
+}
+
+static struct type make_array(struct translator *translator, const struct entry *entry,
+			      uint32_t qualifiers)
+{
+	type_id element = qualifiers ? translate_qualified(translator, entry->type, qualifiers)
+				     : translate_reference(translator, entry->type);
+
+	for (uint32_t i = entry->part_count; i > 1; i--)
+		element = add_type(
+			translator,
+			array_of(element, part_of(translator, entry->first_part + i - 1).value));
+	return array_of(element,
+			entry->part_count ? part_of(translator, entry->first_part).value : 0);
+}
+
+static void fill_record(struct translator *translator, const struct entry *entry, struct type *type)
+{
+	struct member *members = begin_members(translator, type, entry->part_count);
+	uint64_t bits_end = 0;
+
+	for (uint32_t i = 0; i < entry->part_count; i++) {
+		const struct part part = part_of(translator, entry->first_part + i);
+
+		if ((part.flags & (ENTRY_NO_VALUE | ENTRY_NEGATIVE)) || part.bit_size > UINT8_MAX) {
+			losses_add(translator->losses, LOSS_TYPE, translator->unit.name,
+				   "%s%s lacks the member %s, which %s", type_keyword(type),
+				   translator_text(translator, entry->name),
+				   translator_text(translator, part.name),
+				   part.bit_size > UINT8_MAX ? "is over 255 bits wide"
+							     : "has no fixed place");
+			continue;
+		}
+		if (part.bit_size && !part.name)
+			continue; /* padding */
+		type_id member_type = translate_reference(translator, part.type);
+
+		if (part.flags & ENTRY_OLD_BIT_OFFSET)
+			vec_push(&translator->doubts,
+				 {UNPLACED_MEMBER, type->first + type->count, member_type, 0});
+		if (part.bit_size >= 32)
+			vec_push(&translator->doubts,
+				 {WIDE_MEMBER, type->first + type->count, member_type, 0});
+		if (part.bit_size)
+			member_type = add_type(translator, slice_of(member_type, part.bit_size));
+		members[type->count++] = (struct member){part.value, part.name, member_type};
+		translator->has_overlaps |=
+			type->kind == KIND_STRUCT && !part.bit_size && part.value < bits_end;
+		bits_end = part.bit_size ? part.value + part.bit_size : 0;
+	}
+}
+
+static bool fits_32_bits(struct part enumerator, uint64_t enum_size)
+{
+	if (enumerator.flags & ENTRY_NO_VALUE)
+		return false;
+	if (enum_size && enum_size <= 4)
+		return true;
+	return enumerator.flags & ENTRY_NEGATIVE ? (int64_t)enumerator.value >= INT32_MIN
+						 : enumerator.value <= UINT32_MAX;
+}
+
+static void fill_enum(struct translator *translator, const struct entry *entry, struct type *type)
+{
+	struct member *members = begin_members(translator, type, entry->part_count);
+
+	for (uint32_t i = 0; i < entry->part_count; i++) {
+		const struct part part = part_of(translator, entry->first_part + i);
+
+		if (fits_32_bits(part, entry->size))
+			members[type->count++] = (struct member){
+				(uint64_t)(int64_t)(int32_t)part.value, part.name, NO_TYPE};
+		else
+			losses_add(translator->losses, LOSS_ENUMERATOR, translator->unit.name,
+				   "%s of enum %s does not fit in 32 bits",
+				   translator_text(translator, part.name),
+				   translator_text(translator, entry->name));
+		if (entry->size > 4 && !(part.flags & ENTRY_NEGATIVE) && part.value >> 31 == 1)
+			losses_add(translator->losses, LOSS_TYPE, translator->unit.name,
+				   "%s of enum %s keeps its 32 bits, but reads back as negative",
+				   translator_text(translator, part.name),
+				   translator_text(translator, entry->name));
+	}
+}
+
+static struct type make_tagged(struct translator *translator, const struct entry *entry,
+			       enum type_kind kind)
+{
+	struct type type = {.kind = (uint8_t)kind, .name = entry->name, .size = entry->size};
+	const bool is_declared = (entry->flags & ENTRY_DECLARATION) && entry->name;
+
+	/* `enum e : short;` is complete without its enumerators, and may be held by value. */
+	if (is_declared && kind == KIND_ENUM && entry->size) {
+		type.flags = TYPE_HIDDEN;
+		return type;
+	}
+	if (is_declared)
+		return (struct type){
+			.kind = KIND_FORWARD, .encoding = (uint8_t)kind, .name = entry->name};
+	if (kind == KIND_ENUM)
+		fill_enum(translator, entry, &type);
+	else
+		fill_record(translator, entry, &type);
+	return end_members(translator, type);
+}
+
+static struct type make_pointer(struct translator *translator, const struct entry *entry)
+{
+	const uint64_t size = entry->size ? entry->size : translator->reader->unit->address_size;
+
+	if (size == translator->pointer_size)
+		return (struct type){.kind = KIND_POINTER,
+				     .ref = translate_reference(translator, entry->type)};
+	losses_add(translator->losses, LOSS_TYPE, translator->unit.name,
+		   "pointers of %" PRIu64
+		   " bytes are written as integers, since the output's are of %u",
+		   size, translator->pointer_size);
+	if (size > sizeof(uint64_t))
+		return array_of_bytes(translator, size);
+	SCOPED char *name = text_format("__pointer%" PRIu64, 8 * size);
+
+	return (struct type){.kind = KIND_INTEGER,
+			     .name = string_intern(translator->strings, name),
+			     .size = size,
+			     .bits = (uint16_t)(8 * size)};
+}
+
+static struct type make_type(struct translator *translator, const struct entry *entry,
+			     uint32_t qualifiers)
+{
+	switch (entry->tag) {
+	case DW_TAG_base_type:
+		return translate_base_type(translator, entry);
+	case DW_TAG_pointer_type:
+	case DW_TAG_reference_type: /* how Clang passes variables to OpenMP's outlined functions */
+		return make_pointer(translator, entry);
+	case DW_TAG_typedef:
+		return (struct type){.kind = KIND_TYPEDEF,
+				     .name = entry->name,
+				     .ref = translate_reference(translator, entry->type)};
+	case DW_TAG_array_type:
+		return make_array(translator, entry, qualifiers);
+	case DW_TAG_subroutine_type:
+		return make_function(translator, entry);
+	case DW_TAG_structure_type:
+		return make_tagged(translator, entry, KIND_STRUCT);
+	case DW_TAG_union_type:
+		return make_tagged(translator, entry, KIND_UNION);
+	case DW_TAG_enumeration_type:
+		return make_tagged(translator, entry, KIND_ENUM);
+	case DW_TAG_unspecified_type: {
+		const type_id nothing = void_type(translator);
+
+		if (strstr(string_text(translator->strings, entry->name), "nullptr"))
+			return (struct type){.kind = KIND_POINTER, .ref = nothing};
+		return *graph_type(&translator->unit.graph, nothing);
+	}
+	default:
+		return translate_stand_in(translator, entry);
+	}
+}
+
+/* Field by field: copying the whole would stall the processor until its narrow stores land. */
+static void store_type(struct type *to, const struct type *from)
+{
+	*to = (struct type){from->size, from->name,	  from->ref,  from->first,    from->count,
+			    from->bits, from->bit_offset, from->kind, from->encoding, from->flags};
+}
+
+static void fill_pending(struct translator *translator)
+{
+	while (translator->pending.count) {
+		const struct pending_type pending = vec_pop(&translator->pending);
+		const struct entry entry = *head_of(translator, pending.head);
+		struct type type = make_type(translator, &entry, pending.qualifiers);
+
+		if ((entry.flags & ENTRY_LOCAL) &&
+		    (type.kind == KIND_TYPEDEF || kind_has_tag(type.kind)) && type.name)
+			type.flags |= TYPE_HIDDEN;
+		if (entry.tag == DW_TAG_array_type && entry.size)
+			vec_push(&translator->doubts, {SIZED_ARRAY, 0, pending.type, entry.size});
+		if (entry.tag == DW_TAG_array_type && !type.size &&
+		    (!entry.part_count ||
+		     (part_of(translator, entry.first_part).flags & ENTRY_UNBOUNDED)))
+			vec_push(&translator->doubts, {UNBOUNDED_ARRAY, 0, pending.type, 0});
+		if ((entry.flags & ENTRY_REVERSED) && type.kind != KIND_ARRAY) {
+			type.flags |= TYPE_REVERSED;
+			translator->has_reversed = true;
+		}
+		store_type(graph_type(&translator->unit.graph, pending.type), &type);
+	}
+}
+
+/* ---- The unit ---- */
+
+/* What a debugger may look up by name. Any other type is kept only if these or a symbol reach it.
+ */
+static bool is_root(const struct translator *translator, const struct entry *entry)
+{
+	if (entry->flags & ENTRY_REVERSED)
+		return false;
+	switch (entry->tag) {
+	case DW_TAG_typedef:
+	case DW_TAG_structure_type:
+	case DW_TAG_union_type:
+		return entry->name && !(entry->flags & ENTRY_DECLARATION);
+	case DW_TAG_enumeration_type:
+		return !(entry->flags & ENTRY_DECLARATION);
+	case DW_TAG_base_type:
+		return base_type_is_plain(translator, entry);
+	default:
+		return false;
+	}
+}
+
+bool translate_unit(struct translator *translator, const struct unit_root *root, string_id name,
+		    struct error *err)
+{
+	struct graph *graph = &translator->unit.graph;
+
+	unit_reset(&translator->unit, name, UNIT_COMPILED);
+	vec_extend(&graph->members, 1); /* the index of every array */
+	map_clear(&translator->qualified_arrays);
+	translator->err = err;
+	translator->has_failed = translator->has_overlaps = translator->has_reversed = false;
+	translator->void_type = NO_TYPE;
+	translator->doubts.count = 0;
+	for (head_id id = 1; root->is_c && id < translator->reader->scope_end; id++) {
+		if (is_root(translator, head_of(translator, id))) {
+			translate_head(translator, id);
+			fill_pending(translator);
+		}
+	}
+	translate_symbols(translator, root, graph->types.count > 1);
+	fill_pending(translator);
+	mend_layouts(translator);
+	return !translator->has_failed;
+}
+
+void translator_free(struct translator *translator)
+{
+	unit_free(&translator->unit);
+	vec_free(&translator->pending);
+	vec_free(&translator->doubts);
+	map_free(&translator->qualified_arrays);
+}

@@ -1,0 +1,90 @@
+/* Entries to a unit's types and symbols. docs/mapping.md lists the rules. */
+#pragma once
+
+#include "common/model/adapt.h"
+#include "common/model/losses.h"
+#include "common/model/unit.h"
+#include "convert/dwarf/unit_reader.h"
+#include "convert/translate/symbol_names.h"
+
+/* What cannot be settled until the types that it rests on are filled in. */
+struct doubt {
+	enum {
+		UNPLACED_MEMBER, /* its offset lacks the size of `type` */
+		WIDE_MEMBER,	 /* a slice of `type`, which may be no integer */
+		SIZED_ARRAY,	 /* `type` states its `size`, which may include padding */
+		UNBOUNDED_ARRAY, /* `type` is `T[]`, which a symbol's size may complete */
+	} kind;
+	uint32_t member;
+	type_id type;
+	uint64_t size;
+};
+
+/* One worker's. Zero it, then set the first five fields. */
+struct translator {
+	struct unit_reader *reader;
+	const struct strings *strings;
+	const struct losses *losses;
+	struct symbol_names *symbols;
+	uint8_t pointer_size; /* the output's */
+
+	struct unit unit;
+	/* Once this is set, every function below gives NO_TYPE, so that it can be checked late. */
+	bool has_failed;
+	struct error *err;
+	type_id void_type;
+	bool has_overlaps; /* some member starts within a bit-field */
+	bool has_reversed; /* some type is TYPE_REVERSED */
+	struct gauge gauge;
+	struct map qualified_arrays; /* by head and qualifiers */
+	VEC(struct pending_type {
+		head_id head;
+		type_id type;
+		uint32_t qualifiers; /* of an array, to be passed on to its elements */
+	}) pending;
+	VEC(struct doubt) doubts;
+};
+
+/* Fills `translator->unit` from the unit that the reader has read. */
+bool translate_unit(struct translator *translator, const struct unit_root *root, string_id name,
+		    struct error *err);
+void translator_free(struct translator *translator);
+
+/* For the translator's own files. */
+
+/* The type that a reference means, which for 0 is void. Its record may be filled in later. */
+type_id translate_reference(struct translator *translator, entry_ref ref);
+/* The type of the function whose head has its parts. */
+type_id translate_function(struct translator *translator, head_id head);
+void translate_symbols(struct translator *translator, const struct unit_root *root, bool has_types);
+
+/* Whether a base type is one of the program's that CTF can express. */
+bool base_type_is_plain(const struct translator *translator, const struct entry *entry);
+struct type translate_base_type(struct translator *translator, const struct entry *entry);
+/* Bytes in place of a type that CTF has no kind for. */
+struct type translate_stand_in(struct translator *translator, const struct entry *entry);
+
+struct type array_of_bytes(struct translator *translator, uint64_t size);
+
+/* A name, for a message. */
+static inline const char *translator_text(const struct translator *translator, string_id name)
+{
+	return name ? string_text(translator->strings, name) : "(anonymous)";
+}
+
+/* Settles the doubts, and corrects what compilers are known to misdescribe. */
+void mend_layouts(struct translator *translator);
+/* Leaves no type TYPE_REVERSED. */
+void mend_byte_order(struct translator *translator);
+
+static inline struct type slice_of(type_id base, uint16_t bits)
+{
+	return (struct type){
+		.kind = KIND_SLICE, .ref = base, .size = slice_size(bits), .bits = bits};
+}
+
+/* The index type is left for adapt_graph() to choose. */
+static inline struct type array_of(type_id element, uint64_t count)
+{
+	return (struct type){.kind = KIND_ARRAY, .ref = element, .size = count, .count = 1};
+}

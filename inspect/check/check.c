@@ -1,0 +1,120 @@
+#include "inspect/check/check.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "inspect/core/text.h"
+#include "inspect/core/walk.h"
+
+void check_report(struct checker *checker, enum severity severity, const char *rule,
+		  const char *format, ...)
+{
+	const char *word = severity == SEVERITY_ERROR ? "error" : "warning";
+	const char *member = checker->dict ? checker->dict->ctf.image->member_name : NULL;
+	char message[sizeof(struct error)];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(message, sizeof message, format, args);
+	va_end(args);
+	checker->counts[severity]++;
+	if (checker->json) {
+		json_object(checker->json, NULL);
+		json_text(checker->json, "severity", word);
+		json_text(checker->json, "rule", rule);
+		json_text(checker->json, "member", member);
+		json_text(checker->json, "message", message);
+		json_close(checker->json);
+	} else if (member) {
+		report("%s: member '%s': %s: %s [%s]", checker->path,
+		       text_escape(checker->input->strings, member), word, message, rule);
+	} else {
+		report("%s: %s: %s [%s]", checker->path, word, message, rule);
+	}
+}
+
+static uint32_t follow_untagged(const void *context, uint32_t id, uint32_t edge)
+{
+	const struct type *type = graph_type(context, id);
+
+	if ((kind_is_record(type->kind) && type->name) || edge >= type_edge_count(type))
+		return WALK_END;
+	return *graph_edge(context, id, edge);
+}
+
+static void check_untagged_cycles(struct checker *checker)
+{
+	const struct graph *graph = &checker->input->graph;
+	index_list order = {0};
+	const type_id cycle = walk_order(graph->types.count, follow_untagged, graph, &order);
+
+	if (cycle)
+		check_error(checker, "cycle",
+			    "%s is part of a cycle with no tag in it, which crashes GNU ld",
+			    model_mention(checker->input, cycle));
+	vec_free(&order);
+}
+
+static void check_input(struct checker *checker)
+{
+	struct model model;
+	struct error err;
+
+	check_container(checker);
+	if (model_open(&model, checker->input, DIALECT_GNU, true, &err)) {
+		checker->model = &model;
+		check_untagged_cycles(checker);
+	} else {
+		check_error(checker, "cycle", "%s", err.message);
+	}
+	EACH (dict, &checker->input->dicts) {
+		if (!dict->is_selected)
+			continue;
+		checker->dict = dict;
+		check_sections(checker);
+		check_types(checker);
+	}
+	checker->model = NULL;
+	model_close(&model);
+}
+
+/* The message of a failure to open starts with the path, which a report supplies. */
+static const char *without_path(const char *message, const char *path)
+{
+	const size_t length = strlen(path);
+
+	return strncmp(message, path, length) == 0 && strncmp(message + length, ": ", 2) == 0
+		       ? message + length + 2
+		       : message;
+}
+
+bool check_file(const struct input_request *request, const struct strings *strings, bool strict,
+		bool as_json)
+{
+	struct input input;
+	struct checker checker = {.input = &input, .path = request->path};
+	struct json json;
+	struct error err;
+
+	if (as_json) {
+		json = json_begin(2);
+		checker.json = &json;
+		json_text(&json, "file", request->path);
+		json_array(&json, "faults");
+	}
+	if (input_read(&input, request, strings, &err))
+		check_input(&checker);
+	else
+		check_error(&checker, "unreadable", "%s", without_path(err.message, request->path));
+	const bool ok =
+		!checker.counts[SEVERITY_ERROR] && !(strict && checker.counts[SEVERITY_WARNING]);
+
+	if (as_json) {
+		json_close(&json);
+		json_bool(&json, "passed", ok);
+		json_close(&json);
+	}
+	map_free(&checker.names);
+	input_free(&input);
+	return ok;
+}

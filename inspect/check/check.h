@@ -1,0 +1,43 @@
+/*
+ * Validates a file. An error breaks the format, or makes its usual readers refuse or misread the
+ * file. A warning is something that real producers write and some reader trips over.
+ */
+#pragma once
+
+#include "inspect/core/json.h"
+#include "inspect/core/model.h"
+
+/* Reads the file and reports its faults. False if there is an error, or a warning when `strict`. */
+bool check_file(const struct input_request *request, const struct strings *strings, bool strict,
+		bool as_json);
+
+/* The rest is shared by the files that hold the rules. */
+
+enum severity { SEVERITY_WARNING, SEVERITY_ERROR, SEVERITY_COUNT };
+
+struct checker {
+	const struct input *input;
+	const struct model *model;     /* NULL if the types have an impossible cycle */
+	const struct input_dict *dict; /* the one being checked, or NULL */
+	const char *path;
+	struct json *json; /* NULL for text */
+	uint64_t counts[SEVERITY_COUNT];
+	struct map names; /* scratch */
+};
+
+void check_report(struct checker *checker, enum severity severity, const char *rule,
+		  const char *format, ...) PRINTF_LIKE(4, 5);
+
+#define check_error(checker, ...) check_report(checker, SEVERITY_ERROR, __VA_ARGS__)
+#define check_warning(checker, ...) check_report(checker, SEVERITY_WARNING, __VA_ARGS__)
+
+static inline bool check_is_gnu(const struct checker *checker)
+{
+	return checker->dict->ctf.image->layout->dialect == DIALECT_GNU;
+}
+
+/* The ELF section and the archive. */
+void check_container(struct checker *checker);
+/* The current dictionary: everything but its types, and then those. */
+void check_sections(struct checker *checker);
+void check_types(struct checker *checker);

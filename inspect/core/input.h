@@ -1,0 +1,86 @@
+/*
+ * A file opened for inspection. Its dictionaries are joined into one graph, in which a child's
+ * edges lead straight to its parent's types, so that nothing is copied for each child.
+ */
+#pragma once
+
+#include "common/base/file.h"
+#include "reader/ctf/import.h"
+
+/* The first two are numbered as `enum symbol_kind`. */
+enum table { TABLE_OBJECTS, TABLE_FUNCTIONS, TABLE_VARIABLES, TABLE_COUNT };
+
+struct input_symbol {
+	const struct symtab_entry *entry; /* for a slot whose ELF symbol is known */
+	string_id name;			  /* none for any other slot */
+	type_id type;
+	uint32_t dict;
+	enum symbol_kind kind;
+};
+
+typedef VEC(struct input_symbol) symbol_list;
+
+struct input_file {
+	struct file file;
+	struct ctf_container container;
+	struct ctf_symbols symbols;
+	/* The entries that have slots: in the fullest table, then in the dynamic one. */
+	index_list slots[2][SYMBOL_KIND_COUNT];
+};
+
+struct input_dict {
+	struct ctf_dict ctf;
+	const struct input_file *file;
+	const struct input_dict *parent;
+	string_id name;	  /* in its archive, else its unit's; may be none */
+	type_id base;	  /* its type N is `base` + N in the joined graph */
+	bool is_selected; /* else it is there only as a parent */
+	symbol_list tables[TABLE_COUNT];
+	/* For an unindexed table: the slots that the symbol table calls for, if there is one. */
+	const index_list *slots[SYMBOL_KIND_COUNT];
+};
+
+#define NO_DICT UINT32_MAX
+
+struct origin {
+	uint32_t dict;	  /* NO_DICT stands for a type of a parent that was not given */
+	uint32_t file_id; /* 0 for a signature, which the function section spells out */
+};
+
+struct input {
+	const struct strings *strings;
+	const char *path;
+	struct input_file file, parent_file;
+	VEC(struct input_dict) dicts; /* each parent before its children */
+	struct graph graph;	      /* names and flags are as written */
+	VEC(struct origin) origins;   /* by type */
+	/* Those with a type, once for each dictionary. A nameless slot is named `#N`. */
+	symbol_list symbols;
+	enum dialect habits; /* FreeBSD's for the version 2 files that its tools wrote */
+	uint8_t pointer_size;
+};
+
+struct input_request {
+	const char *path;
+	const char *parent; /* a file that holds the parent, or NULL */
+	const char *member; /* the one dictionary of an archive to select, or NULL for all */
+};
+
+/* Errors name the file. Close the input even after a failure. */
+bool input_read(struct input *input, const struct input_request *request,
+		const struct strings *strings, struct error *err);
+void input_free(struct input *input);
+
+/* Fails if a child cites a parent that is not there. `option` is the remedy. */
+bool input_require_parents(const struct input *input, const char *option, struct error *err);
+
+/* NULL for a type that no dictionary lists. */
+const struct input_dict *input_owner(const struct input *input, type_id id);
+
+static inline uint32_t input_file_id(const struct input *input, type_id id)
+{
+	return id < input->origins.count ? input->origins.items[id].file_id : 0;
+}
+
+/* Whether a table's slots can be those of the symbol table that it follows. */
+bool input_slots_fit(const struct input_dict *dict, enum symbol_kind kind);

@@ -1,0 +1,85 @@
+#include "inspect/core/records.h"
+
+static bool states_size(uint8_t kind)
+{
+	return kind <= KIND_FLOAT || kind == KIND_ARRAY || kind == KIND_SLICE || kind_has_tag(kind);
+}
+
+static uint64_t data_size(const struct layout *layout, const struct type *type, uint64_t count)
+{
+	const uint64_t word = layout->word_size;
+
+	switch (type->kind) {
+	case KIND_INTEGER:
+	case KIND_FLOAT:
+		return 4;
+	case KIND_ARRAY:
+		return 2 * word + 4;
+	case KIND_FUNCTION:
+		return word * (layout->pads_parameters ? align_up(count, 2) : count);
+	case KIND_STRUCT:
+	case KIND_UNION:
+		return count * (type->size >= layout->long_struct_size ? 16 : 4 + 2 * word);
+	case KIND_ENUM:
+		return count * 8;
+	case KIND_SLICE:
+		return word + 4;
+	default:
+		return 0;
+	}
+}
+
+static bool first_signature_is_root(const struct ctf_image *image)
+{
+	struct cursor in = cursor_over(image->sections[SECTION_FUNCTIONS], image->big_endian);
+	uint64_t info = 0;
+
+	while (!info && cursor_left(&in))
+		info = cursor_uint(&in, image->layout->word_size);
+	return info & layout_root_bit(image->layout);
+}
+
+struct record_survey records_survey(const struct ctf_dict *dict)
+{
+	const struct layout *layout = dict->image->layout;
+	struct cursor in =
+		cursor_over(dict->image->sections[SECTION_TYPES], dict->image->big_endian);
+	struct record_survey survey = {.has_freebsd_marks = first_signature_is_root(dict->image)};
+
+	for (type_id id = 1; id <= dict->type_count; id++) {
+		const struct type *type = graph_type(&dict->graph, id);
+		const size_t before = cursor_left(&in);
+
+		cursor_skip(&in, 4);
+		const uint64_t count = cursor_uint(&in, layout->word_size) & layout->max_members;
+
+		if (cursor_uint(&in, layout->word_size) == layout_long_size(layout) &&
+		    states_size(type->kind))
+			cursor_skip(&in, 8);
+		cursor_skip(&in, data_size(layout, type, count));
+		survey.bytes[type->kind] += before - cursor_left(&in);
+		if (count && type->kind >= KIND_INTEGER && type->kind <= KIND_ARRAY)
+			survey.has_freebsd_marks = true;
+	}
+	return survey;
+}
+
+const char *kind_name(enum type_kind kind)
+{
+	static const char *const names[KIND_COUNT] = {
+		"unknown", "integer", "float",	 "pointer",  "array", "function", "struct", "union",
+		"enum",	   "forward", "typedef", "volatile", "const", "restrict", "slice",
+	};
+
+	return names[kind];
+}
+
+const char *section_name(enum section section)
+{
+	static const char *const names[SECTION_COUNT] = {
+		"labels",	  "objects",   "functions", "object index",
+		"function index", "variables", "types",	    "strings",
+	};
+
+	return names[section];
+}

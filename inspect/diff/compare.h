@@ -1,0 +1,100 @@
+/*
+ * Compares the types of two models, or of one with itself.
+ *
+ * A type's *sign* is a number for the way that C would cite it: `const struct s *` has the same
+ * sign in both models, whatever `struct s` holds there. Two types are compared as a *pair*. Where
+ * two of their parts have different signs, the pair has a *change*. Where the signs agree, the
+ * parts form a further pair, to which this one has a *link*. So a change is found once, in the type
+ * that was edited, and every pair that reaches it along links *differs*. A forward equals any
+ * definition of its tag.
+ */
+#pragma once
+
+#include "inspect/core/model.h"
+
+enum side { SIDE_OLD, SIDE_NEW, SIDE_COUNT };
+
+enum change_kind {
+	CHANGE_KIND,
+	CHANGE_SIZE,
+	CHANGE_ENCODING,
+	CHANGE_TYPE, /* of a symbol, a typedef or a member */
+	CHANGE_OFFSET,
+	CHANGE_WIDTH, /* 0 is not a bit-field */
+	CHANGE_NAME,  /* of a member */
+	CHANGE_MEMBER_ADDED,
+	CHANGE_MEMBER_REMOVED,
+	CHANGE_VALUE,
+	CHANGE_ENUMERATOR_ADDED,
+	CHANGE_ENUMERATOR_REMOVED,
+	CHANGE_RESULT,
+	CHANGE_PARAMETER,
+	CHANGE_PARAMETER_ADDED,
+	CHANGE_PARAMETER_REMOVED,
+	CHANGE_VARIADIC,
+	CHANGE_KIND_COUNT
+};
+
+struct change {
+	enum change_kind kind;
+	string_id name;	   /* of the member or enumerator */
+	uint32_t position; /* of that or of the parameter, from 1; 0 for the type as a whole */
+	uint64_t values[SIDE_COUNT]; /* numbers, types or names, by the kind */
+	uint64_t offset;	     /* of a member that was added or removed */
+};
+
+struct link {
+	uint32_t from, to;
+	uint32_t next_citer; /* another link to the same pair, or 0 */
+	string_id member;
+};
+
+struct pair {
+	type_id types[SIDE_COUNT];
+	uint32_t first_link, link_count, first_change, change_count;
+	uint32_t first_citer; /* a link, or 0 */
+	/* If all that changed is what a resized member pushed along: its position, from 1. */
+	uint32_t cause;
+	bool differs;
+};
+
+struct comparison {
+	const struct model *models[SIDE_COUNT];
+	bool ignores_integer_names;
+	struct side_facts {
+		type_id *cores; /* without qualifiers */
+		uint32_t *signs;
+		uint64_t *hashes; /* equal types nearly always agree on it, and others seldom */
+	} facts[SIDE_COUNT];
+	/* Item 0 of the first two is a placeholder. */
+	VEC(struct pair) pairs;
+	VEC(struct link) links;
+	VEC(struct change) changes;
+	struct map known, names;
+	uint64_t work, work_limit;
+};
+
+void comparison_init(struct comparison *comparison, const struct model *old,
+		     const struct model *new, bool ignores_integer_names);
+void comparison_free(struct comparison *comparison);
+
+/* Compares two types and all that they reach. Returns their pair. */
+uint32_t compare(struct comparison *comparison, type_id old, type_id new);
+
+static inline const struct pair *comparison_pair(const struct comparison *comparison,
+						 uint32_t index)
+{
+	return &comparison->pairs.items[index];
+}
+
+/* Whether there is time for a comparison that is only a guess. */
+static inline bool comparison_can_guess(const struct comparison *comparison)
+{
+	return comparison->work < comparison->work_limit / 4;
+}
+
+/* Pairs can outnumber types quadratically. Past a limit the results are void, and this fails. */
+bool comparison_check(const struct comparison *comparison, struct error *err);
+
+/* Fills `facts`; part of comparison_init(). */
+void comparison_survey(struct comparison *comparison);

@@ -1,0 +1,162 @@
+/* Gives every type its sign and its hash. */
+#include "common/base/hash.h"
+#include "inspect/diff/compare.h"
+
+/* Each round lets the hash see through one more contested struct. */
+enum { HASH_ROUNDS = 6 };
+
+struct surveyor {
+	const struct comparison *comparison;
+	const struct model *model;
+	struct side_facts *facts;
+	struct intern_pool *pool;
+	index_list words; /* the description that a sign stands for */
+};
+
+/* A sign is a description's number, above a bit for each qualifier. */
+enum { QUALIFIER_BITS = 3, QUALIFIER_MASK = (1 << QUALIFIER_BITS) - 1 };
+
+static void describe_number(struct surveyor *surveyor, uint64_t number)
+{
+	vec_push(&surveyor->words, (uint32_t)(number >> 32));
+	vec_push(&surveyor->words, (uint32_t)number);
+}
+
+static void describe(struct surveyor *surveyor, const struct type *type)
+{
+	const uint32_t *signs = surveyor->facts->signs;
+	index_list *words = &surveyor->words;
+	const bool is_tag = type->name && type_name_space(type) != SPACE_ORDINARY;
+
+	/* Tags share a name space, as in C; FreeBSD's forwards do not say which kind they are. */
+	vec_push(words, is_tag ? KIND_FORWARD : type->kind);
+	if (type->kind == KIND_INTEGER && surveyor->comparison->ignores_integer_names) {
+		describe_number(surveyor, type->flags & TYPE_BIT_FIELD ? 0 : type->size);
+		vec_push(words, type->encoding & INTEGER_SIGNED);
+	} else if (type->kind == KIND_ARRAY) {
+		describe_number(surveyor, type->size);
+		vec_push(words, signs[type->ref] >> QUALIFIER_BITS);
+	} else if (type->kind == KIND_POINTER || type->kind == KIND_SLICE) {
+		vec_push(words, signs[type->ref]);
+		vec_push(words, type->bits);
+	} else if (type->kind == KIND_FUNCTION) {
+		vec_push(words, type->flags & TYPE_VARIADIC);
+		vec_push(words, signs[type->ref]);
+		for (uint32_t i = 0; i < type->count; i++)
+			vec_push(words,
+				 signs[graph_members(&surveyor->model->graph, type)[i].type]);
+	} else if (type->kind != KIND_UNKNOWN) {
+		vec_push(words, type->name);
+	}
+}
+
+/* Producers qualify an array, its elements or both, so the sign puts it all on the array. */
+static void sign_type(struct surveyor *surveyor, type_id id)
+{
+	const struct type *type = model_type(surveyor->model, id);
+	struct side_facts *facts = surveyor->facts;
+
+	if (kind_is_qualifier(type->kind)) {
+		facts->cores[id] = facts->cores[type->ref];
+		facts->signs[id] = facts->signs[type->ref] | 1U << (type->kind - KIND_VOLATILE);
+		return;
+	}
+	surveyor->words.count = 0;
+	describe(surveyor, type);
+	facts->cores[id] = id;
+	facts->signs[id] = intern(surveyor->pool, surveyor->words.items,
+				  surveyor->words.count * sizeof *surveyor->words.items)
+			   << QUALIFIER_BITS;
+	if (type->kind == KIND_ARRAY)
+		facts->signs[id] |= facts->signs[type->ref] & QUALIFIER_MASK;
+}
+
+static void sign_types(const struct comparison *comparison, const struct model *model,
+		       struct side_facts *facts, struct intern_pool *pool)
+{
+	struct surveyor surveyor = {comparison, model, facts, pool, {0}};
+
+	facts->cores = NEW(type_id, model->graph.types.count);
+	facts->signs = NEW(uint32_t, model->graph.types.count);
+	sign_type(&surveyor, NO_TYPE);
+	EACH (id, &model->order)
+		sign_type(&surveyor, *id);
+	vec_free(&surveyor.words);
+}
+
+static void find_contested(const struct model *model, struct map *contested)
+{
+	struct map seen = {0};
+
+	EACH (type, &model->graph.types)
+		if (kind_has_tag(type->kind) && type->name && (*map_at(&seen, type->name))++)
+			*map_at(contested, type->name) = true;
+	map_free(&seen);
+}
+
+static uint64_t hash_body(const struct model *model, const uint64_t *hashes, type_id id,
+			  uint64_t hash)
+{
+	const struct type *type = model_type(model, id);
+
+	hash = hash_add(hash_add(hash, type->kind), type->size);
+	for (uint32_t i = 0; i < type->count; i++) {
+		const struct member *member = &graph_members(&model->graph, type)[i];
+
+		hash = hash_add(hash, string_hash(model->input->strings, member->name));
+		hash = hash_add(hash_add(hash, member->value), hashes[member->type]);
+	}
+	return hash;
+}
+
+static uint64_t hash_plain(const struct model *model, const struct side_facts *facts, type_id id)
+{
+	const struct type *type = model_type(model, id);
+	uint64_t hash = hash_add(facts->signs[id], type->bits);
+
+	if (kind_is_qualifier(type->kind))
+		return facts->hashes[type->ref];
+	if (kind_is_base(type->kind))
+		return hash_add(hash, type->encoding & INTEGER_SIGNED);
+	for (uint32_t i = 0; type->kind == KIND_FUNCTION && i < type->count; i++)
+		hash = hash_add(hash, facts->hashes[graph_members(&model->graph, type)[i].type]);
+	return hash_add(hash, facts->hashes[type->ref]);
+}
+
+/* A tag with one definition counts by its name alone, so that a forward hashes the same. */
+static void hash_types(const struct model *model, struct side_facts *facts,
+		       const struct map *contested)
+{
+	const uint32_t count = model->graph.types.count;
+	SCOPED uint64_t *bodies = NEW(uint64_t, count);
+
+	facts->hashes = NEW(uint64_t, count);
+	for (int round = 0; round <= HASH_ROUNDS; round++) {
+		for (type_id id = 1; round && id < count; id++) {
+			const struct type *type = model_type(model, id);
+
+			if (kind_has_tag(type->kind) &&
+			    (!type->name || map_get(contested, type->name)))
+				bodies[id] = hash_body(model, facts->hashes, id, facts->signs[id]);
+		}
+		EACH (id, &model->order)
+			facts->hashes[*id] =
+				bodies[*id] ? bodies[*id] : hash_plain(model, facts, *id);
+	}
+}
+
+void comparison_survey(struct comparison *comparison)
+{
+	struct intern_pool pool;
+	struct map contested = {0};
+
+	intern_init(&pool);
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		sign_types(comparison, comparison->models[side], &comparison->facts[side], &pool);
+		find_contested(comparison->models[side], &contested);
+	}
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		hash_types(comparison->models[side], &comparison->facts[side], &contested);
+	map_free(&contested);
+	intern_free(&pool);
+}

@@ -1,0 +1,249 @@
+/* Chooses the types, symbols and labels that a diff compares. */
+#include "inspect/diff/diff.h"
+
+struct collector {
+	const struct comparison *comparison;
+	const struct diff_options *options;
+	catalog *items;
+	struct map found[SUBJECT_COUNT]; /* the options that matched something */
+};
+
+static const struct input *input_of(const struct collector *collector, enum side side)
+{
+	return collector->comparison->models[side]->input;
+}
+
+static bool is_wanted(struct collector *collector, const struct item *item)
+{
+	const enum subject subject = subject_of(item->category);
+	const struct model *model = collector->comparison->models[item->side];
+	const uint32_t count = collector->options->names[subject].count;
+	bool is_named = false;
+
+	if (!collector->options->compares[subject])
+		return false;
+	for (uint32_t i = 0; i < count; i++) {
+		const char *name = collector->options->names[subject].items[i];
+
+		if (subject == SUBJECT_TYPES ? model_type_matches(model, item->type, name)
+					     : strcmp(name, item->text) == 0) {
+			*map_at(&collector->found[subject], i) = true;
+			is_named = true;
+		}
+	}
+	return is_named || !count;
+}
+
+static void add_item(struct collector *collector, struct item item)
+{
+	if (is_wanted(collector, &item))
+		vec_push(collector->items, item);
+}
+
+/* ---- Types ---- */
+
+/* An enum without a tag goes by its first enumerator, but is still itself when that one changes. */
+struct enum_names {
+	struct map firsts; /* the old side's names */
+	struct map others; /* each of its enumerators to the name of the enum */
+};
+
+static void name_enum(const struct model *model, struct enum_names *names, struct item *item)
+{
+	const struct type *type = model_type(model, item->type);
+	const struct member *members = graph_members(&model->graph, type);
+
+	if (item->side == SIDE_OLD) {
+		*map_at(&names->firsts, item->name) = true;
+		for (uint32_t i = 0; i < type->count; i++)
+			*map_at(&names->others, members[i].name) = item->name;
+		return;
+	}
+	for (uint32_t i = 0; i < type->count && !map_get(&names->firsts, item->name); i++)
+		if (map_get(&names->others, members[i].name))
+			item->name = map_get(&names->others, members[i].name);
+	item->text = string_text(model->input->strings, item->name);
+}
+
+static void collect_types(struct collector *collector, enum side side, struct enum_names *names)
+{
+	const struct model *model = collector->comparison->models[side];
+
+	for (type_id id = 1; id < model->graph.types.count; id++) {
+		struct item item;
+
+		if (!catalog_type_item(collector->comparison, side, id, &item))
+			continue;
+		if (item.category == CATEGORY_ENUM)
+			name_enum(model, names, &item);
+		add_item(collector, item);
+	}
+}
+
+/* ---- Symbols ---- */
+
+enum symbol_fact {
+	IS_DEFINED = 1,
+	HAS_SLOT = 2,
+	IS_EXPORTED = 4,
+	IS_IN_PARENT = 8,
+	IS_LISTED = 16
+};
+
+static const struct symtab *exporting_table(const struct input *input)
+{
+	const struct ctf_symbols *symbols = &input->file.symbols;
+
+	return symbols->dynamic.is_present ? &symbols->dynamic : &symbols->fullest;
+}
+
+static enum category category_of(enum symbol_kind kind)
+{
+	return kind == SYMBOL_FUNCTION ? CATEGORY_FUNCTION : CATEGORY_OBJECT;
+}
+
+static void learn_symbols(const struct input *input, struct map *facts)
+{
+	const struct ctf_symbols *symbols = &input->file.symbols;
+
+	EACH (entry, &symbols->fullest.entries)
+		*map_at(facts, entry->name) |= entry->has_slot ? IS_DEFINED | HAS_SLOT : IS_DEFINED;
+	EACH (entry, &exporting_table(input)->entries)
+		if (entry->linkage != LINKAGE_LOCAL)
+			*map_at(facts, entry->name) |= IS_EXPORTED;
+	EACH (symbol, &input->symbols)
+		if (input->dicts.items[symbol->dict].is_selected &&
+		    !input->dicts.items[symbol->dict].parent)
+			*map_at(facts, symbol->name) |= IS_IN_PARENT;
+}
+
+/* A static that shares a global's name is in a child, or has a slot of its own. */
+static bool is_exported(const struct input *input, const struct input_symbol *symbol,
+			uint32_t facts)
+{
+	if (symbol->entry && symbol->entry->linkage == LINKAGE_LOCAL)
+		return false;
+	if (input->dicts.items[symbol->dict].parent && (facts & IS_IN_PARENT))
+		return false;
+	return (facts & IS_EXPORTED) || !input->file.symbols.fullest.is_present;
+}
+
+/* The Sun dialects have no place for a declaration, thread-local data or an indirect function. */
+static bool other_side_lacks_slot(const struct collector *collector, enum side side,
+				  const struct map facts[SIDE_COUNT], string_id name)
+{
+	const struct input *input = input_of(collector, side);
+
+	if (input->habits != DIALECT_GNU || input_of(collector, !side)->habits == DIALECT_GNU)
+		return false;
+	if (input->file.symbols.fullest.is_present)
+		return !(map_get(&facts[side], name) & HAS_SLOT) &&
+		       !(map_get(&facts[!side], name) & HAS_SLOT);
+	return (map_get(&facts[!side], name) & (IS_DEFINED | HAS_SLOT)) == IS_DEFINED;
+}
+
+static void collect_symbols(struct collector *collector, enum side side,
+			    struct map facts[SIDE_COUNT])
+{
+	const struct input *input = input_of(collector, side);
+
+	EACH (symbol, &input->symbols) {
+
+		if (!input->dicts.items[symbol->dict].is_selected ||
+		    other_side_lacks_slot(collector, side, facts, symbol->name) ||
+		    (collector->options->only_exported &&
+		     !is_exported(input, symbol, map_get(&facts[side], symbol->name))))
+			continue;
+		add_item(collector,
+			 catalog_item(collector->comparison, side, category_of(symbol->kind),
+				      symbol->name, symbol->type, symbol->dict));
+		*map_at(&facts[side], symbol->name) |= IS_LISTED;
+	}
+}
+
+/* A symbol that has no type, such as one written in assembler, can still come and go. */
+static void collect_untyped_exports(struct collector *collector, enum side side,
+				    struct map facts[SIDE_COUNT])
+{
+	if (!collector->options->only_exported ||
+	    !exporting_table(input_of(collector, !side))->is_present)
+		return;
+	EACH (entry, &exporting_table(input_of(collector, side))->entries) {
+		uint32_t *own = map_at(&facts[side], entry->name);
+
+		if ((*own & (IS_EXPORTED | IS_LISTED)) != IS_EXPORTED ||
+		    (map_get(&facts[!side], entry->name) & IS_EXPORTED))
+			continue;
+		*own |= IS_LISTED;
+		add_item(collector,
+			 catalog_item(collector->comparison, side, category_of(entry->kind),
+				      entry->name, NO_TYPE, 0));
+	}
+}
+
+static bool check_slots(const struct input *input, struct error *err)
+{
+	EACH (symbol, &input->symbols)
+		if (input->file.container.is_elf &&
+		    string_text(input->strings, symbol->name)[0] == '#')
+			return error_set(err,
+					 "%s: its CTF follows a symbol table that is gone, so only "
+					 "its types can be compared, with -t",
+					 input->path);
+	return true;
+}
+
+static void collect_labels(struct collector *collector, enum side side)
+{
+	const struct input *input = input_of(collector, side);
+
+	for (uint32_t i = 0; i < input->dicts.count; i++)
+		EACH (label, &input->dicts.items[i].ctf.labels)
+			if (input->dicts.items[i].is_selected)
+				add_item(collector,
+					 catalog_item(collector->comparison, side, CATEGORY_LABEL,
+						      label->name, NO_TYPE, i));
+}
+
+static bool check_names(const struct collector *collector, struct error *err)
+{
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++)
+		for (uint32_t i = 0; i < collector->options->names[subject].count; i++)
+			if (!map_get(&collector->found[subject], i))
+				return error_set(err, "neither file has the %s '%s'",
+						 subject_name(subject),
+						 collector->options->names[subject].items[i]);
+	return true;
+}
+
+bool diff_collect(const struct comparison *comparison, const struct diff_options *options,
+		  catalog *items, struct error *err)
+{
+	struct collector collector = {.comparison = comparison, .options = options, .items = items};
+	struct map facts[SIDE_COUNT] = {{0}};
+	struct enum_names names = {0};
+
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		if (options->only_exported &&
+		    (options->compares[SUBJECT_FUNCTIONS] || options->compares[SUBJECT_OBJECTS]) &&
+		    !check_slots(input_of(&collector, side), err))
+			return false;
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		learn_symbols(input_of(&collector, side), &facts[side]);
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		collect_types(&collector, side, &names);
+		collect_symbols(&collector, side, facts);
+		collect_untyped_exports(&collector, side, facts);
+		collect_labels(&collector, side);
+	}
+	catalog_sort(items);
+	const bool ok = check_names(&collector, err);
+
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++)
+		map_free(&collector.found[subject]);
+	map_free(&facts[SIDE_OLD]);
+	map_free(&facts[SIDE_NEW]);
+	map_free(&names.firsts);
+	map_free(&names.others);
+	return ok;
+}

@@ -1,0 +1,7 @@
+/* Prints a C header that GCC and Clang compile to the layouts that the input states. */
+#pragma once
+
+#include "inspect/core/input.h"
+
+/* Errors do not name the file. */
+bool header_print(const struct input *input, struct error *err);

@@ -1,0 +1,88 @@
+#include "inspect/header/identifiers.h"
+
+#include "common/base/vec.h"
+#include "inspect/core/text.h"
+
+enum { MAX_LENGTH = 1023 };
+
+/* Keywords of C17 and of GNU C, and names that GCC or Clang define beforehand. */
+static const char reserved_words[] =
+	"auto break case char const continue default do double else enum extern float for goto if "
+	"inline int long register restrict return short signed sizeof static struct switch typedef "
+	"union unsigned void volatile while asm typeof _Alignas _Alignof _Atomic _BitInt _Bool "
+	"_Complex _Generic _Imaginary _Noreturn _Pragma _Static_assert _Thread_local _Decimal32 "
+	"_Decimal64 _Decimal128 _Float16 _Float32 _Float32x _Float64 _Float64x _Float128 _LP64 "
+	"__alignof __alignof__ __asm __asm__ __attribute __attribute__ __auto_type __bf16 __const "
+	"__const__ __extension__ __float80 __float128 __fp16 __func__ __ibm128 __inline __inline__ "
+	"__int128 __int128_t __uint128_t __label__ __restrict __restrict__ __signed __signed__ "
+	"__thread __typeof __typeof__ __volatile __volatile__ __FILE__ __LINE__ __STDC__ __GNUC__ "
+	"__NSConstantString ";
+
+void identifiers_init(struct identifiers *identifiers, const struct strings *strings)
+{
+	*identifiers = (struct identifiers){.strings = strings};
+	for (const char *word = reserved_words; *word;) {
+		const size_t length = strcspn(word, " ");
+
+		*map_at(&identifiers->reserved, string_intern_sized(strings, word, length)) = true;
+		word += length + 1;
+	}
+}
+
+void identifiers_free(struct identifiers *identifiers)
+{
+	map_free(&identifiers->reserved);
+	map_free(&identifiers->taken);
+}
+
+static bool is_digit(char letter)
+{
+	return letter >= '0' && letter <= '9';
+}
+
+static string_id make_valid(const struct strings *strings, const char *name)
+{
+	char valid[MAX_LENGTH];
+	size_t length = 0;
+
+	if (!*name || is_digit(*name))
+		valid[length++] = '_';
+	for (; *name && length < MAX_LENGTH; name++) {
+		const bool is_letter = (*name | ' ') >= 'a' && (*name | ' ') <= 'z';
+
+		valid[length++] = (char)(is_letter || is_digit(*name) ? *name : '_');
+	}
+	return string_intern_sized(strings, valid, length);
+}
+
+/* Clang refuses to see these declared again. */
+static bool is_built_in(const char *name)
+{
+	static const char *const prefixes[] = {"__builtin_", "__sync_fetch_", "__atomic_fetch_"};
+
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+			return true;
+	return !strcmp(name, "va_start") || !strcmp(name, "va_end") || !strcmp(name, "va_copy");
+}
+
+static bool is_reserved(const struct identifiers *identifiers, uint32_t scope, string_id name)
+{
+	return map_get(&identifiers->reserved, name) ||
+	       (scope == SCOPE_ORDINARY && is_built_in(string_text(identifiers->strings, name)));
+}
+
+const char *identifiers_claim(struct identifiers *identifiers, uint32_t scope, const char *name)
+{
+	const struct strings *strings = identifiers->strings;
+	const string_id wanted = make_valid(strings, name);
+	uint32_t suffix = MAX(map_get(&identifiers->taken, map_pair(scope, wanted)),
+			      is_reserved(identifiers, scope, wanted));
+	string_id given = wanted;
+
+	while (suffix && (given == wanted || map_get(&identifiers->taken, map_pair(scope, given))))
+		given = text_intern(strings, "%s___%u", string_text(strings, wanted), ++suffix);
+	*map_at(&identifiers->taken, map_pair(scope, wanted)) = suffix;
+	*map_at(&identifiers->taken, map_pair(scope, given)) = 1;
+	return string_text(strings, given);
+}

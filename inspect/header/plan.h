@@ -1,0 +1,62 @@
+/*
+ * What must be settled before a header can be printed:
+ *
+ *   repair   replace what C cannot declare, such as an array of an incomplete type
+ *   name     give each tag, typedef and enumerator an identifier of its own
+ *   order    put each declaration after those that it needs
+ *   inline   write anonymous types in place, unless that would be too deep or too long
+ *   align    find the structs that need packing
+ */
+#pragma once
+
+#include "inspect/core/model.h"
+#include "inspect/header/identifiers.h"
+
+/*
+ * CTF does not record alignment, and targets differ: a `double` needs 4 or 8. The header is made
+ * to hold for anything between two bounds, by padding what the lower would not place and packing
+ * what the upper would move.
+ */
+struct alignment {
+	uint8_t least, most;
+	bool is_packed;
+};
+
+/* A type must be declared for a pointer or a typedef to cite it, and complete to be held. */
+enum need { NEED_DECLARED, NEED_COMPLETE, NEED_COUNT };
+
+struct plan {
+	struct model model;
+	struct identifiers identifiers;
+	/* By type: what stands for it, such as "struct s"; none if it is written in place. */
+	string_id *names;
+	index_list steps; /* in order: a type times NEED_COUNT, plus a need */
+	struct alignment *alignments;
+	type_id byte_type, wide_type, widest_type;
+};
+
+/* Free the plan even after a failure. */
+bool plan_make(struct plan *plan, const struct input *input, struct error *err);
+void plan_free(struct plan *plan);
+
+enum form {
+	FORM_PLAIN,
+	FORM_BIT_FIELD,
+	FORM_BYTES,    /* its type is incomplete or too large, so bytes fill its room */
+	FORM_LEFT_OUT, /* no declaration could put it where it is said to be */
+};
+
+struct placement {
+	struct field field;
+	enum form form;
+};
+
+/* `*end` starts at 0, and follows the bits that the members so far take. */
+struct placement plan_place(const struct plan *plan, const struct type *record, uint32_t index,
+			    uint64_t *end);
+
+/* Steps of plan_make(), in other files. */
+bool plan_repair(struct plan *plan, struct error *err);
+/* How C spells a base type of this size and encoding, or NULL if it has none. */
+const char *base_type_spelling(const struct model *model, const struct type *type);
+void plan_align(struct plan *plan);

@@ -1,0 +1,155 @@
+/* Replaces the types that CTF can state and C cannot with others of the same size. */
+#include "inspect/header/plan.h"
+
+static const char *integer_by_size(const struct type *type)
+{
+	static const char *const names[][2] = {
+		{"unsigned char", "signed char"},  {"unsigned short", "short"},
+		{"unsigned int", "int"},	   {"unsigned long long", "long long"},
+		{"unsigned __int128", "__int128"},
+	};
+
+	for (unsigned i = 0; i < COUNT_OF(names); i++)
+		if (type->size == 1U << i)
+			return names[i][type->encoding & INTEGER_SIGNED];
+	return NULL;
+}
+
+static const char *integer_spelling(const struct model *model, const struct type *type)
+{
+	const char *name = string_text(model->input->strings, type->name);
+	const char *first_long = strstr(name, "long");
+
+	if (type->size == 1 && (type->encoding & INTEGER_BOOL))
+		return "_Bool";
+	if (type->size == 1 && strcmp(name, "char") == 0)
+		return "char";
+	if (type->size == model->input->pointer_size && first_long &&
+	    !strstr(first_long + 1, "long"))
+		return type->encoding & INTEGER_SIGNED ? "long" : "unsigned long";
+	return integer_by_size(type);
+}
+
+/* The size of `long double` is the target's affair, so there the name has to be believed. */
+static const char *float_spelling(const struct model *model, const struct type *type)
+{
+	const char *name = string_text(model->input->strings, type->name);
+	const bool is_complex =
+		type->encoding >= FLOAT_COMPLEX && type->encoding <= FLOAT_LONG_DOUBLE_COMPLEX;
+	const uint64_t part = is_complex ? type->size / 2 : type->size;
+
+	if (type->size % 2)
+		return NULL;
+	if (part == 4)
+		return is_complex ? "_Complex float" : "float";
+	if (part == 8)
+		return is_complex ? "_Complex double" : "double";
+	if ((part == 12 || part == 16) && (strstr(name, "long double") || !strcmp(name, "complex")))
+		return is_complex ? "_Complex long double" : "long double";
+	return NULL;
+}
+
+const char *base_type_spelling(const struct model *model, const struct type *type)
+{
+	if (type->kind == KIND_UNKNOWN || !type->size)
+		return "void";
+	return type->kind == KIND_FLOAT ? float_spelling(model, type)
+					: integer_spelling(model, type);
+}
+
+static bool enum_size_is_usable(const struct graph *graph, const struct type *type)
+{
+	int64_t least = 0, most = 0;
+
+	if (type->size != 1 && type->size != 2)
+		return type->size == 4 || type->size == 8;
+	const int64_t range = (int64_t)1 << (8 * type->size);
+
+	for (uint32_t i = 0; i < type->count; i++) {
+		least = MIN(least, (int64_t)graph_members(graph, type)[i].value);
+		most = MAX(most, (int64_t)graph_members(graph, type)[i].value);
+	}
+	return least ? least >= -range / 2 && most < range / 2 : most < range;
+}
+
+struct repairer {
+	struct plan *plan;
+	struct model *model;
+	type_id void_pointer;
+};
+
+/* A struct without members, which padding will fill. */
+static struct type opaque(string_id name, uint64_t size)
+{
+	return (struct type){.kind = KIND_STRUCT, .flags = TYPE_HIDDEN, .name = name, .size = size};
+}
+
+static void repair_function(const struct repairer *repairer, type_id id)
+{
+	struct model *model = repairer->model;
+	const type_id result = model_type(model, id)->ref;
+	const uint8_t result_kind = model_resolve(model, result)->kind;
+
+	/* A vector, or a type that CTF lacks, is stored as an array. */
+	if (result_kind == KIND_ARRAY || result_kind == KIND_FUNCTION) {
+		const type_id stand_in =
+			graph_add(&model->graph,
+				  opaque(model_type(model, result)->name, model->sizes[result]));
+
+		model_type(model, id)->ref = stand_in;
+	}
+	for (uint32_t edge = 1; edge <= model_type(model, id)->count; edge++) {
+		type_id *parameter = graph_edge(&model->graph, id, edge);
+		const struct type *type = model_resolve(model, *parameter);
+
+		if (type->kind <= KIND_FLOAT && !model_is_complete(model, *parameter))
+			*parameter = repairer->void_pointer;
+	}
+}
+
+static bool is_integral(const struct model *model, type_id id)
+{
+	const struct type *type = model_resolve(model, id);
+
+	return type->size && (type->kind == KIND_INTEGER || type->kind == KIND_ENUM);
+}
+
+static void repair_type(const struct repairer *repairer, type_id id)
+{
+	struct model *model = repairer->model;
+	struct type *type = model_type(model, id);
+
+	if (kind_is_base(type->kind) && !base_type_spelling(model, type))
+		*type = opaque(type->name, type->size);
+	else if (type->kind == KIND_ENUM && !enum_size_is_usable(&model->graph, type))
+		type->size = 4;
+	else if (type->kind == KIND_ARRAY && !model_is_complete(model, type->ref))
+		*type = (struct type){.kind = KIND_ARRAY, .ref = repairer->plan->byte_type};
+	else if (type->kind == KIND_RESTRICT && model_resolve(model, id)->kind != KIND_POINTER)
+		type->kind = KIND_CONST;
+	else if (type->kind == KIND_SLICE && !is_integral(model, type->ref))
+		type->ref = repairer->plan->wide_type;
+	else if (type->kind == KIND_FUNCTION)
+		repair_function(repairer, id);
+}
+
+static type_id add_unsigned(struct model *model, uint16_t size)
+{
+	return graph_add(
+		&model->graph,
+		(struct type){.kind = KIND_INTEGER, .size = size, .bits = (uint16_t)(size * 8)});
+}
+
+bool plan_repair(struct plan *plan, struct error *err)
+{
+	struct model *model = &plan->model;
+	struct repairer repairer = {.plan = plan, .model = model};
+
+	plan->byte_type = add_unsigned(model, 1);
+	plan->wide_type = add_unsigned(model, 8);
+	plan->widest_type = add_unsigned(model, 16);
+	repairer.void_pointer = graph_add(&model->graph, (struct type){.kind = KIND_POINTER});
+	EACH (id, &model->order)
+		repair_type(&repairer, *id);
+	return model_refresh(model, err);
+}

@@ -1,0 +1,7 @@
+/* A file's dictionaries as JSON, with the ids, names and flags that it gives them. */
+#pragma once
+
+#include "inspect/core/input.h"
+
+/* `parts` is a set of `enum part`. */
+void dump_json(const struct input *input, unsigned parts);

@@ -1,0 +1,198 @@
+#include "inspect/listing/native.h"
+
+#include <stdio.h>
+
+#include "common/elf/elf_symbols.h"
+#include "inspect/core/text.h"
+
+const char *native_name(const struct listing *listing, string_id name)
+{
+	return name ? text_shown(listing->input->strings, name) : "(anon)";
+}
+
+static void print_title(const struct listing *listing, const char *title)
+{
+	const int width = listing->layout == DIALECT_FREEBSD ? 78 : 81;
+
+	putchar('\n');
+	for (int column = printf("- %s ", title); column < width; column++)
+		putchar('-');
+	printf("\n\n");
+}
+
+static void print_header(const struct listing *listing)
+{
+	static const char *const fields[SECTION_COUNT] = {
+		"lbloff",     "objtoff", "funcoff", "objtidxoff",
+		"funcidxoff", "varoff",	 "typeoff", "stroff",
+	};
+	const struct ctf_dict *dict = &listing->dict->ctf;
+	const struct ctf_image *image = dict->image;
+	const int width = image->layout->has_indexes ? 10 : 8;
+
+	print_title(listing, "CTF Header");
+	printf("  cth_%-*s = 0x%04x\n", width, "magic", image->layout->magic);
+	printf("  cth_%-*s = %u\n", width, "version", image->layout->version);
+	printf("  cth_%-*s = 0x%02x\n", width, "flags", image->flags);
+	printf("  cth_%-*s = %s\n", width, "parlabel", native_name(listing, dict->parent_label));
+	printf("  cth_%-*s = %s\n", width, "parname", native_name(listing, dict->parent_name));
+	if (image->layout->has_indexes)
+		printf("  cth_%-*s = %s\n", width, "cuname", native_name(listing, dict->unit_name));
+	for (enum section section = 0; section < SECTION_COUNT; section++)
+		if (layout_has_section(image->layout, section))
+			printf("  cth_%-*s = %u\n", width, fields[section],
+			       image->offsets[section]);
+	printf("  cth_%-*s = %zu\n", width, "strlen", image->sections[SECTION_STRINGS].size);
+}
+
+static void print_labels(const struct listing *listing)
+{
+	print_title(listing, "Label Table");
+	EACH (label, &listing->dict->ctf.labels)
+		printf("  %5u %s\n", label->type, native_name(listing, label->name));
+}
+
+/* The ELF table that the dictionary's slots follow. Its names still have their versions. */
+static struct elf_symbols open_symtab(const struct listing *listing)
+{
+	const struct ctf_container *container = &listing->dict->file->container;
+	struct elf_symbols symtab;
+
+	elf_symbols_open(&symtab, &container->elf,
+			 ctf_image_symtab(container, listing->dict->ctf.image));
+	return symtab;
+}
+
+static const char *symbol_name(const struct listing *listing, const struct elf_symbols *symtab,
+			       const struct input_symbol *symbol)
+{
+	const struct strings *strings = listing->input->strings;
+	const char *name = NULL;
+
+	if (symbol->entry && symbol->entry->index < symtab->count)
+		name = bytes_string(symtab->names,
+				    elf_symbol_at(symtab, symbol->entry->index).name);
+	return name ? text_escape(strings, name) : text_shown(strings, symbol->name);
+}
+
+static void print_objects(const struct listing *listing, enum table table, const char *title)
+{
+	const symbol_list *symbols = &listing->dict->tables[table];
+	const struct elf_symbols symtab = open_symtab(listing);
+
+	print_title(listing, title);
+	for (uint32_t i = 0; i < symbols->count; i++) {
+		const struct input_symbol *symbol = &symbols->items[i];
+		const int used =
+			printf("  [%u] %u", i, input_file_id(listing->input, symbol->type));
+		const int gap = listing->layout == DIALECT_FREEBSD ? abs(15 - used) : 16 - used;
+
+		if (symbol->name)
+			printf("%*s%s", MAX(gap, 1), "", symbol_name(listing, &symtab, symbol));
+		if (symbol->entry)
+			printf(" (%u)", symbol->entry->index);
+		putchar('\n');
+	}
+}
+
+static void print_function(const struct listing *listing, const struct input_symbol *symbol,
+			   const char *name)
+{
+	const struct type *type = graph_type(&listing->input->graph, symbol->type);
+	const uint32_t file_id = input_file_id(listing->input, symbol->type);
+
+	if (listing->layout == DIALECT_FREEBSD)
+		printf(" FUNC");
+	if (*name)
+		printf(listing->layout == DIALECT_FREEBSD ? " (%s)" : " %s", name);
+	if (symbol->entry && listing->layout != DIALECT_FREEBSD)
+		printf(" (%u)", symbol->entry->index);
+	if (file_id)
+		printf(" type: %u", file_id);
+	if (type->kind == KIND_FUNCTION) {
+		putchar(' ');
+		native_print_signature(listing, type);
+	}
+	putchar('\n');
+}
+
+/* FreeBSD numbers functions by their slots; illumos counts those that have a type. */
+static void print_functions(const struct listing *listing)
+{
+	const symbol_list *symbols = &listing->dict->tables[TABLE_FUNCTIONS];
+	const struct elf_symbols symtab = open_symtab(listing);
+	uint32_t typed = 0;
+
+	print_title(listing, "Functions");
+	for (uint32_t slot = 0; slot < symbols->count; slot++) {
+		const struct input_symbol *symbol = &symbols->items[slot];
+
+		if (!symbol->type)
+			continue;
+		printf("  [%u]", listing->layout == DIALECT_ILLUMOS ? typed++ : slot);
+		print_function(listing, symbol, symbol_name(listing, &symtab, symbol));
+	}
+}
+
+static void print_strings(const struct listing *listing)
+{
+	const struct bytes table = listing->dict->ctf.image->sections[SECTION_STRINGS];
+	const char *text;
+
+	print_title(listing, "String Table");
+	for (size_t at = 0; (text = bytes_string(table, at)); at += strlen(text) + 1)
+		printf("  [%zu] %s\n", at,
+		       *text ? text_escape(listing->input->strings, text) : "\\0");
+}
+
+static void print_dict(struct listing *listing, unsigned parts)
+{
+	if (parts & PART_HEADER)
+		print_header(listing);
+	if (parts & PART_LABELS)
+		print_labels(listing);
+	if (parts & PART_OBJECTS)
+		print_objects(listing, TABLE_OBJECTS, "Data Objects");
+	if (parts & PART_FUNCTIONS)
+		print_functions(listing);
+	if ((parts & PART_OBJECTS) && listing->dict->ctf.image->layout->has_variables)
+		print_objects(listing, TABLE_VARIABLES, "Variables");
+	if (parts & PART_TYPES) {
+		print_title(listing, "Types");
+		native_print_types(listing);
+	}
+	if (parts & PART_STRINGS)
+		print_strings(listing);
+	if (parts & PART_STATISTICS) {
+		print_title(listing, "CTF Statistics");
+		native_print_statistics(listing);
+	}
+	if ((parts & PART_SIZES) || ((parts & PART_STATISTICS) && listing->layout == DIALECT_GNU)) {
+		print_title(listing, "Sizes");
+		native_print_sizes(listing);
+	}
+}
+
+void native_print(const struct input *input, unsigned parts, enum dialect layout)
+{
+	const struct ctf_container *container = &input->file.container;
+	struct listing listing = {
+		.input = input,
+		.layout = layout,
+		.speller = {.graph = &input->graph,
+			    .strings = input->strings,
+			    .style = SPELL_NATIVE},
+	};
+
+	EACH (dict, &input->dicts) {
+		if (!dict->is_selected)
+			continue;
+		listing.dict = dict;
+		if (container->has_archive || container->images.count > 1)
+			printf("\n= Dictionary %td: %s\n",
+			       dict->ctf.image - container->images.items,
+			       native_name(&listing, dict->name));
+		print_dict(&listing, parts);
+	}
+	speller_free(&listing.speller);
+}

@@ -1,0 +1,40 @@
+/*
+ * The listing of a dictionary's sections, in the layouts of illumos's and FreeBSD's ctfdump. The
+ * GNU layout is illumos's, with that dialect's further fields, sections and kinds.
+ */
+#pragma once
+
+#include "inspect/core/input.h"
+#include "inspect/core/spell.h"
+
+enum part {
+	PART_HEADER = 1,
+	PART_LABELS = 2,
+	PART_OBJECTS = 4, /* and variables */
+	PART_FUNCTIONS = 8,
+	PART_TYPES = 16,
+	PART_STRINGS = 32,
+	PART_STATISTICS = 64,
+	PARTS_NATIVE = 127,
+	PART_SIZES = 128,
+};
+
+void native_print(const struct input *input, unsigned parts, enum dialect layout);
+
+/* The rest is shared by the files that print the parts. */
+
+struct listing {
+	const struct input *input;
+	const struct input_dict *dict;
+	enum dialect layout;
+	struct speller speller;
+};
+
+void native_print_types(struct listing *listing);
+/* Prints `returns: 1 args: (2, 3)`. */
+void native_print_signature(const struct listing *listing, const struct type *function);
+void native_print_statistics(const struct listing *listing);
+void native_print_sizes(const struct listing *listing);
+
+/* The name, or "(anon)". */
+const char *native_name(const struct listing *listing, string_id name);

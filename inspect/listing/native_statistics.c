@@ -1,0 +1,172 @@
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "inspect/core/records.h"
+#include "inspect/listing/native.h"
+
+struct tally {
+	uint64_t count, total, largest;
+};
+
+static void tally_add(struct tally *tally, uint64_t value)
+{
+	tally->count++;
+	tally->total += value;
+	tally->largest = MAX(tally->largest, value);
+}
+
+/* `label` and `subject` are joined, so that a label can serve several kinds. */
+static void print_label(const char *label, const char *subject, const char *ending)
+{
+	const int used = printf("  %s%s%s", label, subject, ending);
+
+	printf("%*s= ", 38 - used, "");
+}
+
+static void print_count(const char *label, const char *subject, const char *ending, uint64_t count)
+{
+	print_label(label, subject, ending);
+	printf("%" PRIu64 "\n", count);
+}
+
+static void print_total(const char *subject, uint64_t count)
+{
+	print_count("total number of ", subject, "", count);
+}
+
+/* The native tools divide in single precision, which can show in the last digit. */
+static void print_average(const char *label, const char *subject, const char *ending,
+			  struct tally tally)
+{
+	if (!tally.count)
+		return;
+	print_label(label, subject, ending);
+	printf("%.2f\n", (double)((float)tally.total / (float)tally.count));
+}
+
+static void print_symbols(const struct listing *listing)
+{
+	const struct input_dict *dict = listing->dict;
+	struct tally arguments = {0};
+
+	EACH (symbol, &dict->tables[TABLE_FUNCTIONS]) {
+		const struct type *type = graph_type(&listing->input->graph, symbol->type);
+		const bool counts_dots =
+			listing->layout == DIALECT_FREEBSD && (type->flags & TYPE_VARIADIC);
+
+		if (symbol->type)
+			tally_add(&arguments, type->count + counts_dots);
+	}
+	print_total("data objects", dict->tables[TABLE_OBJECTS].count);
+	if (dict->ctf.image->layout->has_variables)
+		print_total("variables", dict->tables[TABLE_VARIABLES].count);
+	putchar('\n');
+	print_total("functions", arguments.count);
+	print_total("function arguments", arguments.total);
+	print_count("maximum argument list length", "", "", arguments.largest);
+	print_average("average argument list length", "", "", arguments);
+	putchar('\n');
+}
+
+static const char *kind_plural(enum type_kind kind)
+{
+	static const char *const plurals[KIND_COUNT] = {
+		"unknowns (holes)", "integers",	      "floats",
+		"pointers",	    "arrays",	      "func types",
+		"structs",	    "unions",	      "enums",
+		"forward tags",	    "typedefs",	      "volatile types",
+		"const types",	    "restrict types", "slices",
+	};
+
+	return plurals[kind];
+}
+
+static void print_tagged(const struct listing *listing, enum type_kind kind, struct tally members,
+			 struct tally sizes)
+{
+	const char *name = kind_name(kind);
+	/* illumos prints the most members here, and scripts are promised its text. */
+	const bool has_slip = kind == KIND_UNION && listing->layout == DIALECT_ILLUMOS;
+
+	print_count("total number of ", name, " members", members.total);
+	print_count("maximum number of ", name, " members", members.largest);
+	if (kind != KIND_ENUM) {
+		print_count("total size of all ", name, "s", sizes.total);
+		print_count("maximum size of a ", name, "",
+			    has_slip ? members.largest : sizes.largest);
+	}
+	print_average("average number of ", name, " members", members);
+	if (kind != KIND_ENUM)
+		print_average("average size of a ", name, "", sizes);
+	putchar('\n');
+}
+
+static void print_types(const struct listing *listing)
+{
+	const struct ctf_dict *dict = &listing->dict->ctf;
+	struct tally members[KIND_COUNT] = {{0}}, sizes[KIND_COUNT] = {{0}};
+
+	for (type_id id = 1; id <= dict->type_count; id++) {
+		const struct type *type = graph_type(&dict->graph, id);
+
+		tally_add(&members[type->kind], type->count);
+		tally_add(&sizes[type->kind], type->size);
+	}
+	print_total("types", dict->type_count);
+	for (enum type_kind kind = KIND_INTEGER; kind < KIND_COUNT; kind++)
+		if (kind != KIND_SLICE || dict->image->layout->has_indexes)
+			print_total(kind_plural(kind), sizes[kind].count);
+	print_total(kind_plural(KIND_UNKNOWN), sizes[KIND_UNKNOWN].count);
+	putchar('\n');
+	for (enum type_kind kind = KIND_STRUCT; kind <= KIND_ENUM; kind++)
+		print_tagged(listing, kind, members[kind], sizes[kind]);
+}
+
+static void print_strings(const struct listing *listing)
+{
+	const struct bytes table = listing->dict->ctf.image->sections[SECTION_STRINGS];
+	struct tally lengths = {0};
+	const char *text;
+
+	while ((text = bytes_string(table, lengths.total)))
+		tally_add(&lengths, strlen(text) + 1);
+	print_total(listing->layout == DIALECT_FREEBSD ? "unique strings" : "strings",
+		    lengths.count);
+	print_count("bytes of string data", "", "", lengths.total);
+	print_count("maximum string length", "", "", lengths.largest);
+	print_average("average string length", "", "", lengths);
+	putchar('\n');
+}
+
+void native_print_statistics(const struct listing *listing)
+{
+	print_symbols(listing);
+	print_types(listing);
+	print_strings(listing);
+}
+
+static void print_share(const char *label, const char *subject, uint64_t bytes, uint64_t whole)
+{
+	print_label(label, subject, "");
+	printf("%-10" PRIu64 " %5.1f%%\n", bytes, 100.0 * (double)bytes / (double)whole);
+}
+
+void native_print_sizes(const struct listing *listing)
+{
+	const struct ctf_image *image = listing->dict->ctf.image;
+	const struct record_survey survey = records_survey(&listing->dict->ctf);
+	const uint64_t header = layout_header_size(image->layout);
+	const uint64_t whole = header + image->body.size;
+
+	print_share("bytes of ", "header", header, whole);
+	for (enum section section = 0; section < SECTION_COUNT; section++) {
+		if (layout_has_section(image->layout, section))
+			print_share("bytes of ", section_name(section),
+				    image->sections[section].size, whole);
+		for (enum type_kind kind = 0; section == SECTION_TYPES && kind < KIND_COUNT; kind++)
+			if (survey.bytes[kind])
+				print_share("  ", kind_plural(kind), survey.bytes[kind], whole);
+	}
+	print_share("bytes in all", "", whole, whole);
+	print_share("bytes as stored", "", image->stored.size, whole);
+}

@@ -1,0 +1,432 @@
+#include "reader/ctf/decode.h"
+
+#include <inttypes.h>
+
+struct decoder {
+	struct ctf_dict *dict;
+	const struct layout *layout;
+	const struct strings *strings;
+	struct bytes internal, external; /* string tables */
+	bool has_bad_name;
+	uint32_t bad_name;
+	bool has_huge_arrays;
+	/* The largest ids cited, so that all can be checked once the types are counted. */
+	uint32_t largest_plain, largest_child;
+};
+
+static struct cursor open_section(const struct decoder *decoder, enum section section)
+{
+	const struct ctf_image *image = decoder->dict->image;
+
+	return cursor_over(image->sections[section], image->big_endian);
+}
+
+static inline string_id name_at(struct decoder *decoder, uint32_t reference)
+{
+	if (!reference)
+		return NO_NAME;
+	const char *text = reference & EXTERNAL_STRING
+				   ? bytes_string(decoder->external, reference & ~EXTERNAL_STRING)
+				   : bytes_string(decoder->internal, reference);
+
+	if (text)
+		return intern_along(&decoder->strings->pool, &decoder->dict->names, text,
+				    strlen(text));
+	decoder->has_bad_name = true;
+	decoder->bad_name = reference;
+	return NO_NAME;
+}
+
+static inline type_id cite(struct decoder *decoder, uint32_t id)
+{
+	const uint32_t child_bit = decoder->layout->child_bit;
+
+	if (id < child_bit) {
+		decoder->largest_plain = MAX(decoder->largest_plain, id);
+		return id;
+	}
+	/* The first child id is child_bit + 1; child_bit itself is no type. */
+	decoder->largest_child =
+		MAX(decoder->largest_child, id == child_bit ? UINT32_MAX : id - child_bit);
+	return (id - child_bit) | CHILD_TYPE;
+}
+
+static inline uint32_t read_word(const struct decoder *decoder, struct cursor *in)
+{
+	return decoder->layout->word_size == 4 ? cursor_u32(in) : cursor_u16(in);
+}
+
+static inline type_id read_id(struct decoder *decoder, struct cursor *in)
+{
+	return cite(decoder, read_word(decoder, in));
+}
+
+/* NULL if the bytes left cannot hold that many. */
+static struct member *add_members(struct decoder *decoder, struct cursor *in, struct type *type,
+				  uint32_t count, size_t least_size)
+{
+	struct graph *graph = &decoder->dict->graph;
+
+	if (count * least_size > cursor_left(in)) {
+		cursor_skip(in, SIZE_MAX);
+		return NULL;
+	}
+	type->first = count ? graph->members.count : 0;
+	type->count = count;
+	vec_reserve(&graph->members, (size_t)graph->members.count + count);
+	graph->members.count += count;
+	return graph_members(graph, type);
+}
+
+static void read_parameters(struct decoder *decoder, struct cursor *in, struct type *type,
+			    uint32_t count)
+{
+	struct member *members = add_members(decoder, in, type, count, decoder->layout->word_size);
+
+	for (uint32_t i = 0; i < type->count; i++)
+		members[i] = (struct member){.type = read_id(decoder, in)};
+	if (type->count && members[type->count - 1].type == NO_TYPE) {
+		type->flags |= TYPE_VARIADIC;
+		type->count--;
+	}
+}
+
+static uint64_t read_member_place(struct decoder *decoder, struct cursor *in, bool is_long,
+				  type_id *type)
+{
+	const struct layout *layout = decoder->layout;
+
+	if (layout->offset_before_type) {
+		const uint64_t first = cursor_u32(in);
+
+		*type = cite(decoder, cursor_u32(in));
+		return is_long ? first << 32 | cursor_u32(in) : first;
+	}
+	*type = read_id(decoder, in);
+	if (!is_long)
+		return read_word(decoder, in);
+	cursor_skip(in, 4U - layout->word_size);
+	const uint64_t high = cursor_u32(in);
+
+	return high << 32 | cursor_u32(in);
+}
+
+static void read_members(struct decoder *decoder, struct cursor *in, struct type *type,
+			 uint32_t count)
+{
+	const bool is_long = type->size >= decoder->layout->long_struct_size;
+	struct member *members = add_members(decoder, in, type, count, 8);
+
+	for (uint32_t i = 0; i < type->count; i++) {
+		members[i].name = name_at(decoder, cursor_u32(in));
+		members[i].value = read_member_place(decoder, in, is_long, &members[i].type);
+	}
+}
+
+static void read_enumerators(struct decoder *decoder, struct cursor *in, struct type *type,
+			     uint32_t count)
+{
+	struct member *members = add_members(decoder, in, type, count, 8);
+
+	for (uint32_t i = 0; i < type->count; i++) {
+		members[i].name = name_at(decoder, cursor_u32(in));
+		members[i].value = (uint64_t)(int64_t)(int32_t)cursor_u32(in);
+		members[i].type = NO_TYPE;
+	}
+}
+
+/* A count beyond 32 bits is written as 0, with the size in bytes: see count_huge_arrays(). */
+static void read_array(struct decoder *decoder, struct cursor *in, struct type *type)
+{
+	struct member *index = add_members(decoder, in, type, 1, 8);
+	const uint64_t bytes = type->size;
+
+	if (!index)
+		return;
+	type->ref = read_id(decoder, in);
+	*index = (struct member){.type = read_id(decoder, in)};
+	type->size = cursor_u32(in);
+	if (!type->size && bytes > UINT32_MAX) {
+		index->value = bytes;
+		decoder->has_huge_arrays = true;
+	}
+}
+
+static void read_encoding(struct cursor *in, struct type *type)
+{
+	const uint32_t word = cursor_u32(in);
+
+	type->encoding = (uint8_t)(word >> 24);
+	type->bit_offset = (uint8_t)(word >> 16);
+	type->bits = (uint16_t)word;
+}
+
+static bool has_size(uint32_t kind)
+{
+	return kind == KIND_UNKNOWN || kind == KIND_INTEGER || kind == KIND_FLOAT ||
+	       kind == KIND_ARRAY || kind == KIND_SLICE || kind_has_tag((uint8_t)kind);
+}
+
+static void read_type_data(struct decoder *decoder, struct cursor *in, struct type *type,
+			   uint32_t count, uint32_t word)
+{
+	switch (type->kind) {
+	case KIND_UNKNOWN:
+		break;
+	case KIND_INTEGER:
+	case KIND_FLOAT:
+		read_encoding(in, type); /* FreeBSD gives these a count of 1, which means nothing */
+		break;
+	case KIND_ARRAY:
+		read_array(decoder, in, type);
+		break;
+	case KIND_FUNCTION:
+		type->ref = cite(decoder, word);
+		read_parameters(decoder, in, type, count);
+		if (count % 2 && decoder->layout->pads_parameters)
+			read_word(decoder, in);
+		break;
+	case KIND_STRUCT:
+	case KIND_UNION:
+		read_members(decoder, in, type, count);
+		break;
+	case KIND_ENUM:
+		read_enumerators(decoder, in, type, count);
+		break;
+	case KIND_FORWARD:
+		type->encoding = (uint8_t)MIN(word, (uint32_t)UINT8_MAX);
+		break;
+	case KIND_SLICE:
+		type->ref = read_id(decoder, in);
+		type->bit_offset = cursor_u16(in);
+		type->bits = cursor_u16(in);
+		break;
+	default:
+		type->ref = cite(decoder, word);
+	}
+}
+
+static bool read_types(struct decoder *decoder, struct error *err)
+{
+	const struct layout *layout = decoder->layout;
+	struct graph *graph = &decoder->dict->graph;
+	struct cursor in = open_section(decoder, SECTION_TYPES);
+
+	while (cursor_left(&in)) {
+		const string_id name = name_at(decoder, cursor_u32(&in));
+		const uint32_t info = read_word(decoder, &in), word = read_word(decoder, &in);
+		const uint32_t kind = info >> layout_kind_shift(layout);
+		struct type *type = vec_add(&graph->types);
+
+		*type = (struct type){.name = name,
+				      .kind = (uint8_t)kind,
+				      .flags = info & layout_root_bit(layout) ? 0 : TYPE_HIDDEN,
+				      .size = has_size(kind) ? word : 0};
+		if (kind >= (layout->has_indexes ? KIND_COUNT : KIND_SLICE))
+			return error_set(err,
+					 "damaged CTF: type %" PRIu32
+					 " is of the unknown kind %" PRIu32,
+					 graph->types.count - 1, kind);
+		if (type->size == layout_long_size(layout)) {
+			type->size = (uint64_t)cursor_u32(&in) << 32;
+			type->size |= cursor_u32(&in);
+		}
+		read_type_data(decoder, &in, type, info & layout->max_members, word);
+		if (in.overrun)
+			return error_set(err,
+					 "damaged CTF: type %" PRIu32 " runs past the type section",
+					 graph->types.count - 1);
+	}
+	decoder->dict->type_count = graph->types.count - 1;
+	if (decoder->dict->type_count >= layout->child_bit)
+		return error_set(err,
+				 "damaged CTF: %" PRIu32
+				 " types are more than this version has ids for",
+				 decoder->dict->type_count);
+	return true;
+}
+
+/* Labels and variables. */
+static bool read_pairs(struct decoder *decoder, enum section section, ctf_entries *entries,
+		       struct error *err)
+{
+	struct cursor in = open_section(decoder, section);
+
+	if (cursor_left(&in) % 8)
+		return error_set(err, "damaged CTF: the %s section ends inside an entry",
+				 section == SECTION_LABELS ? "label" : "variable");
+	while (cursor_left(&in)) {
+		const string_id name = name_at(decoder, cursor_u32(&in));
+		const uint32_t id = cursor_u32(&in);
+
+		/* A label's id is a bound, not an edge, and may lie past the last type. */
+		vec_push(entries, {name, section == SECTION_LABELS ? id : cite(decoder, id)});
+	}
+	return true;
+}
+
+static bool read_symbol_ids(struct decoder *decoder, enum symbol_kind kind, struct error *err)
+{
+	const bool is_data = kind == SYMBOL_DATA;
+	struct cursor ids = open_section(decoder, is_data ? SECTION_OBJECTS : SECTION_FUNCTIONS);
+	struct cursor names =
+		open_section(decoder, is_data ? SECTION_OBJECT_INDEX : SECTION_FUNCTION_INDEX);
+	const bool is_indexed = cursor_left(&names);
+
+	if (cursor_left(&ids) % decoder->layout->word_size ||
+	    (is_indexed && cursor_left(&names) != cursor_left(&ids)))
+		return error_set(err,
+				 "damaged CTF: the %s section or its index is of the wrong length",
+				 is_data ? "object" : "function");
+	decoder->dict->is_indexed[kind] = is_indexed;
+	while (cursor_left(&ids)) {
+		const string_id name = is_indexed ? name_at(decoder, cursor_u32(&names)) : NO_NAME;
+
+		vec_push(&decoder->dict->symbols[kind], {name, read_id(decoder, &ids)});
+	}
+	return true;
+}
+
+/* Each slot is an info word, the result and the parameters, or a lone 0. */
+static bool read_signatures(struct decoder *decoder, struct error *err)
+{
+	struct ctf_dict *dict = decoder->dict;
+	struct cursor in = open_section(decoder, SECTION_FUNCTIONS);
+
+	while (cursor_left(&in)) {
+		const uint32_t info = read_word(decoder, &in);
+		const uint32_t kind = info >> layout_kind_shift(decoder->layout);
+		const uint32_t count = info & decoder->layout->max_members;
+		struct type type = {.kind = KIND_FUNCTION};
+		type_id id = NO_TYPE;
+
+		if (kind == KIND_FUNCTION) {
+			type.ref = read_id(decoder, &in);
+			read_parameters(decoder, &in, &type, count);
+			id = ctf_own_id(dict, graph_add(&dict->graph, type));
+		}
+		if (in.overrun || (!id && (kind != KIND_UNKNOWN || count)))
+			return error_set(err,
+					 "damaged CTF: function %" PRIu32 " has no valid signature",
+					 dict->symbols[SYMBOL_FUNCTION].count);
+		vec_push(&dict->symbols[SYMBOL_FUNCTION], {NO_NAME, id});
+	}
+	return true;
+}
+
+static bool check_references(const struct decoder *decoder, struct error *err)
+{
+	const struct ctf_dict *dict = decoder->dict;
+	const struct ctf_dict *plain = dict->is_child ? dict->parent : dict;
+
+	if (decoder->has_bad_name && (decoder->bad_name & EXTERNAL_STRING) &&
+	    !decoder->external.size)
+		return error_set(err,
+				 "the CTF takes names from an ELF string table that is not there");
+	if (decoder->has_bad_name)
+		return error_set(
+			err, "damaged CTF: the name at 0x%" PRIx32 " lies outside the string table",
+			decoder->bad_name);
+	if (decoder->largest_child > dict->type_count)
+		return error_set(err, "damaged CTF: it cites the missing type 0x%" PRIx32,
+				 decoder->largest_child | decoder->layout->child_bit);
+	if (plain && decoder->largest_plain > plain->type_count)
+		return error_set(err, "damaged CTF: it cites the missing type %" PRIu32 "%s",
+				 decoder->largest_plain, dict->is_child ? " of its parent" : "");
+	return true;
+}
+
+/* The size of a complete type, by a short walk; 0 if unknown. */
+static uint64_t element_size(const struct ctf_dict *dict, type_id id, uint8_t pointer_size)
+{
+	uint64_t count = 1;
+
+	for (int steps = 0; steps < 256 && id && ctf_owner(dict, id); steps++) {
+		const struct graph *graph = &ctf_owner(dict, id)->graph;
+		const struct type *type = graph_type(graph, id & ~CHILD_TYPE);
+
+		if (type->kind == KIND_ARRAY && graph_members(graph, type)->value)
+			return count * graph_members(graph, type)->value;
+		if (type->kind == KIND_ARRAY)
+			count *= type->size;
+		else if (type->kind != KIND_TYPEDEF && !kind_is_qualifier(type->kind))
+			return count * (type->kind == KIND_POINTER ? pointer_size : type->size);
+		id = type->ref;
+	}
+	return 0;
+}
+
+static void count_huge_arrays(struct ctf_dict *dict, uint8_t pointer_size)
+{
+	EACH (type, &dict->graph.types) {
+		if (type->kind != KIND_ARRAY || type->size)
+			continue;
+		const uint64_t each = element_size(dict, type->ref, pointer_size);
+		struct member *index = graph_members(&dict->graph, type);
+
+		type->size = each ? index->value / each : 0;
+		index->value = 0;
+	}
+}
+
+static void reset(struct ctf_dict *dict, const struct ctf_image *image,
+		  const struct ctf_dict *parent)
+{
+	dict->image = image;
+	dict->parent = parent;
+	graph_reset(&dict->graph);
+	dict->labels.count = dict->variables.count = 0;
+	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++) {
+		dict->symbols[kind].count = 0;
+		dict->is_indexed[kind] = false;
+	}
+}
+
+bool ctf_decode(struct ctf_dict *dict, const struct ctf_container *container,
+		const struct ctf_image *image, const struct ctf_dict *parent,
+		const struct strings *strings, struct error *err)
+{
+	const struct elf_section *symtab = ctf_image_symtab(container, image);
+	const struct elf_section *external =
+		symtab ? elf_section_at(&container->elf, symtab->header.sh_link) : NULL;
+	struct decoder decoder = {
+		.dict = dict,
+		.layout = image->layout,
+		.strings = strings,
+		.internal = image->sections[SECTION_STRINGS],
+		.external = external ? external->bytes : (struct bytes){0},
+	};
+	const bool has_function_ids =
+		image->layout->has_indexes && (image->flags & FLAG_FUNCTION_IDS);
+
+	reset(dict, image, parent);
+	dict->parent_label = name_at(&decoder, image->parent_label);
+	dict->parent_name = name_at(&decoder, image->parent_name);
+	dict->unit_name = name_at(&decoder, image->unit_name);
+	if (!read_types(&decoder, err) ||
+	    !read_pairs(&decoder, SECTION_LABELS, &dict->labels, err) ||
+	    !read_pairs(&decoder, SECTION_VARIABLES, &dict->variables, err) ||
+	    !read_symbol_ids(&decoder, SYMBOL_DATA, err))
+		return false;
+	dict->is_child = dict->parent_name || decoder.largest_child;
+	if (!(has_function_ids ? read_symbol_ids(&decoder, SYMBOL_FUNCTION, err)
+			       : read_signatures(&decoder, err)))
+		return false;
+	if (decoder.largest_child && !dict->is_child)
+		decoder.largest_child = UINT32_MAX;
+	if (!check_references(&decoder, err))
+		return false;
+	if (decoder.has_huge_arrays)
+		count_huge_arrays(dict, container->target.pointer_size == 4 ? 4 : 8);
+	return true;
+}
+
+void ctf_dict_free(struct ctf_dict *dict)
+{
+	graph_free(&dict->graph);
+	vec_free(&dict->names.next);
+	vec_free(&dict->labels);
+	vec_free(&dict->variables);
+	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++)
+		vec_free(&dict->symbols[kind]);
+}

@@ -1,0 +1,166 @@
+/* ctfdiff: compares the CTF of two files by structure. */
+#include "inspect/core/text.h"
+#include "inspect/diff/findings.h"
+#include "tools/cli/arguments.h"
+
+enum { EXIT_SAME = 0, EXIT_DIFFERENT = 1, EXIT_TROUBLE = 3 };
+enum { DEFAULT_MAX_SYMBOLS = 20 };
+
+enum {
+	OPTION_JSON = FIRST_LONG_OPTION,
+	OPTION_EXPORTED,
+	OPTION_IGNORE_ADDED,
+	OPTION_MAX_SYMBOLS,
+	OPTION_MEMBER,
+};
+
+static const struct option_spec option_specs[] = {
+	{'t', "types", NULL, "Compare types"},
+	{'f', "functions", NULL, "Compare functions"},
+	{'o', "objects", NULL, "Compare data objects"},
+	{'l', "labels", NULL, "Compare labels"},
+	{'a', "all", NULL, "Compare all four; the default is -t -f -o"},
+	{'T', "type", "NAME", "Compare this type, and others only if named too"},
+	{'F', "function", "NAME", "The same for a function"},
+	{'O', "object", "NAME", "The same for a data object"},
+	{'p', "old-parent", "FILE", "Take the parent of OLD from FILE"},
+	{'P', "new-parent", "FILE", "Take the parent of NEW from FILE"},
+	{'I', "ignore-integer-names", NULL, "Integers of one size and sign are equal"},
+	{'q', "quiet", NULL, "Print nothing; the exit status tells"},
+	{OPTION_MEMBER, "member", "NAME", "Compare one dictionary of each archive"},
+	{OPTION_EXPORTED, "exported", NULL, "Only exported symbols and the types that they reach"},
+	{OPTION_IGNORE_ADDED, "ignore-added", NULL, "New types and symbols are no difference"},
+	{OPTION_MAX_SYMBOLS, "max-symbols", "N", "Name at most N symbols for each change (20)"},
+	{OPTION_JSON, "json", NULL, "Print JSON"},
+	{0},
+};
+
+struct options {
+	struct diff_options diff;
+	struct input_request requests[SIDE_COUNT];
+	uint32_t max_symbols;
+	bool is_quiet, as_json;
+};
+
+static bool take_subject(struct diff_options *diff, int id, const char *value)
+{
+	static const char letters[SUBJECT_COUNT][2] = {"tT", "fF", "oO", "l"};
+	bool is_known = false;
+
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
+		if (id != 'a' && id != letters[subject][0] && id != letters[subject][1])
+			continue;
+		diff->compares[subject] = is_known = true;
+		if (value)
+			vec_push(&diff->names[subject], value);
+	}
+	return is_known;
+}
+
+static bool take_option(void *context, int id, const char *value, struct error *err)
+{
+	struct options *options = context;
+
+	if (take_subject(&options->diff, id, value))
+		return true;
+	if (id == OPTION_MAX_SYMBOLS)
+		return parse_count("--max-symbols", value, &options->max_symbols, err);
+	if (id == 'p' || id == 'P')
+		options->requests[id == 'p' ? SIDE_OLD : SIDE_NEW].parent = value;
+	if (id == OPTION_MEMBER)
+		options->requests[SIDE_OLD].member = options->requests[SIDE_NEW].member = value;
+	options->is_quiet |= id == 'q';
+	options->as_json |= id == OPTION_JSON;
+	options->diff.ignores_integer_names |= id == 'I';
+	options->diff.ignores_additions |= id == OPTION_IGNORE_ADDED;
+	options->diff.only_exported |= id == OPTION_EXPORTED;
+	return true;
+}
+
+static const struct command command = {
+	.usage = "[OPTION...] OLD NEW",
+	.summary = "Compare the CTF of two files, of any dialects, and say what changed.\n"
+		   "Exit status: 0 same, 1 different, 2 bad usage, 3 error.",
+	.examples = "  ctfdiff old/libz.so new/libz.so\n"
+		    "  ctfdiff --exported --ignore-added old/libz.so new/libz.so\n"
+		    "  ctfdiff -I -T 'struct stat' lib32.so lib64.so\n",
+	.tables = {option_specs},
+	.take = take_option,
+};
+
+static void choose_default_subjects(struct diff_options *diff)
+{
+	if (memchr(diff->compares, true, sizeof diff->compares))
+		return;
+	diff->compares[SUBJECT_TYPES] = !diff->only_exported;
+	diff->compares[SUBJECT_FUNCTIONS] = diff->compares[SUBJECT_OBJECTS] = true;
+}
+
+static bool read_inputs(struct input inputs[SIDE_COUNT], const struct options *options,
+			const struct strings *strings, struct error *err)
+{
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		if (!input_read(&inputs[side], &options->requests[side], strings, err) ||
+		    !input_require_parents(&inputs[side], side == SIDE_OLD ? "-p" : "-P", err))
+			return false;
+	return true;
+}
+
+static int print_diff(const struct diff *diff, const struct options *options)
+{
+	finding_list findings = {0};
+
+	if (!options->is_quiet) {
+		findings_trace(&findings, diff, options->max_symbols);
+		(options->as_json ? findings_print_json : findings_print)(&findings, diff);
+		findings_free(&findings);
+	}
+	if (!text_flush())
+		return EXIT_TROUBLE;
+	return diff->mismatches.count ? EXIT_DIFFERENT : EXIT_SAME;
+}
+
+static int run(const struct options *options)
+{
+	struct input inputs[SIDE_COUNT] = {{0}};
+	struct diff diff = {0};
+	struct strings strings;
+	struct error err;
+	int status = EXIT_TROUBLE;
+
+	strings_init(&strings);
+	if (read_inputs(inputs, options, &strings, &err) &&
+	    diff_run(&diff, inputs, &options->diff, &err))
+		status = print_diff(&diff, options);
+	else
+		report("%s", err.message);
+	diff_free(&diff);
+	input_free(&inputs[SIDE_OLD]);
+	input_free(&inputs[SIDE_NEW]);
+	strings_free(&strings);
+	return status;
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = {.max_symbols = DEFAULT_MAX_SYMBOLS};
+	struct arguments arguments;
+	enum exit_status parsed;
+	int status;
+
+	process_init("ctfdiff", EXIT_TROUBLE);
+	if (!arguments_parse(&arguments, &command, &options, argc, argv, &parsed)) {
+		status = parsed == EXIT_FAILED ? EXIT_TROUBLE : (int)parsed;
+	} else if (arguments.operands.count != SIDE_COUNT) {
+		status = (int)usage_error("give two files to compare");
+	} else {
+		for (enum side side = 0; side < SIDE_COUNT; side++)
+			options.requests[side].path = arguments.operands.items[side];
+		choose_default_subjects(&options.diff);
+		status = run(&options);
+	}
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++)
+		vec_free(&options.diff.names[subject]);
+	arguments_free(&arguments);
+	return status;
+}

@@ -1,0 +1,206 @@
+/* ctfdump: shows the CTF of a file, in any dialect. */
+#include <stdio.h>
+
+#include "inspect/check/check.h"
+#include "inspect/core/text.h"
+#include "inspect/diff/conflicts.h"
+#include "inspect/header/header.h"
+#include "inspect/listing/dump_json.h"
+#include "inspect/listing/extract.h"
+#include "inspect/listing/native.h"
+#include "inspect/query/show.h"
+#include "tools/cli/arguments.h"
+
+enum {
+	OPTION_TYPE = FIRST_LONG_OPTION,
+	OPTION_SYMBOL,
+	OPTION_CONFLICTS,
+	OPTION_CHECK,
+	OPTION_STRICT,
+	OPTION_JSON,
+	OPTION_MEMBER,
+	OPTION_LAYOUT,
+	OPTION_SIZES,
+};
+
+static const struct option_spec option_specs[] = {
+	{'h', "header", NULL, "List the header"},
+	{'l', "labels", NULL, "List the labels"},
+	{'d', "objects", NULL, "List the data objects and variables"},
+	{'f', "functions", NULL, "List the functions"},
+	{'t', "types", NULL, "List the types"},
+	{'s', "strings", NULL, "List the strings"},
+	{'S', "statistics", NULL, "List statistics; the default is all seven lists"},
+	{OPTION_SIZES, "sizes", NULL, "List where the bytes go; part of -S for GNU CTF"},
+	{OPTION_LAYOUT, "layout", "NAME", "List as gnu, freebsd or illumos, whatever the file is"},
+	{OPTION_TYPE, "type", "NAME", "Print a type in C, with offsets, sizes and holes"},
+	{OPTION_SYMBOL, "symbol", "NAME", "The same for a function or data object"},
+	{'c', "c-header", NULL, "Print a C header that reproduces every layout"},
+	{OPTION_CONFLICTS, "conflicts", NULL, "Show the names that have several definitions"},
+	{OPTION_CHECK, "check", NULL, "Validate the file"},
+	{OPTION_STRICT, "strict", NULL, "With --check, fail on warnings too"},
+	{OPTION_JSON, "json", NULL, "Print the lists, the conflicts or the faults as JSON"},
+	{'u', "uncompress", "FILE", "Save the raw CTF, uncompressed, in FILE"},
+	{'p', "parent", "FILE", "Take a child's parent from FILE"},
+	{OPTION_MEMBER, "member", "NAME", "Only this dictionary of an archive"},
+	{0},
+};
+
+enum mode { MODE_LIST = 1, MODE_SHOW = 2, MODE_HEADER = 4, MODE_CONFLICTS = 8, MODE_CHECK = 16 };
+
+struct query {
+	const char *name;
+	bool is_symbol;
+};
+
+struct options {
+	struct input_request request;
+	VEC(struct query) queries;
+	const char *save_path;
+	unsigned modes, parts;
+	int layout; /* a dialect, or -1 for the file's */
+	bool as_json, is_strict;
+};
+
+static bool take_option(void *context, int id, const char *value, struct error *err)
+{
+	/* In the order of `enum part` and of `enum dialect`. */
+	static const int part_options[] = {'h', 'l', 'd', 'f', 't', 's', 'S', OPTION_SIZES};
+	static const char *const layouts[] = {"gnu", "freebsd", "illumos", NULL};
+	struct options *options = context;
+
+	for (unsigned i = 0; i < COUNT_OF(part_options); i++)
+		if (id == part_options[i])
+			options->parts |= 1U << i;
+	if (id == OPTION_TYPE || id == OPTION_SYMBOL)
+		vec_push(&options->queries, {value, id == OPTION_SYMBOL});
+	else if (id == 'u')
+		options->save_path = value;
+	else if (id == 'p')
+		options->request.parent = value;
+	else if (id == OPTION_MEMBER)
+		options->request.member = value;
+	options->as_json |= id == OPTION_JSON;
+	options->is_strict |= id == OPTION_STRICT;
+	options->modes |=
+		(options->parts ? MODE_LIST : 0U) | (options->queries.count ? MODE_SHOW : 0U) |
+		(id == 'c' ? MODE_HEADER : 0U) | (id == OPTION_CONFLICTS ? MODE_CONFLICTS : 0U) |
+		(id == OPTION_CHECK ? MODE_CHECK : 0U);
+	return id != OPTION_LAYOUT ||
+	       parse_choice("--layout", value, layouts, &options->layout, err);
+}
+
+static const struct command command = {
+	.usage = "[OPTION...] FILE",
+	.summary = "Show the CTF of an ELF file, a raw dictionary or an archive, in any dialect.",
+	.examples = "  ctfdump -t prog\n"
+		    "  ctfdump --type='struct task_struct' vmlinux.ctfa\n"
+		    "  ctfdump -c vmlinux.ctfa > vmlinux.h\n"
+		    "  ctfdump --conflicts prog\n"
+		    "  ctfdump --check -p genunix module\n",
+	.tables = {option_specs},
+	.take = take_option,
+};
+
+/* NULL if the options make sense together. */
+static const char *find_misuse(const struct options *options, uint32_t operand_count)
+{
+	if (operand_count != 1)
+		return operand_count ? "give only one file" : "give a file to show";
+	if (options->modes & (options->modes - 1))
+		return "choose one of: the lists, --type and --symbol, -c, --conflicts, --check";
+	if (options->as_json && (options->modes & (MODE_SHOW | MODE_HEADER)))
+		return "--json does not go with -c, --type or --symbol, which print C";
+	if (options->is_strict && options->modes != MODE_CHECK)
+		return "--strict goes only with --check";
+	if (options->save_path && options->modes == MODE_CHECK)
+		return "-u does not go with --check";
+	return NULL;
+}
+
+static bool print_from_model(const struct input *input, const struct options *options,
+			     struct error *err)
+{
+	struct model model;
+	bool ok = model_open(&model, input, DIALECT_GNU, true, err);
+
+	if (options->modes == MODE_CONFLICTS)
+		ok = ok && conflicts_print(&model, options->as_json, err);
+	EACH (query, &options->queries) {
+		if (ok && query > options->queries.items)
+			putchar('\n');
+		ok = ok && (query->is_symbol ? show_symbol : show_type)(&model, query->name, err);
+	}
+	model_close(&model);
+	return ok;
+}
+
+static void print_lists(const struct input *input, const struct options *options)
+{
+	if (options->as_json)
+		dump_json(input, options->parts ? options->parts : PARTS_NATIVE & ~PART_STRINGS);
+	else if (options->parts || !options->save_path)
+		native_print(input, options->parts ? options->parts : PARTS_NATIVE,
+			     options->layout < 0 ? input->habits : (enum dialect)options->layout);
+}
+
+static bool dump(const struct input *input, const struct options *options, struct error *err)
+{
+	if (options->save_path &&
+	    !extract_save(input, options->request.member, options->save_path, err))
+		return false;
+	if (options->modes <= MODE_LIST) {
+		print_lists(input, options);
+		return true;
+	}
+	if (!input_require_parents(input, "-p", err))
+		return false;
+	return (options->modes == MODE_HEADER ? header_print(input, err)
+					      : print_from_model(input, options, err)) ||
+	       error_wrap(err, "%s", input->path);
+}
+
+static bool read_and_dump(const struct options *options, const struct strings *strings)
+{
+	struct input input;
+	struct error err;
+	const bool ok =
+		input_read(&input, &options->request, strings, &err) && dump(&input, options, &err);
+
+	if (!ok)
+		report("%s", err.message);
+	input_free(&input);
+	return ok;
+}
+
+static enum exit_status run(const struct options *options)
+{
+	struct strings strings;
+
+	strings_init(&strings);
+	const bool ok = options->modes == MODE_CHECK
+				? check_file(&options->request, &strings, options->is_strict,
+					     options->as_json)
+				: read_and_dump(options, &strings);
+
+	strings_free(&strings);
+	return text_flush() && ok ? EXIT_OK : EXIT_FAILED;
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = {.layout = -1};
+	struct arguments arguments;
+	enum exit_status status;
+
+	process_init("ctfdump", EXIT_FAILED);
+	if (arguments_parse(&arguments, &command, &options, argc, argv, &status)) {
+		const char *misuse = find_misuse(&options, arguments.operands.count);
+
+		options.request.path = misuse ? NULL : arguments.operands.items[0];
+		status = misuse ? usage_error(misuse) : run(&options);
+	}
+	vec_free(&options.queries);
+	arguments_free(&arguments);
+	return (int)status;
+}

@@ -1,0 +1,302 @@
+/*
+ * Writes the output file. A rewritten ELF file is the original up to its last loaded byte, then the
+ * other sections in their old order, the CTF, the section headers, and whatever trailed the
+ * original. Rewriting the result changes nothing.
+ */
+#include "common/elf/ar.h"
+#include "writer/elf/output_file.h"
+#include "writer/elf/section_plan.h"
+#include "writer/writer.h"
+
+enum { MAX_FILE_ALIGNMENT = 4096 };
+
+static const char module_signature[] = "~Module signature appended~\n";
+
+struct placement {
+	uint64_t old_offset;
+	struct planned_section *section;
+};
+
+struct file_layout {
+	uint64_t fixed_end;
+	VEC(struct placement) moved; /* in the order of the new file */
+	VEC(struct view {
+		uint32_t segment;
+		const struct planned_section *section;
+	}) views; /* the segments that move with their sections */
+	uint64_t table_offset;
+};
+
+static size_t section_header_size(const struct elf *elf)
+{
+	return elf->is_64 ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
+}
+
+static uint64_t end_of(const struct elf_section *section)
+{
+	return section->bytes.size ? section->header.sh_offset + section->bytes.size : 0;
+}
+
+static uint64_t segment_end(const GElf_Phdr *segment)
+{
+	return segment->p_filesz ? segment->p_offset + segment->p_filesz : 0;
+}
+
+/* A segment that is not loaded, such as RISC-V's attributes, is just a view of one section. */
+static bool is_view_of(const GElf_Phdr *segment, const struct planned_section *section)
+{
+	return segment->p_type != PT_LOAD && segment->p_filesz &&
+	       !(section->header.sh_flags & SHF_ALLOC) &&
+	       section->header.sh_offset == segment->p_offset &&
+	       section->bytes.size == segment->p_filesz;
+}
+
+/* Such a segment moves only if it stands in the way of the space that stripping has freed. */
+static void find_fixed_end(struct file_layout *layout, const struct section_plan *plan)
+{
+	enum { MAX_MOVED = 8 };
+	const struct elf *elf = plan->elf;
+	uint32_t tried = 0;
+
+	layout->fixed_end = elf->headers_end;
+	EACH (segment, &elf->segments) {
+		const struct planned_section *viewed = NULL;
+
+		if (segment->p_type != PT_LOAD && segment->p_offset > plan->first_removed &&
+		    tried++ < MAX_MOVED)
+			EACH (section, &plan->sections)
+				viewed = is_view_of(segment, section) ? section : viewed;
+		if (viewed)
+			vec_push(&layout->views,
+				 {(uint32_t)(segment - elf->segments.items), viewed});
+		else
+			layout->fixed_end = MAX(layout->fixed_end, segment_end(segment));
+	}
+	EACH (section, &elf->sections)
+		if (elf->header.e_type != ET_REL && (section->header.sh_flags & SHF_ALLOC))
+			layout->fixed_end = MAX(layout->fixed_end, end_of(section));
+}
+
+static struct bytes find_trailer(const struct elf *elf)
+{
+	uint64_t end = MAX(elf->headers_end,
+			   elf->header.e_shoff + elf->sections.count * section_header_size(elf));
+	struct bytes trailer = {0};
+
+	EACH (segment, &elf->segments)
+		end = MAX(end, segment_end(segment));
+	EACH (section, &elf->sections)
+		end = MAX(end, end_of(section));
+	bytes_slice(elf->bytes, end, elf->bytes.size - end, &trailer);
+	return trailer;
+}
+
+static int compare_placements(const void *left, const void *right)
+{
+	const struct placement *a = left, *b = right;
+
+	if (a->old_offset != b->old_offset)
+		return ORDER(a->old_offset, b->old_offset);
+	if (!a->section->bytes.size != !b->section->bytes.size)
+		return a->section->bytes.size ? 1 : -1;
+	return ORDER(a->section, b->section);
+}
+
+static bool stays_put(const struct section_plan *plan, const struct planned_section *section,
+		      uint64_t fixed_end)
+{
+	const GElf_Shdr *header = &section->header;
+
+	if (section->edited.data || section == &plan->sections.items[plan->ctf_index])
+		return false;
+	return section == plan->sections.items || header->sh_type == SHT_NULL ||
+	       (plan->elf->header.e_type != ET_REL && (header->sh_flags & SHF_ALLOC)) ||
+	       (header->sh_offset <= fixed_end &&
+		section->bytes.size <= fixed_end - header->sh_offset);
+}
+
+static void lay_out(struct file_layout *layout, const struct section_plan *plan)
+{
+	*layout = (struct file_layout){0};
+	find_fixed_end(layout, plan);
+	uint64_t offset = layout->fixed_end;
+
+	EACH (section, &plan->sections)
+		if (!stays_put(plan, section, layout->fixed_end))
+			vec_push(&layout->moved, {section->header.sh_offset, section});
+	vec_sort(&layout->moved, compare_placements);
+	EACH (placement, &layout->moved) {
+		struct planned_section *section = placement->section;
+
+		if (section->bytes.size && section->header.sh_addralign > 1)
+			offset = align_up(offset, MIN(section->header.sh_addralign,
+						      (uint64_t)MAX_FILE_ALIGNMENT));
+		section->header.sh_offset = offset;
+		offset += section->bytes.size;
+	}
+	layout->table_offset = align_up(offset, 8);
+}
+
+/* Counts too large for the ELF header go in section header 0. */
+static struct buffer make_elf_header(struct section_plan *plan, uint64_t table_offset)
+{
+	const struct elf *elf = plan->elf;
+	const size_t size = elf->is_64 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr);
+	const bool many = plan->sections.count >= SHN_LORESERVE,
+		   far = plan->names_index >= SHN_LORESERVE;
+	struct buffer header = {.big_endian = elf->big_endian};
+
+	buffer_append(&header, elf->bytes.data, size - 6);
+	store_uint(header.data + (elf->is_64 ? offsetof(Elf64_Ehdr, e_shoff)
+					     : offsetof(Elf32_Ehdr, e_shoff)),
+		   table_offset, elf->is_64 ? 8 : 4, elf->big_endian);
+	buffer_uint(&header, section_header_size(elf), 2);
+	buffer_uint(&header, many ? 0 : plan->sections.count, 2);
+	buffer_uint(&header, far ? SHN_XINDEX : plan->names_index, 2);
+	plan->sections.items[0].header.sh_size = many ? plan->sections.count : 0;
+	plan->sections.items[0].header.sh_link = far ? plan->names_index : 0;
+	return header;
+}
+
+static void add_program_headers(struct buffer *headers, const struct elf *elf,
+				const struct file_layout *layout)
+{
+	const size_t field =
+		elf->is_64 ? offsetof(Elf64_Phdr, p_offset) : offsetof(Elf32_Phdr, p_offset);
+
+	buffer_append(headers, elf->bytes.data + headers->size,
+		      (size_t)elf->headers_end - headers->size);
+	EACH (view, &layout->views)
+		store_uint(headers->data + elf->header.e_phoff +
+				   (size_t)view->segment * elf->header.e_phentsize + field,
+			   view->section->header.sh_offset, elf->is_64 ? 8 : 4, elf->big_endian);
+}
+
+static struct buffer make_section_table(const struct section_plan *plan)
+{
+	const size_t wide = plan->elf->is_64 ? 8 : 4;
+	struct buffer table = {.big_endian = plan->elf->big_endian};
+
+	EACH (section, &plan->sections) {
+		const GElf_Shdr *header = &section->header;
+
+		buffer_u32(&table, header->sh_name);
+		buffer_u32(&table, header->sh_type);
+		buffer_uint(&table, header->sh_flags, wide);
+		buffer_uint(&table, header->sh_addr, wide);
+		buffer_uint(&table, header->sh_offset, wide);
+		buffer_uint(&table, header->sh_size, wide);
+		buffer_u32(&table, header->sh_link);
+		buffer_u32(&table, header->sh_info);
+		buffer_uint(&table, header->sh_addralign, wide);
+		buffer_uint(&table, header->sh_entsize, wide);
+	}
+	return table;
+}
+
+static void write_elf(struct output_file *output, struct section_plan *plan,
+		      const struct file_layout *layout, struct bytes trailer)
+{
+	struct buffer header = make_elf_header(plan, layout->table_offset);
+	struct buffer table = make_section_table(plan);
+
+	add_program_headers(&header, plan->elf, layout);
+	output_write(output, buffer_bytes(&header));
+	output_write(output, (struct bytes){plan->elf->bytes.data + header.size,
+					    (size_t)layout->fixed_end - header.size});
+	EACH (placement, &layout->moved) {
+		output_pad_to(output, placement->section->header.sh_offset);
+		output_write(output, placement->section->bytes);
+	}
+	output_pad_to(output, layout->table_offset);
+	output_write(output, buffer_bytes(&table));
+	output_write(output, trailer);
+	buffer_free(&header);
+	buffer_free(&table);
+}
+
+static bool is_signature(struct bytes trailer)
+{
+	const size_t length = sizeof module_signature - 1;
+
+	return trailer.size >= length &&
+	       memcmp(trailer.data + trailer.size - length, module_signature, length) == 0;
+}
+
+static bool save_elf(const struct write_request *request, struct bytes ctf, const char *path,
+		     struct error *err)
+{
+	struct bytes trailer = find_trailer(request->elf);
+	struct section_plan plan;
+	struct file_layout layout;
+	struct output_file output;
+	bool ok;
+
+	if (is_signature(trailer)) {
+		if (file_has_path(request->file, path))
+			return error_set(
+				err,
+				"%s: is a signed kernel module, and a new section would break "
+				"its signature; add CTF before signing, or write a copy",
+				path);
+		report("%s: warning: the copy is not signed, as %s was", path, request->file->path);
+		trailer = (struct bytes){0};
+	}
+	plan_sections(&plan, request->elf, request->settings, ctf);
+	lay_out(&layout, &plan);
+	if (!request->elf->is_64 && layout.table_offset > UINT32_MAX)
+		ok = error_set(err, "%s: would be too large for 32-bit ELF", path);
+	else
+		ok = output_open(&output, path, request->file, err);
+	if (ok) {
+		output.is_build_product = request->elf->header.e_type == ET_REL;
+		write_elf(&output, &plan, &layout, trailer);
+		ok = output_finish(&output, err);
+	}
+	vec_free(&layout.moved);
+	vec_free(&layout.views);
+	section_plan_free(&plan);
+	return ok;
+}
+
+static bool holds_code(const char *path)
+{
+	struct file file;
+	struct error ignored;
+
+	if (!path_is_file(path) || path_is_stdout(path) || !file_open(&file, path, &ignored))
+		return false;
+	const bool is_code = is_elf(file.bytes) || is_ar(file.bytes);
+
+	file_close(&file);
+	return is_code;
+}
+
+bool writer_save(const struct write_request *request, struct bytes ctf, const char *path,
+		 struct error *err)
+{
+	struct output_file output;
+
+	if (!request->settings->raw)
+		return save_elf(request, ctf, path, err);
+	if (holds_code(path))
+		return error_set(
+			err, "%s: is an ELF file or a library, which --raw would overwrite", path);
+	if (!output_open(&output, path, NULL, err))
+		return false;
+	output.is_build_product = true;
+	output_write(&output, ctf);
+	return output_finish(&output, err);
+}
+
+bool writer_copy(const struct file *file, const char *path, struct error *err)
+{
+	struct output_file output;
+
+	if (file_has_path(file, path))
+		return true;
+	if (!output_open(&output, path, file, err))
+		return false;
+	output_write(&output, file->bytes);
+	return output_finish(&output, err);
+}

@@ -1,0 +1,125 @@
+#include "writer/elf/section_plan.h"
+
+#include "writer/ctf/slots.h"
+
+#define FLAG_EXCLUDE 0x80000000U /* SHF_EXCLUDE, which not every <elf.h> has */
+
+struct buffer *plan_edit(const struct section_plan *plan, struct planned_section *section)
+{
+	if (!section->edited.data) {
+		section->edited.big_endian = plan->elf->big_endian;
+		buffer_reserve(&section->edited, section->bytes.size);
+		buffer_append(&section->edited, section->bytes.data, section->bytes.size);
+		plan_edited(section);
+	}
+	return &section->edited;
+}
+
+void plan_edited(struct planned_section *section)
+{
+	section->bytes = buffer_bytes(&section->edited);
+	section->header.sh_size = section->bytes.size;
+}
+
+/* The name table may also serve the symbols, so it only ever grows. */
+static uint32_t add_section(struct section_plan *plan, const char *name, uint32_t type)
+{
+	vec_push(&plan->sections, {.header = {.sh_type = type, .sh_addralign = 1}});
+	struct planned_section *names = &plan->sections.items[plan->names_index];
+	struct buffer *text = plan_edit(plan, names);
+
+	if (!text->size || text->data[text->size - 1])
+		buffer_uint(text, 0, 1);
+	vec_last(&plan->sections)->header.sh_name = (uint32_t)text->size;
+	buffer_append(text, name, strlen(name) + 1);
+	plan_edited(names);
+	return plan->sections.count - 1;
+}
+
+static bool is_debug_section(const struct elf_section *section)
+{
+	static const char *const prefixes[] = {".debug", ".zdebug", ".stab", ".gdb_index",
+					       ".gnu.debuglto_"};
+
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		if (strncmp(section->name, prefixes[i], strlen(prefixes[i])) == 0)
+			return !(section->header.sh_flags & SHF_ALLOC);
+	return false;
+}
+
+static void remove_symtab(struct section_plan *plan)
+{
+	const struct elf_section *symtab = elf_section_typed(plan->elf, SHT_SYMTAB);
+
+	if (!symtab || !elf_section_typed(plan->elf, SHT_DYNSYM))
+		return;
+	const struct elf_section *names = elf_section_at(plan->elf, symtab->header.sh_link);
+
+	plan->sections.items[elf_section_index(plan->elf, symtab)].is_removed = true;
+	if (names && !(names->header.sh_flags & SHF_ALLOC))
+		plan->sections.items[symtab->header.sh_link].is_removed = true;
+}
+
+static void place_ctf(struct section_plan *plan, const struct settings *settings, struct bytes ctf)
+{
+	const struct elf *elf = plan->elf;
+	const bool is_gnu = settings->target.dialect == DIALECT_GNU;
+	const struct elf_section *symtab = is_gnu ? NULL : sun_symbol_order(settings, elf);
+
+	if (!plan->ctf_index)
+		plan->ctf_index =
+			add_section(plan, dialect_section(settings->target.dialect), SHT_PROGBITS);
+	struct planned_section *section = &plan->sections.items[plan->ctf_index];
+
+	section->bytes = ctf;
+	section->header = (GElf_Shdr){
+		.sh_name = section->header.sh_name,
+		.sh_type = SHT_PROGBITS,
+		.sh_flags = settings->exclude_from_link && elf->header.e_type == ET_REL
+				    ? FLAG_EXCLUDE
+				    : 0,
+		.sh_offset = UINT64_MAX, /* after all others */
+		.sh_size = ctf.size,
+		.sh_link = symtab ? elf_section_index(elf, symtab) : 0,
+		.sh_addralign = is_gnu ? 1 : 4,
+	};
+}
+
+void plan_sections(struct section_plan *plan, const struct elf *elf,
+		   const struct settings *settings, struct bytes ctf)
+{
+	*plan = (struct section_plan){.elf = elf, .names_index = elf->names_index};
+	EACH (section, &elf->sections) {
+		const uint32_t index = plan->sections.count;
+		const bool is_ctf =
+			index && index != elf->names_index &&
+			strcmp(section->name, dialect_section(settings->target.dialect)) == 0;
+
+		vec_push(&plan->sections,
+			 {.header = section->header,
+			  .bytes = section->bytes,
+			  .is_removed = is_ctf ? plan->ctf_index != 0
+					       : index && settings->strip_debug &&
+							 is_debug_section(section)});
+		if (is_ctf && !plan->ctf_index)
+			plan->ctf_index = index;
+	}
+	if (!elf->sections.count) {
+		vec_extend(&plan->sections, 1);
+		plan->names_index = 1;
+		add_section(plan, ".shstrtab", SHT_STRTAB);
+	}
+	if (settings->use_dynsym)
+		remove_symtab(plan);
+	place_ctf(plan, settings, ctf);
+	plan->sections.items[plan->names_index].is_removed = false;
+	plan->sections.items[plan->ctf_index].is_removed = false;
+	plan_remove_sections(plan);
+}
+
+void section_plan_free(struct section_plan *plan)
+{
+	EACH (section, &plan->sections)
+		buffer_free(&section->edited);
+	vec_free(&plan->sections);
+}
