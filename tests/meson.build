@@ -8,32 +8,11 @@ short_hash = executable(
   build_by_default: false,
 )
 
-# The longest come first, so that the processors finish together.
-modules = [
-  'layouts',
-  'cases',
-  'invariants',
-  'limits',
-  'ctfdump_limits',
-  'dwarf_inputs',
-  'threads',
-  'ctfdiff',
-  'ctfdump',
-  'ctfdump_check',
-  'ctfdump_header',
-  'files',
-  'gnu_output',
-  'linkers',
-  'merge_inputs',
-  'sun',
-  'sun_builds',
-  'symbols',
-]
 helpers = [short_hash]
 
 # The runtimes of sanitizers and gcov cannot take these faults, and the manual needs only one build.
-if get_option('b_sanitize') == 'none' and not get_option('b_coverage')
-  modules += ['faults', 'manual']
+is_plain_build = get_option('b_sanitize') == 'none' and not get_option('b_coverage')
+if is_plain_build
   helpers += shared_module(
     'faults',
     'helpers/faults.c',
@@ -44,16 +23,26 @@ if get_option('b_sanitize') == 'none' and not get_option('b_coverage')
 endif
 
 python = find_program('python3')
-foreach module : modules
-  test(
-    module,
-    python,
-    args: ['-B', '-m', 'unittest', 'test_' + module],
-    workdir: meson.current_source_dir(),
-    env: {'CTFKIT_BUILD': meson.project_build_root(), 'CTFKIT_SANITIZERS': get_option('b_sanitize')},
-    depends: programs + helpers,
-    timeout: 900,
-  )
+environment = {
+  'PYTHONPATH': meson.current_source_dir(),
+  'CTFKIT_BUILD': meson.project_build_root(),
+  'CTFKIT_SANITIZERS': get_option('b_sanitize'),
+}
+# Each folder lists its `modules`. The longest come first, so that the processors finish together.
+foreach folder : ['convert', 'merge', 'inspect', 'reader', 'writer', 'tools']
+  subdir(folder)
+  foreach module : modules
+    test(
+      module,
+      python,
+      args: ['-B', '-m', 'unittest', 'test_' + module],
+      workdir: meson.current_source_dir() / folder,
+      env: environment,
+      suite: folder,
+      depends: programs + helpers,
+      timeout: 900,
+    )
+  endforeach
 endforeach
 
 if get_option('fuzz')

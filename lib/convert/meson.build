@@ -1,0 +1,5 @@
+lib_sources += files(
+  'builtin_ranges.c',
+  'modules.c',
+  'verdict.c',
+)

@@ -1,0 +1,7 @@
+lib_sources += files(
+  'base.c',
+  'coverage.c',
+  'inputs.c',
+  'loader.c',
+  'unit_map.c',
+)

@@ -1,0 +1,6 @@
+modules = [
+  'layouts',
+  'cases',
+  'dwarf_inputs',
+  'limits',
+]

@@ -1,0 +1,7 @@
+modules = [
+  'ctfdump_limits',
+  'ctfdiff',
+  'ctfdump',
+  'ctfdump_check',
+  'ctfdump_header',
+]

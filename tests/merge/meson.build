@@ -1,0 +1,6 @@
+modules = [
+  'invariants',
+  'symbols',
+  'linkers',
+  'threads',
+]

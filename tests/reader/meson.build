@@ -1,0 +1,3 @@
+modules = [
+  'merge_inputs',
+]

@@ -1,0 +1,6 @@
+modules = [
+  'sun_builds',
+]
+if is_plain_build
+  modules += ['manual']
+endif

@@ -1,0 +1,8 @@
+modules = [
+  'gnu_output',
+  'sun',
+  'files',
+]
+if is_plain_build
+  modules += ['faults']
+endif
