@@ -185,7 +185,7 @@ static void copy_types(const struct merger *merger, const index_list *order, con
 		struct type type = *graph_type(&merger->graph, *node);
 		const struct member *members = graph_members(&merger->graph, &type);
 
-		type.flags |= is_hidden(merger, *node) ? TYPE_HIDDEN : 0;
+		type.visibility = is_hidden(merger, *node) ? HIDDEN : VISIBLE;
 		const type_id id = graph_add_copy(out, type, members);
 
 		for (uint32_t edge = 0; edge < type_edge_count(&type); edge++)

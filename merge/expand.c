@@ -42,9 +42,9 @@ static node_id add_node(struct expander *expander, shape_id id, group_id home, i
 	struct merger *merger = expander->merger;
 	const struct shape *shape = merger_shape(merger, id);
 	const node_id node = graph_add_copy(&merger->graph, shape->type, shape->members);
-	const bool wants_name = shape->type.name && !(shape->type.flags & TYPE_HIDDEN);
+	const bool wants_name = shape->type.name && shape->type.visibility != HIDDEN;
 
-	graph_type(&merger->graph, node)->flags &= (uint16_t) ~(TYPE_HIDDEN | TYPE_SHADOWS);
+	graph_type(&merger->graph, node)->visibility = VISIBLE;
 	vec_push(&merger->nodes, {id, expander->unit, home, NO_OWNER, wants_name});
 	vec_push(pending, node);
 	return node;
@@ -154,9 +154,8 @@ static void reuse_base(struct expander *expander)
 	vec_assign(&merger->graph.types, &base->types);
 	vec_assign(&merger->graph.members, &base->members);
 	EACH (type, &merger->graph.types) {
-		vec_push(&merger->nodes,
-			 {.wants_name = type->name && !(type->flags & TYPE_HIDDEN)});
-		type->flags &= (uint16_t)~TYPE_HIDDEN;
+		vec_push(&merger->nodes, {.wants_name = type->name && type->visibility != HIDDEN});
+		type->visibility = VISIBLE;
 	}
 	graph_order_by_value(base, &order);
 	EACH (id, &order) {
@@ -196,7 +195,7 @@ static void reserve_group_names(struct expander *expander, uint32_t first)
 			const struct type *type = &merger_shape(merger, held->shape)->type;
 
 			if (merger->facts[held->shape].is_anchor &&
-			    (held->is_private ? type->flags == TYPE_SHADOWS : !type->flags))
+			    type->visibility == (held->is_private ? SHADOWING : VISIBLE))
 				*map_at(&expander->group_names, type_name_key(type)) = true;
 		}
 	}
@@ -261,7 +260,8 @@ static void expand_root(struct expander *expander, const struct context *context
 	const node_id node = use(merger, resolve(expander, context, held.shape),
 				 merger->units.items[expander->unit].group, true);
 
-	if (held.is_private && !type->flags && map_get(&expander->group_names, type_name_key(type)))
+	if (held.is_private && type->visibility == VISIBLE &&
+	    map_get(&expander->group_names, type_name_key(type)))
 		merger->nodes.items[node].wants_name = false;
 }
 

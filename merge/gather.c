@@ -17,7 +17,9 @@ static void describe_shapes(void *context, uint32_t task, uint32_t worker)
 
 		facts->digest =
 			hash_own_fields(merger->request.strings, &shape->type, shape->members);
-		facts->hash = hash_add(facts->digest, map_pair(shape->variant, shape->type.flags));
+		facts->hash = hash_add(
+			facts->digest,
+			map_pair(shape->variant, shape->type.visibility | shape->type.flags));
 		facts->tag = shape->tag;
 		facts->is_tag = shape_is_tag(shape);
 		facts->is_anchor = shape_is_anchor(shape);

@@ -60,7 +60,7 @@ static void keep_base(struct merger *merger, struct graph *graph)
 	vec_assign(&merger->base.members, &graph->members);
 	EACH (type, &graph->types)
 		if (type->kind == KIND_FORWARD)
-			type->flags = 0;
+			type->visibility = VISIBLE;
 }
 
 /* An initialiser may fill a flexible array, which the type's size does not count. */

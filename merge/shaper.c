@@ -48,9 +48,9 @@ static void cite_by_tag(struct shaper *shaper, const struct graph *graph, type_i
 				     .encoding = is_forward ? type->encoding : type->kind,
 				     .name = type->name}};
 
-	if (type->flags)
+	if (type->visibility != VISIBLE)
 		tag.variant = is_forward ? 1 : new_variant(shaper, graph, type);
-	tag.type.flags = is_forward ? type->flags : 0;
+	tag.type.visibility = is_forward ? type->visibility : VISIBLE;
 	shaped->variant = tag.variant;
 	shaped->cited_as = intern_along(shaper->shapes, &shaper->trail, &tag, sizeof tag);
 	if (is_forward) {
@@ -132,7 +132,7 @@ static type_id shape_types(struct shaper *shaper, const struct graph *graph)
 		const struct type *type = graph_type(graph, id);
 
 		if (type->kind == KIND_FORWARD ||
-		    (kind_has_tag(type->kind) && (type->name || type->flags)))
+		    (kind_has_tag(type->kind) && (type->name || type->visibility != VISIBLE)))
 			cite_by_tag(shaper, graph, id);
 	}
 	for (type_id id = 1; id < graph->types.count; id++) {
@@ -157,7 +157,7 @@ static void hide_cyclic_records(const struct shaper *shaper, const struct graph 
 
 		if (shaper->types.items[id].state == ON_CYCLE && kind_is_record(type->kind) &&
 		    !type->name)
-			type->flags |= TYPE_HIDDEN;
+			type->visibility = HIDDEN;
 	}
 }
 
@@ -223,7 +223,7 @@ static void list_shapes(struct shaper *shaper, const struct unit *unit)
 		mark->held_in = shaper->listing;
 		mark->position = shaper->held.count;
 		vec_push(&shaper->held, {shaped->shape & 0x3fffffff, !shaped->is_cited, false});
-		if (type->name && !type->flags && type->kind != KIND_FORWARD)
+		if (type->name && type->visibility == VISIBLE && type->kind != KIND_FORWARD)
 			note_definition(shaper, type, shaped);
 	}
 }

@@ -19,7 +19,7 @@ static void redirect(struct unit *unit, const type_id *replacement)
 
 static bool is_visible_definition(const struct type *type)
 {
-	return type->name && !type->flags && type->kind != KIND_FORWARD;
+	return type->name && type->visibility == VISIBLE && type->kind != KIND_FORWARD;
 }
 
 /* Otherwise two copies of a type would differ where one has a forward and the other does not. */
@@ -36,10 +36,10 @@ static void complete_forwards(struct unit *unit, const struct map *clashes)
 		struct type *type = graph_type(graph, id);
 
 		replacement[id] = id;
-		if (type->kind != KIND_FORWARD || type->flags)
+		if (type->kind != KIND_FORWARD || type->visibility != VISIBLE)
 			continue;
 		if (map_get(clashes, type_name_key(type)))
-			type->flags = TYPE_HIDDEN;
+			type->visibility = HIDDEN;
 		else if (map_get(&definitions, type_name_key(type)))
 			replacement[id] = map_get(&definitions, type_name_key(type));
 	}
@@ -57,6 +57,6 @@ void untangle_unit(struct unit *unit, const struct map *clashes)
 	redirect(unit, first_alike);
 	EACH (type, &unit->graph.types)
 		if (is_visible_definition(type) && (*map_at(&taken, type_name_key(type)))++)
-			type->flags = TYPE_HIDDEN;
+			type->visibility = HIDDEN;
 	map_free(&taken);
 }

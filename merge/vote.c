@@ -82,10 +82,10 @@ static void visit_claims(struct election *election, bool only_rivals, claim_visi
 
 		if (shape->tag)
 			visit(election, id, &election->tags[shape->tag], type->name);
-		else if (type->name && !type->flags)
+		else if (type->name && type->visibility == VISIBLE)
 			visit(election, id, &election->ordinary[type->name], type->name);
-		for (uint32_t i = 0; type->kind == KIND_ENUM && !type->flags && i < type->count;
-		     i++)
+		for (uint32_t i = 0;
+		     type->kind == KIND_ENUM && type->visibility == VISIBLE && i < type->count; i++)
 			visit(election, id, &election->ordinary[shape->members[i].name],
 			      shape->members[i].name);
 	}
@@ -134,7 +134,7 @@ static void trace_rivals(const struct election *election)
 		const struct shape *shape = merger_shape(merger, id);
 		struct shape_facts *facts = &all[id];
 
-		if (shape->type.flags & TYPE_SHADOWS)
+		if (shape->type.visibility == SHADOWING)
 			facts->is_rival = facts->is_loser = true;
 		if (facts->is_tag) {
 			const struct claim *claim = &election->tags[id];

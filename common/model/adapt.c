@@ -102,7 +102,7 @@ static type_id index_type(struct pass *pass)
 	for (type_id id = 1; id < pass->graph->types.count; id++) {
 		const struct type *type = graph_type(pass->graph, id);
 
-		if (type->name == name && type->kind == KIND_INTEGER && !type->flags)
+		if (type->name == name && type->kind == KIND_INTEGER && type->visibility == VISIBLE)
 			return pass->index_type = id;
 	}
 	return pass->index_type =
@@ -115,7 +115,7 @@ static type_id enum_named(struct pass *pass, string_id name)
 	for (type_id id = 1; !pass->has_enums && id < pass->graph->types.count; id++) {
 		const struct type *type = graph_type(pass->graph, id);
 
-		if (type->kind == KIND_ENUM && type->name && !(type->flags & TYPE_HIDDEN))
+		if (type->kind == KIND_ENUM && type->name && type->visibility != HIDDEN)
 			*map_at(&pass->enums, type->name) = id;
 	}
 	pass->has_enums = true;
@@ -135,7 +135,7 @@ static struct type base_of_bit_field(const struct pass *pass, const struct type 
 		struct type base = whole_integer(field->name, field->encoding,
 						 MAX(field->size, slice_size(field->bits)));
 
-		base.flags = TYPE_HIDDEN;
+		base.visibility = HIDDEN;
 		return base;
 	}
 	const uint8_t size = base_types[row - 1].size;
@@ -180,7 +180,8 @@ static void slice_to_bit_field(struct pass *pass, struct type *slice)
 
 	*slice = (struct type){
 		.kind = KIND_INTEGER,
-		.flags = TYPE_BIT_FIELD | TYPE_HIDDEN,
+		.visibility = HIDDEN,
+		.flags = TYPE_BIT_FIELD,
 		.name = has_name ? base->name : pass->adapter->names[ROW_UNSIGNED_INT],
 		.encoding = base->kind == KIND_INTEGER ? base->encoding : 0,
 		.bits = slice->bits,
@@ -277,8 +278,8 @@ enum char_sign graph_char_sign(const struct graph *graph, string_id char_name,
 uint8_t graph_implied_pointer_size(const struct graph *graph, const struct strings *strings)
 {
 	EACH (type, &graph->types) {
-		if (type->kind != KIND_INTEGER || type->flags || type->bits != type->size * 8 ||
-		    (type->size != 4 && type->size != 8))
+		if (type->kind != KIND_INTEGER || type->visibility != VISIBLE ||
+		    type->bits != type->size * 8 || (type->size != 4 && type->size != 8))
 			continue;
 		const char *name = string_text(strings, type->name);
 

@@ -46,11 +46,18 @@ enum float_encoding {
 	FLOAT_LAST = 12 /* intervals and imaginaries, which no C compiler emits */
 };
 
+/* Whether lookup by name finds a type. The values are apart from the flags, and hashed with them.
+ */
+enum visibility {
+	VISIBLE = 0,
+	HIDDEN = 1, /* CTF's "non-root" */
+	SHADOWING =
+		8, /* visible in a child dictionary, whose parent has another type of this name */
+};
+
 enum type_flag {
-	TYPE_HIDDEN = 1,    /* lookup by name must not find it: CTF's "non-root" */
 	TYPE_VARIADIC = 2,  /* the parameters end in `...` */
-	TYPE_BIT_FIELD = 4, /* an integer that stands for a slice, in a dialect without slices */
-	TYPE_SHADOWS = 8, /* from a child dictionary, whose parent has another type of this name */
+	TYPE_BIT_FIELD = 4, /* an integer that stands for a slice, in a format without slices */
 	TYPE_REVERSED = 16, /* only while DWARF is translated: not in the machine's byte order */
 };
 
@@ -75,7 +82,7 @@ struct type {
 	uint32_t first, count; /* a range of the graph's members; arrays may share theirs */
 	uint16_t bits, bit_offset;
 	uint8_t kind, encoding;
-	uint16_t flags;
+	uint8_t visibility, flags;
 };
 
 struct member {

@@ -37,7 +37,7 @@ static bool mirror_bit_field(struct translator *translator, struct member *membe
 		return false;
 	member->value = member->value / 8 * 8 + 8 - member->value % 8 - bits;
 	if (base.flags & TYPE_REVERSED) {
-		base.flags &= (uint16_t)~TYPE_REVERSED;
+		base.flags &= (uint8_t)~TYPE_REVERSED;
 		member->type = graph_add(graph, slice_of(graph_add(graph, base), bits));
 	}
 	return true;
@@ -107,7 +107,7 @@ void mend_byte_order(struct translator *translator)
 
 		if (!(type.flags & TYPE_REVERSED))
 			continue;
-		type.flags &= (uint16_t)~TYPE_REVERSED;
+		type.flags &= (uint8_t)~TYPE_REVERSED;
 		if (type.size > 1)
 			type = array_of_bytes(translator, type.size);
 		*graph_type(graph, id) = type;

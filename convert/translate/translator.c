@@ -265,7 +265,7 @@ static struct type make_tagged(struct translator *translator, const struct entry
 
 	/* `enum e : short;` is complete without its enumerators, and may be held by value. */
 	if (is_declared && kind == KIND_ENUM && entry->size) {
-		type.flags = TYPE_HIDDEN;
+		type.visibility = HIDDEN;
 		return type;
 	}
 	if (is_declared)
@@ -337,8 +337,9 @@ static struct type make_type(struct translator *translator, const struct entry *
 /* Field by field: copying the whole would stall the processor until its narrow stores land. */
 static void store_type(struct type *to, const struct type *from)
 {
-	*to = (struct type){from->size, from->name,	  from->ref,  from->first,    from->count,
-			    from->bits, from->bit_offset, from->kind, from->encoding, from->flags};
+	*to = (struct type){from->size,	    from->name,	      from->ref,	from->first,
+			    from->count,    from->bits,	      from->bit_offset, from->kind,
+			    from->encoding, from->visibility, from->flags};
 }
 
 static void fill_pending(struct translator *translator)
@@ -350,7 +351,7 @@ static void fill_pending(struct translator *translator)
 
 		if ((entry.flags & ENTRY_LOCAL) &&
 		    (type.kind == KIND_TYPEDEF || kind_has_tag(type.kind)) && type.name)
-			type.flags |= TYPE_HIDDEN;
+			type.visibility = HIDDEN;
 		if (entry.tag == DW_TAG_array_type && entry.size)
 			vec_push(&translator->doubts, {SIZED_ARRAY, 0, pending.type, entry.size});
 		if (entry.tag == DW_TAG_array_type && !type.size &&

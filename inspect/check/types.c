@@ -51,7 +51,7 @@ static void check_base_type(const struct subject *subject)
 		     : type->encoding >= 2 * INTEGER_VARARGS)
 		FAULT(subject, SEVERITY_ERROR, "encoding", "the encoding 0x%x is unknown",
 		      type->encoding);
-	if (check_is_gnu(subject->checker) && !is_float && (type->flags & TYPE_HIDDEN) &&
+	if (check_is_gnu(subject->checker) && !is_float && type->visibility == HIDDEN &&
 	    type->bits && type->bits < bits_in(type->size))
 		FAULT(subject, SEVERITY_WARNING, "bits",
 		      "it is a bit-field but no slice, so gdb loses its width");
@@ -216,7 +216,7 @@ static void check_root_name(const struct subject *subject, struct map *roots)
 		kind_is_base(type->kind) || kind_has_tag(type->kind) || type->kind == KIND_TYPEDEF;
 
 	if (!check_is_gnu(subject->checker) || !is_found_by_name || !type->name ||
-	    (type->flags & TYPE_HIDDEN))
+	    type->visibility == HIDDEN)
 		return;
 	uint32_t *earlier = map_at(roots, type_name_key(type));
 

@@ -34,7 +34,7 @@ static enum rank rank_of(const struct model *model, type_id id)
 
 	if (type->kind == KIND_FORWARD)
 		return RANK_FORWARD;
-	if (!dict || (type->flags & TYPE_HIDDEN))
+	if (!dict || type->visibility == HIDDEN)
 		return RANK_HIDDEN;
 	return dict->parent && !dict->parent->is_selected ? RANK_ONLY_CHILD : RANK_VISIBLE;
 }

@@ -81,7 +81,7 @@ struct repairer {
 /* A struct without members, which padding will fill. */
 static struct type opaque(string_id name, uint64_t size)
 {
-	return (struct type){.kind = KIND_STRUCT, .flags = TYPE_HIDDEN, .name = name, .size = size};
+	return (struct type){.kind = KIND_STRUCT, .visibility = HIDDEN, .name = name, .size = size};
 }
 
 static void repair_function(const struct repairer *repairer, type_id id)

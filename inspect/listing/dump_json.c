@@ -89,7 +89,7 @@ static void put_types(const struct dumper *dumper, const struct input_dict *dict
 		put_id(dumper, "id", id);
 		json_text(json, "kind", kind_name(type->kind));
 		put_name(dumper, "name", type->name);
-		json_bool(json, "root", !(type->flags & TYPE_HIDDEN));
+		json_bool(json, "root", type->visibility != HIDDEN);
 		json_unsigned(json, "size", dumper->sizes[id]);
 		put_details(dumper, type);
 		json_close(json);

@@ -164,7 +164,7 @@ void native_print_types(struct listing *listing)
 		const type_id id = listing->dict->base + i;
 		const struct type *type = graph_type(&listing->input->graph, id);
 
-		printf(type->flags & TYPE_HIDDEN ? "  [%u] " : "  <%u> ", file_id(listing, id));
+		printf(type->visibility == HIDDEN ? "  [%u] " : "  <%u> ", file_id(listing, id));
 		if (is_freebsd(listing))
 			print_freebsd_name(listing, type);
 		else

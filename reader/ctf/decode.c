@@ -220,7 +220,8 @@ static bool read_types(struct decoder *decoder, struct error *err)
 
 		*type = (struct type){.name = name,
 				      .kind = (uint8_t)kind,
-				      .flags = info & layout_root_bit(layout) ? 0 : TYPE_HIDDEN,
+				      .visibility =
+					      info & layout_root_bit(layout) ? VISIBLE : HIDDEN,
 				      .size = has_size(kind) ? word : 0};
 		if (kind >= (layout->has_indexes ? KIND_COUNT : KIND_SLICE))
 			return error_set(err,

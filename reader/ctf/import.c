@@ -42,7 +42,7 @@ static void adopt_all_edges(struct import *import)
 
 static bool defines_name(const struct type *type)
 {
-	return type->name && type->kind != KIND_FORWARD && !(type->flags & TYPE_HIDDEN);
+	return type->name && type->kind != KIND_FORWARD && type->visibility != HIDDEN;
 }
 
 static void mark_shadows(const struct import *import)
@@ -59,8 +59,8 @@ static void mark_shadows(const struct import *import)
 		if (id < own_count)
 			*map_at(&own, type_name_key(type)) = id;
 		else if (map_get(&own, type_name_key(type)))
-			graph_type(graph, map_get(&own, type_name_key(type)))->flags |=
-				TYPE_SHADOWS;
+			graph_type(graph, map_get(&own, type_name_key(type)))->visibility =
+				SHADOWING;
 	}
 	map_free(&own);
 }
@@ -75,8 +75,10 @@ static void recognise_bit_field(const struct strings *strings, struct type *type
 		suffix = strrchr(name, ' ');
 	if (suffix)
 		type->name = string_intern_sized(strings, name, (size_t)(suffix - name));
-	if (suffix || (type->bits && type->bits < type->size * 8))
-		type->flags = TYPE_BIT_FIELD | TYPE_HIDDEN;
+	if (suffix || (type->bits && type->bits < type->size * 8)) {
+		type->flags = TYPE_BIT_FIELD;
+		type->visibility = HIDDEN;
+	}
 }
 
 /* In the Sun family the root bit only says that a type was met at the top level. */
@@ -90,14 +92,14 @@ static void normalise_sun(const struct import *import)
 			*type = (struct type){.kind = KIND_FORWARD,
 					      .encoding = KIND_ENUM,
 					      .name = type->name,
-					      .flags = type->flags};
+					      .visibility = type->visibility};
 		if (kind_has_tag(type->kind) && defines_name(type))
 			*map_at(&defined, type_name_key(type)) = true;
 	}
 	EACH (type, &graph->types) {
 		if (type->kind == KIND_INTEGER || type->kind == KIND_FLOAT ||
 		    (type->kind == KIND_FORWARD && !map_get(&defined, type_name_key(type))))
-			type->flags = 0;
+			type->visibility = VISIBLE;
 		if (type->kind == KIND_INTEGER)
 			recognise_bit_field(import->source->strings, type);
 	}
@@ -117,10 +119,10 @@ static void normalise(const struct import *import)
 		if (!bears_name(type->kind))
 			type->name = NO_NAME; /* GCC names a function's type after the function */
 		if (!type->name)
-			type->flags &= (uint16_t)~TYPE_HIDDEN;
+			type->visibility = VISIBLE;
 		if (type->kind == KIND_FORWARD && !kind_has_tag(type->encoding))
 			type->encoding = KIND_STRUCT;
-		if (type->kind == KIND_INTEGER && !is_sun && (type->flags & TYPE_HIDDEN))
+		if (type->kind == KIND_INTEGER && !is_sun && type->visibility == HIDDEN)
 			recognise_bit_field(import->source->strings, type);
 	}
 	if (is_sun)

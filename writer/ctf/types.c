@@ -225,7 +225,7 @@ void put_types(struct encoder *encoder)
 	begin_section(encoder, SECTION_TYPES);
 	for (type_id id = dict->first; id < dict->first + dict->count; id++) {
 		const struct type *type = graph_type(&encoder->encoding->family->graph, id);
-		const bool is_root = !(type->flags & TYPE_HIDDEN) && type->kind != KIND_SLICE;
+		const bool is_root = type->visibility != HIDDEN && type->kind != KIND_SLICE;
 		const uint32_t count = written_count(encoder, type);
 
 		put_name(encoder, spelling(encoder, type));
