@@ -33,7 +33,7 @@ endif
 defines = [
   '-D_GNU_SOURCE',
   '-DCTFKIT_VERSION="@0@"'.format(meson.project_version()),
-  '-DDEFAULT_DIALECT=DIALECT_' + default_format.to_upper(),
+  '-DDEFAULT_FORMAT=format_' + default_format,
   '-DHAVE_LZMA=@0@'.format(lzma.found().to_int()),
   '-DHAVE_ZSTD=@0@'.format(zstd.found().to_int()),
 ]

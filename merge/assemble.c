@@ -119,19 +119,16 @@ static bool is_hidden(const struct merger *merger, node_id node)
 	return graph_type(&merger->graph, node)->name && !merger->nodes.items[node].wants_name;
 }
 
-/*
- * Some readers ignore the root bit. GNU ld then takes the first type of a name; illumos takes the
- * first integer, but the last of anything else. For GNU, pointers come last, since libctf from 2.43
- * on finds `T *` by name only if it follows T.
- */
+/* Some readers ignore the root bit, so the visible type of a name goes where they will look. */
 static uint32_t kind_rank(const struct merger *merger, node_id node)
 {
+	const struct format *format = merger->request.settings->target.format;
 	const uint8_t kind = graph_type(&merger->graph, node)->kind;
-	const bool is_gnu = merger->request.settings->target.dialect == DIALECT_GNU;
-	const bool last_wins = !is_gnu && kind > KIND_FLOAT;
+	const bool last_wins = format->takes_last_of_name && kind > KIND_FLOAT;
 
-	return is_gnu && kind == KIND_POINTER ? 2U * KIND_COUNT
-					      : 2U * kind + (is_hidden(merger, node) != last_wins);
+	if (kind == KIND_POINTER && format->needs_pointers_last)
+		return 2U * KIND_COUNT;
+	return 2U * kind + (is_hidden(merger, node) != last_wins);
 }
 
 static uint32_t home_rank(const struct merger *merger, node_id node)

@@ -6,7 +6,7 @@ struct merger *merger_new(const struct merge_request *request)
 	struct merger *merger = NEW(struct merger, 1);
 
 	merger->request = *request;
-	adapter_init(&merger->adapter, request->strings, request->settings->target);
+	lowering_init(&merger->lowering, request->strings, request->settings->target);
 	shapes_init(&merger->shapes);
 	intern_init(&merger->known);
 	graph_reset(&merger->base);
@@ -37,7 +37,7 @@ void merger_free(struct merger *merger)
 	}
 	EACH (record, &merger->units)
 		free_record(record);
-	adapter_free(&merger->adapter);
+	lowering_free(&merger->lowering);
 	intern_free(&merger->shapes);
 	intern_free(&merger->known);
 	graph_free(&merger->base);
@@ -122,7 +122,7 @@ bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32
 				     .image = image};
 
 	worker->types_in += unit->graph.types.count - 1;
-	adapt_graph(&merger->adapter, &unit->graph, unit->char_sign);
+	lower_unit(&merger->lowering, unit, merger->request.losses);
 	if (unit->role == UNIT_BASE)
 		keep_base(merger, &unit->graph);
 	else if (merger->request.settings->reverse_dimensions)

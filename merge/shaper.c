@@ -8,7 +8,7 @@ enum { HEADER_SLOTS = (sizeof(struct shape) + sizeof(struct member) - 1) / sizeo
 
 void shapes_init(struct intern_pool *shapes)
 {
-	const struct shape none = {.type.kind = KIND_COUNT};
+	const struct shape none = {.type.kind = KIND_NONE};
 
 	intern_init(shapes);
 	intern(shapes, &none, sizeof none);

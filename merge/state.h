@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "common/model/adapt.h"
+#include "common/format/lower.h"
 #include "merge/merger.h"
 #include "merge/shaper.h"
 
@@ -105,7 +105,7 @@ struct node {
 
 struct merger {
 	struct merge_request request;
-	struct adapter adapter;
+	struct lowering lowering;
 	struct intern_pool shapes;
 	struct merge_worker *workers;
 	struct graph base;
@@ -134,18 +134,17 @@ static inline struct merge_worker *merger_worker(const struct merger *merger, ui
 	return &merger->workers[worker - merger->request.team.first];
 }
 
-/* The Sun dialects have no archives, and a base takes one child. */
+/* A base takes one child. */
 static inline bool merger_has_one_output(const struct merger *merger)
 {
 	const struct settings *settings = merger->request.settings;
 
-	return settings->target.dialect != DIALECT_GNU || settings->base_use != BASE_NONE;
+	return !settings->target.format->has_archives || settings->base_use != BASE_NONE;
 }
 
-/* In the Sun dialects a function symbol spells out its signature, and needs no type record. */
 static inline bool merger_inlines_signatures(const struct merger *merger)
 {
-	return merger->request.settings->target.dialect != DIALECT_GNU;
+	return merger->request.settings->target.format->spells_signatures;
 }
 
 void view_open(struct view *view, const struct merger *merger, const struct unit_record *unit);

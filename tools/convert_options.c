@@ -95,9 +95,9 @@ static bool imply_kernel_layout(struct output_options *output, struct error *err
 		return error_set(err, "--kernel keeps symbols in the variable section, so it "
 				      "cannot go with --no-variables");
 	output->gnu_only = "kernel";
-	if (!output->has_format)
-		settings->target.dialect = DIALECT_GNU;
-	output->has_format = settings->raw = settings->share_duplicated = true;
+	if (!settings->target.format)
+		settings->target.format = &format_gnu;
+	settings->raw = settings->share_duplicated = true;
 	if (!settings->parent_name)
 		settings->parent_name = "shared_ctf";
 	return true;

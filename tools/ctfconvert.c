@@ -48,7 +48,7 @@ static enum verdict read_image(struct job *job, const struct input *input, uint3
 					      .folders = &job->options->input.folders,
 					      .pointer_size = job->settings.target.pointer_size,
 					      .needs_char_sign =
-						      job->settings.target.dialect != DIALECT_GNU,
+						      job->settings.target.format->has_sun_spelling,
 					      .team = team,
 					      .sink = {merge_unit, &sink},
 					      .progress = job->modules ? NULL : &job->progress};

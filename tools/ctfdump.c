@@ -58,15 +58,14 @@ struct options {
 	VEC(struct query) queries;
 	const char *save_path;
 	unsigned modes, parts;
-	int layout; /* a dialect, or -1 for the file's */
+	const struct format *layout; /* NULL for the file's */
 	bool as_json, is_strict;
 };
 
 static bool take_option(void *context, int id, const char *value, struct error *err)
 {
-	/* In the order of `enum part` and of `enum dialect`. */
+	/* In the order of `enum part`. */
 	static const int part_options[] = {'h', 'l', 'd', 'f', 't', 's', 'S', OPTION_SIZES};
-	static const char *const layouts[] = {"gnu", "freebsd", "illumos", NULL};
 	struct options *options = context;
 
 	for (unsigned i = 0; i < COUNT_OF(part_options); i++)
@@ -86,8 +85,7 @@ static bool take_option(void *context, int id, const char *value, struct error *
 		(options->parts ? MODE_LIST : 0U) | (options->queries.count ? MODE_SHOW : 0U) |
 		(id == 'c' ? MODE_HEADER : 0U) | (id == OPTION_CONFLICTS ? MODE_CONFLICTS : 0U) |
 		(id == OPTION_CHECK ? MODE_CHECK : 0U);
-	return id != OPTION_LAYOUT ||
-	       parse_choice("--layout", value, layouts, &options->layout, err);
+	return id != OPTION_LAYOUT || parse_format("--layout", value, &options->layout, err);
 }
 
 static const struct command command = {
@@ -122,7 +120,7 @@ static bool print_from_model(const struct input *input, const struct options *op
 			     struct error *err)
 {
 	struct model model;
-	bool ok = model_open(&model, input, DIALECT_GNU, true, err);
+	bool ok = model_open(&model, input, &format_gnu, true, err);
 
 	if (options->modes == MODE_CONFLICTS)
 		ok = ok && conflicts_print(&model, options->as_json, err);
@@ -141,7 +139,7 @@ static void print_lists(const struct input *input, const struct options *options
 		dump_json(input, options->parts ? options->parts : PARTS_NATIVE & ~PART_STRINGS);
 	else if (options->parts || !options->save_path)
 		native_print(input, options->parts ? options->parts : PARTS_NATIVE,
-			     options->layout < 0 ? input->habits : (enum dialect)options->layout);
+			     options->layout ? options->layout : input->habits);
 }
 
 static bool dump(const struct input *input, const struct options *options, struct error *err)
@@ -189,7 +187,7 @@ static enum exit_status run(const struct options *options)
 
 int main(int argc, char **argv)
 {
-	struct options options = {.layout = -1};
+	struct options options = {0};
 	struct arguments arguments;
 	enum exit_status status;
 

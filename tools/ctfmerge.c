@@ -60,14 +60,15 @@ static bool survey(struct job *job, struct error *err)
 	const struct merge_options *options = job->options;
 	const struct output_options *output = &options->output;
 	const bool has_operands = options->arguments.operands.count;
-	struct target target = job->file.path ? elf_target(&job->elf)
-					      : (struct target){.dialect = DEFAULT_DIALECT};
+	struct target target = job->file.path
+				       ? elf_target(&job->elf)
+				       : (struct target){.format = format_of_system(ELFOSABI_NONE)};
 
-	job->inputs = (struct inputs){&job->strings,
-				      output->has_format ? output->settings.target.dialect
-							 : target.dialect,
-				      {0},
-				      {0}};
+	job->inputs = (struct inputs){
+		&job->strings,
+		output->settings.target.format ? output->settings.target.format : target.format,
+		{0},
+		{0}};
 	job->base_input = job->inputs;
 	if (!inputs_survey(&job->inputs,
 			   has_operands ? options->arguments.operands.items : &job->output,
@@ -84,7 +85,7 @@ static bool survey(struct job *job, struct error *err)
 	if (!inputs_agree(&job->base_input, job->output, &base_target, err))
 		return false;
 	if (output->settings.base_use == BASE_PARENT)
-		target.dialect = base_target.dialect;
+		target.format = base_target.format;
 	return output_options_settle(output, target, &job->settings, err) &&
 	       protect_inputs(job, err);
 }
@@ -93,7 +94,7 @@ static bool survey(struct job *job, struct error *err)
 static bool check_for_ctf(struct job *job, bool *has_work, struct error *err)
 {
 	const struct merge_options *options = job->options;
-	const bool is_illumos = job->settings.target.dialect == DIALECT_ILLUMOS;
+	const bool is_illumos = job->settings.target.format->demands_debug_data;
 	const struct merge_input *lacking = NULL;
 	uint32_t lacking_count = 0;
 
@@ -263,7 +264,7 @@ static bool check_copy(struct job *job, const struct ctf_container *source, cons
 
 	if (source->is_elf && source->elf.is_64 != job->elf.is_64)
 		return error_set(err, "the data models of %s and %s differ", path, job->output);
-	if (!source->is_elf || source->target.dialect == DIALECT_GNU)
+	if (!source->is_elf || source->target.format->names_symbols)
 		return true;
 	if (!elf_read_symtab(&source->elf, elf_fullest_symtab(&source->elf), &job->strings, &symtab,
 			     err))
@@ -285,18 +286,17 @@ static bool run_copy(struct job *job, struct error *err)
 	const struct ctf_container *container = &opened.container;
 	bool ok = open_output(job, err) &&
 		  merge_input_open(&source,
-				   output.has_format ? output.settings.target.dialect
-						     : elf_target(&job->elf).dialect,
+				   output.settings.target.format ? output.settings.target.format
+								 : elf_target(&job->elf).format,
 				   &opened, err) &&
 		  (container->bytes.size || error_set(err, "%s: " NO_CTF_MESSAGE, path)) &&
 		  (ctf_container_split(&opened.container, err) || error_wrap(err, "%s", path));
 
-	if (ok && output.has_format &&
-	    (output.settings.target.dialect == DIALECT_GNU) !=
-		    (container->target.dialect == DIALECT_GNU))
+	if (ok && output.settings.target.format &&
+	    strcmp(output.settings.target.format->section, container->target.format->section) != 0)
 		ok = error_set(err,
 			       "%s: is in the %s format, and -c does not translate; use -o DST SRC",
-			       path, dialect_name(container->target.dialect));
+			       path, container->target.format->name);
 	if (ok && check_copy(job, container, path, err) &&
 	    output_options_settle(&output, container->target, &job->settings, err)) {
 		const struct write_request request = write_request_of(job);

@@ -1,4 +1,4 @@
-/* A family of dictionaries to the bytes of a dialect, and those bytes to a file. */
+/* A family of dictionaries to the bytes of a format, and those bytes to a file. */
 #pragma once
 
 #include "common/base/buffer.h"

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "common/base/unpack.h"
+#include "common/format/format.h"
 
 enum { FIRST_MADE_UP_ADDRESS = 0x10000, NOTE_BUILD_ID = 3 };
 
@@ -189,13 +190,10 @@ const struct elf_section *elf_section_at(const struct elf *elf, uint64_t index)
 
 struct target elf_target(const struct elf *elf)
 {
-	const uint8_t system = elf->header.e_ident[EI_OSABI];
 	const uint16_t machine = elf->header.e_machine;
 
 	return (struct target){
-		.dialect = system == ELFOSABI_FREEBSD	? DIALECT_FREEBSD
-			   : system == ELFOSABI_SOLARIS ? DIALECT_ILLUMOS
-							: DEFAULT_DIALECT,
+		.format = format_of_system(elf->header.e_ident[EI_OSABI]),
 		.pointer_size = elf->is_64 ? 8 : 4,
 		.big_endian = elf->big_endian,
 		.char_is_unsigned = machine == EM_ARM || machine == EM_AARCH64 ||

@@ -5,7 +5,7 @@
 
 #include "common/base/bytes.h"
 #include "common/base/vec.h"
-#include "common/model/target.h"
+#include "common/format/target.h"
 
 struct elf_section {
 	const char *name;

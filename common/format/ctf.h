@@ -7,8 +7,8 @@
  */
 #pragma once
 
+#include "common/format/format.h"
 #include "common/model/graph.h"
-#include "common/model/target.h"
 
 enum { GNU_MAGIC = 0xdff2, SUN_MAGIC = 0xcff1 };
 
@@ -43,7 +43,7 @@ enum { ARCHIVE_HEADER_SIZE = 40, ARCHIVE_ENTRY_SIZE = 16, MODEL_ILP32 = 1, MODEL
 enum { UNDEFINED_ENUM_SIZE = 4 };
 
 struct layout {
-	enum dialect dialect;
+	const struct format *format;
 	uint16_t magic;
 	uint8_t version;
 	uint8_t word_size;	   /* of an id, an info word and a short size: 2 or 4 */
@@ -56,10 +56,12 @@ struct layout {
 	bool pads_parameters;	 /* to an even number */
 };
 
+/* The versions that we write come first. */
+enum { LAYOUT_GNU, LAYOUT_FREEBSD, LAYOUT_ILLUMOS };
+extern const struct layout layouts[];
+
 /* NULL if there is no such version. */
 const struct layout *layout_find(uint16_t magic, uint8_t version);
-/* The version that we write. */
-const struct layout *layout_of(enum dialect dialect);
 
 static inline bool layout_has_section(const struct layout *layout, enum section section)
 {

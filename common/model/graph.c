@@ -32,12 +32,13 @@ const char *type_keyword(const struct type *type)
 
 static bool is_alias(uint8_t kind)
 {
-	return kind == KIND_TYPEDEF || kind == KIND_SLICE || kind_is_qualifier(kind);
+	return kind == KIND_TYPEDEF || kind == KIND_SLICE || kind_is_qualifier(kind) ||
+	       kind_is_annotation(kind);
 }
 
 static bool size_follows_ref(uint8_t kind)
 {
-	return kind == KIND_ARRAY || kind == KIND_TYPEDEF || kind_is_qualifier(kind);
+	return kind == KIND_ARRAY || (is_alias(kind) && kind != KIND_SLICE);
 }
 
 static uint64_t size_given_ref(const struct type *type, uint64_t ref_size, uint8_t pointer_size)

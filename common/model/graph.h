@@ -9,7 +9,7 @@ typedef uint32_t type_id;
 
 enum { NO_TYPE = 0 }; /* "unknown"; void is an integer of no bits */
 
-/* Every CTF dialect numbers its kinds this way. */
+/* Up to the slice, these are also the numbers that CTF gives its kinds. */
 enum type_kind {
 	KIND_UNKNOWN,
 	KIND_INTEGER,
@@ -26,8 +26,22 @@ enum type_kind {
 	KIND_CONST,
 	KIND_RESTRICT,
 	KIND_SLICE,
+	KIND_NONE,     /* only the merger has it, in place of NO_TYPE */
+	KIND_TYPE_TAG, /* __attribute__((btf_type_tag)), which wraps its target as a qualifier does
+			*/
+	KIND_DECL_TAG, /* __attribute__((btf_decl_tag)) */
 	KIND_COUNT
 };
+
+#define CTF_KIND_COUNT KIND_NONE
+
+/*
+ * A declaration tag on a struct, union or typedef cites it, and nothing cites the tag. Those on a
+ * function or a variable wrap its type, and the symbol cites the outermost.
+ */
+enum tag_target { TAG_ON_TYPE, TAG_ON_SYMBOL };
+/* A declaration tag's index is that of a member or a parameter, or else this. */
+#define TAG_ON_WHOLE UINT64_MAX
 
 enum integer_encoding {
 	INTEGER_SIGNED = 1,
@@ -43,7 +57,8 @@ enum float_encoding {
 	FLOAT_DOUBLE_COMPLEX,
 	FLOAT_LONG_DOUBLE_COMPLEX,
 	FLOAT_LONG_DOUBLE,
-	FLOAT_LAST = 12 /* intervals and imaginaries, which no C compiler emits */
+	FLOAT_LAST = 12, /* of CTF's: intervals and imaginaries, which no C compiler emits */
+	FLOAT_HALF
 };
 
 /* Whether lookup by name finds a type. The values are apart from the flags, and hashed with them.
@@ -70,10 +85,12 @@ enum type_flag {
  *   pointer, typedef, -         target    -                             -
  *   qualifiers
  *   array             elements  element   one: the index type           -
- *   function          -         result    parameters                    -
+ *   function          -         result    parameters, perhaps named     -
  *   struct, union     bytes     -         name, type, bit offset        -
- *   enum              bytes     -         name, 32-bit value            -
- *   forward           -         -         -                             the tag's kind
+ *   enum              bytes     -         name, value                   INTEGER_SIGNED if one is
+ * negative forward           -         -         -                             the tag's kind type
+ * tag          -         target    one: its text as the name     - declaration tag   - target one:
+ * the text, and an index   enum tag_target
  */
 struct type {
 	uint64_t size;
@@ -86,7 +103,7 @@ struct type {
 };
 
 struct member {
-	uint64_t value; /* an enumerator's is sign-extended */
+	uint64_t value;
 	string_id name;
 	type_id type;
 };
@@ -149,6 +166,11 @@ static inline bool kind_has_tag(uint8_t kind)
 static inline bool kind_is_qualifier(uint8_t kind)
 {
 	return kind >= KIND_VOLATILE && kind <= KIND_RESTRICT;
+}
+
+static inline bool kind_is_annotation(uint8_t kind)
+{
+	return kind == KIND_TYPE_TAG || kind == KIND_DECL_TAG;
 }
 
 /* Whether a type of this kind holds what it cites, and so needs it complete. */

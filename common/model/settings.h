@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/model/target.h"
+#include "common/format/format.h"
 
 enum symtypetab_form { SYMTYPETAB_AUTO, SYMTYPETAB_INDEXED, SYMTYPETAB_UNINDEXED };
 

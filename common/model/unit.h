@@ -24,7 +24,8 @@ struct unit_symbol {
 	 */
 	uint64_t origin;
 	string_id name;
-	string_id file; /* for a local, the base name of its source, if not that of the unit */
+	string_id file;	   /* for a local, the base name of its source, if not that of the unit */
+	string_id section; /* of a variable from BTF, whose `address` is then its offset there */
 	type_id type;
 	uint8_t kind, linkage, place;
 	bool size_is_exact : 1; /* it comes from a symbol table, not from the type */

@@ -224,16 +224,6 @@ static void fill_record(struct translator *translator, const struct entry *entry
 	}
 }
 
-static bool fits_32_bits(struct part enumerator, uint64_t enum_size)
-{
-	if (enumerator.flags & ENTRY_NO_VALUE)
-		return false;
-	if (enum_size && enum_size <= 4)
-		return true;
-	return enumerator.flags & ENTRY_NEGATIVE ? (int64_t)enumerator.value >= INT32_MIN
-						 : enumerator.value <= UINT32_MAX;
-}
-
 static void fill_enum(struct translator *translator, const struct entry *entry, struct type *type)
 {
 	struct member *members = begin_members(translator, type, entry->part_count);
@@ -241,19 +231,15 @@ static void fill_enum(struct translator *translator, const struct entry *entry, 
 	for (uint32_t i = 0; i < entry->part_count; i++) {
 		const struct part part = part_of(translator, entry->first_part + i);
 
-		if (fits_32_bits(part, entry->size))
-			members[type->count++] = (struct member){
-				(uint64_t)(int64_t)(int32_t)part.value, part.name, NO_TYPE};
-		else
+		if (part.flags & ENTRY_NEGATIVE)
+			type->encoding = INTEGER_SIGNED;
+		if (part.flags & ENTRY_NO_VALUE)
 			losses_add(translator->losses, LOSS_ENUMERATOR, translator->unit.name,
-				   "%s of enum %s does not fit in 32 bits",
+				   "%s of enum %s does not fit in 64 bits",
 				   translator_text(translator, part.name),
 				   translator_text(translator, entry->name));
-		if (entry->size > 4 && !(part.flags & ENTRY_NEGATIVE) && part.value >> 31 == 1)
-			losses_add(translator->losses, LOSS_TYPE, translator->unit.name,
-				   "%s of enum %s keeps its 32 bits, but reads back as negative",
-				   translator_text(translator, part.name),
-				   translator_text(translator, entry->name));
+		else
+			members[type->count++] = (struct member){part.value, part.name, NO_TYPE};
 	}
 }
 

@@ -1,7 +1,7 @@
 /* Entries to a unit's types and symbols. docs/mapping.md lists the rules. */
 #pragma once
 
-#include "common/model/adapt.h"
+#include "common/format/lower.h"
 #include "common/model/losses.h"
 #include "common/model/unit.h"
 #include "convert/dwarf/unit_reader.h"
@@ -83,7 +83,7 @@ static inline struct type slice_of(type_id base, uint16_t bits)
 		.kind = KIND_SLICE, .ref = base, .size = slice_size(bits), .bits = bits};
 }
 
-/* The index type is left for adapt_graph() to choose. */
+/* The index type is left for lower_unit() to choose. */
 static inline struct type array_of(type_id element, uint64_t count)
 {
 	return (struct type){.kind = KIND_ARRAY, .ref = element, .size = count, .count = 1};

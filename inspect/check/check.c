@@ -61,7 +61,7 @@ static void check_input(struct checker *checker)
 	struct error err;
 
 	check_container(checker);
-	if (model_open(&model, checker->input, DIALECT_GNU, true, &err)) {
+	if (model_open(&model, checker->input, &format_gnu, true, &err)) {
 		checker->model = &model;
 		check_untagged_cycles(checker);
 	} else {

@@ -33,7 +33,7 @@ void check_report(struct checker *checker, enum severity severity, const char *r
 
 static inline bool check_is_gnu(const struct checker *checker)
 {
-	return checker->dict->ctf.image->layout->dialect == DIALECT_GNU;
+	return checker->dict->ctf.image->layout->format == &format_gnu;
 }
 
 /* The ELF section and the archive. */

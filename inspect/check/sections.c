@@ -10,9 +10,9 @@
 static void check_elf_section(struct checker *checker, const struct ctf_container *container)
 {
 	const struct elf_section *section = container->section;
-	const bool is_gnu = container->target.dialect == DIALECT_GNU;
+	const bool is_gnu = container->target.format == &format_gnu;
 
-	if (strcmp(section->name, dialect_section(container->target.dialect)) != 0)
+	if (strcmp(section->name, container->target.format->section) != 0)
 		check_error(checker, "section-name",
 			    "%s CTF is in %s, where its readers do not look",
 			    is_gnu ? "GNU" : "Sun", section->name);
@@ -162,7 +162,7 @@ static void check_labels(struct checker *checker, const struct ctf_dict *dict)
 				    shown(checker, label->name));
 		covered = MAX(covered, label->type);
 	}
-	if (dict->image->layout->dialect == DIALECT_FREEBSD && covered < last_type)
+	if (dict->image->layout->format == &format_freebsd && covered < last_type)
 		check_error(
 			checker, "label",
 			"no label covers the last type, so FreeBSD's ctfmerge would drop types");

@@ -1,6 +1,6 @@
 #include "inspect/core/input.h"
 
-#include "common/model/adapt.h"
+#include "common/format/lower.h"
 #include "inspect/core/records.h"
 #include "inspect/core/text.h"
 
@@ -13,7 +13,7 @@ static void list_slots(index_list slots[SYMBOL_KIND_COUNT], const struct symtab 
 			vec_push(&slots[symtab->entries.items[i].kind], i);
 }
 
-static bool split_file(struct input_file *file, enum dialect preferred,
+static bool split_file(struct input_file *file, const struct format *preferred,
 		       const struct strings *strings, struct error *err)
 {
 	if (!ctf_container_open(&file->container, file->file.bytes, preferred, err))
@@ -30,7 +30,7 @@ static bool split_file(struct input_file *file, enum dialect preferred,
 	return true;
 }
 
-static bool open_file(struct input_file *file, const char *path, enum dialect preferred,
+static bool open_file(struct input_file *file, const char *path, const struct format *preferred,
 		      const struct strings *strings, struct error *err)
 {
 	if (!file_open(&file->file, path, err))
@@ -79,7 +79,7 @@ static bool open_files(struct input *input, const struct input_request *request,
 			err, "%s: no single archive member is named '%s'; ctfdump -h lists them",
 			request->path, request->member);
 	return !request->parent || open_file(&input->parent_file, request->parent,
-					     input->file.container.target.dialect, strings, err);
+					     input->file.container.target.format, strings, err);
 }
 
 /* ---- Joining the dictionaries ---- */
@@ -140,7 +140,7 @@ bool input_slots_fit(const struct input_dict *dict, enum symbol_kind kind)
 
 	/* A GNU table may stop at its last typed symbol. A Sun one may end in padding. */
 	if (written->count <= wanted)
-		return written->count == wanted || dict->ctf.image->layout->dialect == DIALECT_GNU;
+		return written->count == wanted || dict->ctf.image->layout->format == &format_gnu;
 	return written->count - 1 == wanted && !vec_last(written)->type;
 }
 
@@ -299,11 +299,11 @@ static void describe_target(struct input *input)
 {
 	const struct ctf_container *container = &input->file.container;
 
-	input->habits = container->target.dialect;
+	input->habits = container->target.format;
 	EACH (dict, &input->dicts)
-		if (input->habits == DIALECT_ILLUMOS && dict->is_selected &&
+		if (input->habits == &format_illumos && dict->is_selected &&
 		    records_survey(&dict->ctf).has_freebsd_marks)
-			input->habits = DIALECT_FREEBSD;
+			input->habits = &format_freebsd;
 	/* GNU ld marks every archive as LP64, so `long` is the better witness in a raw file. */
 	if (!container->is_elf)
 		input->pointer_size = graph_implied_pointer_size(&input->graph, input->strings);

@@ -56,7 +56,7 @@ struct input {
 	VEC(struct origin) origins;   /* by type */
 	/* Those with a type, once for each dictionary. A nameless slot is named `#N`. */
 	symbol_list symbols;
-	enum dialect habits; /* FreeBSD's for the version 2 files that its tools wrote */
+	const struct format *habits; /* FreeBSD's for the version 2 files that its tools wrote */
 	uint8_t pointer_size;
 };
 

@@ -1,6 +1,6 @@
 #include "inspect/core/model.h"
 
-#include "common/model/adapt.h"
+#include "common/format/lower.h"
 #include "inspect/core/records.h"
 #include "inspect/core/text.h"
 #include "inspect/core/walk.h"
@@ -78,7 +78,7 @@ static void import_types(struct model *model)
 	vec_free(&unit.symbols);
 }
 
-/* The adapter walks from each slice to its base, which a long chain would make quadratic. */
+/* The lowering walks from each slice to its base, which a long chain would make quadratic. */
 static void shorten_slices(const struct model *model)
 {
 	EACH (id, &model->order) {
@@ -92,25 +92,28 @@ static void shorten_slices(const struct model *model)
 	}
 }
 
-bool model_open(struct model *model, const struct input *input, enum dialect dialect,
+bool model_open(struct model *model, const struct input *input, const struct format *format,
 		bool keep_spelling, struct error *err)
 {
-	const struct target spelling = {.dialect = keep_spelling ? input->habits : dialect,
+	const struct target spelling = {.format = keep_spelling ? input->habits : format,
 					.pointer_size = input->pointer_size,
 					.char_is_unsigned = keep_spelling};
-	struct adapter adapter;
+	struct lowering lowering;
 
 	*model = (struct model){.input = input};
 	import_types(model);
-	if (dialect != DIALECT_GNU) {
+	if (format != &format_gnu) {
 		if (!model_refresh(model, err))
 			return false;
 		shorten_slices(model);
 	}
-	adapter_init(&adapter, input->strings, spelling);
-	adapter.target.dialect = dialect;
-	adapt_graph(&adapter, &model->graph, CHAR_UNKNOWN);
-	adapter_free(&adapter);
+	lowering_init(&lowering, input->strings, spelling);
+	lowering.target.format = format;
+	struct unit unit = {.graph = model->graph};
+
+	lower_unit(&lowering, &unit, NULL);
+	model->graph = unit.graph;
+	lowering_free(&lowering);
 	return model_refresh(model, err);
 }
 

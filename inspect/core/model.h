@@ -15,7 +15,7 @@ struct model {
  * States the types in the terms of `dialect`. With `keep_spelling`, base types are still named as
  * the input's own dialect has it. Errors do not name the file. Close it even after a failure.
  */
-bool model_open(struct model *model, const struct input *input, enum dialect dialect,
+bool model_open(struct model *model, const struct input *input, const struct format *format,
 		bool keep_spelling, struct error *err);
 /* Brings the other fields up to date after a change to the graph. */
 bool model_refresh(struct model *model, struct error *err);

@@ -66,7 +66,7 @@ struct record_survey records_survey(const struct ctf_dict *dict)
 
 const char *kind_name(enum type_kind kind)
 {
-	static const char *const names[KIND_COUNT] = {
+	static const char *const names[CTF_KIND_COUNT] = {
 		"unknown", "integer", "float",	 "pointer",  "array", "function", "struct", "union",
 		"enum",	   "forward", "typedef", "volatile", "const", "restrict", "slice",
 	};

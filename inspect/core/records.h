@@ -5,8 +5,8 @@
 #include "reader/ctf/decode.h"
 
 struct record_survey {
-	uint64_t bytes[KIND_COUNT]; /* of the type section, by kind */
-	bool has_freebsd_marks;	    /* fields that FreeBSD's tools fill and illumos's do not */
+	uint64_t bytes[CTF_KIND_COUNT]; /* of the type section, by kind */
+	bool has_freebsd_marks;		/* fields that FreeBSD's tools fill and illumos's do not */
 };
 
 struct record_survey records_survey(const struct ctf_dict *dict);

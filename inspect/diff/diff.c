@@ -170,13 +170,11 @@ static void match_group(struct diff *diff, const struct diff_options *options, s
 }
 
 /* The dialect that can say the least: what only one side can express is no difference. */
-static enum dialect common_dialect(const struct input inputs[SIDE_COUNT])
+static const struct format *common_dialect(const struct input inputs[SIDE_COUNT])
 {
-	const enum dialect old = inputs[SIDE_OLD].habits, new = inputs[SIDE_NEW].habits;
+	const struct format *old = inputs[SIDE_OLD].habits, *new = inputs[SIDE_NEW].habits;
 
-	if (old == DIALECT_FREEBSD || new == DIALECT_FREEBSD)
-		return DIALECT_FREEBSD;
-	return old == DIALECT_GNU ? new : old;
+	return old->expressiveness <= new->expressiveness ? old : new;
 }
 
 bool diff_run(struct diff *diff, const struct input inputs[SIDE_COUNT],

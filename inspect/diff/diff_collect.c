@@ -134,7 +134,7 @@ static bool other_side_lacks_slot(const struct collector *collector, enum side s
 {
 	const struct input *input = input_of(collector, side);
 
-	if (input->habits != DIALECT_GNU || input_of(collector, !side)->habits == DIALECT_GNU)
+	if (input->habits != &format_gnu || input_of(collector, !side)->habits == &format_gnu)
 		return false;
 	if (input->file.symbols.fullest.is_present)
 		return !(map_get(&facts[side], name) & HAS_SLOT) &&

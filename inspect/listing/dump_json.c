@@ -123,7 +123,7 @@ static void put_header(const struct dumper *dumper, const struct ctf_dict *dict)
 	struct json *json = dumper->json;
 
 	json_text(json, "member", image->member_name);
-	json_text(json, "dialect", dialect_name(image->layout->dialect));
+	json_text(json, "dialect", image->layout->format->name);
 	json_unsigned(json, "version", image->layout->version);
 	json_unsigned(json, "flags", image->flags);
 	json_text(json, "byte_order", image->big_endian ? "big" : "little");
@@ -167,7 +167,7 @@ static void put_sizes(struct json *json, const struct ctf_dict *dict)
 		json_unsigned(json, section_name(section), dict->image->sections[section].size);
 	json_close(json);
 	json_object(json, "kinds");
-	for (enum type_kind kind = 0; kind < KIND_COUNT; kind++)
+	for (enum type_kind kind = 0; kind < CTF_KIND_COUNT; kind++)
 		json_unsigned(json, kind_name(kind), survey.bytes[kind]);
 	json_close(json);
 	json_close(json);

@@ -12,7 +12,7 @@ const char *native_name(const struct listing *listing, string_id name)
 
 static void print_title(const struct listing *listing, const char *title)
 {
-	const int width = listing->layout == DIALECT_FREEBSD ? 78 : 81;
+	const int width = listing->layout == &format_freebsd ? 78 : 81;
 
 	putchar('\n');
 	for (int column = printf("- %s ", title); column < width; column++)
@@ -85,7 +85,7 @@ static void print_objects(const struct listing *listing, enum table table, const
 		const struct input_symbol *symbol = &symbols->items[i];
 		const int used =
 			printf("  [%u] %u", i, input_file_id(listing->input, symbol->type));
-		const int gap = listing->layout == DIALECT_FREEBSD ? abs(15 - used) : 16 - used;
+		const int gap = listing->layout == &format_freebsd ? abs(15 - used) : 16 - used;
 
 		if (symbol->name)
 			printf("%*s%s", MAX(gap, 1), "", symbol_name(listing, &symtab, symbol));
@@ -101,11 +101,11 @@ static void print_function(const struct listing *listing, const struct input_sym
 	const struct type *type = graph_type(&listing->input->graph, symbol->type);
 	const uint32_t file_id = input_file_id(listing->input, symbol->type);
 
-	if (listing->layout == DIALECT_FREEBSD)
+	if (listing->layout == &format_freebsd)
 		printf(" FUNC");
 	if (*name)
-		printf(listing->layout == DIALECT_FREEBSD ? " (%s)" : " %s", name);
-	if (symbol->entry && listing->layout != DIALECT_FREEBSD)
+		printf(listing->layout == &format_freebsd ? " (%s)" : " %s", name);
+	if (symbol->entry && listing->layout != &format_freebsd)
 		printf(" (%u)", symbol->entry->index);
 	if (file_id)
 		printf(" type: %u", file_id);
@@ -129,7 +129,7 @@ static void print_functions(const struct listing *listing)
 
 		if (!symbol->type)
 			continue;
-		printf("  [%u]", listing->layout == DIALECT_ILLUMOS ? typed++ : slot);
+		printf("  [%u]", listing->layout == &format_illumos ? typed++ : slot);
 		print_function(listing, symbol, symbol_name(listing, &symtab, symbol));
 	}
 }
@@ -167,13 +167,13 @@ static void print_dict(struct listing *listing, unsigned parts)
 		print_title(listing, "CTF Statistics");
 		native_print_statistics(listing);
 	}
-	if ((parts & PART_SIZES) || ((parts & PART_STATISTICS) && listing->layout == DIALECT_GNU)) {
+	if ((parts & PART_SIZES) || ((parts & PART_STATISTICS) && listing->layout == &format_gnu)) {
 		print_title(listing, "Sizes");
 		native_print_sizes(listing);
 	}
 }
 
-void native_print(const struct input *input, unsigned parts, enum dialect layout)
+void native_print(const struct input *input, unsigned parts, const struct format *layout)
 {
 	const struct ctf_container *container = &input->file.container;
 	struct listing listing = {

@@ -19,14 +19,14 @@ enum part {
 	PART_SIZES = 128,
 };
 
-void native_print(const struct input *input, unsigned parts, enum dialect layout);
+void native_print(const struct input *input, unsigned parts, const struct format *layout);
 
 /* The rest is shared by the files that print the parts. */
 
 struct listing {
 	const struct input *input;
 	const struct input_dict *dict;
-	enum dialect layout;
+	const struct format *layout;
 	struct speller speller;
 };
 

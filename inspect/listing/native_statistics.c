@@ -52,7 +52,7 @@ static void print_symbols(const struct listing *listing)
 	EACH (symbol, &dict->tables[TABLE_FUNCTIONS]) {
 		const struct type *type = graph_type(&listing->input->graph, symbol->type);
 		const bool counts_dots =
-			listing->layout == DIALECT_FREEBSD && (type->flags & TYPE_VARIADIC);
+			listing->layout == &format_freebsd && (type->flags & TYPE_VARIADIC);
 
 		if (symbol->type)
 			tally_add(&arguments, type->count + counts_dots);
@@ -70,7 +70,7 @@ static void print_symbols(const struct listing *listing)
 
 static const char *kind_plural(enum type_kind kind)
 {
-	static const char *const plurals[KIND_COUNT] = {
+	static const char *const plurals[CTF_KIND_COUNT] = {
 		"unknowns (holes)", "integers",	      "floats",
 		"pointers",	    "arrays",	      "func types",
 		"structs",	    "unions",	      "enums",
@@ -86,7 +86,7 @@ static void print_tagged(const struct listing *listing, enum type_kind kind, str
 {
 	const char *name = kind_name(kind);
 	/* illumos prints the most members here, and scripts are promised its text. */
-	const bool has_slip = kind == KIND_UNION && listing->layout == DIALECT_ILLUMOS;
+	const bool has_slip = kind == KIND_UNION && listing->layout == &format_illumos;
 
 	print_count("total number of ", name, " members", members.total);
 	print_count("maximum number of ", name, " members", members.largest);
@@ -104,7 +104,7 @@ static void print_tagged(const struct listing *listing, enum type_kind kind, str
 static void print_types(const struct listing *listing)
 {
 	const struct ctf_dict *dict = &listing->dict->ctf;
-	struct tally members[KIND_COUNT] = {{0}}, sizes[KIND_COUNT] = {{0}};
+	struct tally members[CTF_KIND_COUNT] = {{0}}, sizes[CTF_KIND_COUNT] = {{0}};
 
 	for (type_id id = 1; id <= dict->type_count; id++) {
 		const struct type *type = graph_type(&dict->graph, id);
@@ -113,7 +113,7 @@ static void print_types(const struct listing *listing)
 		tally_add(&sizes[type->kind], type->size);
 	}
 	print_total("types", dict->type_count);
-	for (enum type_kind kind = KIND_INTEGER; kind < KIND_COUNT; kind++)
+	for (enum type_kind kind = KIND_INTEGER; kind < CTF_KIND_COUNT; kind++)
 		if (kind != KIND_SLICE || dict->image->layout->has_indexes)
 			print_total(kind_plural(kind), sizes[kind].count);
 	print_total(kind_plural(KIND_UNKNOWN), sizes[KIND_UNKNOWN].count);
@@ -130,7 +130,7 @@ static void print_strings(const struct listing *listing)
 
 	while ((text = bytes_string(table, lengths.total)))
 		tally_add(&lengths, strlen(text) + 1);
-	print_total(listing->layout == DIALECT_FREEBSD ? "unique strings" : "strings",
+	print_total(listing->layout == &format_freebsd ? "unique strings" : "strings",
 		    lengths.count);
 	print_count("bytes of string data", "", "", lengths.total);
 	print_count("maximum string length", "", "", lengths.largest);
@@ -163,7 +163,8 @@ void native_print_sizes(const struct listing *listing)
 		if (layout_has_section(image->layout, section))
 			print_share("bytes of ", section_name(section),
 				    image->sections[section].size, whole);
-		for (enum type_kind kind = 0; section == SECTION_TYPES && kind < KIND_COUNT; kind++)
+		for (enum type_kind kind = 0; section == SECTION_TYPES && kind < CTF_KIND_COUNT;
+		     kind++)
 			if (survey.bytes[kind])
 				print_share("  ", kind_plural(kind), survey.bytes[kind], whole);
 	}

@@ -7,7 +7,7 @@
 
 static bool is_freebsd(const struct listing *listing)
 {
-	return listing->layout == DIALECT_FREEBSD;
+	return listing->layout == &format_freebsd;
 }
 
 static uint32_t file_id(const struct listing *listing, type_id id)
@@ -61,7 +61,7 @@ static void print_members(const struct listing *listing, const struct type *type
 	printf(" (%" PRIu64 " bytes)\n", type->size);
 	for (uint32_t i = 0; i < type->count; i++) {
 		const struct member *member = &members_of(listing, type)[i];
-		const bool is_blank = !member->name && listing->layout == DIALECT_ILLUMOS;
+		const bool is_blank = !member->name && listing->layout == &format_illumos;
 
 		printf("\t%s type=%u off=%" PRIu64,
 		       is_blank ? "" : native_name(listing, member->name),

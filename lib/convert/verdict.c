@@ -27,7 +27,7 @@ static const char *undescribed_source(const struct evidence *evidence)
 
 static enum verdict judge_non_c(const struct evidence *evidence, struct error *err)
 {
-	if (evidence->settings->target.dialect != DIALECT_ILLUMOS ||
+	if (!evidence->settings->target.format->demands_debug_data ||
 	    evidence->options->ignore_non_c)
 		return VERDICT_LEAVE_ALONE;
 	if (evidence->options->force && evidence->options->allow_missing_dwarf)
@@ -44,9 +44,8 @@ static enum verdict judge_missing_dwarf(const struct evidence *evidence, struct 
 	const bool names_sources =
 		evidence->symtab->files.count && !elf_has_debug_link(&input->elf);
 	/* An earlier run may have made the CTF and dropped the DWARF. */
-	const bool is_done =
-		settings->strip_debug && !settings->raw &&
-		elf_section_named(&input->elf, dialect_section(settings->target.dialect));
+	const bool is_done = settings->strip_debug && !settings->raw &&
+			     elf_section_named(&input->elf, settings->target.format->section);
 
 	if (is_done || evidence->options->allow_missing_dwarf ||
 	    (names_sources && !undescribed_source(evidence)) ||
@@ -64,7 +63,7 @@ static enum verdict judge_dwarf(const struct evidence *evidence, struct error *e
 	const char *path = evidence->input->file.path;
 	const char *undescribed = undescribed_source(evidence);
 
-	if (undescribed && evidence->settings->target.dialect == DIALECT_ILLUMOS) {
+	if (undescribed && evidence->settings->target.format->demands_debug_data) {
 		error_format(err,
 			     "%s: " MISSING_DWARF
 			     ": file %s is missing debug info; compile it with -g, or give -m",
@@ -109,7 +108,7 @@ enum verdict judge_input(const struct evidence *evidence, struct error *err)
 		return VERDICT_LEAVE_ALONE;
 	default:
 		/* illumos excuses no source. NetBSD, which shares its format, does and gives -g. */
-		if (evidence->settings->target.dialect == DIALECT_ILLUMOS &&
+		if (evidence->settings->target.format->demands_debug_data &&
 		    evidence->options->output.debug != DEBUG_KEEP)
 			return judge_missing_dwarf(evidence, err);
 		return VERDICT_WRITE;

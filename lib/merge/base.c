@@ -25,12 +25,11 @@ static bool decode_parent(struct base *base, const struct settings *settings,
 	if (settings->base_use == BASE_EXTEND && container->images.count > 1)
 		return error_set(err,
 				 "has children, which -w cannot keep; give it as an input instead");
-	if (settings->base_use == BASE_PARENT &&
-	    parent->layout != layout_of(settings->target.dialect))
+	if (settings->base_use == BASE_PARENT && parent->layout != settings->target.format->layout)
 		return error_set(
 			err,
 			"is not in the current %s format, as the parent of such a child must be",
-			dialect_name(settings->target.dialect));
+			settings->target.format->name);
 	if (!ctf_decode(&base->dict, container, parent, NULL, strings, err))
 		return false;
 	return !base->dict.is_child ||
@@ -64,7 +63,7 @@ bool base_open(struct base *base, const struct merge_input *input, const struct 
 	       const char *label, const struct strings *strings, struct error *err)
 {
 	*base = (struct base){.input = input};
-	if (!merge_input_open(input, settings->target.dialect, &base->opened, err))
+	if (!merge_input_open(input, settings->target.format, &base->opened, err))
 		return false;
 	if (!decode_parent(base, settings, strings, err))
 		return error_wrap(err, "%s", input->name);
@@ -74,7 +73,7 @@ bool base_open(struct base *base, const struct merge_input *input, const struct 
 					    : member		  ? member
 								  : path_base_name(input->name));
 	choose_label(base, label, strings);
-	if (settings->base_use == BASE_PARENT && settings->target.dialect == DIALECT_ILLUMOS &&
+	if (settings->base_use == BASE_PARENT && settings->target.format->checks_parent_label &&
 	    settings->label && !label && base->label &&
 	    strcmp(settings->label, string_text(strings, base->label)) != 0)
 		return error_set(err,

@@ -2,10 +2,10 @@
 
 #include "common/elf/ar.h"
 #include "common/elf/elf_symbols.h"
-#include "common/model/adapt.h"
+#include "common/format/lower.h"
 #include "reader/ctf/decode.h"
 
-bool merge_input_open(const struct merge_input *input, enum dialect preferred,
+bool merge_input_open(const struct merge_input *input, const struct format *preferred,
 		      struct opened_input *opened, struct error *err)
 {
 	*opened = (struct opened_input){0};
@@ -173,12 +173,15 @@ bool inputs_agree(const struct inputs *inputs, const char *origin, struct target
 		  struct error *err)
 {
 	const bool is_raw = !target->pointer_size;
-	uint32_t dialects = 0, byte_orders = 0; /* sets of bits */
+	const struct format *format = NULL;
+	bool formats_differ = false;
+	uint32_t byte_orders = 0; /* a set of bits */
 
 	EACH (input, &inputs->all) {
 		if (!input->ctf_size)
 			continue;
-		dialects |= 1U << input->target.dialect;
+		formats_differ |= format && format != input->target.format;
+		format = input->target.format;
 		byte_orders |= 1U << input->target.big_endian;
 		target->char_is_unsigned |= input->target.char_is_unsigned;
 		if (!target->pointer_size) {
@@ -192,9 +195,8 @@ bool inputs_agree(const struct inputs *inputs, const char *origin, struct target
 					 8U * input->target.pointer_size);
 		}
 	}
-	for (enum dialect dialect = 0; dialect < DIALECT_COUNT; dialect++)
-		if (dialects == 1U << dialect)
-			target->dialect = dialect;
+	if (format && !formats_differ)
+		target->format = format;
 	if (is_raw)
 		target->big_endian = byte_orders == 1U << true;
 	if (!target->pointer_size)

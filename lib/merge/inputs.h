@@ -23,7 +23,7 @@ struct merge_input {
 
 struct inputs {
 	const struct strings *strings;
-	enum dialect preferred; /* in a file that has two kinds of section */
+	const struct format *preferred; /* in a file that has two kinds of section */
 	VEC(struct merge_input) all;
 	VEC(struct file *) libraries;
 };
@@ -42,7 +42,7 @@ void inputs_free(struct inputs *inputs);
 bool inputs_include_code(const struct inputs *inputs, const char *path);
 
 /* Errors name the input. Close it even after a failure. */
-bool merge_input_open(const struct merge_input *input, enum dialect preferred,
+bool merge_input_open(const struct merge_input *input, const struct format *preferred,
 		      struct opened_input *opened, struct error *err);
 void merge_input_close(const struct merge_input *input, struct opened_input *opened);
 

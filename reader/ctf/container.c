@@ -210,7 +210,7 @@ bool ctf_container_split(struct ctf_container *container, struct error *err)
 			used++;
 		bytes_slice(rest, used, rest.size - used, &rest);
 		/* illumos leaves stray bytes after a compressed dictionary. */
-		if (container->target.dialect != DIALECT_GNU && container->images.count &&
+		if (container->target.format != &format_gnu && container->images.count &&
 		    vec_last(&container->images)->inflated && !is_ctf(rest))
 			break;
 	}
@@ -218,10 +218,11 @@ bool ctf_container_split(struct ctf_container *container, struct error *err)
 }
 
 /* GNU ld leaves empty sections beside the one that it merged. */
-static bool find_section(struct ctf_container *container, enum dialect dialect, struct error *err)
+static bool find_section(struct ctf_container *container, const struct format *format,
+			 struct error *err)
 {
 	EACH (section, &container->elf.sections) {
-		if (!section->bytes.size || strcmp(section->name, dialect_section(dialect)) != 0)
+		if (!section->bytes.size || strcmp(section->name, format->section) != 0)
 			continue;
 		if (container->section)
 			return error_set(err,
@@ -235,23 +236,23 @@ static bool find_section(struct ctf_container *container, enum dialect dialect, 
 }
 
 /* A section that is added or replaced goes after the others. */
-static enum dialect latest_dialect(const struct elf *elf)
+static const struct format *latest_dialect(const struct elf *elf)
 {
-	const struct elf_section *gnu = elf_section_named(elf, dialect_section(DIALECT_GNU));
-	const struct elf_section *other = elf_section_named(elf, dialect_section(DIALECT_ILLUMOS));
+	const struct elf_section *gnu = elf_section_named(elf, format_gnu.section);
+	const struct elf_section *other = elf_section_named(elf, format_illumos.section);
 
-	return gnu && other && other->header.sh_offset > gnu->header.sh_offset ? DIALECT_ILLUMOS
-									       : DIALECT_GNU;
+	return gnu && other && other->header.sh_offset > gnu->header.sh_offset ? &format_illumos
+									       : &format_gnu;
 }
 
-static bool open_elf(struct ctf_container *container, struct bytes file, enum dialect preferred,
-		     struct error *err)
+static bool open_elf(struct ctf_container *container, struct bytes file,
+		     const struct format *preferred, struct error *err)
 {
 	if (!elf_open(&container->elf, file, err))
 		return false;
 	if (preferred == LATEST_DIALECT)
 		preferred = latest_dialect(&container->elf);
-	const enum dialect other = preferred == DIALECT_GNU ? DIALECT_ILLUMOS : DIALECT_GNU;
+	const struct format *other = preferred == &format_gnu ? &format_illumos : &format_gnu;
 
 	container->is_elf = true;
 	container->target = elf_target(&container->elf);
@@ -270,7 +271,7 @@ static void peek_archive(struct ctf_container *container)
 	cursor_skip(&in, 16);
 	const uint64_t dicts = cursor_u64(&in);
 
-	container->target.dialect = DIALECT_GNU;
+	container->target.format = &format_gnu;
 	if (container->is_elf)
 		return;
 	container->target.pointer_size = model == MODEL_ILP32 ? 4 : model == MODEL_LP64 ? 8 : 0;
@@ -278,8 +279,8 @@ static void peek_archive(struct ctf_container *container)
 		container->target.big_endian = has_magic(first, true);
 }
 
-bool ctf_container_open(struct ctf_container *container, struct bytes file, enum dialect preferred,
-			struct error *err)
+bool ctf_container_open(struct ctf_container *container, struct bytes file,
+			const struct format *preferred, struct error *err)
 {
 	struct ctf_image first;
 	uint64_t size;
@@ -296,7 +297,7 @@ bool ctf_container_open(struct ctf_container *container, struct bytes file, enum
 	} else if (container->bytes.size) {
 		if (!read_header(container->bytes, &first, &size, err))
 			return false;
-		container->target.dialect = first.layout->dialect;
+		container->target.format = first.layout->format;
 		if (!container->is_elf)
 			container->target.big_endian = first.big_endian;
 	}
@@ -318,7 +319,7 @@ const struct elf_section *ctf_image_symtab(const struct ctf_container *container
 
 	if (!container->section)
 		return NULL;
-	if (image->layout->dialect == DIALECT_GNU) {
+	if (image->layout->format == &format_gnu) {
 		const struct elf_section *dynsym = elf_section_typed(elf, SHT_DYNSYM);
 
 		/* `ld -r` sets the flag although there is no .dynsym. */

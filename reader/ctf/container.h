@@ -35,7 +35,7 @@ struct ctf_container {
 	bool has_archive;
 };
 
-#define LATEST_DIALECT DIALECT_COUNT /* as a preference: the section that was written last */
+#define LATEST_DIALECT NULL /* as a preference: the section that was written last */
 
 /* Whether the bytes begin like a dictionary or an archive. */
 bool is_ctf(struct bytes bytes);
@@ -44,8 +44,8 @@ bool is_ctf(struct bytes bytes);
  * Reads no more than the first header. If an ELF file has both kinds of section, the one of
  * `preferred` is taken. Errors do not name the file. Close the container even after a failure.
  */
-bool ctf_container_open(struct ctf_container *container, struct bytes file, enum dialect preferred,
-			struct error *err);
+bool ctf_container_open(struct ctf_container *container, struct bytes file,
+			const struct format *preferred, struct error *err);
 bool ctf_container_split(struct ctf_container *container, struct error *err);
 void ctf_container_close(struct ctf_container *container);
 

@@ -223,7 +223,7 @@ static bool read_types(struct decoder *decoder, struct error *err)
 				      .visibility =
 					      info & layout_root_bit(layout) ? VISIBLE : HIDDEN,
 				      .size = has_size(kind) ? word : 0};
-		if (kind >= (layout->has_indexes ? KIND_COUNT : KIND_SLICE))
+		if (kind >= (layout->has_indexes ? CTF_KIND_COUNT : KIND_SLICE))
 			return error_set(err,
 					 "damaged CTF: type %" PRIu32
 					 " is of the unknown kind %" PRIu32,

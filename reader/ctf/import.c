@@ -113,13 +113,16 @@ static bool bears_name(uint8_t kind)
 
 static void normalise(const struct import *import)
 {
-	const bool is_sun = import->dict->image->layout->dialect != DIALECT_GNU;
+	const bool is_sun = import->dict->image->layout->format != &format_gnu;
 
 	EACH (type, &import->unit->graph.types) {
 		if (!bears_name(type->kind))
 			type->name = NO_NAME; /* GCC names a function's type after the function */
 		if (!type->name)
 			type->visibility = VISIBLE;
+		for (uint32_t i = 0; type->kind == KIND_ENUM && i < type->count; i++)
+			if ((int64_t)graph_members(&import->unit->graph, type)[i].value < 0)
+				type->encoding = INTEGER_SIGNED;
 		if (type->kind == KIND_FORWARD && !kind_has_tag(type->encoding))
 			type->encoding = KIND_STRUCT;
 		if (type->kind == KIND_INTEGER && !is_sun && type->visibility == HIDDEN)
@@ -252,7 +255,7 @@ static bool slots_fit(const struct ctf_dict *dict, const struct symtab *order,
 
 	if (written > slots)
 		return written == slots + 1 && !vec_last(&dict->symbols[kind])->type;
-	return written == slots || dict->image->layout->dialect == DIALECT_GNU;
+	return written == slots || dict->image->layout->format == &format_gnu;
 }
 
 static void add_slots(struct import *import, enum symbol_kind kind)
@@ -328,7 +331,7 @@ void ctf_import(const struct ctf_source *source, const struct ctf_dict *dict, st
 		unit->is_nameless = true;
 	}
 	/* These dialects have kept `signed char` only where it is not `char`. */
-	if (dict->image->layout->dialect != DIALECT_GNU)
+	if (dict->image->layout->format != &format_gnu)
 		unit->char_sign = CHAR_UNSIGNED;
 	vec_assign(&graph->types, &dict->graph.types);
 	vec_assign(&graph->members, &dict->graph.members);

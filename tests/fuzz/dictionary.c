@@ -1,4 +1,4 @@
-/* The CTF reader in every dialect, and all that ctfdump and ctfdiff make of its result. */
+/* The CTF reader in every format, and all that ctfdump and ctfdiff make of its result. */
 #include "common/base/vec.h"
 #include "tests/fuzz/driver.h"
 

@@ -285,6 +285,22 @@ bool parse_choice(const char *option, const char *value, const char *const *choi
 	return error_set(err, "%s takes %s, not '%s'", option, list, value);
 }
 
+bool parse_format(const char *option, const char *value, const struct format **format,
+		  struct error *err)
+{
+	VEC(const char *) names = {0};
+	int index;
+
+	for (const struct format *const *row = formats; *row; row++)
+		vec_push(&names, (*row)->name);
+	vec_push(&names, NULL);
+	const bool is_known = parse_choice(option, value, names.items, &index, err);
+
+	*format = formats[index];
+	vec_free(&names);
+	return is_known;
+}
+
 bool parse_count(const char *option, const char *value, uint32_t *count, struct error *err)
 {
 	char *end;

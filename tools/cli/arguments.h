@@ -5,6 +5,7 @@
 
 #include "common/base/process.h"
 #include "common/base/vec.h"
+#include "common/format/format.h"
 
 struct option_spec {
 	int id; /* a letter is also the short spelling; FIRST_LONG_OPTION and up have none */
@@ -46,5 +47,7 @@ enum exit_status usage_error(const char *message);
 
 /* The index of `value` among `choices`, which end with NULL. */
 bool parse_choice(const char *option, const char *value, const char *const *choices, int *index,
+		  struct error *err);
+bool parse_format(const char *option, const char *value, const struct format **format,
 		  struct error *err);
 bool parse_count(const char *option, const char *value, uint32_t *count, struct error *err);

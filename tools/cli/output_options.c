@@ -73,9 +73,7 @@ static bool take_gnu_option(struct output_options *options, int id, const char *
 bool output_options_take(struct output_options *options, int id, const char *value,
 			 struct error *err)
 {
-	static const char *const formats[] = {"gnu", "freebsd", "illumos", NULL};
 	struct settings *settings = &options->settings;
-	int choice = 0;
 
 	switch (id) {
 	case 'o':
@@ -94,9 +92,7 @@ bool output_options_take(struct output_options *options, int id, const char *val
 		options->debug = id == 'g' ? DEBUG_KEEP : DEBUG_STRIP;
 		return true;
 	case OPTION_FORMAT:
-		options->has_format = parse_choice("--format", value, formats, &choice, err);
-		settings->target.dialect = (enum dialect)choice;
-		return options->has_format;
+		return parse_format("--format", value, &settings->target.format, err);
 	default:
 		options->letter_s |= id == 's';
 		options->verbose |= id == 'v';
@@ -108,12 +104,12 @@ bool output_options_take(struct output_options *options, int id, const char *val
 	}
 }
 
-static bool check_dialect(const struct output_options *options, enum dialect dialect,
+static bool check_dialect(const struct output_options *options, const struct format *format,
 			  struct error *err)
 {
-	if (options->gnu_only && dialect != DIALECT_GNU)
+	if (options->gnu_only && !format->has_archives)
 		return error_set(err, "--%s is for the gnu format, not %s", options->gnu_only,
-				 dialect_name(dialect));
+				 format->name);
 	return true;
 }
 
@@ -128,20 +124,19 @@ bool output_options_finish(struct output_options *options, struct error *err)
 	if (settings->raw && settings->external_strings)
 		return error_set(err, "--external-strings needs an ELF file around the CTF, so it "
 				      "cannot go with --raw");
-	return !options->has_format || check_dialect(options, settings->target.dialect, err);
+	return !settings->target.format || check_dialect(options, settings->target.format, err);
 }
 
 bool output_options_settle(const struct output_options *options, struct target target,
 			   struct settings *settings, struct error *err)
 {
-	if (options->has_format)
-		target.dialect = options->settings.target.dialect;
+	if (options->settings.target.format)
+		target.format = options->settings.target.format;
 	*settings = options->settings;
 	settings->target = target;
-	settings->strip_debug =
-		options->debug == DEBUG_STRIP ||
-		(options->debug == DEBUG_BY_FORMAT && target.dialect == DIALECT_FREEBSD);
-	settings->cut_enums = options->letter_s && target.dialect == DIALECT_ILLUMOS;
-	settings->use_dynsym = options->letter_s && target.dialect == DIALECT_FREEBSD;
-	return check_dialect(options, target.dialect, err);
+	settings->strip_debug = options->debug == DEBUG_STRIP ||
+				(options->debug == DEBUG_BY_FORMAT && target.format->strips_debug);
+	settings->cut_enums = options->letter_s && target.format->can_cut_enums;
+	settings->use_dynsym = options->letter_s && target.format->can_follow_dynsym;
+	return check_dialect(options, target.format, err);
 }

@@ -8,10 +8,9 @@ enum debug_choice { DEBUG_BY_FORMAT, DEBUG_KEEP, DEBUG_STRIP };
 
 /* Zero it before parsing. */
 struct output_options {
-	struct settings settings; /* all but what depends on the dialect and the file */
+	struct settings settings; /* all but what depends on the file; the format may be NULL */
 	const char *output;
 	uint32_t threads; /* 0 until output_options_finish() */
-	bool has_format;
 	enum debug_choice debug;
 	bool letter_s; /* means one thing to FreeBSD and another to illumos */
 	bool strict, verbose, stats;
@@ -28,6 +27,6 @@ bool output_options_take(struct output_options *options, int id, const char *val
 /* Fails on bad usage. */
 bool output_options_finish(struct output_options *options, struct error *err);
 
-/* The settings for one output. `target.dialect` is the default, which --format overrides. */
+/* The settings for one output. `target.format` is the default, which --format overrides. */
 bool output_options_settle(const struct output_options *options, struct target target,
 			   struct settings *settings, struct error *err);

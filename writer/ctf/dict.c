@@ -15,9 +15,8 @@ static struct header_names name_header(const struct encoder *encoder)
 	const char *label = request->settings->label;
 	struct header_names names = {0};
 
-	/* FreeBSD's ctfmerge loads types only up to the last label. */
-	if (!label && encoding->layout->dialect == DIALECT_FREEBSD)
-		label = "*** No Label Provided ***";
+	if (!label)
+		label = encoding->layout->format->default_label;
 	if (label)
 		names.label = string_intern(request->strings, label);
 	if (encoding->layout->has_indexes)
@@ -48,7 +47,7 @@ static bool prepare(struct encoder *encoder, const struct header_names *names, s
 
 	if (!prepare_types(encoder, err))
 		return false;
-	if (encoder->encoding->layout->dialect == DIALECT_GNU)
+	if (encoder->encoding->layout->has_indexes)
 		prepare_gnu_symbols(encoder);
 	else if (!prepare_sun_symbols(encoder, err))
 		return false;
@@ -79,7 +78,7 @@ static void put_header(const struct encoder *encoder, const struct header_names 
 	const struct layout *layout = encoder->encoding->layout;
 	uint32_t flags = is_compressed ? FLAG_COMPRESSED : 0;
 
-	if (layout->dialect == DIALECT_GNU)
+	if (layout->has_indexes)
 		flags |= FLAG_FUNCTION_IDS | FLAG_SORTED_INDEX |
 			 (encoder->encoding->is_dynamic ? FLAG_DYNAMIC : 0);
 	buffer_uint(out, layout->magic, 2);
@@ -111,7 +110,7 @@ bool encode_dict(const struct encoding *encoding, const struct dict *dict, struc
 	if (!prepare(&encoder, &names, err))
 		return false;
 	put_labels(&encoder, names.label);
-	if (encoding->layout->dialect == DIALECT_GNU)
+	if (encoding->layout->has_indexes)
 		put_gnu_symbols(&encoder);
 	else
 		put_sun_symbols(&encoder);

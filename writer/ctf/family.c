@@ -35,7 +35,7 @@ static bool read_elf_tables(struct encoding *encoding, struct error *err)
 	const struct elf_section *dynsym = elf_section_typed(request->elf, SHT_DYNSYM);
 	const struct elf_section *order = sun_symbol_order(settings, request->elf);
 
-	if (settings->target.dialect == DIALECT_GNU) {
+	if (encoding->layout->has_indexes) {
 		encoding->is_dynamic = dynsym;
 		if (settings->symtypetab == SYMTYPETAB_UNINDEXED)
 			order = dynsym ? dynsym : elf_fullest_symtab(request->elf);
@@ -112,7 +112,7 @@ static void put_archive(const struct job *job, struct buffer *out)
 /* Without a symbol table beside it, libctf gives a bare dictionary the host's pointer size. */
 static bool needs_archive(const struct settings *settings, const struct family *family)
 {
-	if (settings->target.dialect != DIALECT_GNU || settings->base_use == BASE_PARENT)
+	if (!settings->target.format->has_archives || settings->base_use == BASE_PARENT)
 		return false;
 	return family->dicts.count > 1 || (settings->raw && settings->target.pointer_size == 4);
 }
@@ -138,7 +138,7 @@ bool writer_encode(const struct write_request *request, const struct family *fam
 {
 	struct encoding encoding = {.request = request,
 				    .family = family,
-				    .layout = layout_of(request->settings->target.dialect)};
+				    .layout = request->settings->target.format->layout};
 	SCOPED struct scratch *scratch = NEW(struct scratch, request->team.size);
 	SCOPED struct buffer *dicts = NEW(struct buffer, family->dicts.count);
 	struct job job = {&encoding, scratch, dicts};

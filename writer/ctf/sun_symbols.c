@@ -29,7 +29,7 @@ bool prepare_sun_symbols(struct encoder *encoder, struct error *err)
 					 "%s() has %u parameters, and the %s format holds %u; "
 					 "use --format=freebsd or --format=gnu",
 					 name, parameter_count(function),
-					 dialect_name(encoding->layout->dialect),
+					 encoding->layout->format->name,
 					 encoding->layout->max_members);
 	}
 	return true;
@@ -56,7 +56,7 @@ void put_sun_symbols(struct encoder *encoder)
 			continue;
 		}
 		put_info(encoder, KIND_FUNCTION,
-			 encoder->encoding->layout->dialect == DIALECT_FREEBSD,
+			 encoder->encoding->layout->format->roots_signatures,
 			 parameter_count(function));
 		put_id(encoder, function->ref);
 		put_parameters(encoder, function); /* unlike a type's, not padded */

@@ -14,7 +14,7 @@ static string_id spelling(const struct encoder *encoder, const struct type *type
 
 	if (!(type->flags & TYPE_BIT_FIELD))
 		return type->name;
-	SCOPED char *text = encoder->encoding->layout->dialect == DIALECT_ILLUMOS
+	SCOPED char *text = encoder->encoding->layout->format->bit_fields == BIT_FIELD_NARROW
 				    ? text_format("%s:%u", name, type->bits)
 				    : text_format("%s bitfield", name);
 
@@ -64,7 +64,7 @@ static bool check_limits(const struct encoder *encoder, const struct type *type,
 			is_enum			      ? "enumerators"
 			: type->kind == KIND_FUNCTION ? "parameters"
 						      : "members",
-			dialect_name(layout->dialect), layout->max_members,
+			layout->format->name, layout->max_members,
 			layout->word_size == 2 ? "; use --format=freebsd or --format=gnu" : "",
 			layout->word_size == 2 && is_enum ? ", or -s to cut the enum short" : "");
 	for (uint32_t i = count; is_enum && i < type->count; i++)
@@ -91,7 +91,7 @@ bool prepare_types(struct encoder *encoder, struct error *err)
 				 " that the %s format holds; "
 				 "use --format=freebsd or --format=gnu, or move shared types to a "
 				 "parent with -d",
-				 dict->count, layout->child_bit - 1, dialect_name(layout->dialect));
+				 dict->count, layout->child_bit - 1, layout->format->name);
 	for (type_id id = dict->first; id < dict->first + dict->count; id++) {
 		const struct type *type = graph_type(graph, id);
 
@@ -124,7 +124,7 @@ static void put_array(struct encoder *encoder, type_id id)
 	const struct type *array = graph_type(graph, id);
 	const bool is_countable = array->size <= UINT32_MAX;
 
-	put_size(encoder, is_countable && encoding->layout->dialect != DIALECT_FREEBSD
+	put_size(encoder, is_countable && !encoding->layout->format->sizes_arrays
 				  ? 0
 				  : gauge_size(encoder->gauge, id));
 	put_id(encoder, array->ref);
@@ -219,7 +219,7 @@ static void put_type_data(struct encoder *encoder, type_id id, uint32_t count)
 void put_types(struct encoder *encoder)
 {
 	const struct dict *dict = encoder->dict;
-	const bool is_illumos = encoder->encoding->layout->dialect == DIALECT_ILLUMOS;
+	const struct format *format = encoder->encoding->layout->format;
 
 	buffer_align(&encoder->body, 4);
 	begin_section(encoder, SECTION_TYPES);
@@ -229,7 +229,8 @@ void put_types(struct encoder *encoder)
 		const uint32_t count = written_count(encoder, type);
 
 		put_name(encoder, spelling(encoder, type));
-		if (is_illumos && type->kind == KIND_FORWARD && type->encoding == KIND_ENUM) {
+		if (!format->keeps_enum_forwards && type->kind == KIND_FORWARD &&
+		    type->encoding == KIND_ENUM) {
 			put_info(encoder, KIND_ENUM, is_root, 0);
 			put_size(encoder, UNDEFINED_ENUM_SIZE);
 		} else {

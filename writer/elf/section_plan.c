@@ -63,12 +63,11 @@ static void remove_symtab(struct section_plan *plan)
 static void place_ctf(struct section_plan *plan, const struct settings *settings, struct bytes ctf)
 {
 	const struct elf *elf = plan->elf;
-	const bool is_gnu = settings->target.dialect == DIALECT_GNU;
-	const struct elf_section *symtab = is_gnu ? NULL : sun_symbol_order(settings, elf);
+	const bool has_slots = !settings->target.format->names_symbols;
+	const struct elf_section *symtab = has_slots ? sun_symbol_order(settings, elf) : NULL;
 
 	if (!plan->ctf_index)
-		plan->ctf_index =
-			add_section(plan, dialect_section(settings->target.dialect), SHT_PROGBITS);
+		plan->ctf_index = add_section(plan, settings->target.format->section, SHT_PROGBITS);
 	struct planned_section *section = &plan->sections.items[plan->ctf_index];
 
 	section->bytes = ctf;
@@ -81,7 +80,7 @@ static void place_ctf(struct section_plan *plan, const struct settings *settings
 		.sh_offset = UINT64_MAX, /* after all others */
 		.sh_size = ctf.size,
 		.sh_link = symtab ? elf_section_index(elf, symtab) : 0,
-		.sh_addralign = is_gnu ? 1 : 4,
+		.sh_addralign = has_slots ? 4 : 1,
 	};
 }
 
@@ -91,9 +90,8 @@ void plan_sections(struct section_plan *plan, const struct elf *elf,
 	*plan = (struct section_plan){.elf = elf, .names_index = elf->names_index};
 	EACH (section, &elf->sections) {
 		const uint32_t index = plan->sections.count;
-		const bool is_ctf =
-			index && index != elf->names_index &&
-			strcmp(section->name, dialect_section(settings->target.dialect)) == 0;
+		const bool is_ctf = index && index != elf->names_index &&
+				    strcmp(section->name, settings->target.format->section) == 0;
 
 		vec_push(&plan->sections,
 			 {.header = section->header,

@@ -1,4 +1,4 @@
-#include "common/model/adapt.h"
+#include "common/format/lower.h"
 
 enum row { ROW_LONG, ROW_UNSIGNED_LONG, ROW_UNSIGNED_INT, ROW_SIGNED_CHAR, ROW_CHAR };
 enum { AS_POINTER = 0 };
@@ -24,21 +24,22 @@ static const struct base_type {
 	{"_Float128", "_Float128", "__float128", 16},
 };
 
-_Static_assert(COUNT_OF(base_types) <= COUNT_OF(((struct adapter *)0)->names), "a name for each");
+_Static_assert(COUNT_OF(base_types) <= COUNT_OF(((struct lowering *)0)->names), "a name for each");
 
-void adapter_init(struct adapter *adapter, const struct strings *strings, struct target target)
+void lowering_init(struct lowering *lowering, const struct strings *strings, struct target target)
 {
-	*adapter = (struct adapter){.target = target};
+	*lowering = (struct lowering){.strings = strings, .target = target};
 	for (uint32_t row = 0; row < COUNT_OF(base_types); row++) {
 		const struct base_type *base = &base_types[row];
 		const string_id gnu = string_intern(strings, base->gnu);
 		const string_id sun_family = string_intern(strings, base->sun_family);
 
-		*map_at(&adapter->spellings, gnu) = row + 1;
-		*map_at(&adapter->spellings, sun_family) = row + 1;
+		*map_at(&lowering->spellings, gnu) = row + 1;
+		*map_at(&lowering->spellings, sun_family) = row + 1;
 		if (base->other)
-			*map_at(&adapter->spellings, string_intern(strings, base->other)) = row + 1;
-		adapter->names[row] = target.dialect == DIALECT_GNU ? gnu : sun_family;
+			*map_at(&lowering->spellings, string_intern(strings, base->other)) =
+				row + 1;
+		lowering->names[row] = target.format->has_sun_spelling ? sun_family : gnu;
 	}
 }
 
@@ -56,18 +57,20 @@ bool spell_one_base_type(const char *a, const char *b)
 	return false;
 }
 
-void adapter_free(struct adapter *adapter)
+void lowering_free(struct lowering *lowering)
 {
-	map_free(&adapter->spellings);
+	map_free(&lowering->spellings);
 }
 
-/* One call of adapt_graph(). */
+/* The work on one unit. */
 struct pass {
-	const struct adapter *adapter;
+	const struct lowering *lowering;
 	struct graph *graph;
 	struct gauge gauge;
 	string_id names[COUNT_OF(base_types)]; /* by row */
-	enum dialect dialect;
+	const struct format *format;
+	const struct unit *unit;
+	const struct losses *losses;
 	type_id index_type;
 	struct map enums; /* by name; filled on first use */
 	bool has_enums;
@@ -75,12 +78,13 @@ struct pass {
 
 static void respell(const struct pass *pass, struct type *type)
 {
-	const uint32_t row = map_get(&pass->adapter->spellings, type->name);
+	const uint32_t row = map_get(&pass->lowering->spellings, type->name);
 
 	if (row)
 		type->name = pass->names[row - 1];
 	if (type->kind == KIND_INTEGER && (type->encoding & INTEGER_BOOL))
-		type->encoding = INTEGER_BOOL | (pass->dialect == DIALECT_GNU ? 0 : INTEGER_SIGNED);
+		type->encoding =
+			INTEGER_BOOL | (pass->format->has_sun_spelling ? INTEGER_SIGNED : 0);
 }
 
 static struct type whole_integer(string_id name, uint8_t encoding, uint64_t size)
@@ -96,8 +100,8 @@ static type_id index_type(struct pass *pass)
 {
 	if (pass->index_type)
 		return pass->index_type;
-	const bool is_gnu = pass->dialect == DIALECT_GNU;
-	const string_id name = pass->adapter->names[is_gnu ? ROW_UNSIGNED_LONG : ROW_LONG];
+	const bool is_signed = pass->format->has_sun_spelling;
+	const string_id name = pass->lowering->names[is_signed ? ROW_LONG : ROW_UNSIGNED_LONG];
 
 	for (type_id id = 1; id < pass->graph->types.count; id++) {
 		const struct type *type = graph_type(pass->graph, id);
@@ -106,8 +110,8 @@ static type_id index_type(struct pass *pass)
 			return pass->index_type = id;
 	}
 	return pass->index_type =
-		       graph_add(pass->graph, whole_integer(name, is_gnu ? 0 : INTEGER_SIGNED,
-							    pass->adapter->target.pointer_size));
+		       graph_add(pass->graph, whole_integer(name, is_signed ? INTEGER_SIGNED : 0,
+							    pass->lowering->target.pointer_size));
 }
 
 static type_id enum_named(struct pass *pass, string_id name)
@@ -125,10 +129,10 @@ static type_id enum_named(struct pass *pass, string_id name)
 /* The whole type of which a narrow integer is a part. Its name is all that tells. */
 static struct type base_of_bit_field(const struct pass *pass, const struct type *field)
 {
-	const uint32_t row = map_get(&pass->adapter->spellings, field->name);
+	const uint32_t row = map_get(&pass->lowering->spellings, field->name);
 
 	if (!row) {
-		const uint32_t unsigned_int = pass->adapter->names[ROW_UNSIGNED_INT];
+		const uint32_t unsigned_int = pass->lowering->names[ROW_UNSIGNED_INT];
 
 		if (field->bits <= 32 && !field->encoding)
 			return whole_integer(unsigned_int, 0, 4);
@@ -141,13 +145,13 @@ static struct type base_of_bit_field(const struct pass *pass, const struct type 
 	const uint8_t size = base_types[row - 1].size;
 
 	return whole_integer(field->name, field->encoding,
-			     size == AS_POINTER ? pass->adapter->target.pointer_size : size);
+			     size == AS_POINTER ? pass->lowering->target.pointer_size : size);
 }
 
 static void bit_field_to_slice(struct pass *pass, type_id id)
 {
 	const struct type field = *graph_type(pass->graph, id);
-	type_id base = map_get(&pass->adapter->spellings, field.name)
+	type_id base = map_get(&pass->lowering->spellings, field.name)
 			       ? NO_TYPE
 			       : enum_named(pass, field.name);
 
@@ -165,7 +169,7 @@ static void size_bit_field(const struct pass *pass, struct type *field)
 {
 	const struct type base = base_of_bit_field(pass, field);
 
-	if (pass->dialect == DIALECT_ILLUMOS)
+	if (pass->format->bit_fields == BIT_FIELD_NARROW)
 		field->size = (field->bits + 7U) / 8;
 	else if (base.name == field->name && base.bits == field->bits && !field->bit_offset)
 		*field = base;
@@ -182,7 +186,7 @@ static void slice_to_bit_field(struct pass *pass, struct type *slice)
 		.kind = KIND_INTEGER,
 		.visibility = HIDDEN,
 		.flags = TYPE_BIT_FIELD,
-		.name = has_name ? base->name : pass->adapter->names[ROW_UNSIGNED_INT],
+		.name = has_name ? base->name : pass->lowering->names[ROW_UNSIGNED_INT],
 		.encoding = base->kind == KIND_INTEGER ? base->encoding : 0,
 		.bits = slice->bits,
 		.bit_offset = slice->bit_offset,
@@ -210,7 +214,7 @@ static void drop_array_qualifier(const struct pass *pass, struct type *qualifier
 	}
 }
 
-static void adapt_to_sun(struct pass *pass, struct type *type)
+static void lower_to_sun(struct pass *pass, struct type *type)
 {
 	if (type->kind == KIND_SLICE)
 		slice_to_bit_field(pass, type);
@@ -227,33 +231,72 @@ static void adapt_to_sun(struct pass *pass, struct type *type)
 /* The Sun family has no `signed char` where that is what `char` is. */
 static void choose_names(struct pass *pass, enum char_sign otherwise)
 {
-	const struct adapter *adapter = pass->adapter;
+	const struct lowering *lowering = pass->lowering;
 
-	memcpy(pass->names, adapter->names, sizeof pass->names);
-	if (pass->dialect == DIALECT_GNU)
+	memcpy(pass->names, lowering->names, sizeof pass->names);
+	if (!pass->format->has_sun_spelling)
 		return;
 	const enum char_sign sign =
-		graph_char_sign(pass->graph, adapter->names[ROW_CHAR], otherwise);
+		graph_char_sign(pass->graph, lowering->names[ROW_CHAR], otherwise);
 
-	if (sign ? sign == CHAR_SIGNED : !adapter->target.char_is_unsigned)
+	if (sign ? sign == CHAR_SIGNED : !lowering->target.char_is_unsigned)
 		pass->names[ROW_SIGNED_CHAR] = pass->names[ROW_CHAR];
 }
 
-void adapt_graph(const struct adapter *adapter, struct graph *graph, enum char_sign char_sign)
+static const char *text_of(const struct pass *pass, string_id name)
 {
-	struct pass pass = {.adapter = adapter,
+	return name ? string_text(pass->lowering->strings, name) : "(anonymous)";
+}
+
+/* CTF has 32 bits for a value, and readers take them as signed. */
+static void narrow_enumerators(const struct pass *pass, struct type *type)
+{
+	struct member *members = graph_members(pass->graph, type);
+	const bool is_wide = !type->size || type->size > 4;
+	uint32_t kept = 0;
+
+	for (const struct member *member = members; member < members + type->count; member++) {
+		const bool is_negative = type->encoding && (int64_t)member->value < 0;
+		const bool fits = !is_wide || (is_negative ? (int64_t)member->value >= INT32_MIN
+							   : member->value <= UINT32_MAX);
+
+		if (pass->losses && !fits)
+			losses_add(pass->losses, LOSS_ENUMERATOR, pass->unit->name,
+				   "%s of enum %s does not fit in 32 bits",
+				   text_of(pass, member->name), text_of(pass, type->name));
+		else if (pass->losses && type->size > 4 && member->value >> 31 == 1)
+			losses_add(pass->losses, LOSS_TYPE, pass->unit->name,
+				   "%s of enum %s keeps its 32 bits, but reads back as negative",
+				   text_of(pass, member->name), text_of(pass, type->name));
+		if (fits)
+			members[kept++] = (struct member){(uint64_t)(int64_t)(int32_t)member->value,
+							  member->name, NO_TYPE};
+	}
+	type->count = kept;
+	type->encoding = 0;
+}
+
+void lower_unit(const struct lowering *lowering, struct unit *unit, const struct losses *losses)
+{
+	struct graph *graph = &unit->graph;
+	struct pass pass = {.lowering = lowering,
 			    .graph = graph,
 			    .gauge.graph = graph,
-			    .dialect = adapter->target.dialect};
+			    .format = lowering->target.format,
+			    .unit = unit,
+			    .losses = losses};
 	const uint32_t count = graph->types.count;
 
-	choose_names(&pass, char_sign);
-	EACH (type, &graph->types)
+	choose_names(&pass, unit->char_sign);
+	EACH (type, &graph->types) {
 		if (type->kind == KIND_INTEGER || type->kind == KIND_FLOAT)
 			respell(&pass, type);
+		else if (type->kind == KIND_ENUM && !pass.format->keeps_wide_enumerators)
+			narrow_enumerators(&pass, type);
+	}
 	for (type_id id = 1; id < count; id++) {
-		if (pass.dialect != DIALECT_GNU)
-			adapt_to_sun(&pass, graph_type(graph, id));
+		if (pass.format->bit_fields != BIT_FIELD_SLICE)
+			lower_to_sun(&pass, graph_type(graph, id));
 		else if (graph_type(graph, id)->flags & TYPE_BIT_FIELD)
 			bit_field_to_slice(&pass, id);
 		if (graph_type(graph, id)->kind == KIND_ARRAY) {

@@ -1,26 +1,29 @@
 /*
- * Restates a unit in the terms of the output's dialect, before it is merged: one spelling for each
- * base type, one array index type, and bit-fields as that dialect has them. Types that the dialect
- * cannot tell apart then merge, and an encoder writes one record for each type that it is given.
+ * Lowering restates a unit in the terms of the output's format, before it is merged: one spelling
+ * for each base type, one array index type, bit-fields as that format has them, and nothing that it
+ * cannot hold. Types that the format cannot tell apart then merge, and an encoder writes one record
+ * for each type that it is given.
  */
 #pragma once
 
 #include "common/base/map.h"
-#include "common/model/target.h"
+#include "common/format/format.h"
+#include "common/model/losses.h"
 #include "common/model/unit.h"
 
 /* Read-only once made, so threads may share it. */
-struct adapter {
+struct lowering {
+	const struct strings *strings;
 	struct target target;
 	struct map spellings; /* any spelling's id to 1 + its row in the table of base types */
 	string_id names[16];  /* by row, the dialect's own spelling */
 };
 
-void adapter_init(struct adapter *adapter, const struct strings *strings, struct target target);
-void adapter_free(struct adapter *adapter);
+void lowering_init(struct lowering *lowering, const struct strings *strings, struct target target);
+void lowering_free(struct lowering *lowering);
 
-/* Existing ids keep their meaning; a few types may be added. */
-void adapt_graph(const struct adapter *adapter, struct graph *graph, enum char_sign char_sign);
+/* Existing ids keep their meaning; a few types may be added. `losses` may be NULL. */
+void lower_unit(const struct lowering *lowering, struct unit *unit, const struct losses *losses);
 
 /* True for `unsigned long` and `long unsigned int`, and the like. */
 bool spell_one_base_type(const char *a, const char *b);

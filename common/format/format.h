@@ -1,0 +1,65 @@
+/*
+ * The table of formats. A format is a row here, an encoder in writer/ and a decoder in reader/.
+ * Other code asks the row what the format can do, and never which one it is.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "common/format/target.h"
+
+enum codec { CODEC_CTF, CODEC_BTF };
+
+enum bit_field_form {
+	BIT_FIELD_SLICE,  /* a slice of the declared type */
+	BIT_FIELD_WHOLE,  /* an integer named `int bitfield`, of the declared type's size */
+	BIT_FIELD_NARROW, /* an integer named `int:5`, of the bytes that the bits need */
+};
+
+struct format {
+	const char *name;
+	const char *section;
+	enum codec codec;
+	const struct layout *layout; /* of CTF, the version that we write */
+	/* Where two files are compared, it is in the terms of the one that can say less. */
+	uint8_t expressiveness;
+
+	/* What it keeps of C. The converter gathers nothing else, and lowering drops it. */
+	enum bit_field_form bit_fields;
+	bool keeps_wide_enumerators; /* all 64 bits, and their sign */
+	bool keeps_parameter_names;
+	bool keeps_tags;	  /* btf_type_tag and btf_decl_tag */
+	bool keeps_half_floats;	  /* of 2 bytes */
+	bool keeps_enum_forwards; /* else one is an empty enum */
+	/* `unsigned long` for GCC's `long unsigned int`, and the other habits of Sun's tools. */
+	bool has_sun_spelling;
+
+	/* How it holds dictionaries and symbols. */
+	bool has_archives;	/* so a unit that disagrees can have a child */
+	bool names_symbols;	/* else they have slots, in the order of an ELF table */
+	bool spells_signatures; /* at each function symbol, which then needs no type record */
+
+	/* What its readers need. */
+	bool needs_pointers_last;
+	bool takes_last_of_name; /* lookup ignores the root bit, but for integers takes the first */
+	bool sizes_arrays;
+	bool roots_signatures;
+	const char *default_label;
+
+	/* How its own tools behave. */
+	bool strips_debug;
+	bool demands_debug_data; /* for each C source; and a file with no C is an error */
+	bool checks_parent_label;
+	bool can_cut_enums, can_follow_dynsym;
+};
+
+extern const struct format format_gnu, format_freebsd, format_illumos;
+/* No file has this one. Lowering to it loses nothing, and gives each type one spelling. */
+extern const struct format format_c;
+
+/* Those that files have. The list ends with NULL. */
+extern const struct format *const formats[];
+
+/* That of an ELF file's OS ABI, or else of the system that ctfkit was built for. */
+const struct format *format_of_system(uint8_t os_abi);
