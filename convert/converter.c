@@ -199,7 +199,7 @@ static bool convert_source_unit(void *context, uint32_t index, uint32_t worker, 
 	const struct bytes bytes = {unit->start, (size_t)(unit->end - unit->start)};
 	struct unit_root root;
 
-	progress_advance(job->conversion->progress, bytes.size);
+	progress_tell(job->conversion->progress, PROGRESS_ADVANCE, bytes.size);
 	if (unit->is_type_unit)
 		return true;
 	if (!unit_reader_open(&worker_of(job, worker)->reader, unit, NULL, &root, err))
@@ -309,8 +309,8 @@ static bool find_char_sign(struct job *job, struct error *err)
 	bool ok = true;
 
 	job->sink = (struct unit_sink){note_char_sign, job};
-	for (uint32_t i = 0;
-	     ok && job->conversion->needs_char_sign && count > 1 && i < count && !job->char_sign;
+	for (uint32_t i = 0; ok && job->conversion->format->has_sun_spelling && count > 1 &&
+			     i < count && !job->char_sign;
 	     i++)
 		ok = convert_source_unit(job, i, job->conversion->team.first, err);
 	job->sink = job->conversion->sink;
@@ -342,9 +342,9 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 	if (ok) {
 		job.results = NEW(struct unit_result, job.dwarf.units.count);
 
-		progress_expect(conversion->progress,
-				job.dwarf.sections.bytes[DEBUG_INFO].size +
-					job.dwarf.sections.bytes[DEBUG_TYPES].size);
+		progress_tell(conversion->progress, PROGRESS_EXPECT,
+			      job.dwarf.sections.bytes[DEBUG_INFO].size +
+				      job.dwarf.sections.bytes[DEBUG_TYPES].size);
 		ok = find_char_sign(&job, err) &&
 		     parallel_for(conversion->team, job.dwarf.units.count, convert_source_unit,
 				  &job, err) &&

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "common/base/parallel.h"
+#include "common/base/progress.h"
+#include "common/format/format.h"
 #include "common/model/losses.h"
 #include "common/model/unit.h"
 #include "convert/input.h"
-#include "tools/cli/progress.h"
 
 /* The workers' scratch memory, which serves one file after another. */
 struct converter *converter_new(const struct strings *strings, const struct losses *losses,
@@ -16,11 +17,11 @@ struct conversion {
 	const struct input *input; /* of INPUT_DWARF */
 	const struct symtab *symtab;
 	const struct debug_folders *folders;
-	uint8_t pointer_size; /* of the output */
-	bool needs_char_sign; /* in every unit, even one that has no `char` */
-	struct team team;     /* a part of the converter's that is doing nothing else */
+	uint8_t pointer_size;	     /* of the output */
+	const struct format *format; /* of the output, which says what facts to gather */
+	struct team team;	     /* a part of the converter's that is doing nothing else */
 	struct unit_sink sink;
-	struct progress *progress; /* may be NULL */
+	const struct progress *progress; /* may be NULL */
 };
 
 struct conversion_summary {

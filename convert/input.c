@@ -83,13 +83,12 @@ static bool read_symbols(const struct input *input, const struct strings *string
 	       elf_add_dynamic_symbols(&input->elf, strings, symtab, err);
 }
 
-bool input_open(struct input *input, const char *path, const struct input_options *options,
-		const struct strings *strings, struct symtab *symtab, struct error *err)
+bool input_read_headers(struct input *input, const struct input_options *options,
+			const struct strings *strings, struct symtab *symtab, struct error *err)
 {
-	*input = (struct input){0};
+	const char *path = input->file.path;
+
 	*symtab = (struct symtab){0};
-	if (!file_open(&input->file, path, err))
-		return false;
 	if (options->unpacks && is_packed(input->file.bytes) && !file_unpack(&input->file, err))
 		return false;
 	if (is_llvm_bitcode(input->file.bytes)) {

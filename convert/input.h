@@ -28,11 +28,12 @@ struct input {
 };
 
 /*
- * Also reads the fullest symbol table there is, in the file or its debug file. Errors name the
- * file. Close the input and free the table even after a failure.
+ * `input` is zeroed, but for its open `file`. Also reads the fullest symbol table there is, in the
+ * file or its debug file. Errors name the file. Close the input and free the table even after a
+ * failure.
  */
-bool input_open(struct input *input, const char *path, const struct input_options *options,
-		const struct strings *strings, struct symtab *symtab, struct error *err);
+bool input_read_headers(struct input *input, const struct input_options *options,
+			const struct strings *strings, struct symtab *symtab, struct error *err);
 void input_close(struct input *input);
 
 /* The machine. Bare CTF can state its pointer size, and so follows the DWARF, not the header. */

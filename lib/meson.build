@@ -1,4 +1,4 @@
-lib_sources = files()
+lib_sources = files('run.c')
 subdir('convert')
 subdir('merge')
 lib = static_library('lib', lib_sources, dependencies: [common, libdwarf])

@@ -115,7 +115,7 @@ static int print_diff(const struct diff *diff, const struct options *options)
 		(options->as_json ? findings_print_json : findings_print)(&findings, diff);
 		findings_free(&findings);
 	}
-	if (!text_flush())
+	if (!flush_output())
 		return EXIT_TROUBLE;
 	return diff->mismatches.count ? EXIT_DIFFERENT : EXIT_SAME;
 }
@@ -133,7 +133,7 @@ static int run(const struct options *options)
 	    diff_run(&diff, inputs, &options->diff, &err))
 		status = print_diff(&diff, options);
 	else
-		report("%s", err.message);
+		report_error(&err);
 	diff_free(&diff);
 	input_free(&inputs[SIDE_OLD]);
 	input_free(&inputs[SIDE_NEW]);
@@ -148,7 +148,7 @@ int main(int argc, char **argv)
 	enum exit_status parsed;
 	int status;
 
-	process_init("ctfdiff", EXIT_TROUBLE);
+	process_init("ctfdiff", EXIT_TROUBLE, NULL);
 	if (!arguments_parse(&arguments, &command, &options, argc, argv, &parsed)) {
 		status = parsed == EXIT_FAILED ? EXIT_TROUBLE : (int)parsed;
 	} else if (arguments.operands.count != SIDE_COUNT) {

@@ -166,7 +166,7 @@ static bool read_and_dump(const struct options *options, const struct strings *s
 		input_read(&input, &options->request, strings, &err) && dump(&input, options, &err);
 
 	if (!ok)
-		report("%s", err.message);
+		report_error(&err);
 	input_free(&input);
 	return ok;
 }
@@ -178,11 +178,11 @@ static enum exit_status run(const struct options *options)
 	strings_init(&strings);
 	const bool ok = options->modes == MODE_CHECK
 				? check_file(&options->request, &strings, options->is_strict,
-					     options->as_json)
+					     options->as_json, &standard_error)
 				: read_and_dump(options, &strings);
 
 	strings_free(&strings);
-	return text_flush() && ok ? EXIT_OK : EXIT_FAILED;
+	return flush_output() && ok ? EXIT_OK : EXIT_FAILED;
 }
 
 int main(int argc, char **argv)
@@ -191,7 +191,7 @@ int main(int argc, char **argv)
 	struct arguments arguments;
 	enum exit_status status;
 
-	process_init("ctfdump", EXIT_FAILED);
+	process_init("ctfdump", EXIT_FAILED, NULL);
 	if (arguments_parse(&arguments, &command, &options, argc, argv, &status)) {
 		const char *misuse = find_misuse(&options, arguments.operands.count);
 

@@ -1,9 +1,10 @@
 tools_sources = files(
   'cli/arguments.c',
+  'cli/debug_folders.c',
+  'cli/loss_report.c',
+  'cli/messages.c',
+  'cli/meter.c',
   'cli/output_options.c',
-  'cli/progress.c',
   'cli/stats.c',
-  'convert_options.c',
-  'merge_options.c',
 )
 tools = static_library('tools', tools_sources, dependencies: [common, libdwarf])

@@ -7,9 +7,10 @@ writer_sources = files(
   'ctf/string_table.c',
   'ctf/sun_symbols.c',
   'ctf/types.c',
-  'elf/output_file.c',
+  'elf/ar_rewrite.c',
   'elf/save.c',
   'elf/section_plan.c',
   'elf/section_removal.c',
+  'output_file.c',
 )
 writer = static_library('writer', writer_sources, dependencies: common)

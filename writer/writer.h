@@ -4,20 +4,23 @@
 #include "common/base/buffer.h"
 #include "common/base/file.h"
 #include "common/base/parallel.h"
+#include "common/elf/elf_file.h"
+#include "common/format/ctf.h"
 #include "common/model/family.h"
 #include "common/model/losses.h"
 #include "common/model/settings.h"
-#include "reader/ctf/decode.h"
 
 struct write_request {
 	const struct settings *settings;
 	const struct strings *strings;
 	const struct losses *losses;
 	struct ledger *ledger; /* is told of the symbols for which the format has no room */
+	const struct warning_sink *warnings;
 	struct team team;
 	/* The file whose symbols the output describes, and which it goes into; or both NULL. */
 	const struct file *file;
 	const struct elf *elf;
+	struct buffer *into; /* if set, it takes the new ELF file, and nothing is saved */
 	/* With BASE_PARENT, how the child names its parent. */
 	string_id base_name, base_label;
 	/* With BASE_EXTEND, the labels that come before the new one; otherwise NULL. */
@@ -29,8 +32,8 @@ bool writer_encode(const struct write_request *request, const struct family *fam
 		   struct buffer *out, struct error *err);
 
 /*
- * Writes `ctf` to `path`: bare with --raw, and otherwise as a section in a copy of the request's
- * ELF file, which `path` may be. The path gets the whole new file or is left as it was.
+ * Writes `ctf` to `path`: bare if the settings say raw, and otherwise as a section in a copy of the
+ * request's ELF file, which `path` may be. The path gets the whole new file or is left as it was.
  */
 bool writer_save(const struct write_request *request, struct bytes ctf, const char *path,
 		 struct error *err);

@@ -2,14 +2,12 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
-#include "common/base/process.h"
-
-void error_format(struct error *err, const char *format, ...)
+void error_describe(struct error *err, enum error_code code, const char *format, ...)
 {
 	va_list args;
 
+	err->code = code;
 	va_start(args, format);
 	vsnprintf(err->message, sizeof err->message, format, args);
 	va_end(args);
@@ -24,26 +22,18 @@ void error_prepend(struct error *err, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(context, sizeof context, format, args);
 	va_end(args);
-	error_format(err, "%s: %s", context, cause.message);
+	error_describe(err, cause.code, "%s: %s", context, cause.message);
 }
 
-void report(const char *format, ...)
+void warn_about(const struct warning_sink *sink, enum error_code code, const char *place,
+		const char *format, ...)
 {
-	char text[sizeof(struct error) + 256];
-	char line[4 * sizeof text];
-	size_t length = 0;
+	struct error warning = {.code = code};
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(text, sizeof text, format, args);
+	vsnprintf(warning.message, sizeof warning.message, format, args);
 	va_end(args);
-	for (const char *at = text; *at; at++) {
-		const unsigned char byte = (unsigned char)*at;
-
-		if (byte < ' ' || byte == 0x7f)
-			length += (size_t)snprintf(line + length, 5, "\\x%02x", byte);
-		else
-			line[length++] = *at;
-	}
-	fprintf(stderr, "%s: %.*s\n", process_name(), (int)length, line);
+	error_prepend(&warning, "%s: warning", place);
+	sink->take(sink->context, &warning);
 }

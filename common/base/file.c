@@ -19,7 +19,7 @@ static bool map_descriptor(struct file *file, int fd, struct error *err)
 	struct stat status;
 
 	if (fstat(fd, &status) != 0)
-		return error_set(err, "%s", strerror(errno));
+		return error_raise(err, ERROR_SYSTEM, "%s", strerror(errno));
 	if (S_ISDIR(status.st_mode))
 		return error_set(err, "is a directory");
 	if (!S_ISREG(status.st_mode))
@@ -34,7 +34,7 @@ static bool map_descriptor(struct file *file, int fd, struct error *err)
 	const void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 
 	if (data == MAP_FAILED)
-		return error_set(err, "cannot be mapped: %s", strerror(errno));
+		return error_raise(err, ERROR_SYSTEM, "cannot be mapped: %s", strerror(errno));
 	file->bytes = (struct bytes){data, (size_t)status.st_size};
 	return true;
 }
@@ -45,7 +45,7 @@ bool file_open(struct file *file, const char *path, struct error *err)
 
 	*file = (struct file){0};
 	if (fd < 0)
-		return error_set(err, "%s: %s", path, strerror(errno));
+		return error_raise(err, ERROR_SYSTEM, "%s: %s", path, strerror(errno));
 	const bool mapped = map_descriptor(file, fd, err);
 
 	close(fd);
@@ -55,14 +55,20 @@ bool file_open(struct file *file, const char *path, struct error *err)
 	return true;
 }
 
+struct file file_borrow(const char *name, struct bytes bytes)
+{
+	return (struct file){
+		.path = text_format("%s", name), .bytes = bytes, .storage = FILE_BORROWED};
+}
+
 void file_replace_bytes(struct file *file, const uint8_t *data, size_t size)
 {
-	if (file->is_copy)
+	if (file->storage == FILE_ON_HEAP)
 		free((void *)file->bytes.data);
-	else if (file->bytes.size)
+	else if (file->storage == FILE_MAPPED && file->bytes.size)
 		munmap((void *)file->bytes.data, file->bytes.size);
 	file->bytes = (struct bytes){data, size};
-	file->is_copy = true;
+	file->storage = FILE_ON_HEAP;
 }
 
 void file_close(struct file *file)
@@ -76,7 +82,8 @@ void file_release(const struct file *file, struct bytes part)
 {
 	const uintptr_t offset = (uintptr_t)part.data - (uintptr_t)file->bytes.data;
 
-	if (file->is_copy || offset >= file->bytes.size || part.size > file->bytes.size - offset)
+	if (file->storage != FILE_MAPPED || offset >= file->bytes.size ||
+	    part.size > file->bytes.size - offset)
 		return;
 	const size_t start = offset / RELEASE_STEP * RELEASE_STEP;
 	const size_t end = (offset + part.size) / RELEASE_STEP * RELEASE_STEP;
@@ -92,7 +99,7 @@ bool file_read_text(const char *path, char **text, size_t *size, struct error *e
 	ssize_t got;
 
 	if (fd < 0)
-		return error_set(err, "%s: %s", path, strerror(errno));
+		return error_raise(err, ERROR_SYSTEM, "%s: %s", path, strerror(errno));
 	do {
 		buffer_reserve(&content, 1 << 16);
 		got = read(fd, content.data + content.size, 1 << 16);
@@ -133,6 +140,14 @@ bool file_has_path(const struct file *file, const char *path)
 
 	return stat(path, &status) == 0 && status.st_dev == file->device &&
 	       status.st_ino == file->inode;
+}
+
+bool path_shares_stdout(const char *path)
+{
+	struct stat status;
+
+	return fstat(STDOUT_FILENO, &status) == 0 &&
+	       file_has_path(&(struct file){.device = status.st_dev, .inode = status.st_ino}, path);
 }
 
 bool paths_name_one_file(const char *a, const char *b)

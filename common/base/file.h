@@ -12,11 +12,13 @@ struct file {
 	dev_t device;
 	ino_t inode;
 	mode_t mode;
-	bool is_copy; /* `bytes` is on the heap, and not what the disk holds */
+	enum { FILE_MAPPED, FILE_ON_HEAP, FILE_BORROWED } storage;
 };
 
 /* Only regular files open: a FIFO or a device could block for ever. Errors name the path. */
 bool file_open(struct file *file, const char *path, struct error *err);
+/* A part of another file, such as a library's member. `name` stands for its path. */
+struct file file_borrow(const char *name, struct bytes bytes);
 /* Safe on a zeroed file. */
 void file_close(struct file *file);
 
@@ -33,6 +35,9 @@ bool file_read_text(const char *path, char **text, size_t *size, struct error *e
 int stream_open(const char *path);
 /* It may lead to a regular file, which must not be replaced under the shell. */
 bool path_is_stdout(const char *path);
+
+/* Whether what is written there would mix with standard output, by whatever name. */
+bool path_shares_stdout(const char *path);
 
 /* Whether `path` leads to this very file. */
 bool file_has_path(const struct file *file, const char *path);

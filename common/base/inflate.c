@@ -8,7 +8,6 @@
 #include <zstd.h>
 #endif
 
-#include "common/base/process.h"
 #include "common/base/vec.h"
 
 /* Real debug data shrinks 3 to 20 times. Small inputs may do anything that deflate can. */
@@ -43,7 +42,7 @@ static bool inflate_zlib(struct bytes packed, uint8_t *out, size_t size, size_t 
 		status = inflate(&stream, Z_NO_FLUSH);
 	}
 	if (status == Z_MEM_ERROR)
-		process_out_of_memory();
+		memory_exhausted();
 	*used = stream.total_in;
 	const bool complete = status == Z_STREAM_END && stream.total_out == size;
 

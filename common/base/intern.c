@@ -5,7 +5,6 @@
 
 #include "common/base/bytes.h"
 #include "common/base/hash.h"
-#include "common/base/process.h"
 #include "common/base/vec.h"
 
 enum {
@@ -137,7 +136,7 @@ static void assign_id(const struct intern_pool *pool, struct interned *record)
 	const uint32_t id = atomic_fetch_add(pool->count, 1);
 
 	if (id / INTERN_PAGE_SIZE >= INTERN_PAGE_COUNT)
-		process_out_of_memory();
+		memory_exhausted();
 	const struct interned **_Atomic *page = &pool->pages[id / INTERN_PAGE_SIZE];
 
 	if (!*page) {
@@ -158,7 +157,7 @@ insert(const struct intern_pool *pool, uint64_t hash, const void *data, size_t s
 	struct intern_shard *shard = &pool->shards[hash % SHARD_COUNT];
 
 	if (size > UINT32_MAX)
-		process_out_of_memory();
+		memory_exhausted();
 	pthread_mutex_lock(&shard->lock);
 	const struct interned *found = probe(shard, hash, data, size);
 

@@ -9,15 +9,23 @@
 #include <malloc.h>
 #endif
 
-#include "common/base/process.h"
 #include "common/base/vec.h"
+
+static void (*on_exhaustion)(void) = abort;
+
+void memory_exhausted(void)
+{
+	on_exhaustion();
+	abort();
+}
 
 /*
  * Page faults would be a third of the cost of converting a small object. So freed memory is kept
  * for reuse, and the start of the heap lies in huge pages. More of them gain nothing.
  */
-void memory_init(void)
+void memory_init(void (*give_up)(void))
 {
+	on_exhaustion = give_up;
 #if defined __GLIBC__ && defined MADV_HUGEPAGE
 	enum {
 		HUGE_PAGE = 2 << 20,
@@ -45,7 +53,7 @@ void *memory_zeroed(size_t count, size_t size)
 	char *block = calloc(count ? count : 1, size ? size : 1);
 
 	if (!block)
-		process_out_of_memory();
+		memory_exhausted();
 	/* A fresh page that is read first faults twice, the second time stopping all threads. */
 	for (size_t at = 0; at < count * size; at += PAGE)
 		((volatile char *)block)[at] = 0;
@@ -58,11 +66,11 @@ void *memory_resize(void *old, size_t count, size_t size)
 	size_t total;
 
 	if (__builtin_mul_overflow(count, size, &total))
-		process_out_of_memory();
+		memory_exhausted();
 	void *block = realloc(old, total ? total : 1);
 
 	if (!block)
-		process_out_of_memory();
+		memory_exhausted();
 	return block;
 }
 
@@ -82,7 +90,7 @@ char *text_format(const char *format, ...)
 
 	va_end(args);
 	if (length < 0)
-		process_out_of_memory();
+		memory_exhausted();
 	char *text = memory_resize(NULL, (size_t)length + 1, 1);
 
 	va_start(args, format);
@@ -102,7 +110,7 @@ void memory_release(void *variable)
 void *vec_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_size)
 {
 	if (wanted > INT32_MAX)
-		process_out_of_memory();
+		memory_exhausted();
 	*capacity = (uint32_t)MAX(MAX(wanted, (size_t)16), MIN((size_t)*capacity * 2, INT32_MAX));
 	return memory_resize(items, *capacity, item_size);
 }

@@ -8,8 +8,12 @@
 
 #define RETURNS_MEMORY __attribute__((returns_nonnull, warn_unused_result))
 
-/* Tunes the allocator for a short run, where the system allows. Call it before allocating. */
-void memory_init(void);
+/*
+ * For a program to call first. It tunes the allocator for a short run, where the system allows.
+ * `give_up` is called when memory runs out, and does not return; without one, we abort.
+ */
+void memory_init(void (*give_up)(void));
+_Noreturn void memory_exhausted(void);
 
 void *memory_zeroed(size_t count, size_t size) RETURNS_MEMORY;
 void *memory_resize(void *old, size_t count, size_t size) RETURNS_MEMORY;

@@ -1,7 +1,6 @@
 #include "common/elf/ar.h"
 
-enum { MAGIC_SIZE = 8, HEADER_SIZE = 60, NAME_SIZE = 16, SIZE_AT = 48, SIZE_DIGITS = 10 };
-enum { MAX_NAME_LENGTH = 4096 };
+enum { MAGIC_SIZE = 8, NAME_SIZE = 16, MAX_NAME_LENGTH = 4096 };
 
 bool is_ar(struct bytes bytes)
 {
@@ -49,27 +48,37 @@ static char *member_name(struct bytes field, struct bytes long_names, struct byt
 	return text_format("%.*s", (int)length, length ? (const char *)name.data : "");
 }
 
+static void note_index(struct ar *ar, struct bytes content, bool is_64, bool is_bsd)
+{
+	ar->index = content;
+	ar->index_word_size = is_64 ? 8 : 4;
+	ar->index_is_bsd = is_bsd;
+}
+
 bool ar_read(struct ar *ar, struct bytes bytes, struct error *err)
 {
 	struct bytes long_names = {0}, header;
 
 	*ar = (struct ar){.is_thin = bytes_start_with(bytes, "!<thin>\n")};
 	for (uint64_t at = MAGIC_SIZE; at < bytes.size;) {
-		if (!bytes_slice(bytes, at, HEADER_SIZE, &header) ||
-		    memcmp(header.data + HEADER_SIZE - 2, "`\n", 2) != 0)
+		if (!bytes_slice(bytes, at, AR_HEADER_SIZE, &header) ||
+		    memcmp(header.data + AR_HEADER_SIZE - 2, "`\n", 2) != 0)
 			return error_set(err, "damaged archive: no member header at byte %zu",
 					 (size_t)at);
 		const bool is_table = header.data[0] == '/' && !is_digit(header.data[1]);
-		const uint64_t size =
-			ar->is_thin && !is_table ? 0 : decimal(header.data + SIZE_AT, SIZE_DIGITS);
+		const uint64_t size = ar->is_thin && !is_table
+					      ? 0
+					      : decimal(header.data + AR_SIZE_AT, AR_SIZE_DIGITS);
 		struct bytes content;
 
-		if (!bytes_slice(bytes, at + HEADER_SIZE, size, &content))
+		if (!bytes_slice(bytes, at + AR_HEADER_SIZE, size, &content))
 			return error_set(err,
 					 "truncated archive: the member at byte %zu does not fit",
 					 (size_t)at);
 		if (bytes_start_with(header, "// "))
 			long_names = content;
+		else if (bytes_start_with(header, "/ ") || bytes_start_with(header, "/SYM64/"))
+			note_index(ar, content, header.data[1] == 'S', false);
 		if (!is_table) {
 			char *name = member_name((struct bytes){header.data, NAME_SIZE}, long_names,
 						 &content);
@@ -78,12 +87,14 @@ bool ar_read(struct ar *ar, struct bytes bytes, struct error *err)
 				return error_set(
 					err, "damaged archive: the member at byte %zu has no name",
 					(size_t)at);
-			if (strncmp(name, "__.SYMDEF", 9) == 0)
+			if (strncmp(name, "__.SYMDEF", 9) == 0) {
+				note_index(ar, content, name[9] == '_', true);
 				free(name);
-			else
-				vec_push(&ar->members, {name, content});
+			} else {
+				vec_push(&ar->members, {name, content, at});
+			}
 		}
-		at = align_up(at + HEADER_SIZE + size, 2);
+		at = align_up(at + AR_HEADER_SIZE + size, 2);
 	}
 	return true;
 }

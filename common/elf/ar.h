@@ -4,14 +4,21 @@
 #include "common/base/bytes.h"
 #include "common/base/vec.h"
 
+enum { AR_HEADER_SIZE = 60, AR_SIZE_AT = 48, AR_SIZE_DIGITS = 10 };
+
 struct ar_member {
 	char *name;	    /* for a thin archive, a path from the archive's folder */
 	struct bytes bytes; /* empty for a thin archive */
+	uint64_t header_offset;
 };
 
 struct ar {
 	VEC(struct ar_member) members;
 	bool is_thin;
+	/* The index of symbols, which cites members by the offsets of their headers. */
+	struct bytes index;
+	uint8_t index_word_size;
+	bool index_is_bsd;
 };
 
 bool is_ar(struct bytes bytes);

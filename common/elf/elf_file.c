@@ -32,7 +32,7 @@ const char *describe_foreign_file(struct bytes bytes)
 	if (is_llvm_bitcode(bytes))
 		return "is LLVM bitcode from -flto, not ELF; run ctfconvert on the linked file";
 	if (bytes_start_with(bytes, "!<arch>\n") || bytes_start_with(bytes, "!<thin>\n"))
-		return "is an ar archive, not ELF; convert its objects before archiving them";
+		return "is a static library, not an ELF file";
 	if (is_packed(bytes))
 		return "is a compressed file, not ELF; decompress it first";
 	if (is_text(bytes))

@@ -42,6 +42,14 @@ enum { ARCHIVE_HEADER_SIZE = 40, ARCHIVE_ENTRY_SIZE = 16, MODEL_ILP32 = 1, MODEL
 /* illumos has no forward enums, but empty ones of this size. */
 enum { UNDEFINED_ENUM_SIZE = 4 };
 
+/* A label, a variable, or a symbol's entry. */
+struct ctf_entry {
+	string_id name; /* none for a slot of an unindexed table */
+	type_id type;
+};
+
+typedef VEC(struct ctf_entry) ctf_entries;
+
 struct layout {
 	const struct format *format;
 	uint16_t magic;

@@ -1,6 +1,5 @@
 #include "common/model/losses.h"
 
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -9,11 +8,6 @@
 struct record {
 	uint32_t kind;
 	string_id unit, detail;
-};
-
-struct loss {
-	uint32_t kind;
-	const char *unit, *detail;
 };
 
 void losses_init(struct losses *losses, const struct strings *strings)
@@ -50,53 +44,17 @@ static int compare_losses(const void *left, const void *right)
 	return a->detail != b->detail ? strcmp(a->detail, b->detail) : strcmp(a->unit, b->unit);
 }
 
-/* A loss that a header brings to many units counts once. */
-static void summarise(const struct loss *sorted, uint32_t count, struct error *summary)
+loss_list losses_list(const struct losses *losses)
 {
-	static const char *const phrases[LOSS_KIND_COUNT][2] = {
-		[LOSS_ENUMERATOR] = {"enumerator", "left out"},
-		[LOSS_TYPE] = {"type", "approximated"},
-		[LOSS_SYMBOL] = {"symbol", "left untyped"},
-		[LOSS_AMBIGUOUS] = {"symbol", "ambiguous"},
-	};
-	uint32_t totals[LOSS_KIND_COUNT] = {0};
-	char list[256] = "";
+	loss_list list = {0};
 
-	for (uint32_t i = 0; i < count; i++)
-		totals[sorted[i].kind] += i == 0 || sorted[i].detail != sorted[i - 1].detail;
-	for (size_t kind = 0, length = 0; kind < LOSS_KIND_COUNT; kind++)
-		if (totals[kind])
-			length += (size_t)snprintf(list + length, sizeof list - length,
-						   "%s%" PRIu32 " %s%s %s", length ? ", " : "",
-						   totals[kind], phrases[kind][0],
-						   totals[kind] == 1 ? "" : "s", phrases[kind][1]);
-	error_format(summary, "%s (first: %s)", list, sorted[0].detail);
-}
-
-bool losses_report(const struct losses *losses, const char *path, bool verbose, bool strict,
-		   struct error *err)
-{
-	const uint32_t count = intern_count(&losses->records);
-	struct error summary;
-
-	if (!count)
-		return true;
-	SCOPED struct loss *sorted = NEW(struct loss, count);
-
-	for (uint32_t i = 0; i < count; i++) {
+	for (uint32_t i = 0; i < intern_count(&losses->records); i++) {
 		const struct record *record = (const void *)intern_get(&losses->records, i)->data;
 
-		sorted[i] = (struct loss){record->kind, string_text(losses->strings, record->unit),
-					  string_text(losses->strings, record->detail)};
+		vec_push(&list,
+			 {(enum loss_kind)record->kind, string_text(losses->strings, record->unit),
+			  string_text(losses->strings, record->detail)});
 	}
-	sort(sorted, count, sizeof *sorted, compare_losses);
-	for (uint32_t i = 0; verbose && i < count; i++)
-		report("%s: %s", *sorted[i].unit ? sorted[i].unit : path, sorted[i].detail);
-	summarise(sorted, count, &summary);
-	const char *hint = verbose ? "" : "; -v lists each loss";
-
-	if (strict)
-		return error_set(err, "%s: --strict: %s%s", path, summary.message, hint);
-	report("%s: warning: %s%s", path, summary.message, hint);
-	return true;
+	vec_sort(&list, compare_losses);
+	return list;
 }

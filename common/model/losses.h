@@ -24,9 +24,13 @@ void losses_free(struct losses *losses);
 void losses_add(const struct losses *losses, enum loss_kind kind, string_id unit,
 		const char *format, ...) PRINTF_LIKE(4, 5);
 
-/*
- * Prints one summary warning about `path`, after each loss if `verbose`. If `strict`, the summary
- * is an error instead. Does nothing if nothing was lost.
- */
-bool losses_report(const struct losses *losses, const char *path, bool verbose, bool strict,
-		   struct error *err);
+struct loss {
+	enum loss_kind kind;
+	const char *unit; /* empty if it is of none */
+	const char *detail;
+};
+
+typedef VEC(struct loss) loss_list;
+
+/* By kind, detail and unit. The texts last as long as the strings. The caller frees the list. */
+loss_list losses_list(const struct losses *losses);

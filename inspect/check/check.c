@@ -25,12 +25,15 @@ void check_report(struct checker *checker, enum severity severity, const char *r
 		json_text(checker->json, "member", member);
 		json_text(checker->json, "message", message);
 		json_close(checker->json);
-	} else if (member) {
-		report("%s: member '%s': %s: %s [%s]", checker->path,
-		       text_escape(checker->input->strings, member), word, message, rule);
-	} else {
-		report("%s: %s: %s [%s]", checker->path, word, message, rule);
+		return;
 	}
+	struct error fault;
+
+	error_format(&fault, "%s: %s [%s]", word, message, rule);
+	if (member)
+		error_prepend(&fault, "member '%s'", text_escape(checker->input->strings, member));
+	error_prepend(&fault, "%s", checker->path);
+	checker->faults->take(checker->faults->context, &fault);
 }
 
 static uint32_t follow_untagged(const void *context, uint32_t id, uint32_t edge)
@@ -89,10 +92,10 @@ static const char *without_path(const char *message, const char *path)
 }
 
 bool check_file(const struct input_request *request, const struct strings *strings, bool strict,
-		bool as_json)
+		bool as_json, const struct warning_sink *faults)
 {
 	struct input input;
-	struct checker checker = {.input = &input, .path = request->path};
+	struct checker checker = {.input = &input, .path = request->path, .faults = faults};
 	struct json json;
 	struct error err;
 

@@ -9,7 +9,7 @@
 
 /* Reads the file and reports its faults. False if there is an error, or a warning when `strict`. */
 bool check_file(const struct input_request *request, const struct strings *strings, bool strict,
-		bool as_json);
+		bool as_json, const struct warning_sink *faults);
 
 /* The rest is shared by the files that hold the rules. */
 
@@ -20,6 +20,7 @@ struct checker {
 	const struct model *model;     /* NULL if the types have an impossible cycle */
 	const struct input_dict *dict; /* the one being checked, or NULL */
 	const char *path;
+	const struct warning_sink *faults;
 	struct json *json; /* NULL for text */
 	uint64_t counts[SEVERITY_COUNT];
 	struct map names; /* scratch */

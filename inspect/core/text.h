@@ -4,11 +4,7 @@
 #include "common/base/buffer.h"
 #include "common/base/error.h"
 #include "common/base/string_pool.h"
-
-#define NOT_UTF8 UINT32_MAX
-
-/* Steps over one character, or over one byte that is NOT_UTF8. `**at` is not NUL. */
-uint32_t text_next_character(const char **at);
+#include "common/base/unicode.h"
 
 /*
  * `text` made safe for a terminal and for a C comment: other bytes become `\xNN`. The result is
@@ -35,6 +31,3 @@ static inline const char *text_plural(uint64_t count)
 {
 	return count == 1 ? "" : "s";
 }
-
-/* Flushes stdout. False if anything was not written; that is reported, unless a pipe closed. */
-bool text_flush(void);

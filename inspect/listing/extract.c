@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "common/base/buffer.h"
-#include "common/base/process.h"
+#include "common/base/temporary.h"
 
 static void append_image(struct buffer *out, const struct ctf_image *image)
 {
@@ -77,7 +77,7 @@ static bool replace_file(const char *path, mode_t mode, struct bytes bytes, stru
 	SCOPED char *real = realpath(path, NULL);
 	const char *target = real ? real : path;
 	SCOPED char *temporary = path_beside(target, ".ctfdump-XXXXXX");
-	const int fd = process_create_temporary(temporary);
+	const int fd = temporary_create(temporary);
 
 	if (fd < 0)
 		return error_set(err, "%s: %s", path, strerror(errno));
@@ -88,7 +88,7 @@ static bool replace_file(const char *path, mode_t mode, struct bytes bytes, stru
 		error_format(err, "%s: %s", path, strerror(errno));
 		unlink(temporary);
 	}
-	process_forget_temporary(temporary);
+	temporary_forget(temporary);
 	return ok;
 }
 

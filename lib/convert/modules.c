@@ -103,7 +103,7 @@ static bool drop_repeats(module_list *modules, struct error *err)
 }
 
 bool modules_find(module_list *modules, const char *const *operands, uint32_t count,
-		  struct error *err)
+		  const struct warning_sink *warnings, struct error *err)
 {
 	path_list folders = {0};
 	bool ok = true;
@@ -122,14 +122,14 @@ bool modules_find(module_list *modules, const char *const *operands, uint32_t co
 			ok = ok && search_folder(modules, &folders, folder, err);
 		}
 		if (ok && modules->count == before)
-			report("%s: warning: it holds no .ko files", operands[i]);
+			warn_about(warnings, ERROR_NOT_FOUND, operands[i], "it holds no .ko files");
 	}
 	vec_free(&folders);
 	ok = ok && drop_repeats(modules, err);
 	vec_sort(modules, compare_sizes);
 	if (ok && (!modules->count || module_suffix(modules->items[0].path)))
-		return error_set(
-			err, "--kernel needs the kernel itself, vmlinux, as well as any modules");
+		return error_set(err, "a kernel's archive needs the kernel itself, vmlinux, as "
+				      "well as any modules");
 	return ok;
 }
 

@@ -15,7 +15,7 @@ typedef VEC(struct module) module_list;
  * in the result, then the modules, largest first. Free the list even after a failure.
  */
 bool modules_find(module_list *modules, const char *const *operands, uint32_t count,
-		  struct error *err);
+		  const struct warning_sink *warnings, struct error *err);
 void modules_free(module_list *modules);
 
 /* The kernel takes `-` and `_` alike, and spells both `_`. The caller frees the name. */

@@ -4,22 +4,22 @@
 #define MISSING_DWARF "conversion failed due to missing debug data"
 #define NO_C "No C source to convert from"
 
-static bool is_excused(const struct convert_options *options, const char *source)
+static bool is_excused(const struct convert_request *request, const char *source)
 {
-	EACH (word, &options->excused.words)
+	EACH (word, &request->excused.words)
 		if (strcmp(path_base_name(word->text), source) == 0)
 			return true;
-	return options->allow_missing_dwarf;
+	return request->allow_missing_dwarf;
 }
 
 /* A C source of which the DWARF has no unit, or NULL. */
 static const char *undescribed_source(const struct evidence *evidence)
 {
 	EACH (file, &evidence->symtab->files) {
-		const char *name = string_text(evidence->strings, *file);
+		const char *name = string_text(&evidence->run->strings, *file);
 
 		if (is_own_c_source(name) && !map_get(&evidence->converted->sources, *file) &&
-		    !is_excused(evidence->options, name))
+		    !is_excused(evidence->request, name))
 			return name;
 	}
 	return NULL;
@@ -27,34 +27,35 @@ static const char *undescribed_source(const struct evidence *evidence)
 
 static enum verdict judge_non_c(const struct evidence *evidence, struct error *err)
 {
-	if (!evidence->settings->target.format->demands_debug_data ||
-	    evidence->options->ignore_non_c)
+	if (!evidence->run->settings.target.format->demands_debug_data ||
+	    evidence->request->ignore_non_c)
 		return VERDICT_LEAVE_ALONE;
-	if (evidence->options->force && evidence->options->allow_missing_dwarf)
+	if (evidence->request->force && evidence->request->allow_missing_dwarf)
 		return VERDICT_LEAVE_ALONE;
-	error_format(err, "%s: %s; -i leaves such a file alone", evidence->input->file.path,
-		     evidence->options->force ? MISSING_DWARF : NO_C);
+	error_describe(err, ERROR_NO_C, "%s: %s", evidence->input->file.path,
+		       evidence->request->force ? MISSING_DWARF : NO_C);
 	return VERDICT_FAIL;
 }
 
 static enum verdict judge_missing_dwarf(const struct evidence *evidence, struct error *err)
 {
 	const struct input *input = evidence->input;
-	const struct settings *settings = evidence->settings;
+	const struct settings *settings = &evidence->run->settings;
 	const bool names_sources =
 		evidence->symtab->files.count && !elf_has_debug_link(&input->elf);
 	/* An earlier run may have made the CTF and dropped the DWARF. */
 	const bool is_done = settings->strip_debug && !settings->raw &&
 			     elf_section_named(&input->elf, settings->target.format->section);
 
-	if (is_done || evidence->options->allow_missing_dwarf ||
+	if (is_done || evidence->request->allow_missing_dwarf ||
 	    (names_sources && !undescribed_source(evidence)) ||
-	    (evidence->options->ignore_non_c && !evidence->symtab->files.count))
+	    (evidence->request->ignore_non_c && !evidence->symtab->files.count))
 		return VERDICT_LEAVE_ALONE;
-	error_format(err, "%s: " MISSING_DWARF ": it has no DWARF; %s%s%s", input->file.path,
-		     input->kind == INPUT_NOTHING_TO_TELL ? "give -m if it has nothing to describe"
-							  : "compile with -g, or give --debug-file",
-		     input->search_failure.message[0] ? "; " : "", input->search_failure.message);
+	error_describe(err,
+		       input->kind == INPUT_NOTHING_TO_TELL ? ERROR_NOTHING_DESCRIBED
+							    : ERROR_NO_DWARF,
+		       "%s: " MISSING_DWARF ": it has no DWARF%s%s", input->file.path,
+		       input->search_failure.message[0] ? "; " : "", input->search_failure.message);
 	return VERDICT_FAIL;
 }
 
@@ -63,28 +64,38 @@ static enum verdict judge_dwarf(const struct evidence *evidence, struct error *e
 	const char *path = evidence->input->file.path;
 	const char *undescribed = undescribed_source(evidence);
 
-	if (undescribed && evidence->settings->target.format->demands_debug_data) {
-		error_format(err,
-			     "%s: " MISSING_DWARF
-			     ": file %s is missing debug info; compile it with -g, or give -m",
-			     path, undescribed);
+	if (undescribed && evidence->run->settings.target.format->demands_debug_data) {
+		error_describe(err, ERROR_SOURCE_LACKS_DWARF,
+			       "%s: " MISSING_DWARF ": file %s is missing debug info", path,
+			       undescribed);
 		return VERDICT_FAIL;
 	}
 	if (evidence->converted->c_units)
 		return VERDICT_WRITE;
 	if (undescribed) {
 		/* Not an error, since a C++ program also has the C library's start-up files. */
-		error_format(err, "%s: none of its DWARF is of C; compile %s with -g", path,
-			     undescribed);
-		if (evidence->options->output.strict)
+		error_format(err, "none of its DWARF is of C; compile %s with -g", undescribed);
+		if (!run_warn(evidence->run, path, err))
 			return VERDICT_FAIL;
-		report("warning: %s", err->message);
 	}
 	EACH (file, &evidence->symtab->files)
-		if (is_own_c_source(string_text(evidence->strings, *file)))
+		if (is_own_c_source(string_text(&evidence->run->strings, *file)))
 			return evidence->input->elf.header.e_type == ET_REL ? VERDICT_WRITE
 									    : VERDICT_LEAVE_ALONE;
 	return judge_non_c(evidence, err);
+}
+
+static enum verdict judge_lto(const struct evidence *evidence, struct error *err)
+{
+	const struct file *file = &evidence->input->file;
+
+	error_describe(err, ERROR_NEEDS_LINKING, "is an LTO object (%s) without code",
+		       is_elf(file->bytes) ? "GCC" : "LLVM bitcode");
+	if (!evidence->run->settings.raw)
+		return run_warn(evidence->run, file->path, err) ? VERDICT_LEAVE_ALONE
+								: VERDICT_FAIL;
+	error_prepend(err, "%s", file->path);
+	return VERDICT_FAIL;
 }
 
 enum verdict judge_input(const struct evidence *evidence, struct error *err)
@@ -97,19 +108,11 @@ enum verdict judge_input(const struct evidence *evidence, struct error *err)
 	case INPUT_DWARF_MISSING:
 		return judge_missing_dwarf(evidence, err);
 	case INPUT_LTO:
-		error_format(
-			err,
-			"%s: is an LTO object (%s) without code; run ctfconvert on the linked file",
-			evidence->input->file.path,
-			is_elf(evidence->input->file.bytes) ? "GCC" : "LLVM bitcode");
-		if (evidence->settings->raw || evidence->options->output.strict)
-			return VERDICT_FAIL;
-		report("warning: %s", err->message);
-		return VERDICT_LEAVE_ALONE;
+		return judge_lto(evidence, err);
 	default:
-		/* illumos excuses no source. NetBSD, which shares its format, does and gives -g. */
-		if (evidence->settings->target.format->demands_debug_data &&
-		    evidence->options->output.debug != DEBUG_KEEP)
+		/* illumos excuses no source. */
+		if (evidence->run->settings.target.format->demands_debug_data &&
+		    !evidence->request->allow_empty)
 			return judge_missing_dwarf(evidence, err);
 		return VERDICT_WRITE;
 	}

@@ -23,8 +23,8 @@ static bool decode_parent(struct base *base, const struct settings *settings,
 	if (!parent)
 		return error_set(err, "is itself a child, and a child cannot be built on");
 	if (settings->base_use == BASE_EXTEND && container->images.count > 1)
-		return error_set(err,
-				 "has children, which -w cannot keep; give it as an input instead");
+		return error_raise(err, ERROR_BASE_HAS_CHILDREN,
+				   "has children, which adding to it cannot keep");
 	if (settings->base_use == BASE_PARENT && parent->layout != settings->target.format->layout)
 		return error_set(
 			err,
@@ -37,7 +37,8 @@ static bool decode_parent(struct base *base, const struct settings *settings,
 }
 
 /* As with FreeBSD's tools, BASE stands for the first label, and so does one that is not there. */
-static void choose_label(struct base *base, const char *wanted, const struct strings *strings)
+static void choose_label(struct base *base, const char *wanted, const struct strings *strings,
+			 const struct warning_sink *warnings)
 {
 	const ctf_entries *labels = &base->dict.labels;
 	const struct ctf_entry *label = labels->count ? labels->items : NULL;
@@ -55,12 +56,14 @@ static void choose_label(struct base *base, const char *wanted, const struct str
 		base->limit = MIN(base->limit, label->type);
 	}
 	if (strcmp(wanted, "BASE") != 0 && strcmp(wanted, string_text(strings, base->label)) != 0)
-		report("%s: warning: it has no label '%s'; using %s", base->input->name, wanted,
-		       label ? "its first" : "all its types");
+		warn_about(warnings, ERROR_NOT_FOUND, base->input->name,
+			   "it has no label '%s'; using %s", wanted,
+			   label ? "its first" : "all its types");
 }
 
 bool base_open(struct base *base, const struct merge_input *input, const struct settings *settings,
-	       const char *label, const struct strings *strings, struct error *err)
+	       const char *label, const struct strings *strings,
+	       const struct warning_sink *warnings, struct error *err)
 {
 	*base = (struct base){.input = input};
 	if (!merge_input_open(input, settings->target.format, &base->opened, err))
@@ -72,14 +75,13 @@ bool base_open(struct base *base, const struct merge_input *input, const struct 
 	base->name = string_intern(strings, settings->parent_name ? settings->parent_name
 					    : member		  ? member
 								  : path_base_name(input->name));
-	choose_label(base, label, strings);
+	choose_label(base, label, strings, warnings);
 	if (settings->base_use == BASE_PARENT && settings->target.format->checks_parent_label &&
 	    settings->label && !label && base->label &&
 	    strcmp(settings->label, string_text(strings, base->label)) != 0)
-		return error_set(err,
-				 "%s: its label '%s' is not '%s', so it is from another build; -D "
-				 "accepts it",
-				 input->name, string_text(strings, base->label), settings->label);
+		return error_raise(err, ERROR_PARENT_LABEL,
+				   "%s: its label '%s' is not '%s', so it is from another build",
+				   input->name, string_text(strings, base->label), settings->label);
 	return true;
 }
 

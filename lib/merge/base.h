@@ -16,7 +16,8 @@ struct base {
 
 /* `label` is that of -D, or NULL. Close the base even after a failure. */
 bool base_open(struct base *base, const struct merge_input *input, const struct settings *settings,
-	       const char *label, const struct strings *strings, struct error *err);
+	       const char *label, const struct strings *strings,
+	       const struct warning_sink *warnings, struct error *err);
 void base_close(struct base *base);
 
 /* Its types alone, with their ids. */

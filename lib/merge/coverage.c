@@ -1,5 +1,6 @@
 #include "lib/merge/coverage.h"
 
+#include "common/format/format.h"
 #include "convert/converter.h"
 
 struct survey {
@@ -55,12 +56,13 @@ static void survey_dwarf(struct survey *survey, const char *path, struct team te
 	const struct input_options options = {.folders.root = SYSTEM_DEBUG_ROOT};
 	struct conversion_summary summary = {0};
 	struct losses unreported;
-	struct symtab symtab;
-	struct input input;
+	struct symtab symtab = {0};
+	struct input input = {0};
 	struct error ignored;
 
 	losses_init(&unreported, survey->strings);
-	if (input_open(&input, path, &options, survey->strings, &symtab, &ignored) &&
+	if (file_open(&input.file, path, &ignored) &&
+	    input_read_headers(&input, &options, survey->strings, &symtab, &ignored) &&
 	    elf_has_dwarf(&input.elf)) {
 		struct converter *converter =
 			converter_new(survey->strings, &unreported, team, false);
@@ -69,6 +71,7 @@ static void survey_dwarf(struct survey *survey, const char *path, struct team te
 						      .folders = &options.folders,
 						      .pointer_size =
 							      elf_target(&input.elf).pointer_size,
+						      .format = &format_c,
 						      .team = team,
 						      .sink = {note_unit, survey}};
 

@@ -144,17 +144,6 @@ bool inputs_survey(struct inputs *inputs, const char *const *paths, uint32_t cou
 	return ok && parallel_for(team, inputs->all.count, survey_input, inputs, err);
 }
 
-bool inputs_include_code(const struct inputs *inputs, const char *path)
-{
-	EACH (library, &inputs->libraries)
-		if (file_has_path(*library, path))
-			return true;
-	EACH (input, &inputs->all)
-		if (input->is_elf && input->path && paths_name_one_file(input->path, path))
-			return true;
-	return false;
-}
-
 void inputs_free(struct inputs *inputs)
 {
 	EACH (input, &inputs->all) {

@@ -38,8 +38,6 @@ struct opened_input {
 bool inputs_survey(struct inputs *inputs, const char *const *paths, uint32_t count,
 		   struct team team, struct error *err);
 void inputs_free(struct inputs *inputs);
-/* Whether `path` leads to one of the ELF files or libraries. */
-bool inputs_include_code(const struct inputs *inputs, const char *path);
 
 /* Errors name the input. Close it even after a failure. */
 bool merge_input_open(const struct merge_input *input, const struct format *preferred,

@@ -52,10 +52,9 @@ static bool load_image(void *context, uint32_t index, uint32_t number, struct er
 						 parent_of(job, image), job->source.strings, err))
 		return name_member(image, err);
 	if (dict->is_child && !dict->parent) {
-		error_format(err,
-			     "is a child of '%s', without which its types cannot be read; give "
-			     "that file with -d",
-			     string_text(job->source.strings, dict->parent_name));
+		error_describe(err, ERROR_NO_PARENT,
+			       "is a child of '%s', without which its types cannot be read",
+			       string_text(job->source.strings, dict->parent_name));
 		return name_member(image, err);
 	}
 	ctf_import(&job->source, dict, &worker->unit);
@@ -122,7 +121,7 @@ static bool load_input(void *context, uint32_t index, uint32_t worker, struct er
 			 error_wrap(err, "%s", input->name));
 
 	merge_input_close(input, &opened);
-	progress_advance(loader->request->progress, input->ctf_size);
+	progress_tell(loader->request->progress, PROGRESS_ADVANCE, input->ctf_size);
 	return ok;
 }
 
@@ -134,11 +133,11 @@ bool load_inputs(const struct load_request *request, struct error *err)
 	struct loader loader = {request, workers, count < team.size};
 
 	EACH (input, &request->inputs->all)
-		progress_expect(request->progress, input->ctf_size);
+		progress_tell(request->progress, PROGRESS_EXPECT, input->ctf_size);
 	const bool ok = parallel_for(loader.shares_inputs ? team_of_one(team.first) : team, count,
 				     load_input, &loader, err);
 
-	progress_finish(request->progress);
+	progress_tell(request->progress, PROGRESS_FINISH, 0);
 	for (uint32_t i = 0; i < team.size; i++) {
 		ctf_dict_free(&workers[i].dict);
 		unit_free(&workers[i].unit);

@@ -1,9 +1,9 @@
 /* ctfmerge's inputs to units, in parallel. */
 #pragma once
 
+#include "common/base/progress.h"
 #include "lib/merge/inputs.h"
 #include "reader/ctf/import.h"
-#include "tools/cli/progress.h"
 
 struct load_request {
 	const struct inputs *inputs;
@@ -12,7 +12,7 @@ struct load_request {
 	string_id outside_parent_name;
 	struct team team;
 	struct unit_sink sink;
-	struct progress *progress;
+	const struct progress *progress;
 };
 
 bool load_inputs(const struct load_request *request, struct error *err);

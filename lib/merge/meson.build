@@ -3,5 +3,6 @@ lib_sources += files(
   'coverage.c',
   'inputs.c',
   'loader.c',
+  'merge.c',
   'unit_map.c',
 )

@@ -54,7 +54,8 @@ bool unit_map_read(struct unit_map *map, const char *path, const struct strings 
 }
 
 bool unit_map_check_use(const struct unit_map *map, const struct merge_summary *summary,
-			const struct strings *strings, struct error *err)
+			const struct strings *strings, const struct warning_sink *warnings,
+			struct error *err)
 {
 	const struct unit_map_line *first = NULL;
 	struct map used = {0};
@@ -70,13 +71,16 @@ bool unit_map_check_use(const struct unit_map *map, const struct merge_summary *
 			first = line;
 	}
 	map_free(&used);
-	if (first && first->is_joined)
-		return error_set(err, "%s:%u: expected UNIT CHILD, but no unit is named '%s'",
-				 map->path, first->number, string_text(strings, first->unit));
-	if (first)
-		report("%s:%u: warning: no unit is named '%s'%s", map->path, first->number,
-		       string_text(strings, first->unit),
-		       unused > 1 ? ", and other lines match none either" : "");
+	if (!first)
+		return true;
+	SCOPED char *place = text_format("%s:%u", map->path, first->number);
+
+	if (first->is_joined)
+		return error_set(err, "%s: expected UNIT CHILD, but no unit is named '%s'", place,
+				 string_text(strings, first->unit));
+	warn_about(warnings, ERROR_NOT_FOUND, place, "no unit is named '%s'%s",
+		   string_text(strings, first->unit),
+		   unused > 1 ? ", and other lines match none either" : "");
 	return true;
 }
 

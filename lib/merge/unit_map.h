@@ -19,5 +19,6 @@ bool unit_map_read(struct unit_map *map, const char *path, const struct strings 
 		   struct error *err);
 /* Warns of lines that matched no unit. If such a line was a guess, that is an error. */
 bool unit_map_check_use(const struct unit_map *map, const struct merge_summary *summary,
-			const struct strings *strings, struct error *err);
+			const struct strings *strings, const struct warning_sink *warnings,
+			struct error *err);
 void unit_map_free(struct unit_map *map);

@@ -7,13 +7,6 @@
 /* Marks a child's own types, whichever bit its dialect uses. */
 #define CHILD_TYPE 0x80000000U
 
-struct ctf_entry {
-	string_id name; /* none for a slot of an unindexed table */
-	type_id type;
-};
-
-typedef VEC(struct ctf_entry) ctf_entries;
-
 struct ctf_dict {
 	const struct ctf_image *image;
 	const struct ctf_dict *parent; /* NULL unless one was given */

@@ -1,6 +1,6 @@
 /* The floor for any converter: find each entry of a file's DWARF, and do nothing with it. */
-#include "common/base/process.h"
 #include "convert/dwarf/unit_reader.h"
+#include "tools/cli/messages.h"
 
 int main(int argc, char **argv)
 {
@@ -11,7 +11,7 @@ int main(int argc, char **argv)
 	struct elf elf;
 	struct error err;
 
-	process_init("bare-scan", EXIT_FAILED);
+	process_init("bare-scan", EXIT_FAILED, NULL);
 	strings_init(&strings);
 
 	bool ok = (argc == 2 || error_set(&err, "give one file")) &&
@@ -21,6 +21,6 @@ int main(int argc, char **argv)
 	EACH (unit, &dwarf.units)
 		ok = ok && unit_reader_check(&reader, unit, &err);
 	if (!ok)
-		report("%s", err.message);
+		report_error(&err);
 	return ok ? EXIT_OK : EXIT_FAILED;
 }

@@ -63,7 +63,7 @@ class Files(harness.Case):
         self.quietly("ctfconvert", "-o", "a.o", "a.o")
         before = self.read("a.o")
         for program in ("ctfconvert", "ctfmerge"):
-            self.fails("a.o: is (the|an) input", program, "--raw", "-o", "a.o", "a.o")
+            self.fails("a.o: .* bare CTF would overwrite", program, "--raw", "-o", "a.o", "a.o")
             self.fails("is a directory", program, "--raw", "-o", ".", "a.o")
             self.fails("fifo: is a FIFO that nothing reads", program, "--raw", "-o", "fifo", "a.o")
             self.fails("no/out: .*No such file", program, "--raw", "-o", "no/out", "a.o")
@@ -71,10 +71,15 @@ class Files(harness.Case):
         self.quietly("sh", "-c", "ctfconvert --raw -o /dev/stdout a.o | cat > piped")
         self.assertEqual(self.read("piped"), self.section("a.o"))
 
-    def test_a_failure_stops_the_batch(self):
+    def test_a_batch_goes_on_after_a_failure_and_names_each(self):
         self.write("bad.o", self.read("a.o")[:300])
-        self.fails("bad.o", "ctfconvert", "-j1", "bad.o", "a.o")
-        self.assertNotIn(".ctf", self.elf("a.o").sections)
+        self.write("notes.txt", "to do")
+        for jobs in ("-j1", "-j2"):
+            self.write("b.o", self.read("a.o"))
+            said = self.call("ctfconvert", jobs, "bad.o", "notes.txt", "b.o", status=1).stderr
+            named = sorted(line.split(": ")[1] for line in said.splitlines())
+            self.assertEqual(named, ["bad.o", "notes.txt"])
+            self.assertIn(".ctf", self.elf("b.o").sections)
 
     def lint(self, file):
         lines = self.call("eu-elflint", "--gnu-ld", file, status=None).stdout.splitlines()

@@ -1,6 +1,5 @@
 #include "tools/cli/arguments.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 #include "common/base/word_file.h"
@@ -19,7 +18,11 @@ struct parser {
 	const struct command *command;
 	void *context;
 	VEC(struct option_spec) options;
-	uint32_t next;	  /* word */
+	VEC(struct pending_word {
+		const char *text;
+		uint32_t depth; /* of response files */
+	}) pending;		/* last first */
+	uint32_t nested_files;
 	bool is_finished; /* by --help or --version */
 };
 
@@ -100,13 +103,11 @@ static bool unknown_long_option(const struct parser *parser, const char *typed, 
 static bool take_option(struct parser *parser, const struct option_spec *option, const char *word,
 			const char *value, struct error *err)
 {
-	const word_list *words = &parser->arguments->words;
-
 	if (option->argument && !value) {
-		if (parser->next == words->count)
+		if (!parser->pending.count)
 			return error_set(err, "option '%s' needs a value: %s", word,
 					 option->argument);
-		value = words->items[parser->next++];
+		value = vec_pop(&parser->pending).text;
 	}
 	if (option->id > 0)
 		return parser->command->take(parser->context, option->id, value, err);
@@ -159,69 +160,47 @@ static bool parse_letters(struct parser *parser, const char *word, struct error 
 	return true;
 }
 
-static bool parse_words(struct parser *parser, struct error *err)
-{
-	struct arguments *arguments = parser->arguments;
-	bool only_operands = false;
-
-	while (parser->next < arguments->words.count && !parser->is_finished) {
-		const char *word = arguments->words.items[parser->next++];
-
-		if (only_operands || word[0] != '-' || !word[1])
-			vec_push(&arguments->operands, word);
-		else if (strcmp(word, "--") == 0)
-			only_operands = true;
-		else if (!(word[1] == '-' ? parse_long : parse_letters)(parser, word, err))
-			return false;
-	}
-	return true;
-}
-
-struct pending_word {
-	char *text;
-	uint32_t depth;
-};
-
-typedef VEC(struct pending_word) word_stack;
-
-static bool push_response_file(word_stack *stack, const char *path, uint32_t depth,
-			       struct error *err)
+static bool push_response_file(struct parser *parser, struct pending_word word, struct error *err)
 {
 	struct word_file file;
-	const bool ok = word_file_read(&file, path, WORDS_OR_PATH, err);
 
-	for (uint32_t i = file.words.count; ok && i-- > 0;)
-		vec_push(stack, {text_format("%s", file.words.items[i].text), depth});
+	if (word.depth == MAX_RESPONSE_DEPTH ||
+	    (word.depth && ++parser->nested_files > MAX_RESPONSE_FILES))
+		return error_set(err, "%s: response files nest too deeply; does one name itself?",
+				 word.text + 1);
+	const bool ok = word_file_read(&file, word.text + 1, WORDS_OR_PATH, err);
+
+	while (file.words.count) {
+		vec_push(&parser->arguments->words, vec_pop(&file.words).text);
+		vec_push(&parser->pending, {*vec_last(&parser->arguments->words), word.depth + 1});
+	}
 	word_file_free(&file);
 	return ok;
 }
 
-static bool expand_words(word_list *words, int argc, char **argv, struct error *err)
+static enum exit_status parse_words(struct parser *parser)
 {
-	word_stack stack = {0};
-	uint32_t files = 0;
-	bool ok = true;
+	bool only_operands = false;
+	struct error err;
 
-	for (int i = argc - 1; i > 0; i--)
-		vec_push(&stack, {text_format("%s", argv[i]), 0});
-	while (stack.count) {
-		const struct pending_word word = vec_pop(&stack);
+	while (parser->pending.count && !parser->is_finished) {
+		const struct pending_word pending = vec_pop(&parser->pending);
+		const char *word = pending.text;
 
-		if (!ok || word.text[0] != '@' || !word.text[1]) {
-			vec_push(words, word.text);
-			continue;
+		if (only_operands || (word[0] != '-' && word[0] != '@') || !word[1]) {
+			vec_push(&parser->arguments->operands, word);
+		} else if (strcmp(word, "--") == 0) {
+			only_operands = true;
+		} else if (word[0] == '@') {
+			if (!push_response_file(parser, pending, &err)) {
+				report_error(&err);
+				return EXIT_FAILED;
+			}
+		} else if (!(word[1] == '-' ? parse_long : parse_letters)(parser, word, &err)) {
+			return usage_error(err.message);
 		}
-		if (word.depth == MAX_RESPONSE_DEPTH ||
-		    (word.depth && ++files > MAX_RESPONSE_FILES))
-			ok = error_set(err,
-				       "%s: response files nest too deeply; does one name itself?",
-				       word.text + 1);
-		else
-			ok = push_response_file(&stack, word.text + 1, word.depth + 1, err);
-		free(word.text);
 	}
-	vec_free(&stack);
-	return ok;
+	return EXIT_OK;
 }
 
 bool arguments_parse(struct arguments *arguments, const struct command *command, void *context,
@@ -230,25 +209,18 @@ bool arguments_parse(struct arguments *arguments, const struct command *command,
 	const struct option_spec *tables[] = {command->tables[0], command->tables[1],
 					      standard_options};
 	struct parser parser = {.arguments = arguments, .command = command, .context = context};
-	struct error err;
 
 	*arguments = (struct arguments){0};
-	*status = EXIT_OK;
-	if (!expand_words(&arguments->words, argc, argv, &err)) {
-		report("%s", err.message);
-		*status = EXIT_FAILED;
-		return false;
-	}
+	for (int i = argc - 1; i > 0; i--)
+		vec_push(&parser.pending, {argv[i], 0});
 	for (size_t i = 0; i < COUNT_OF(tables); i++)
 		for (const struct option_spec *option = tables[i]; option && option->id; option++)
 			vec_push(&parser.options, *option);
-	if (!parse_words(&parser, &err))
-		*status = usage_error(err.message);
+	*status = parse_words(&parser);
 	vec_free(&parser.options);
-	if (parser.is_finished && fflush(stdout) != 0) {
-		report("standard output: %s", strerror(errno));
+	vec_free(&parser.pending);
+	if (parser.is_finished && !flush_output())
 		*status = EXIT_FAILED;
-	}
 	return *status == EXIT_OK && !parser.is_finished;
 }
 

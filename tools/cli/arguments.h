@@ -3,9 +3,9 @@
 
 #include <stdbool.h>
 
-#include "common/base/process.h"
 #include "common/base/vec.h"
 #include "common/format/format.h"
+#include "tools/cli/messages.h"
 
 struct option_spec {
 	int id; /* a letter is also the short spelling; FIRST_LONG_OPTION and up have none */
@@ -29,12 +29,13 @@ struct command {
 typedef VEC(char *) word_list;
 
 struct arguments {
-	word_list words; /* with response files expanded; owned */
+	word_list words; /* owns those of response files */
 	VEC(const char *) operands;
 };
 
 /*
- * Options and operands may be mixed, and `--` ends the options. Returns false if the program should
+ * Options and operands may be mixed, and `--` ends the options. `@FILE` in the place of either
+ * stands for the words in that file. Returns false if the program should
  * now exit with `*status`: after --help, --version, or a reported error. Free `arguments` either
  * way.
  */

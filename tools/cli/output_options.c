@@ -1,6 +1,8 @@
 #include "tools/cli/output_options.h"
 
-#include "common/base/parallel.h"
+#include "common/base/file.h"
+#include "tools/cli/loss_report.h"
+#include "tools/cli/stats.h"
 
 enum {
 	OPTION_FORMAT = FIRST_LONG_OPTION,
@@ -127,9 +129,11 @@ bool output_options_finish(struct output_options *options, struct error *err)
 	return !settings->target.format || check_dialect(options, settings->target.format, err);
 }
 
-bool output_options_settle(const struct output_options *options, struct target target,
-			   struct settings *settings, struct error *err)
+static bool settle(const void *context, struct target target, struct settings *settings,
+		   struct error *err)
 {
+	const struct output_options *options = context;
+
 	if (options->settings.target.format)
 		target.format = options->settings.target.format;
 	*settings = options->settings;
@@ -139,4 +143,34 @@ bool output_options_settle(const struct output_options *options, struct target t
 	settings->cut_enums = options->letter_s && target.format->can_cut_enums;
 	settings->use_dynsym = options->letter_s && target.format->can_follow_dynsym;
 	return check_dialect(options, target.format, err);
+}
+
+static bool review(const void *context, const char *path, const loss_list *losses,
+		   struct error *err)
+{
+	const struct output_options *options = context;
+
+	return report_losses(losses, path, options->verbose, options->strict, err);
+}
+
+static void finish(const void *context, struct run *run)
+{
+	const struct output_options *options = context;
+
+	if (options->stats)
+		stats_print(options->output && path_shares_stdout(options->output) ? stderr
+										   : stdout,
+			    run);
+}
+
+struct client output_options_client(const struct output_options *options,
+				    const struct progress *progress)
+{
+	return (struct client){.context = options,
+			       .settle = settle,
+			       .review = review,
+			       .finish = finish,
+			       .warnings = standard_error,
+			       .progress = progress,
+			       .is_strict = options->strict};
 }

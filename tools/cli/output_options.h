@@ -1,7 +1,7 @@
 /* The options that ctfconvert and ctfmerge share. */
 #pragma once
 
-#include "common/model/settings.h"
+#include "lib/run.h"
 #include "tools/cli/arguments.h"
 
 enum debug_choice { DEBUG_BY_FORMAT, DEBUG_KEEP, DEBUG_STRIP };
@@ -27,6 +27,14 @@ bool output_options_take(struct output_options *options, int id, const char *val
 /* Fails on bad usage. */
 bool output_options_finish(struct output_options *options, struct error *err);
 
-/* The settings for one output. `target.format` is the default, which --format overrides. */
-bool output_options_settle(const struct output_options *options, struct target target,
-			   struct settings *settings, struct error *err);
+/* Does as the options say, and prints what there is to tell. `progress` may be NULL. */
+struct client output_options_client(const struct output_options *options,
+				    const struct progress *progress);
+
+/* The remedies for what the writer cannot do. */
+#define OUTPUT_REMEDIES                                                                            \
+	[ERROR_TOO_MANY_TYPES] =                                                                   \
+		"use --format=freebsd or --format=gnu, or move shared types to a parent with -d",  \
+	[ERROR_TOO_MANY_MEMBERS] = "use --format=freebsd or --format=gnu",                         \
+	[ERROR_TOO_MANY_ENUMERATORS] =                                                             \
+		"use --format=freebsd or --format=gnu, or -s to cut the enum short"

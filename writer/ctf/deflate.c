@@ -7,7 +7,6 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "common/base/process.h"
 #include "common/base/vec.h"
 
 /* On a kernel's types, level 6 and its long searches save 5% of the bytes at four times the cost.
@@ -37,7 +36,7 @@ static void deflate_block(void *context, uint32_t index, uint32_t worker)
 	block->size = MIN(job->plain.size - start, (size_t)BLOCK_SIZE);
 	if (deflateInit2(&stream, LEVEL, Z_DEFLATED, -WINDOW_BITS, MEMORY_LEVEL,
 			 Z_DEFAULT_STRATEGY) != Z_OK)
-		process_out_of_memory();
+		memory_exhausted();
 	deflateTune(&stream, GOOD_LENGTH, MAX_INSERT_LENGTH, NICE_LENGTH, MAX_CHAIN);
 	if (history)
 		deflateSetDictionary(&stream, job->plain.data + start - history, (uInt)history);

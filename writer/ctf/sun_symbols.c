@@ -25,12 +25,13 @@ bool prepare_sun_symbols(struct encoder *encoder, struct error *err)
 			losses_add(encoding->request->losses, LOSS_SYMBOL, encoder->dict->unit_name,
 				   "'%s' has no place in this format without a symbol table", name);
 		else if (function && parameter_count(function) > encoding->layout->max_members)
-			return error_set(err,
-					 "%s() has %u parameters, and the %s format holds %u; "
-					 "use --format=freebsd or --format=gnu",
-					 name, parameter_count(function),
-					 encoding->layout->format->name,
-					 encoding->layout->max_members);
+			return error_raise(err,
+					   encoding->layout->word_size == 2 ? ERROR_TOO_MANY_MEMBERS
+									    : ERROR_INPUT,
+					   "%s() has %u parameters, and the %s format holds %u",
+					   name, parameter_count(function),
+					   encoding->layout->format->name,
+					   encoding->layout->max_members);
 	}
 	return true;
 }

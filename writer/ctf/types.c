@@ -57,16 +57,18 @@ static bool check_limits(const struct encoder *encoder, const struct type *type,
 	const bool is_enum = type->kind == KIND_ENUM;
 
 	if (count > layout->max_members)
-		return error_set(
-			err, "%s%s has %" PRIu32 " %s, and the %s format holds %" PRIu32 "%s%s",
-			type->kind == KIND_FUNCTION ? "a function type " : type_keyword(type),
-			type->name ? name : typedef_name(encoder, type), count,
-			is_enum			      ? "enumerators"
-			: type->kind == KIND_FUNCTION ? "parameters"
-						      : "members",
-			layout->format->name, layout->max_members,
-			layout->word_size == 2 ? "; use --format=freebsd or --format=gnu" : "",
-			layout->word_size == 2 && is_enum ? ", or -s to cut the enum short" : "");
+		return error_raise(err,
+				   layout->word_size > 2 ? ERROR_INPUT
+				   : is_enum		 ? ERROR_TOO_MANY_ENUMERATORS
+							 : ERROR_TOO_MANY_MEMBERS,
+				   "%s%s has %" PRIu32 " %s, and the %s format holds %" PRIu32,
+				   type->kind == KIND_FUNCTION ? "a function type "
+							       : type_keyword(type),
+				   type->name ? name : typedef_name(encoder, type), count,
+				   is_enum			 ? "enumerators"
+				   : type->kind == KIND_FUNCTION ? "parameters"
+								 : "members",
+				   layout->format->name, layout->max_members);
 	for (uint32_t i = count; is_enum && i < type->count; i++)
 		losses_add(losses, LOSS_ENUMERATOR, encoder->dict->unit_name,
 			   "enum %s is cut to %" PRIu32 " enumerators, without %s", name, count,
@@ -86,12 +88,10 @@ bool prepare_types(struct encoder *encoder, struct error *err)
 	const struct dict *dict = encoder->dict;
 
 	if (dict->count >= layout->child_bit)
-		return error_set(err,
-				 "%" PRIu32 " types are more than the %" PRIu32
-				 " that the %s format holds; "
-				 "use --format=freebsd or --format=gnu, or move shared types to a "
-				 "parent with -d",
-				 dict->count, layout->child_bit - 1, layout->format->name);
+		return error_raise(err, ERROR_TOO_MANY_TYPES,
+				   "%" PRIu32 " types are more than the %" PRIu32
+				   " that the %s format holds",
+				   dict->count, layout->child_bit - 1, layout->format->name);
 	for (type_id id = dict->first; id < dict->first + dict->count; id++) {
 		const struct type *type = graph_type(graph, id);
 

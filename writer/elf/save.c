@@ -4,8 +4,8 @@
  * original. Rewriting the result changes nothing.
  */
 #include "common/elf/ar.h"
-#include "writer/elf/output_file.h"
 #include "writer/elf/section_plan.h"
+#include "writer/output_file.h"
 #include "writer/writer.h"
 
 enum { MAX_FILE_ALIGNMENT = 4096 };
@@ -229,7 +229,7 @@ static bool save_elf(const struct write_request *request, struct bytes ctf, cons
 	struct bytes trailer = find_trailer(request->elf);
 	struct section_plan plan;
 	struct file_layout layout;
-	struct output_file output;
+	struct output_file output = {.is_in_memory = true};
 	bool ok;
 
 	if (is_signature(trailer)) {
@@ -239,7 +239,8 @@ static bool save_elf(const struct write_request *request, struct bytes ctf, cons
 				"%s: is a signed kernel module, and a new section would break "
 				"its signature; add CTF before signing, or write a copy",
 				path);
-		report("%s: warning: the copy is not signed, as %s was", path, request->file->path);
+		warn_about(request->warnings, ERROR_INPUT, path,
+			   "the copy is not signed, as %s was", request->file->path);
 		trailer = (struct bytes){0};
 	}
 	plan_sections(&plan, request->elf, request->settings, ctf);
@@ -247,11 +248,14 @@ static bool save_elf(const struct write_request *request, struct bytes ctf, cons
 	if (!request->elf->is_64 && layout.table_offset > UINT32_MAX)
 		ok = error_set(err, "%s: would be too large for 32-bit ELF", path);
 	else
-		ok = output_open(&output, path, request->file, err);
+		ok = request->into || output_open(&output, path, request->file, err);
 	if (ok) {
 		output.is_build_product = request->elf->header.e_type == ET_REL;
 		write_elf(&output, &plan, &layout, trailer);
-		ok = output_finish(&output, err);
+		if (request->into)
+			*request->into = output.pending;
+		else
+			ok = output_finish(&output, err);
 	}
 	vec_free(&layout.moved);
 	vec_free(&layout.views);
@@ -280,8 +284,9 @@ bool writer_save(const struct write_request *request, struct bytes ctf, const ch
 	if (!request->settings->raw)
 		return save_elf(request, ctf, path, err);
 	if (holds_code(path))
-		return error_set(
-			err, "%s: is an ELF file or a library, which --raw would overwrite", path);
+		return error_set(err,
+				 "%s: is an ELF file or a library, which bare CTF would overwrite",
+				 path);
 	if (!output_open(&output, path, NULL, err))
 		return false;
 	output.is_build_product = true;
@@ -291,12 +296,5 @@ bool writer_save(const struct write_request *request, struct bytes ctf, const ch
 
 bool writer_copy(const struct file *file, const char *path, struct error *err)
 {
-	struct output_file output;
-
-	if (file_has_path(file, path))
-		return true;
-	if (!output_open(&output, path, file, err))
-		return false;
-	output_write(&output, file->bytes);
-	return output_finish(&output, err);
+	return file_has_path(file, path) || output_save(path, file->bytes, file, err);
 }

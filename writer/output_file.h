@@ -16,11 +16,13 @@ struct output_file {
 	bool is_build_product; /* may be set after opening: see replace_target() */
 	uint64_t size;
 	struct buffer pending;
+	bool is_in_memory; /* all goes to `pending`; such an output is neither opened nor finished
+			    */
 };
 
 /*
- * An existing target keeps its mode and, if we may set it, its owner. A new one takes the mode of
- * `source`, which may be NULL. After success, always call output_finish().
+ * An existing target keeps its mode and, as far as we may, its owner and group. A new one takes the
+ * mode of `source`, which may be NULL. After success, always call output_finish().
  */
 bool output_open(struct output_file *output, const char *path, const struct file *source,
 		 struct error *err);
@@ -30,3 +32,7 @@ void output_write(struct output_file *output, struct bytes bytes);
 void output_pad_to(struct output_file *output, uint64_t offset);
 
 bool output_finish(struct output_file *output, struct error *err);
+
+/* All three steps. */
+bool output_save(const char *path, struct bytes bytes, const struct file *source,
+		 struct error *err);

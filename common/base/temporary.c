@@ -1,21 +1,16 @@
-#include "common/base/process.h"
+#include "common/base/temporary.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "common/base/parallel.h"
 #include "common/base/vec.h"
 
-static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGXCPU};
-
-static const char *program_name = "ctfkit";
-static int exit_status_on_failure = EXIT_FAILED;
+static bool wants_handlers;
 
 /* A spin lock, since a signal handler takes it. Its holder always has signals blocked. */
 static atomic_flag temporaries_busy = ATOMIC_FLAG_INIT;
@@ -64,37 +59,45 @@ static void die_of(int number)
 	_exit(128 + number); /* process 1 of a container does not die of its own signal */
 }
 
-void process_init(const char *name, int failure_status)
+static bool is_fatal(int number)
 {
-	struct sigaction action = {.sa_handler = die_of};
+	static const int others[] = {
+		SIGCHLD, SIGCONT, SIGTSTP, SIGTTIN, SIGTTOU, SIGURG, SIGWINCH,
+#ifdef SIGINFO
+		SIGINFO,
+#endif
+	};
 
-	memory_init();
-	program_name = name;
-	exit_status_on_failure = failure_status;
+	for (size_t i = 0; i < COUNT_OF(others); i++)
+		if (others[i] == number)
+			return false;
+	return true;
+}
+
+/* A signal that is ignored, or that a sanitizer or a profiler handles, is left as it is. */
+static void install_handlers(void)
+{
+	struct sigaction action = {.sa_handler = die_of}, inherited;
+
 	sigfillset(&action.sa_mask);
-	for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
-		struct sigaction inherited;
-
-		if (sigaction(fatal_signals[i], NULL, &inherited) == 0 &&
-		    inherited.sa_handler != SIG_IGN)
-			sigaction(fatal_signals[i], &action, NULL);
-	}
-	signal(SIGXFSZ, SIG_IGN); /* a file size limit becomes an ordinary failed write */
+	for (int number = 1; number <= SIGRTMAX; number++)
+		if (is_fatal(number) && sigaction(number, NULL, &inherited) == 0 &&
+		    inherited.sa_handler == SIG_DFL)
+			sigaction(number, &action, NULL);
+	wants_handlers = false;
 }
 
-const char *process_name(void)
+void temporaries_guard(void)
 {
-	return program_name;
+	wants_handlers = true;
 }
 
-void process_out_of_memory(void)
+void temporaries_abandon(void)
 {
 	sigset_t saved;
 
 	lock_temporaries(&saved);
 	remove_temporaries();
-	fprintf(stderr, "%s: out of memory\n", program_name);
-	_exit(exit_status_on_failure);
 }
 
 static const char **find_temporary(const char *path)
@@ -105,11 +108,13 @@ static const char **find_temporary(const char *path)
 	return NULL;
 }
 
-int process_create_temporary(char *path)
+int temporary_create(char *path)
 {
 	sigset_t saved;
 
 	lock_temporaries(&saved);
+	if (wants_handlers)
+		install_handlers();
 	const char **slot = find_temporary(NULL);
 	const int fd = slot ? mkstemp(path) : -1;
 	const int cause = slot ? errno : EMFILE;
@@ -121,7 +126,7 @@ int process_create_temporary(char *path)
 	return fd;
 }
 
-void process_forget_temporary(const char *path)
+void temporary_forget(const char *path)
 {
 	sigset_t saved;
 
@@ -131,12 +136,4 @@ void process_forget_temporary(const char *path)
 	if (slot)
 		*slot = NULL;
 	unlock_temporaries(&saved);
-}
-
-double process_seconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }

@@ -1,4 +1,4 @@
-#include "writer/elf/output_file.h"
+#include "writer/output_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/base/process.h"
+#include "common/base/temporary.h"
 #include "common/base/vec.h"
 
 enum { MAX_LINKS = 40, SMALL_WRITE = 1 << 16, CHUNK = 1 << 23 };
@@ -57,9 +57,11 @@ static mode_t choose_mode(const struct output_file *output, const struct stat *e
 		umask(mask);
 		return (output->source ? output->source->mode & 0777 : 0666) & ~mask;
 	}
-	if (fchown(output->fd, existing->st_uid, existing->st_gid) != 0)
-		return existing->st_mode & 01777;
-	return existing->st_mode & 07777;
+	/* A set-id bit goes with the id that could not be kept. */
+	if (fchown(output->fd, existing->st_uid, existing->st_gid) == 0)
+		return existing->st_mode & 07777;
+	return existing->st_mode &
+	       (fchown(output->fd, (uid_t)-1, existing->st_gid) == 0 ? 03777 : 01777);
 }
 
 /* The path may have been given to another file since it was mapped. */
@@ -88,10 +90,10 @@ bool output_open(struct output_file *output, const char *path, const struct file
 		return open_stream(output, &status, err);
 	output->target = follow_links(path);
 	output->temporary = path_beside(output->target, ".ctfkit-XXXXXX");
-	output->fd = process_create_temporary(output->temporary);
+	output->fd = temporary_create(output->temporary);
 	if (output->fd < 0) {
-		error_format(err, "%s: cannot create a file in its folder: %s", path,
-			     strerror(errno));
+		error_describe(err, ERROR_SYSTEM, "%s: cannot create a file in its folder: %s",
+			       path, strerror(errno));
 		free(output->target);
 		free(output->temporary);
 		return false;
@@ -152,8 +154,10 @@ static void flush(struct output_file *output)
 void output_write(struct output_file *output, struct bytes bytes)
 {
 	output->size += bytes.size;
-	if (bytes.size < SMALL_WRITE)
+	if (bytes.size < SMALL_WRITE || output->is_in_memory)
 		buffer_append(&output->pending, bytes.data, bytes.size);
+	if (output->is_in_memory)
+		return;
 	if (bytes.size >= SMALL_WRITE || output->pending.size >= SMALL_WRITE)
 		flush(output);
 	if (bytes.size >= SMALL_WRITE)
@@ -199,13 +203,23 @@ bool output_finish(struct output_file *output, struct error *err)
 			output->cause = errno;
 		if (output->cause)
 			unlink(output->temporary);
-		process_forget_temporary(output->temporary);
+		temporary_forget(output->temporary);
 	}
 	free(output->target);
 	free(output->temporary);
 	buffer_free(&output->pending);
 	if (output->cause)
-		return error_set(err, "%s: cannot be written: %s", output->path,
-				 strerror(output->cause));
+		return error_raise(err, ERROR_SYSTEM, "%s: cannot be written: %s", output->path,
+				   strerror(output->cause));
 	return true;
+}
+
+bool output_save(const char *path, struct bytes bytes, const struct file *source, struct error *err)
+{
+	struct output_file output;
+
+	if (!output_open(&output, path, source, err))
+		return false;
+	output_write(&output, bytes);
+	return output_finish(&output, err);
 }

@@ -1,0 +1,11 @@
+#include "common/base/progress.h"
+
+#include <time.h>
+
+double progress_seconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}

@@ -1,0 +1,51 @@
+#include "common/elf/ar.h"
+#include "lib/convert/builtin_ranges.h"
+#include "lib/convert/job.h"
+#include "lib/convert/modules.h"
+
+bool convert_path(const struct convert_request *request, const char *path, const char *output,
+		  struct team team, struct error *err)
+{
+	struct file file;
+
+	if (!file_open(&file, path, err))
+		return false;
+	const struct source source = {.path = path, .opened = &file};
+	const struct job_request job = {.convert = request,
+					.sources = &source,
+					.source_count = 1,
+					.output = output,
+					.team = team};
+	const bool ok = is_ar(file.bytes) ? convert_library(request, &file, output, team, err)
+					  : job_run(&job, err);
+
+	file_close(&file);
+	return ok;
+}
+
+bool convert_kernel(const struct convert_request *request, const char *const *operands,
+		    uint32_t count, const char *builtin_ranges, const char *output,
+		    struct team team, struct error *err)
+{
+	module_list modules;
+	bool ok = modules_find(&modules, operands, count, &request->client->warnings, err);
+	SCOPED struct source *sources = NEW(struct source, modules.count);
+	SCOPED char *found = ok && !builtin_ranges
+				     ? builtin_ranges_find(modules.items[0].path, operands, count)
+				     : NULL;
+	const struct job_request job = {.convert = request,
+					.sources = sources,
+					.source_count = modules.count,
+					.is_joint = true,
+					.builtin_ranges = builtin_ranges ? builtin_ranges : found,
+					.output = output,
+					.team = team};
+
+	for (uint32_t i = 0; i < modules.count; i++)
+		sources[i] = (struct source){.path = modules.items[i].path,
+					     .child = modules.items[i].name,
+					     .size = modules.items[i].size};
+	ok = ok && job_run(&job, err);
+	modules_free(&modules);
+	return ok;
+}

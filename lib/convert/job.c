@@ -1,0 +1,194 @@
+#include "lib/convert/job.h"
+
+#include "lib/convert/builtin_ranges.h"
+#include "lib/convert/verdict.h"
+
+struct job {
+	const struct job_request *request;
+	struct run run;
+	struct input first;
+	struct image *images; /* one for each source */
+	struct converter *converter;
+	struct merger *merger;
+};
+
+struct image_sink {
+	struct merger *merger;
+	uint32_t image;
+};
+
+static bool merge_unit(void *context, struct unit *unit, uint32_t worker, struct error *err)
+{
+	const struct image_sink *sink = context;
+
+	return merger_add(sink->merger, sink->image, unit, worker, err);
+}
+
+static bool open_source(struct job *job, uint32_t index, struct input *input, struct error *err)
+{
+	const struct source *source = &job->request->sources[index];
+
+	*input = (struct input){0};
+	if (source->opened) {
+		input->file = *source->opened;
+		*source->opened = (struct file){0};
+	} else if (!file_open(&input->file, source->path, err)) {
+		return false;
+	}
+	if (job->request->convert->is_raw && file_has_path(&input->file, job->run.output))
+		return error_set(err, "%s: is %s input, which bare CTF would overwrite",
+				 job->run.output, job->request->source_count > 1 ? "an" : "the");
+	if (!input_read_headers(input, &job->request->convert->input, &job->run.strings,
+				&job->images[index].symtab, err))
+		return false;
+	if (input->separate.file.path && file_has_path(&input->separate.file, job->run.output))
+		return error_set(err, "%s: is the debug file, which must not change",
+				 job->run.output);
+	if (input->elf.header.e_machine != job->first.elf.header.e_machine ||
+	    input->elf.is_64 != job->first.elf.is_64)
+		return error_set(err, "%s: is for another machine than %s", input->file.path,
+				 job->first.file.path);
+	return true;
+}
+
+static enum verdict read_image(struct job *job, const struct input *input, uint32_t image,
+			       struct team team, struct error *err)
+{
+	const struct convert_request *request = job->request->convert;
+	struct image_sink sink = {job->merger, image};
+	struct conversion_summary converted = {0};
+	const struct conversion conversion = {
+		.input = input,
+		.symtab = &job->images[image].symtab,
+		.folders = &request->input.folders,
+		.pointer_size = job->run.settings.target.pointer_size,
+		.format = job->run.settings.target.format,
+		.team = team,
+		.sink = {merge_unit, &sink},
+		.progress = job->request->is_joint ? NULL : request->client->progress};
+	const struct evidence evidence = {request, &job->run, input, conversion.symtab, &converted};
+	enum verdict verdict = VERDICT_FAIL;
+
+	if (input->kind != INPUT_DWARF ||
+	    convert_file(job->converter, &conversion, &converted, err))
+		verdict = judge_input(&evidence, err);
+	job->run.stats.bytes_in += converted.dwarf_size;
+	job->run.stats.other_units += converted.other_units;
+	map_free(&converted.sources);
+	return verdict;
+}
+
+static bool read_other_source(void *context, uint32_t index, uint32_t worker, struct error *err)
+{
+	struct job *job = context;
+	const uint32_t image = index + 1;
+	struct input input;
+	const bool ok = open_source(job, image, &input, err) &&
+			read_image(job, &input, image, team_of_one(worker), err) != VERDICT_FAIL;
+
+	input_close(&input);
+	progress_tell(job->run.client->progress, PROGRESS_ADVANCE,
+		      job->request->sources[image].size);
+	return ok;
+}
+
+static enum verdict read_sources(struct job *job, struct error *err)
+{
+	const struct job_request *request = job->request;
+	struct run *run = &job->run;
+
+	job->converter = converter_new(&run->strings, &run->losses, run->team,
+				       request->convert->use_libdwarf);
+	for (uint32_t i = 0; i < request->source_count; i++) {
+		if (request->sources[i].child)
+			job->images[i].child =
+				string_intern(&run->strings, request->sources[i].child);
+		progress_tell(run->client->progress, PROGRESS_EXPECT,
+			      i ? request->sources[i].size : 0);
+	}
+	enum verdict verdict = read_image(job, &job->first, 0, run->team, err);
+
+	if (verdict != VERDICT_FAIL &&
+	    !parallel_for(run->team, request->source_count - 1, read_other_source, job, err))
+		verdict = VERDICT_FAIL;
+	converter_free(job->converter);
+	progress_tell(run->client->progress, PROGRESS_FINISH, 0);
+	run_lap(run, STAGE_READ);
+	return verdict;
+}
+
+static enum verdict read_and_merge(struct job *job, struct error *err)
+{
+	struct run *run = &job->run;
+	struct merge_request request = run_merge_request(run);
+
+	request.images = job->images;
+	request.image_count = job->request->source_count;
+	job->merger = merger_new(&request);
+	enum verdict verdict = read_sources(job, err);
+
+	if (verdict != VERDICT_FAIL &&
+	    !merger_finish(job->merger, &run->family, &run->merged, err)) {
+		error_prepend(err, "%s", job->first.file.path);
+		verdict = VERDICT_FAIL;
+	}
+	merger_free(job->merger);
+	run_lap(run, STAGE_MERGE);
+	return verdict;
+}
+
+static bool write_output(struct job *job, enum verdict verdict, struct error *err)
+{
+	struct run *run = &job->run;
+	struct write_request request = run_write_request(run);
+
+	if (verdict == VERDICT_LEAVE_ALONE && !run->settings.raw) {
+		if (!job->request->into && !writer_copy(&job->first.file, run->output, err))
+			return false;
+		run->client->finish(run->client->context, run);
+		return true;
+	}
+	request.file = &job->first.file;
+	request.elf = job->request->is_joint ? NULL : &job->first.elf;
+	request.into = job->request->into;
+	/* One compiled object's dictionary will only be merged. */
+	run->settings.no_compress |=
+		job->first.elf.header.e_type == ET_REL && run->merged.units <= 1;
+	return run_write(run, &request, job->first.file.path, err);
+}
+
+static bool convert(struct job *job, struct error *err)
+{
+	const struct job_request *request = job->request;
+	const struct input *first = &job->first;
+
+	if (!open_source(job, 0, &job->first, err))
+		return false;
+	if (!run_settle(&job->run, input_target(first, request->convert->is_raw), err))
+		return error_wrap(err, "%s", first->file.path);
+	if (request->builtin_ranges &&
+	    !builtin_ranges_read(&job->images[0].builtins, request->builtin_ranges,
+				 first->separate.file.path ? &first->separate.elf : &first->elf,
+				 &job->run.strings, err))
+		return false;
+	run_lap(&job->run, STAGE_OPEN);
+	const enum verdict verdict = read_and_merge(job, err);
+
+	return verdict != VERDICT_FAIL && write_output(job, verdict, err);
+}
+
+bool job_run(const struct job_request *request, struct error *err)
+{
+	SCOPED struct image *images = NEW(struct image, request->source_count);
+	struct job job = {.request = request, .images = images};
+
+	run_begin(&job.run, request->convert->client, request->team, request->output);
+	const bool ok = convert(&job, err);
+
+	input_close(&job.first);
+	for (uint32_t i = 0; i < request->source_count; i++)
+		symtab_free(&images[i].symtab);
+	vec_free(&images[0].builtins);
+	run_end(&job.run);
+	return ok;
+}

@@ -1,0 +1,29 @@
+/* The making of one output from one or more ELF files. */
+#pragma once
+
+#include "lib/convert/convert.h"
+
+struct source {
+	const char *path;
+	struct file *opened; /* if set, the job takes this in place of opening the path */
+	const char *child;   /* the dictionary that all its units go to, or NULL */
+	uint64_t size;	     /* for progress */
+};
+
+struct job_request {
+	const struct convert_request *convert;
+	/* The first has many units for the team to share; each of the rest is one worker's. */
+	const struct source *sources;
+	uint32_t source_count;
+	bool is_joint; /* the output is for all sources together, and follows no one symbol table */
+	const char *builtin_ranges;
+	const char *output;
+	struct buffer *into; /* if set, it takes the file that would be written, if any */
+	struct team team;
+};
+
+bool job_run(const struct job_request *request, struct error *err);
+
+/* Converts each member of `library`, or for a raw output all of them together. */
+bool convert_library(const struct convert_request *request, const struct file *library,
+		     const char *output, struct team team, struct error *err);

@@ -1,0 +1,284 @@
+#include "lib/merge/merge.h"
+
+#include "common/elf/elf_symbols.h"
+#include "lib/merge/base.h"
+#include "lib/merge/coverage.h"
+#include "lib/merge/loader.h"
+#include "lib/merge/unit_map.h"
+
+struct job {
+	const struct link_request *request;
+	struct run run;
+	struct file file; /* the output, unless it is raw */
+	struct elf elf;
+	struct image image;
+	struct inputs inputs, base_input;
+	struct base base;
+	struct unit_map unit_map;
+};
+
+static bool open_output(struct job *job, struct error *err)
+{
+	const char *path = job->request->output;
+	const struct strings *strings = &job->run.strings;
+	const struct elf *elf = &job->elf;
+
+	if (!file_open(&job->file, path, err)) {
+		err->code = ERROR_NO_OUTPUT;
+		return false;
+	}
+	if (is_ctf(job->file.bytes))
+		return error_raise(err, ERROR_OUTPUT_IS_BARE, "%s: is bare CTF, not ELF", path);
+	return (elf_open(&job->elf, job->file.bytes, err) &&
+		elf_read_symtab(elf, elf_section_typed(elf, SHT_SYMTAB), strings,
+				&job->image.symtab, err) &&
+		elf_add_dynamic_symbols(elf, strings, &job->image.symtab, err)) ||
+	       error_wrap(err, "%s", path);
+}
+
+static bool survey(struct job *job, struct error *err)
+{
+	const struct link_request *request = job->request;
+	struct target target = job->file.path
+				       ? elf_target(&job->elf)
+				       : (struct target){.format = format_of_system(ELFOSABI_NONE)};
+
+	job->inputs =
+		(struct inputs){.strings = &job->run.strings,
+				.preferred = request->format ? request->format : target.format};
+	job->base_input = job->inputs;
+	if (!inputs_survey(&job->inputs, request->input_count ? request->inputs : &request->output,
+			   MAX(request->input_count, 1U), request->team, err) ||
+	    !inputs_survey(&job->base_input, &request->base, request->base ? 1 : 0, request->team,
+			   err) ||
+	    !inputs_agree(&job->inputs, request->output, &target, err))
+		return false;
+	struct target base_target = target;
+
+	if (request->base && (job->base_input.libraries.count || job->base_input.all.count != 1))
+		return error_set(err, "%s: is a static library, not one file with CTF",
+				 request->base);
+	if (!inputs_agree(&job->base_input, request->output, &base_target, err))
+		return false;
+	if (request->base_use == BASE_PARENT && paths_name_one_file(request->base, request->output))
+		return error_set(err, "%s: is the parent, which must not change", request->output);
+	if (request->base_use == BASE_PARENT)
+		target.format = base_target.format;
+	return run_settle(&job->run, target, err);
+}
+
+/* Sets `*has_work` unless the output should be left as it is. */
+static bool check_for_ctf(struct job *job, bool *has_work, struct error *err)
+{
+	const struct link_request *request = job->request;
+	const struct warning_sink *warnings = &request->client->warnings;
+	const bool is_demanding =
+		job->run.settings.target.format->demands_debug_data || request->require_ctf;
+	const struct merge_input *lacking = NULL;
+	uint32_t lacking_count = 0;
+
+	EACH (input, &job->inputs.all) {
+		job->run.stats.bytes_in += input->ctf_size;
+		lacking_count += input->lacks_ctf;
+		if (input->lacks_ctf && !lacking)
+			lacking = input;
+	}
+	const bool has_ctf = job->run.stats.bytes_in;
+
+	*has_work = has_ctf || request->is_raw;
+	if (request->allow_missing_ctf)
+		return true;
+	if (!has_ctf && !lacking && (request->is_raw || !request->input_count))
+		return error_raise(err, ERROR_NO_CTF, "%s: " NO_CTF_MESSAGE,
+				   job->inputs.all.count ? job->inputs.all.items[0].name
+							 : request->inputs[0]);
+	if (lacking && (is_demanding || request->client->is_strict || !has_ctf))
+		return error_raise(err, ERROR_INPUT_LACKS_CTF, "%s: " NO_CTF_MESSAGE,
+				   lacking->name);
+	if (lacking_count > 1)
+		warn_about(warnings, ERROR_INPUT_LACKS_CTF, lacking->name,
+			   "it and %u other C inputs have no CTF", lacking_count - 1);
+	else if (lacking)
+		warn_about(warnings, ERROR_INPUT_LACKS_CTF, lacking->name, "it has no CTF");
+	else if (!has_ctf && !is_demanding)
+		warn_about(warnings, ERROR_NO_C, request->output,
+			   "no input is C or has CTF, so it is left alone");
+	return true;
+}
+
+static bool merge_unit(void *merger, struct unit *unit, uint32_t worker, struct error *err)
+{
+	return merger_add(merger, 0, unit, worker, err);
+}
+
+static bool add_base(struct job *job, struct merger *merger, struct error *err)
+{
+	struct unit unit = {0};
+
+	if (!job->request->base)
+		return true;
+	base_as_unit(&job->base, &job->run.strings, &unit);
+	const bool ok = merge_unit(merger, &unit, job->run.team.first, err);
+
+	unit_free(&unit);
+	return ok || error_wrap(err, "%s", job->request->base);
+}
+
+static bool merge(struct job *job, struct error *err)
+{
+	struct run *run = &job->run;
+	struct merge_request request = run_merge_request(run);
+
+	request.images = &job->image;
+	request.image_count = 1;
+	request.unit_children = job->request->unit_map ? &job->unit_map.children : NULL;
+	request.base_limit = job->base.limit;
+	struct merger *merger = merger_new(&request);
+	const struct load_request load = {.inputs = &job->inputs,
+					  .losses = &run->losses,
+					  .outside_parent =
+						  job->request->base ? &job->base.dict : NULL,
+					  .outside_parent_name = job->base.name,
+					  .team = run->team,
+					  .sink = {merge_unit, merger},
+					  .progress = run->client->progress};
+	bool ok = add_base(job, merger, err) && load_inputs(&load, err);
+
+	run_lap(run, STAGE_READ);
+	ok = ok && (merger_finish(merger, &run->family, &run->merged, err) ||
+		    error_wrap(err, "%s", run->output));
+	merger_free(merger);
+	run_lap(run, STAGE_MERGE);
+	return ok && unit_map_check_use(&job->unit_map, &run->merged, &run->strings,
+					&run->client->warnings, err);
+}
+
+/* What the linker joined lacks the units that it compiled itself, with LTO. */
+static bool check_coverage(const struct job *job, struct error *err)
+{
+	const struct run *run = &job->run;
+	struct coverage_gap gap;
+
+	if (job->request->input_count || job->request->allow_missing_ctf)
+		return true;
+	find_coverage_gap(run->output, &run->family, &run->merged, &run->strings, run->team, &gap);
+	if (!gap.count)
+		return true;
+	error_describe(err, ERROR_UNCONVERTED_UNITS, "%s%s DWARF but no CTF, as after LTO",
+		       string_text(&run->strings, gap.first),
+		       gap.count > 1 ? " and other units have" : " has");
+	return job->request->require_ctf ? error_wrap(err, "%s", run->output)
+					 : run_warn(run, run->output, err);
+}
+
+static struct write_request write_request_of(struct job *job)
+{
+	struct write_request request = run_write_request(&job->run);
+
+	request.file = job->file.path ? &job->file : NULL;
+	request.elf = job->file.path ? &job->elf : NULL;
+	request.base_name = job->base.name;
+	request.base_label = job->base.label;
+	request.base_labels = job->request->base_use == BASE_EXTEND ? &job->base.dict.labels : NULL;
+	return request;
+}
+
+static bool run_merge(struct job *job, struct error *err)
+{
+	const struct link_request *request = job->request;
+	struct run *run = &job->run;
+	bool has_work;
+
+	if ((!request->is_raw && !open_output(job, err)) || !survey(job, err) ||
+	    !check_for_ctf(job, &has_work, err))
+		return false;
+	if (request->unit_map &&
+	    !unit_map_read(&job->unit_map, request->unit_map, &run->strings, err))
+		return false;
+	if (request->base &&
+	    !base_open(&job->base, job->base_input.all.items, &run->settings, request->base_label,
+		       &run->strings, &run->client->warnings, err))
+		return false;
+	run_lap(run, STAGE_OPEN);
+	const struct write_request write = write_request_of(job);
+
+	return !has_work || (merge(job, err) && check_coverage(job, err) &&
+			     run_write(run, &write, run->output, err));
+}
+
+/* The bytes are copied as they are, so the two files should be alike. */
+static bool check_copy(struct job *job, const struct ctf_container *source, const char *path,
+		       struct error *err)
+{
+	const struct format *format = job->request->format;
+	const char *output = job->request->output;
+	struct symtab symtab;
+
+	if (format && strcmp(format->section, source->target.format->section) != 0)
+		return error_raise(err, ERROR_CANNOT_COPY,
+				   "%s: is in the %s format, and a copy does not translate", path,
+				   source->target.format->name);
+	if (source->is_elf && source->elf.is_64 != job->elf.is_64)
+		return error_set(err, "the data models of %s and %s differ", path, output);
+	if (!source->is_elf || source->target.format->names_symbols)
+		return true;
+	if (!elf_read_symtab(&source->elf, elf_fullest_symtab(&source->elf), &job->run.strings,
+			     &symtab, err))
+		return error_wrap(err, "%s", path);
+	if (!symtab_same_slots(&symtab, &job->image.symtab))
+		warn_about(&job->run.client->warnings, ERROR_CANNOT_COPY, output,
+			   "its symbols are not those of %s, so they get the wrong types", path);
+	symtab_free(&symtab);
+	return true;
+}
+
+static bool run_copy(struct job *job, struct error *err)
+{
+	const struct link_request *request = job->request;
+	char *path = (char *)request->inputs[0];
+	const struct merge_input source = {.name = path, .path = path};
+	struct opened_input opened = {0};
+	const struct ctf_container *container = &opened.container;
+	bool ok = open_output(job, err) &&
+		  merge_input_open(&source,
+				   request->format ? request->format : elf_target(&job->elf).format,
+				   &opened, err) &&
+		  (container->bytes.size || error_set(err, "%s: " NO_CTF_MESSAGE, path)) &&
+		  (ctf_container_split(&opened.container, err) || error_wrap(err, "%s", path)) &&
+		  check_copy(job, container, path, err) &&
+		  run_settle(&job->run, container->target, err);
+	const struct write_request write = write_request_of(job);
+
+	ok = ok && writer_save(&write, container->bytes, request->output, err);
+	merge_input_close(&source, &opened);
+	return ok;
+}
+
+static bool run_job(const struct link_request *request, bool (*work)(struct job *, struct error *),
+		    struct error *err)
+{
+	struct job job = {.request = request};
+
+	run_begin(&job.run, request->client, request->team, request->output);
+	const bool ok = work(&job, err);
+
+	unit_map_free(&job.unit_map);
+	base_close(&job.base);
+	inputs_free(&job.base_input);
+	inputs_free(&job.inputs);
+	symtab_free(&job.image.symtab);
+	elf_close(&job.elf);
+	file_close(&job.file);
+	run_end(&job.run);
+	return ok;
+}
+
+bool link_merge(const struct link_request *request, struct error *err)
+{
+	return run_job(request, run_merge, err);
+}
+
+bool link_copy(const struct link_request *request, struct error *err)
+{
+	return run_job(request, run_copy, err);
+}
