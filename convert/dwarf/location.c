@@ -33,6 +33,13 @@ static bool read_operand(struct unit_context *context, uint8_t operation, struct
 	return true;
 }
 
+/* A constant, or a global that lives in a register, as Linux's stack pointer does. */
+static bool is_without_storage(uint8_t operation)
+{
+	return operation == DW_OP_stack_value || operation == DW_OP_implicit_value ||
+	       operation == DW_OP_regx || (operation >= DW_OP_reg0 && operation <= DW_OP_reg31);
+}
+
 /* Only sums of constants lead to static storage, so two places on the stack are enough. */
 static enum place evaluate(struct unit_context *context, const struct attribute *attribute,
 			   uint64_t *address)
@@ -57,7 +64,7 @@ static enum place evaluate(struct unit_context *context, const struct attribute 
 		else if (depth && (operation == DW_OP_form_tls_address ||
 				   operation == DW_OP_GNU_push_tls_address))
 			place = PLACE_THREAD;
-		else if (operation == DW_OP_stack_value || operation == DW_OP_implicit_value)
+		else if (is_without_storage(operation))
 			return PLACE_NONE;
 		else if (operation == DW_OP_piece || operation == DW_OP_bit_piece ||
 			 operation == DW_OP_deref_size || operation == DW_OP_deref)
