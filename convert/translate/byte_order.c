@@ -102,6 +102,14 @@ void mend_byte_order(struct translator *translator)
 				   "bytes",
 				   translator_text(translator, symbol->name));
 	}
+	/* Each of these was replaced or left out, and a slice of bytes would be an error. */
+	for (type_id id = 1; id < count; id++) {
+		struct type *type = graph_type(graph, id);
+
+		if (type->kind == KIND_SLICE &&
+		    (scalar_of(translator, type->ref)->flags & TYPE_REVERSED))
+			*type = (struct type){0};
+	}
 	for (type_id id = 1; id < count; id++) {
 		struct type type = *graph_type(graph, id);
 
