@@ -132,21 +132,39 @@ static bool is_function_or_data(uint8_t type)
 	       type == TYPE_IFUNC;
 }
 
+/* Clang's constructor may be stripped, and a link without the runtime may drop its names. */
+static bool is_sign_of_asan(const char *name)
+{
+	if (name[0] == 'a')
+		return strcmp(name, "asan.module_ctor") == 0;
+	return name[0] == '_' &&
+	       (strcmp(name, "__asan_register_globals") == 0 || strcmp(name, "__asan_init") == 0);
+}
+
+static void find_thread_data(const struct elf *elf, struct symtab *symtab)
+{
+	EACH (section, &elf->sections) {
+		if (elf->header.e_type == ET_REL || !(section->header.sh_flags & SHF_TLS))
+			continue;
+		if (!symtab->thread_end)
+			symtab->thread_start = section->header.sh_addr;
+		symtab->thread_end = section->header.sh_addr + section->header.sh_size;
+	}
+}
+
 bool elf_read_symtab(const struct elf *elf, const struct elf_section *section,
 		     const struct strings *strings, struct symtab *symtab, struct error *err)
 {
 	struct elf_symbols table;
 
 	*symtab = (struct symtab){.is_present = section};
+	find_thread_data(elf, symtab);
 	elf_symbols_open(&table, elf, section);
 	for (uint32_t index = 1; index < table.count; index++) {
 		const struct elf_symbol symbol = elf_symbol_at(&table, index);
-
 		const char *name = bytes_string(table.names, symbol.name);
 
-		if (name && symbol.binding != STB_LOCAL && name[0] == '_')
-			symtab->has_redzones |= strcmp(name, "__asan_register_globals") == 0 ||
-						strcmp(name, "__asan_init") == 0;
+		symtab->has_redzones |= name && is_sign_of_asan(name);
 		if (symbol.type != STT_FILE &&
 		    (!is_function_or_data(symbol.type) || symbol.raw_section == SHN_UNDEF))
 			continue;
@@ -183,7 +201,10 @@ bool elf_read_symtab(const struct elf *elf, const struct elf_section *section,
 	return true;
 }
 
-/* Only GNU ld spells versions in .symtab. Where two share an address, the default one counts. */
+/*
+ * Only GNU ld spells versions in .symtab, and it spells a program's copy of a library's variable as
+ * if it were an old one. Where two share an address, the default one counts.
+ */
 static void take_version(struct symtab_entry *entry, const struct symtab_entry *dynamic)
 {
 	entry->is_old_version =
@@ -211,7 +232,8 @@ bool elf_add_dynamic_symbols(const struct elf *elf, const struct strings *string
 
 		if (!twin)
 			vec_push(&symtab->entries, *entry);
-		else if (map_get(&has_old_version, entry->name))
+		else if (map_get(&has_old_version, entry->name) ||
+			 symtab->entries.items[twin - 1].is_old_version)
 			take_version(&symtab->entries.items[twin - 1], entry);
 	}
 	symtab->is_present |= dynamic.is_present;

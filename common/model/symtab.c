@@ -67,6 +67,13 @@ size_t symbol_source_length(const char *name)
 	return stem;
 }
 
+bool symbol_is_renamed(const char *name)
+{
+	const char *suffix = name + symbol_source_length(name);
+
+	return suffix[0] && suffix[1] > '9';
+}
+
 bool symbol_is_clone(const char *name)
 {
 	static const char *const marks[] = {"isra",	   "constprop", "part",	  "cold",

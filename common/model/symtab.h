@@ -36,7 +36,8 @@ struct symtab_entry {
 /* In the ELF table's order. */
 struct symtab {
 	VEC(struct symtab_entry) entries;
-	VEC(string_id) files; /* base names of all STT_FILE symbols */
+	VEC(string_id) files;		   /* base names of all STT_FILE symbols */
+	uint64_t thread_start, thread_end; /* in a linked file, where its thread-local data lies */
 	bool is_present;
 	bool has_redzones; /* built for AddressSanitizer, so that sizes may count padding */
 };
@@ -69,5 +70,7 @@ void symbol_index_free(struct symbol_index *index);
  * `count.lto_priv.0` or `grow.cfi`. Otherwise the whole length.
  */
 size_t symbol_source_length(const char *name);
+/* Whether a word marks it as renamed. A bare number may also mark a function's own static. */
+bool symbol_is_renamed(const char *name);
 /* Whether the name is that of a clone or a part, such as `f.isra.0`, whose signature may differ. */
 bool symbol_is_clone(const char *name);

@@ -49,6 +49,17 @@ static void lend_addresses(struct binder *binder)
 	map_free(&origins);
 }
 
+/* In split DWARF, GCC gives a thread-local's address in the file in place of its offset. */
+static uint64_t address_of(const struct symtab *symtab, const struct unit_symbol *symbol)
+{
+	const uint64_t start = symtab->thread_start, size = symtab->thread_end - start;
+
+	return symbol->place == PLACE_THREAD && symbol->address >= size &&
+			       symbol->address - start < size
+		       ? symbol->address - start
+		       : symbol->address;
+}
+
 /* Returns how many of them the ledger must account for. */
 static uint32_t collect_candidates(struct binder *binder, const index_list *units)
 {
@@ -68,11 +79,12 @@ static uint32_t collect_candidates(struct binder *binder, const index_list *unit
 			definitions += unit->role == UNIT_COMPILED
 					       ? symbol->place && !symbol->is_fragment
 					       : symbol->linkage != LINKAGE_DECLARED;
-			vec_push(&binder->candidates, {.symbol = symbol,
-						       .address = symbol->address,
-						       .unit = *index,
-						       .whole = whole,
-						       .place = symbol->place});
+			vec_push(&binder->candidates,
+				 {.symbol = symbol,
+				  .address = address_of(binder->symtab, symbol),
+				  .unit = *index,
+				  .whole = whole,
+				  .place = symbol->place});
 		}
 	}
 	if (binder->has_loans)

@@ -25,6 +25,37 @@ static bool lies_in(const struct candidate *candidate, const struct symtab_entry
 	       candidate->address - entry->address < MAX(entry->size, 1U);
 }
 
+static void mark_folded(const struct binder *binder, candidate_id first)
+{
+	for (candidate_id each = first; each; each = candidate_at(binder, each)->next)
+		candidate_at(binder, each)->is_folded = true;
+}
+
+/*
+ * lld and mold take the address from the DWARF of what they fold. If that bore the name of what
+ * they kept, two symbols seem to be the one definition's.
+ */
+static void find_folded_namesakes(const struct binder *binder, const struct map *placed)
+{
+	struct map discarded = {0}, met = {0};
+
+	EACH (candidate, &binder->candidates)
+		if (candidate->place == PLACE_DISCARDED)
+			*map_at(&discarded, candidate->symbol->name) = true;
+	for (entry_id id = 0; discarded.count && id < binder->symtab->entries.count; id++) {
+		const struct symtab_entry *entry = entry_at(binder, id);
+		const candidate_id first =
+			map_get(&discarded, entry->name) && !entry->is_versioned
+				? map_get(placed, key_of(entry->name, entry->address))
+				: NO_CANDIDATE;
+
+		if (first && ++*map_at(&met, first) == 2)
+			mark_folded(binder, first);
+	}
+	map_free(&discarded);
+	map_free(&met);
+}
+
 /* An overridden weak variable is given the winner's address, so the size must tell them apart. */
 static void try_name(struct binder *binder, const struct map *placed, entry_id id, string_id name)
 {
@@ -41,7 +72,8 @@ static void try_name(struct binder *binder, const struct map *placed, entry_id i
 		const struct unit_symbol *symbol = candidate->symbol;
 		const bool is_static = symbol->linkage == LINKAGE_LOCAL;
 
-		if (symbol->name != name || !lies_in(candidate, entry))
+		if (symbol->name != name || !lies_in(candidate, entry) ||
+		    (is_static && candidate->is_folded))
 			continue;
 		candidate->is_seen = true;
 		statics += is_static;
@@ -54,14 +86,12 @@ static void try_name(struct binder *binder, const struct map *placed, entry_id i
 				 1U + 2U * (symbol->size == entry->size) +
 					 (is_static == (entry->linkage == LINKAGE_LOCAL)));
 	}
-	if (statics > 1 && entry->linkage == LINKAGE_LOCAL) {
-		for (candidate_id each = first; each; each = candidate_at(binder, each)->next)
-			candidate_at(binder, each)->is_folded = true;
-	} else if (choice.is_tied) {
+	if (statics > 1 && entry->linkage == LINKAGE_LOCAL)
+		mark_folded(binder, first);
+	else if (choice.is_tied)
 		state->doubt = DOUBT_TIE;
-	} else if (choice.best) {
+	else if (choice.best)
 		give_type(binder, id, choice.best, true);
-	}
 }
 
 static void match_placed(struct binder *binder, const struct map *placed)
@@ -120,10 +150,10 @@ void bind_by_address(struct binder *binder)
 		map_free(&placed);
 		return;
 	}
+	find_folded_namesakes(binder, &placed);
 	match_placed(binder, &placed);
 
-	/* With patchable entries, the DWARF's address lies after the padding that the symbol names.
-	 */
+	/* With patchable entries, the DWARF's address lies after the symbol's padding. */
 	extents_update(binder);
 	map_clear(&placed);
 	for (candidate_id id = binder->candidates.count - 1; id > 0; id--) {

@@ -44,10 +44,10 @@ struct namer {
  */
 static bool names_stray(const struct binder *binder, const struct symtab_entry *entry)
 {
-	const char *suffix = strchr(entry_name(binder, entry), '.');
+	const char *name = entry_name(binder, entry), *suffix = strchr(name, '.');
 
 	if (suffix && suffix[1] > '9')
-		return source_name(binder, entry) != entry->name;
+		return symbol_is_renamed(name);
 	return entry->linkage == LINKAGE_LOCAL && (!suffix || entry->is_thread_local) &&
 	       !text_ends_with(string_text(binder->strings, entry->file), ".c");
 }
@@ -247,7 +247,9 @@ static struct choice choose_in_file(struct namer *namer, entry_id id, string_id 
 {
 	const struct binder *binder = namer->binder;
 	const shelf_id shelf = shelves_find(&namer->shelves, map_pair(file, name));
-	const uint32_t unit = binder->run_units.items[entry_at(binder, id)->file_run];
+	const struct symtab_entry *entry = entry_at(binder, id);
+	const uint32_t unit =
+		names_stray(binder, entry) ? 0 : binder->run_units.items[entry->file_run];
 	const shelf_id own =
 		unit ? shelves_part(&namer->shelves, shelf, SPLIT_BY_UNIT, unit - 1) : NO_SHELF;
 
@@ -272,9 +274,9 @@ static struct choice choose_definition(struct namer *namer, entry_id id)
 	if (entry->file)
 		choice = choose_in_file(namer, id, entry->file, entry->name);
 	if (!choice.best)
-		choice = choose_in_file(namer, id, NO_NAME,
-					names_stray(binder, entry) ? source_name(binder, entry)
-								   : entry->name);
+		choice = choose_in_file(namer, id, NO_NAME, entry->name);
+	if (!choice.best && names_stray(binder, entry))
+		choice = choose_in_file(namer, id, NO_NAME, source_name(binder, entry));
 	if (!choice.best || is_anothers(namer, entry, choice.best))
 		return (struct choice){0};
 	const struct candidate *best = candidate_at(binder, choice.best);
@@ -301,10 +303,12 @@ static struct choice choose_declaration(struct namer *namer, entry_id id)
 
 /* ---- The rules ---- */
 
-/* Tied statics lie in their own units' children, where lookup by name is still right. */
+/* Tied statics lie in their own units' children, where lookup by source name is still right. */
 static void settle(struct binder *binder, entry_id id, struct choice choice, enum doubt_kind doubt)
 {
-	const bool is_static = candidate_at(binder, choice.best)->symbol->linkage == LINKAGE_LOCAL;
+	const struct unit_symbol *symbol = candidate_at(binder, choice.best)->symbol;
+	const bool is_static =
+		symbol->linkage == LINKAGE_LOCAL && symbol->name == entry_at(binder, id)->name;
 
 	if (!choice.is_tied ||
 	    (doubt == DOUBT_TIE && is_static && !merger_has_one_output(binder->merger)))

@@ -60,8 +60,11 @@ static bool is_with_redzone(uint64_t size, uint64_t padded)
 bool size_fits(const struct binder *binder, const struct unit_symbol *symbol,
 	       const struct symtab_entry *entry)
 {
-	if (symbol->kind != SYMBOL_DATA || !symbol->size || !entry->size)
+	if (symbol->kind != SYMBOL_DATA || !symbol->size)
 		return true;
+	/* Only assembler leaves a size out, so such a symbol is not that of a definition in C. */
+	if (!entry->size)
+		return symbol->linkage == LINKAGE_DECLARED;
 	return symbol->size == entry->size ||
 	       (symbol->is_open_ended && symbol->size < entry->size) ||
 	       (binder->symtab->has_redzones && is_with_redzone(symbol->size, entry->size));

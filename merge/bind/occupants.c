@@ -80,9 +80,11 @@ struct occupant occupant_of(const struct occupants *occupants, const struct bind
 	const struct occupant occupant =
 		occupants->all
 			.items[symbol_index_get(&occupants->index, sort_of(entry), entry->address)];
+	const char *name = entry_name(binder, entry);
 
 	/* A suffix such as .isra or .cold marks code whose signature is not that of the source. */
-	if (entry->is_indirect || (!occupant.is_unnamed && strchr(entry_name(binder, entry), '.')))
+	if (entry->is_indirect ||
+	    (!occupant.is_unnamed && strchr(name, '.') && !symbol_is_renamed(name)))
 		return (struct occupant){0};
 	return occupant;
 }
