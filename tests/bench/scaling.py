@@ -1,5 +1,6 @@
 """Each way in which an input can be large, at the usual size and at ten times that."""
 
+import shutil
 import subprocess
 from pathlib import Path
 from typing import Callable, Iterator
@@ -31,6 +32,20 @@ def enumerators(count: int) -> Iterator[str]:
     yield END
 
 
+def one_address(count: int) -> Iterator[str]:
+    """As when a linker folds identical constants, or a source has many aliases."""
+    yield ".pushsection .data; .Lplace: .long 0; .popsection"
+    for n in range(count):
+        yield f".globl v{n}; .type v{n}, @object; .size v{n}, 4; .set v{n}, .Lplace"
+        yield entry("global", f"v{n}", "int", ".Lplace")
+
+
+def typedef_chain(count: int) -> Iterator[str]:
+    for n in range(count):
+        yield entry("typedef", f"t{n}", n - 1 if n else "int", label=n)
+        yield variable(f"v{n}", n)
+
+
 def dictionary(number: int, variant: int) -> bytes:
     """A hundred common types that all lead to `struct varied`, and one of its own."""
     forge = Forge()
@@ -58,12 +73,38 @@ def from_ctf(vary: bool, dialect: str) -> Callable[[int, Path], str]:
     return make
 
 
+def namesakes(tool: str) -> Callable[[int, Path], str]:
+    """A program whose units are all called util.c, each with a static of one name."""
+
+    def make(count: int, path: Path) -> str:
+        member = path.with_suffix(".o")
+        static = '.file "util.c"; .lcomm own, 4; ' + entry("static", "own", "int", "own")
+        subprocess.run(["as", "-o", member], input=unit([static], "util.c"), text=True, check=True)
+        subprocess.run(["ctfconvert", "--exclude-from-link", member], check=True)
+        folder = path.with_suffix(".d")
+        folder.mkdir(exist_ok=True)
+        for n in range(count):
+            shutil.copy(member, folder / f"{n}.o")
+        objects = path.with_suffix(".list")
+        objects.write_text("".join(f"{folder}/{n}.o\n" for n in range(count)))
+        subprocess.run(["ld", "-e0", "-o", path, f"@{objects}"], check=True)
+        if tool == "ctfmerge":
+            return f"cp {path} prog; ctfmerge -o prog @{objects}"
+        return f"ctfconvert --raw -o out {path}"
+
+    return make
+
+
 DIMENSIONS = {
     "units": (2_000, from_ctf(False, "gnu")),
     "types": (100_000, from_dwarf(distinct_types)),
     "symbols": (100_000, from_dwarf(symbols)),
     "members": (10_000, from_dwarf(members)),
     "enumerators": (10_000, from_dwarf(enumerators)),
+    "symbols at one address": (20_000, from_dwarf(one_address)),
+    "typedefs in a chain": (20_000, from_dwarf(typedef_chain)),
+    "units of one name": (2_000, namesakes("ctfconvert")),
+    "the same, by ctfmerge": (2_000, namesakes("ctfmerge")),
     "variants": (100, from_ctf(True, "gnu")),
     "variants in one dictionary": (100, from_ctf(True, "freebsd")),
 }

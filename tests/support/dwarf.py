@@ -4,7 +4,7 @@ from itertools import chain
 from typing import Iterable
 
 # Each abbreviation's tag, whether it has children, and its attributes with their forms.
-NAME, TYPE, SIZE = (0x03, 0x08), (0x49, 0x13), (0x0B, 0x06)
+NAME, TYPE, SIZE, ADDRESS = (0x03, 0x08), (0x49, 0x13), (0x0B, 0x06), (0x02, 0x18)
 ABBREVIATIONS: dict[str, tuple[int, bool, list[tuple[int, int]]]] = {
     "unit": (0x11, True, [NAME, (0x13, 0x0B)]),
     "base": (0x24, False, [NAME, SIZE, (0x3E, 0x0B)]),
@@ -16,11 +16,19 @@ ABBREVIATIONS: dict[str, tuple[int, bool, list[tuple[int, int]]]] = {
     "enum": (0x04, True, [NAME, SIZE]),
     "enumerator": (0x28, False, [NAME, (0x1C, 0x06)]),
     "variable": (0x34, False, [NAME, TYPE, (0x3F, 0x19)]),
+    "global": (0x34, False, [NAME, TYPE, ADDRESS, (0x3F, 0x19)]),
+    "static": (0x34, False, [NAME, TYPE, ADDRESS]),
     "block": (0x0B, True, []),
     "set": (0x20, False, [TYPE, SIZE]),
 }
 CODES = {name: code for code, name in enumerate(ABBREVIATIONS, 1)}
-DIRECTIVES = {0x08: '.asciz "{}"', 0x13: ".long .L{} - .Lunit", 0x06: ".long {}", 0x0B: ".byte {}"}
+DIRECTIVES = {
+    0x08: '.asciz "{}"',
+    0x13: ".long .L{} - .Lunit",
+    0x06: ".long {}",
+    0x0B: ".byte {}",
+    0x18: ".byte 9, 3; .quad {}",
+}
 END = ".byte 0"  # of an entry's children
 
 
