@@ -8,7 +8,16 @@ short_hash = executable(
   build_by_default: false,
 )
 
-helpers = [short_hash]
+# The same converter with a binding rule broken, whose losses the ledger must report.
+broken_rule = executable(
+  'ctfconvert-broken-rule',
+  files('../tools/ctfconvert.c', 'helpers/broken_rule.c'),
+  link_with: stages,
+  dependencies: [common, libdwarf],
+  build_by_default: false,
+)
+
+helpers = [short_hash, broken_rule]
 
 # The runtimes of sanitizers and gcov cannot take these faults, and the manual needs only one build.
 is_plain_build = get_option('b_sanitize') == 'none' and not get_option('b_coverage')

@@ -3,4 +3,5 @@ modules = [
   'cases',
   'dwarf_inputs',
   'limits',
+  'targets',
 ]

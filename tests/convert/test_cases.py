@@ -171,10 +171,13 @@ class Cases(harness.Case):
             self.assert_counted_list(found, "ledger")
 
     def test_units_without_types(self):
+        stubs = []
         for found in self.outputs("unit-without-types"):
             self.assert_record(found, "struct clock", 8, [("ticks", 0, "long int")])
             self.assert_symbols(found.parent, clock_state="struct clock", main="() int")
-            self.assertIn(repr(found.parent.symbol("bare_stub")), ("None", "() int"))
+            stubs.append(repr(found.parent.symbol("bare_stub")))
+        # Only GCC describes a declaration here, and an object's CTF has no undefined symbols.
+        self.assertEqual(stubs, ["() int", "None", "None", "None"])
 
     def test_vector_member(self):
         for found in self.outputs("vector-member"):

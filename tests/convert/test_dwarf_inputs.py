@@ -97,6 +97,16 @@ class Inputs(harness.Case):
                     self.call("rm", "a.dwo", "b.dwo")
                     self.assert_plain()
 
+    def test_a_gnu_package_of_64_bit_dwarf(self):
+        """The packer spoils the string offsets, which the direct reader mends."""
+        self.build("clang", "-gsplit-dwarf", "-gdwarf-4", "-gdwarf64")
+        self.quietly("ctfconvert", "-o", "unpacked", "prog")
+        self.call("dwp", "-o", "prog.dwp", "a.dwo", "b.dwo")
+        self.call("rm", "a.dwo", "b.dwo")
+        self.quietly("ctfconvert", "prog")
+        self.assert_symbols(self.sound("prog").parent, **SYMBOLS)
+        self.assertEqual(self.section("prog"), self.section("unpacked"))
+
     def test_a_split_file_of_another_compilation(self):
         self.build("gcc", "-gsplit-dwarf")
         self.compile("a", "long other;", "-gsplit-dwarf")
@@ -114,6 +124,17 @@ class Inputs(harness.Case):
             self.fails("supplementary.*shared.debug: does not match", "ctfconvert", "prog")
             self.call("rm", "shared.debug")
             self.fails("supplementary.*shared.debug: No such file", "ctfconvert", "prog")
+
+    def test_dwz_in_a_package_that_is_unpacked_elsewhere(self):
+        self.build("gcc", link=["-Wl,--build-id=0x12345678"])
+        self.call("cp", "prog", "twin")
+        self.call("dwz", "-m", "shared", "-M", "/usr/lib/debug/.dwz/example.debug", "prog", "twin")
+        for root in ("root", "unpacked/usr/lib/debug"):
+            self.write(f"{root}/.dwz/example.debug", self.read("shared"))
+            self.write(f"{root}/.build-id/12/345678.debug", self.read("prog"))
+        self.call("strip", "-g", "prog")
+        self.assert_plain("prog", "--debug-dir=root")
+        self.assert_plain("prog", "--debug-file=unpacked/usr/lib/debug/.build-id/12/345678.debug")
 
     def test_compressed_sections(self):
         for method in ("zlib", "zlib-gnu", "zstd"):
@@ -150,6 +171,24 @@ class Inputs(harness.Case):
         self.separate("root/.build-id/12/345678.debug")
         self.assert_plain("prog", "--debug-dir=root")
         self.fails("tried /usr/lib/debug/.build-id/12/345678.debug", "ctfconvert", "prog")
+
+    def test_a_debug_file_in_the_cache_of_debuginfod(self):
+        self.build("gcc", link=["-Wl,--build-id=0x12345678"])
+        self.separate("debug")
+        unset = {"DEBUGINFOD_CACHE_PATH": "", "XDG_CACHE_HOME": "", "HOME": "nowhere"}
+        for variable, value, cache in (
+            ("DEBUGINFOD_CACHE_PATH", "given", "given"),
+            ("XDG_CACHE_HOME", "caches", "caches/debuginfod_client"),
+            ("HOME", "new", "new/.cache/debuginfod_client"),
+            ("HOME", "old", "old/.debuginfod_client_cache"),
+        ):
+            command, env = ["ctfconvert", "-o", "out", "prog"], {**unset, variable: value}
+            # A client leaves an empty file for what no server had.
+            self.write(f"{cache}/12345678/debuginfo", "")
+            self.assertIn(f"{cache}/12345678", self.call(*command, status=1, env=env).stderr)
+            self.write(f"{cache}/12345678/debuginfo", self.read("debug"))
+            self.call(*command, env=env)
+            self.assert_symbols(self.sound("out").parent, tree="struct tree")
 
     def test_a_debug_file_by_link(self):
         self.build("gcc", link=["-Wl,--build-id=none"])

@@ -1,6 +1,10 @@
 modules = [
   'invariants',
+  'binding',
   'symbols',
+  'ledger',
+  'kernel',
+  'pointers',
   'linkers',
   'threads',
 ]

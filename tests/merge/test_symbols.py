@@ -56,7 +56,14 @@ class Symbols(harness.Case):
                 local="double",
                 pool="[64] char",
             )
-            self.assertIn(repr(found.parent.symbol("picked")), ("None", "(char) int"))
+            self.assert_symbols(found.parent, picked=None, choose="() * void")
+
+    def test_an_indirect_function_takes_its_declaration(self):
+        source = """int real(char c) { return c; } static void *choose(void) { return real; }
+            int picked(char) __attribute__((ifunc("choose")));"""
+        self.compile("b", "int picked(char); int main(void) { return picked(1); }", "-O2")
+        self.call("gcc", "-o", "prog", self.compile("a", source), "b.o")
+        self.assert_symbols(self.convert("prog").parent, picked="(char) int")
 
     def test_each_version_of_a_name_has_its_own_slot(self):
         self.write("map", "V1 { global: call; local: *; }; V2 { global: call; } V1;")
@@ -218,9 +225,12 @@ class Types(harness.Case):
         self.assertEqual([m.type.size for m in found.type("struct s").members], [1 << 33, 4])
 
     def test_a_local_type_never_takes_a_name_from_file_scope(self):
-        source = """struct s { long outer; } g;
-            int f(struct only { int here; } *p)
-            { struct s { char inner; } l = {0}; return l.inner; }"""
-        found = self.convert(self.compile("a", source)).parent
-        self.assertEqual([m.name for m in found.type("struct s").members], ["outer"])
-        self.assertEqual(found.symbol("f").parameters[0].ref.members[0].name, "here")
+        local = "int {}(struct s {{ char inner; }} *p, struct only {{ int here; }} *q) {{}}"
+        objects = [self.compile(name, local.format(name)) for name in "ab"]
+        objects.append(self.compile("c", f"struct s {{ long outer; }} g; {MAIN}"))
+        self.call("gcc", "-o", "prog", *objects)
+        found = self.convert("prog")
+        self.assertEqual([m.name for m in found.parent.type("struct s").members], ["outer"])
+        self.assertIsNone(found.parent.type("struct only"))
+        parameters = found.view("a.c").symbol("a").parameters
+        self.assertEqual([each.ref.members[0].name for each in parameters], ["inner", "here"])

@@ -29,6 +29,7 @@ ENVIRONMENT = {
     "PATH": f"{BUILD}{os.pathsep}{os.environ['PATH']}",
     "LC_ALL": "C",
     "DEBUGINFOD_URLS": "",
+    "DEBUGINFOD_CACHE_PATH": "debuginfod-cache",
     "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
     "TSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
     "UBSAN_OPTIONS": f"halt_on_error=1:print_stacktrace=1:exitcode={SANITIZER_STATUS}",
