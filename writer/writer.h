@@ -23,6 +23,10 @@ struct write_request {
 	struct buffer *into; /* if set, it takes the new ELF file, and nothing is saved */
 	/* With BASE_PARENT, how the child names its parent. */
 	string_id base_name, base_label;
+	uint64_t base_fingerprint; /* 0 for none */
+	/* For split BTF: how many records the base has, and its string section. */
+	uint32_t base_type_count;
+	struct bytes base_strings;
 	/* With BASE_EXTEND, the labels that come before the new one; otherwise NULL. */
 	const ctf_entries *base_labels;
 };

@@ -47,12 +47,29 @@ const struct format format_illumos = {
 	.can_cut_enums = true,
 };
 
+const struct format format_btf = {
+	.name = "btf",
+	.section = ".BTF",
+	.codec = CODEC_BTF,
+	.expressiveness = 4,
+	.keeps_wide_enumerators = true,
+	.keeps_parameter_names = true,
+	.keeps_type_tags = true,
+	.keeps_decl_tags = true,
+	.keeps_half_floats = true,
+	.keeps_all_types = true,
+	.names_symbols = true,
+	.is_for_tracers = true,
+	.ranks_by_units = true,
+};
+
 const struct format format_c = {
 	.name = "C",
 	.expressiveness = UINT8_MAX,
 	.keeps_wide_enumerators = true,
 	.keeps_parameter_names = true,
-	.keeps_tags = true,
+	.keeps_type_tags = true,
+	.keeps_decl_tags = true,
 	.keeps_half_floats = true,
 	.keeps_enum_forwards = true,
 	.names_symbols = true,

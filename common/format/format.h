@@ -29,9 +29,13 @@ struct format {
 	enum bit_field_form bit_fields;
 	bool keeps_wide_enumerators; /* all 64 bits, and their sign */
 	bool keeps_parameter_names;
-	bool keeps_tags;	  /* btf_type_tag and btf_decl_tag */
+	bool keeps_type_tags, keeps_decl_tags;
 	bool keeps_half_floats;	  /* of 2 bytes */
 	bool keeps_enum_forwards; /* else one is an empty enum */
+	bool keeps_all_types;	  /* those in functions, and those that nothing names or cites */
+	bool flattens_arrays;	  /* `int [2][3]` is `int [6]` */
+	bool floats_are_integers;
+	bool keeps_spelling; /* of base types, as each compiler has it */
 	/* `unsigned long` for GCC's `long unsigned int`, and the other habits of Sun's tools. */
 	bool has_sun_spelling;
 
@@ -41,6 +45,8 @@ struct format {
 	bool spells_signatures; /* at each function symbol, which then needs no type record */
 
 	/* What its readers need. */
+	bool is_for_tracers; /* a function is listed once, and only if it takes what it declares */
+	bool ranks_by_units; /* the first of a name is the one that most units hold */
 	bool needs_pointers_last;
 	bool takes_last_of_name; /* lookup ignores the root bit, but for integers takes the first */
 	bool sizes_arrays;
@@ -54,7 +60,7 @@ struct format {
 	bool can_cut_enums, can_follow_dynsym;
 };
 
-extern const struct format format_gnu, format_freebsd, format_illumos;
+extern const struct format format_gnu, format_freebsd, format_illumos, format_btf;
 /* No file has this one. Lowering to it loses nothing, and gives each type one spelling. */
 extern const struct format format_c;
 
