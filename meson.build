@@ -11,6 +11,7 @@ project(
 cc = meson.get_compiler('c')
 
 threads = dependency('threads')
+iconv = dependency('iconv')
 zlib = dependency('zlib')
 zstd = dependency('libzstd', required: get_option('zstd'))
 lzma = dependency('liblzma', required: get_option('xz'))

@@ -23,7 +23,7 @@ common_sources = files(
   'model/losses.c',
   'model/symtab.c',
 )
-common_libraries = [threads, zlib, zstd, lzma, libelf, xxhash]
+common_libraries = [threads, iconv, zlib, zstd, lzma, libelf, xxhash]
 
 common = declare_dependency(
   link_with: static_library(

@@ -1,37 +1,27 @@
 #include "common/base/word_file.h"
 
+#include <iconv.h>
+
 #include "common/base/buffer.h"
 #include "common/base/file.h"
 
-static void append_utf8(struct buffer *out, uint32_t code)
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+/* PowerShell's `>` and Notepad write UTF-16, and mark it. */
+static bool decode_utf16(char **text, size_t *size)
 {
-	const unsigned extra = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+	size_t left = *size, room = 2 * *size;
+	char *decoded = memory_zeroed(room + 1, 1), *in = *text, *out = decoded;
+	iconv_t codec = iconv_open("UTF-8", "UTF-16");
+	const bool is_open = (intptr_t)codec != -1;
+	const bool ok = is_open && iconv(codec, &in, &left, &out, &room) != (size_t)-1;
 
-	buffer_uint(out, extra ? (0xff80U >> extra & 0xff) | code >> (6 * extra) : code, 1);
-	for (unsigned i = extra; i-- > 0;)
-		buffer_uint(out, 0x80 | (code >> (6 * i) & 0x3f), 1);
-}
-
-/* PowerShell's `>` and Notepad write UTF-16. */
-static void convert_utf16(char **text, size_t *size)
-{
-	const struct bytes bytes = {(const uint8_t *)*text, *size};
-	struct cursor in = cursor_over(bytes, bytes_start_with(bytes, "\xfe\xff"));
-	struct buffer out = {0};
-
-	if (cursor_u16(&in) != 0xfeff)
-		return;
-	while (cursor_left(&in)) {
-		uint32_t code = cursor_u16(&in);
-
-		if (code >= 0xd800 && code < 0xdc00)
-			code = 0x10000 + ((code & 0x3ff) << 10 | (cursor_u16(&in) & 0x3ffU));
-		append_utf8(&out, code);
-	}
-	*size = out.size;
-	buffer_uint(&out, 0, 1);
+	if (is_open)
+		iconv_close(codec);
 	free(*text);
-	*text = (char *)out.data;
+	*text = decoded;
+	*size = (size_t)(out - decoded);
+	return ok;
 }
 
 /* The length of the blank at `at`, or 0. Text copied from a page has no-break spaces. */
@@ -39,7 +29,7 @@ static size_t blank_length(const char *at)
 {
 	if (*at && strchr(" \t\f\v\x1a", *at))
 		return 1;
-	return strncmp(at, "\xc2\xa0", 2) == 0 ? 2 : strncmp(at, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+	return strncmp(at, NO_BREAK_SPACE, 2) == 0 ? 2 : strncmp(at, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }
 
 static char *skip_blanks(char *at)
@@ -49,12 +39,43 @@ static char *skip_blanks(char *at)
 	return at;
 }
 
-/* Returns what follows the word, or NULL if a quote is left open. */
-static char *read_word(char *at, struct buffer *word)
+struct line {
+	enum word_syntax syntax;
+	bool has_plain_blank, ends_in_source;
+};
+
+static bool names_something(const char *text, size_t length)
 {
+	SCOPED char *path = text_format("%.*s", (int)length, text);
+
+	return path_is_file(path) || path_is_directory(path);
+}
+
+/* Whether `at` is a no-break space that belongs to the word from `start`, and is no mere blank. */
+static bool is_inside_name(const struct line *line, const char *start, const char *at)
+{
+	if (strncmp(at, NO_BREAK_SPACE, 2) != 0 || !at[2] || blank_length(at + 2) || at[2] == '#')
+		return false;
+	const char *next = at + 2, *end = next;
+	const size_t length = (size_t)(at - start);
+
+	if (line->syntax == WORDS) /* a name of a source, or of a child */
+		return (length < 2 || strncmp(at - 2, ".c", 2) != 0) && (line->has_plain_blank || line->ends_in_source);
+	while (*end && !blank_length(end))
+		end++;
+	if (names_something(start, strcspn(start, " \t")))
+		return true;
+	return (*start != '-' || memchr(start, '=', length)) && !strchr("-@\"'", *next) &&
+	       !names_something(start, length) && !names_something(next, (size_t)(end - next));
+}
+
+/* Returns what follows the word, or NULL if a quote is left open. */
+static char *read_word(char *at, const struct line *line, struct buffer *word)
+{
+	const char *start = at;
 	char quote = 0;
 
-	for (; *at && (quote || !blank_length(at)); at++) {
+	for (; *at && (quote || !blank_length(at) || is_inside_name(line, start, at)); at++) {
 		if (*at == '\\' && quote != '\'' && at[1] && strchr(" \t\"'\\#", at[1]))
 			buffer_append(word, ++at, 1);
 		else if (*at == quote)
@@ -78,11 +99,13 @@ static bool split_line(struct word_file *file, char *line, uint32_t number, enum
 		vec_push(&file->words, {text_format("%s", at), number});
 		return true;
 	}
+	const struct line facts = {syntax, strpbrk(at, " \t"), text_ends_with(at, ".c")};
+
 	/* A backslash that continues a line, as in a makefile, changes nothing. */
 	while (*at && *at != '#' && strcmp(at, "\\") != 0) {
 		struct buffer word = {0};
 
-		at = read_word(at, &word);
+		at = read_word(at, &facts, &word);
 		vec_push(&file->words, {(char *)word.data, number});
 		if (!at)
 			return false;
@@ -100,7 +123,8 @@ bool word_file_read(struct word_file *file, const char *path, enum word_syntax s
 	*file = (struct word_file){0};
 	if (!file_read_text(path, &text, &size, err))
 		return false;
-	convert_utf16(&text, &size);
+	if ((strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0) && !decode_utf16(&text, &size))
+		return error_set(err, "%s: is marked as UTF-16, but is damaged or cut short", path);
 	if (strlen(text) != size)
 		return error_set(err, "%s: is not a text file: it holds a NUL byte", path);
 	char *line = text;
