@@ -1,12 +1,21 @@
-# Debian 12's libdwarf has no pkg-config file, and keeps its headers in a folder.
-libdwarf = dependency('libdwarf', required: false)
+# Debian 12's libdwarf has no pkg-config file, and keeps its headers in a folder. The BSDs' own
+# library of that name cannot take sections from memory.
+wanted = get_option('libdwarf')
+libdwarf = dependency('libdwarf', required: wanted.disabled() ? wanted : false)
 libdwarf_in_folder = not libdwarf.found() and cc.has_header('libdwarf/libdwarf.h')
 if not libdwarf.found()
-  libdwarf = cc.find_library('dwarf')
+  libdwarf = cc.find_library('dwarf', required: wanted)
 endif
+has_libdwarf = wanted.require(
+  libdwarf.found() and cc.has_function('dwarf_object_init_b', dependencies: libdwarf),
+  error_message: 'this libdwarf lacks dwarf_object_init_b()',
+).allowed()
 libdwarf = declare_dependency(
-  dependencies: libdwarf,
-  compile_args: '-DLIBDWARF_IN_FOLDER=@0@'.format(libdwarf_in_folder.to_int()),
+  dependencies: has_libdwarf ? libdwarf : [],
+  compile_args: [
+    '-DHAVE_LIBDWARF=@0@'.format(has_libdwarf.to_int()),
+    '-DLIBDWARF_IN_FOLDER=@0@'.format(libdwarf_in_folder.to_int()),
+  ],
 )
 
 convert_sources = files(
@@ -17,8 +26,6 @@ convert_sources = files(
   'dwarf/direct_reader.c',
   'dwarf/dwarf_file.c',
   'dwarf/entry.c',
-  'dwarf/libdwarf_api.c',
-  'dwarf/libdwarf_reader.c',
   'dwarf/location.c',
   'dwarf/relocate.c',
   'dwarf/sections.c',
@@ -31,4 +38,7 @@ convert_sources = files(
   'translate/symbols.c',
   'translate/translator.c',
 )
+if has_libdwarf
+  convert_sources += files('dwarf/libdwarf_api.c', 'dwarf/libdwarf_reader.c')
+endif
 convert = static_library('convert', convert_sources, dependencies: [common, libdwarf])

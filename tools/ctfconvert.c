@@ -76,7 +76,7 @@ static bool take(void *context, int id, const char *value, struct error *err)
 		if (!parse_choice("--dwarf-reader", value, readers, &choice, err))
 			return false;
 		options->request.use_libdwarf = choice;
-		return true;
+		return !choice || HAVE_LIBDWARF || error_set(err, "this build has no libdwarf");
 	case 'M':
 		options->excused_path = value;
 		return true;

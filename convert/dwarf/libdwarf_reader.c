@@ -239,12 +239,6 @@ bool libdwarf_read_entry(struct libdwarf_reader *reader, struct unit_context *co
 	return ok;
 }
 
-bool libdwarf_read_unit(struct libdwarf_reader *reader, struct unit_context *context,
-			struct entries *entries, struct error *err)
-{
-	return libdwarf_read_entry(reader, context, (entry_ref)context->unit->root, entries, err);
-}
-
 void libdwarf_forget(struct libdwarf_reader *reader, const struct dwarf_file *file)
 {
 	for (uint32_t i = reader->files.count; i-- > 0;) {

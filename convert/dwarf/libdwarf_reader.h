@@ -14,9 +14,10 @@ struct libdwarf_reader {
 /* False for a unit that libdwarf is known to misread. */
 bool libdwarf_can_read(const struct unit_context *context);
 
-/* As direct_read_unit() and direct_read_entry(). The file must have passed direct_check_unit(). */
-bool libdwarf_read_unit(struct libdwarf_reader *reader, struct unit_context *context,
-			struct entries *entries, struct error *err);
+/*
+ * As direct_read_entry(), or for the root, direct_read_unit(). The file must have passed
+ * direct_check_unit().
+ */
 bool libdwarf_read_entry(struct libdwarf_reader *reader, struct unit_context *context,
 			 entry_ref ref, struct entries *entries, struct error *err);
 

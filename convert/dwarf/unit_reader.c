@@ -4,10 +4,10 @@ static bool is_c_language(const struct attribute *attribute)
 {
 	const uint64_t language = attribute->value;
 
-	if (attribute->name == AT_LANGUAGE_NAME)
-		return language == LANGUAGE_NAME_C;
+	if (attribute->name == DW_AT_language_name)
+		return language == DW_LNAME_C;
 	return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
-	       language == DW_LANG_C11 || language == LANGUAGE_C17 || language == LANGUAGE_C23;
+	       language == DW_LANG_C11 || language == DW_LANG_C17 || language == DW_LANG_C23;
 }
 
 /* A split unit states no bases: its tables start after their headers, or are its skeleton's. */
@@ -93,7 +93,7 @@ static bool read_root(struct unit_reader *reader, const struct dwarf_unit *unit,
 		take_base(&root->context, attribute);
 	EACH (attribute, &reader->root_entry.attributes) {
 		take_fact(root, attribute);
-		if (attribute->name == DW_AT_language || attribute->name == AT_LANGUAGE_NAME) {
+		if (attribute->name == DW_AT_language || attribute->name == DW_AT_language_name) {
 			names_language = true;
 			root->is_c |= is_c_language(attribute);
 		}
@@ -148,12 +148,23 @@ bool unit_reader_check(struct unit_reader *reader, const struct dwarf_unit *unit
 	       direct_check_unit(&reader->abbrevs, &root.context, err);
 }
 
+/* The unit's root stands for its whole file scope. */
+static bool read_at(struct unit_reader *reader, struct unit_context *context, entry_ref ref,
+		    struct error *err)
+{
+#if HAVE_LIBDWARF
+	if (reader->use_libdwarf && libdwarf_can_read(context))
+		return libdwarf_read_entry(&reader->libdwarf, context, ref, &reader->entries, err);
+#endif
+	if (ref == (entry_ref)context->unit->root)
+		return direct_read_unit(&reader->abbrevs, context, &reader->entries, err);
+	return direct_read_entry(&reader->abbrevs, context, ref, &reader->entries, err);
+}
+
 static bool read_file_scope(struct unit_reader *reader, struct unit_context *context,
 			    struct error *err)
 {
-	if (reader->use_libdwarf && libdwarf_can_read(context))
-		return libdwarf_read_unit(&reader->libdwarf, context, &reader->entries, err);
-	return direct_read_unit(&reader->abbrevs, context, &reader->entries, err);
+	return read_at(reader, context, (entry_ref)context->unit->root, err);
 }
 
 static struct dwarf_unit *unit_holding(const struct unit_reader *reader, entry_ref ref,
@@ -245,14 +256,7 @@ head_id unit_reader_load(struct unit_reader *reader, entry_ref ref, struct error
 		return error_set(err, "damaged DWARF: a unit is cited as a type or a symbol");
 	if (other && other->is_type_unit)
 		other->is_reached = true;
-	if (reader->use_libdwarf && libdwarf_can_read(&root->context))
-		return libdwarf_read_entry(&reader->libdwarf, &root->context, ref, &reader->entries,
-					   err)
-			       ? id
-			       : NO_HEAD;
-	return direct_read_entry(&reader->abbrevs, &root->context, ref, &reader->entries, err)
-		       ? id
-		       : NO_HEAD;
+	return read_at(reader, &root->context, ref, err) ? id : NO_HEAD;
 }
 
 /* The last of the unit's own heads that starts at or before `ref`. */
@@ -311,7 +315,11 @@ const struct unit_root *unit_reader_foreign_root(struct unit_reader *reader, ent
 void unit_reader_forget(struct unit_reader *reader, const struct dwarf_file *file)
 {
 	abbrev_cache_clear(&reader->abbrevs);
+#if HAVE_LIBDWARF
 	libdwarf_forget(&reader->libdwarf, file);
+#else
+	(void)file;
+#endif
 }
 
 void unit_reader_free(struct unit_reader *reader)
