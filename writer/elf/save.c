@@ -37,6 +37,16 @@ static uint64_t end_of(const struct elf_section *section)
 	return section->bytes.size ? section->header.sh_offset + section->bytes.size : 0;
 }
 
+/* An empty section keeps its offset too, and binutils wants that within the file. */
+static uint64_t loaded_end_of(const struct elf *elf, const struct elf_section *section)
+{
+	const GElf_Shdr *header = &section->header;
+
+	return header->sh_type == SHT_NOBITS || header->sh_offset > elf->bytes.size
+		       ? 0
+		       : header->sh_offset + section->bytes.size;
+}
+
 static uint64_t segment_end(const GElf_Phdr *segment)
 {
 	return segment->p_filesz ? segment->p_offset + segment->p_filesz : 0;
@@ -74,7 +84,7 @@ static void find_fixed_end(struct file_layout *layout, const struct section_plan
 	}
 	EACH (section, &elf->sections)
 		if (elf->header.e_type != ET_REL && (section->header.sh_flags & SHF_ALLOC))
-			layout->fixed_end = MAX(layout->fixed_end, end_of(section));
+			layout->fixed_end = MAX(layout->fixed_end, loaded_end_of(elf, section));
 }
 
 static struct bytes find_trailer(const struct elf *elf)
