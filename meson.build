@@ -66,7 +66,6 @@ subdir('tools')
 
 # Defined here so that the programs lie at the top of the build folder.
 stages = [tools, lib, inspect, convert, reader, merge, writer]
-program_names = ['ctfconvert', 'ctfmerge', 'ctfdump', 'ctfdiff']
 programs = []
 foreach name : program_names
   programs += executable(

@@ -8,3 +8,6 @@ tools_sources = files(
   'cli/stats.c',
 )
 tools = static_library('tools', tools_sources, dependencies: [common, libdwarf])
+
+# Each is one file here.
+program_names = ['ctfconvert', 'ctfmerge', 'ctfdump', 'ctfdiff']
