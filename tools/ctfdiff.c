@@ -14,6 +14,12 @@ enum {
 	OPTION_MEMBER,
 };
 
+static remedy_table remedies = {
+	[ERROR_NO_CTF] = "ctfconvert can add it",
+	[ERROR_NO_MEMBER] = "--member takes one of those that ctfdump -h lists",
+	[ERROR_NO_SYMBOL_TABLE] = "give -t",
+};
+
 static const struct option_spec option_specs[] = {
 	{'t', "types", NULL, "Compare types"},
 	{'f', "functions", NULL, "Compare functions"},
@@ -96,13 +102,23 @@ static void choose_default_subjects(struct diff_options *diff)
 	diff->compares[SUBJECT_FUNCTIONS] = diff->compares[SUBJECT_OBJECTS] = true;
 }
 
+/* Reports a failure itself, since the remedy depends on the side. */
 static bool read_inputs(struct input inputs[SIDE_COUNT], const struct options *options,
-			const struct strings *strings, struct error *err)
+			const struct strings *strings)
 {
-	for (enum side side = 0; side < SIDE_COUNT; side++)
-		if (!input_read(&inputs[side], &options->requests[side], strings, err) ||
-		    !input_require_parents(&inputs[side], side == SIDE_OLD ? "-p" : "-P", err))
-			return false;
+	struct error err;
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		if (input_read(&inputs[side], &options->requests[side], strings, &err) &&
+		    input_require_parents(&inputs[side], &err))
+			continue;
+		if (err.code == ERROR_NO_PARENT)
+			report("%s; name that file with %s", err.message,
+			       side == SIDE_OLD ? "-p" : "-P");
+		else
+			report_error(&err);
+		return false;
+	}
 	return true;
 }
 
@@ -129,11 +145,12 @@ static int run(const struct options *options)
 	int status = EXIT_TROUBLE;
 
 	strings_init(&strings);
-	if (read_inputs(inputs, options, &strings, &err) &&
-	    diff_run(&diff, inputs, &options->diff, &err))
-		status = print_diff(&diff, options);
-	else
-		report_error(&err);
+	if (read_inputs(inputs, options, &strings)) {
+		if (diff_run(&diff, inputs, &options->diff, &err))
+			status = print_diff(&diff, options);
+		else
+			report_error(&err);
+	}
 	diff_free(&diff);
 	input_free(&inputs[SIDE_OLD]);
 	input_free(&inputs[SIDE_NEW]);
@@ -148,14 +165,16 @@ int main(int argc, char **argv)
 	enum exit_status parsed;
 	int status;
 
-	process_init("ctfdiff", EXIT_TROUBLE, NULL);
+	process_init("ctfdiff", EXIT_TROUBLE, remedies);
 	if (!arguments_parse(&arguments, &command, &options, argc, argv, &parsed)) {
 		status = parsed == EXIT_FAILED ? EXIT_TROUBLE : (int)parsed;
 	} else if (arguments.operands.count != SIDE_COUNT) {
 		status = (int)usage_error("give two files to compare");
 	} else {
-		for (enum side side = 0; side < SIDE_COUNT; side++)
+		for (enum side side = 0; side < SIDE_COUNT; side++) {
 			options.requests[side].path = arguments.operands.items[side];
+			options.requests[side].warnings = &standard_error;
+		}
 		choose_default_subjects(&options.diff);
 		status = run(&options);
 	}

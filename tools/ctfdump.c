@@ -10,6 +10,7 @@
 #include "inspect/listing/native.h"
 #include "inspect/query/show.h"
 #include "tools/cli/arguments.h"
+#include "writer/output_file.h"
 
 enum {
 	OPTION_TYPE = FIRST_LONG_OPTION,
@@ -21,6 +22,12 @@ enum {
 	OPTION_MEMBER,
 	OPTION_LAYOUT,
 	OPTION_SIZES,
+};
+
+static remedy_table remedies = {
+	[ERROR_NO_CTF] = "ctfconvert can add it",
+	[ERROR_NO_MEMBER] = "--member takes one of those that -h lists",
+	[ERROR_NO_PARENT] = "name that file with -p",
 };
 
 static const struct option_spec option_specs[] = {
@@ -42,7 +49,7 @@ static const struct option_spec option_specs[] = {
 	{OPTION_JSON, "json", NULL, "Print the lists, the conflicts or the faults as JSON"},
 	{'u', "uncompress", "FILE", "Save the raw CTF, uncompressed, in FILE"},
 	{'p', "parent", "FILE", "Take a child's parent from FILE"},
-	{OPTION_MEMBER, "member", "NAME", "Only this dictionary of an archive"},
+	{OPTION_MEMBER, "member", "NAME", "Only this member of an archive or a static library"},
 	{0},
 };
 
@@ -142,16 +149,33 @@ static void print_lists(const struct input *input, const struct options *options
 			     options->layout ? options->layout : input->habits);
 }
 
+static bool save_raw(const struct input *input, const struct options *options, struct error *err)
+{
+	const char *path = options->save_path, *parent = options->request.parent;
+	bool is_input = paths_name_one_file(input->path, path) ||
+			(parent && paths_name_one_file(parent, path));
+	struct buffer raw = {0};
+
+	EACH (source, &input->sources.all)
+		is_input |= source->path && paths_name_one_file(source->path, path);
+	if (is_input)
+		return error_set(err, "%s: is an input, which -u would destroy", path);
+	const bool ok = extract_raw(input, options->request.member, &raw, err) &&
+			output_save(path, buffer_bytes(&raw), NULL, err);
+
+	buffer_free(&raw);
+	return ok;
+}
+
 static bool dump(const struct input *input, const struct options *options, struct error *err)
 {
-	if (options->save_path &&
-	    !extract_save(input, options->request.member, options->save_path, err))
+	if (options->save_path && !save_raw(input, options, err))
 		return false;
 	if (options->modes <= MODE_LIST) {
 		print_lists(input, options);
 		return true;
 	}
-	if (!input_require_parents(input, "-p", err))
+	if (!input_require_parents(input, err))
 		return false;
 	return (options->modes == MODE_HEADER ? header_print(input, err)
 					      : print_from_model(input, options, err)) ||
@@ -187,11 +211,11 @@ static enum exit_status run(const struct options *options)
 
 int main(int argc, char **argv)
 {
-	struct options options = {0};
+	struct options options = {.request.warnings = &standard_error};
 	struct arguments arguments;
 	enum exit_status status;
 
-	process_init("ctfdump", EXIT_FAILED, NULL);
+	process_init("ctfdump", EXIT_FAILED, remedies);
 	if (arguments_parse(&arguments, &command, &options, argc, argv, &status)) {
 		const char *misuse = find_misuse(&options, arguments.operands.count);
 

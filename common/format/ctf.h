@@ -50,6 +50,15 @@ struct ctf_entry {
 
 typedef VEC(struct ctf_entry) ctf_entries;
 
+/*
+ * A child of a parent in another file ends its string table with this and 16 hexadecimal digits.
+ * Nothing refers to the string, so other readers never see it.
+ */
+#define FINGERPRINT_PREFIX "ctfkit-parent:"
+
+/* Whose ctfdump a listing looks like. */
+enum listing_style { LISTING_GNU, LISTING_FREEBSD, LISTING_ILLUMOS };
+
 struct layout {
 	const struct format *format;
 	uint16_t magic;
@@ -62,6 +71,15 @@ struct layout {
 	bool has_variables;
 	bool offset_before_type; /* in a member */
 	bool pads_parameters;	 /* to an even number */
+
+	/* What only reading needs to know. */
+	uint8_t known_flags;
+	bool is_for_libctf;	 /* so the limits of GNU ld and gdb apply */
+	bool may_omit_slots;	 /* a table may stop at its last typed symbol */
+	bool may_leave_strays;	 /* bytes after a compressed dictionary */
+	bool forwards_lack_kind; /* as its own tools write them */
+	enum listing_style listing;
+	const struct format *also_written_by; /* another system's tools, which leave marks */
 };
 
 /* The versions that we write come first. */

@@ -10,7 +10,7 @@ void check_report(struct checker *checker, enum severity severity, const char *r
 		  const char *format, ...)
 {
 	const char *word = severity == SEVERITY_ERROR ? "error" : "warning";
-	const char *member = checker->dict ? checker->dict->ctf.image->member_name : NULL;
+	const char *member = checker->dict ? checker->dict->read->image->member_name : NULL;
 	char message[sizeof(struct error)];
 	va_list args;
 
@@ -23,6 +23,8 @@ void check_report(struct checker *checker, enum severity severity, const char *r
 		json_text(checker->json, "severity", word);
 		json_text(checker->json, "rule", rule);
 		json_text(checker->json, "member", member);
+		if (checker->input->is_library)
+			json_text(checker->json, "file", checker->path);
 		json_text(checker->json, "message", message);
 		json_close(checker->json);
 		return;
@@ -63,7 +65,11 @@ static void check_input(struct checker *checker)
 	struct model model;
 	struct error err;
 
-	check_container(checker);
+	EACH (file, &checker->input->files) {
+		checker->path = file->opened.file.path;
+		check_container(checker, &file->opened);
+	}
+	checker->path = checker->input->path;
 	if (model_open(&model, checker->input, &format_gnu, true, &err)) {
 		checker->model = &model;
 		check_untagged_cycles(checker);
@@ -74,11 +80,22 @@ static void check_input(struct checker *checker)
 		if (!dict->is_selected)
 			continue;
 		checker->dict = dict;
+		checker->path = dict->read->file->file.path;
 		check_sections(checker);
 		check_types(checker);
 	}
 	checker->model = NULL;
 	model_close(&model);
+}
+
+/* The rules of an archive's tables need the members that were not selected too. */
+static bool unpack_all(const struct input *input, struct error *err)
+{
+	EACH (file, &input->files)
+		for (image_id id = 0; id < file->opened.images.count; id++)
+			if (!reader_unpack(&file->opened, id, err))
+				return false;
+	return true;
 }
 
 /* The message of a failure to open starts with the path, which a report supplies. */
@@ -105,7 +122,7 @@ bool check_file(const struct input_request *request, const struct strings *strin
 		json_text(&json, "file", request->path);
 		json_array(&json, "faults");
 	}
-	if (input_read(&input, request, strings, &err))
+	if (input_read(&input, request, strings, &err) && unpack_all(&input, &err))
 		check_input(&checker);
 	else
 		check_error(&checker, "unreadable", "%s", without_path(err.message, request->path));

@@ -19,7 +19,7 @@ struct checker {
 	const struct input *input;
 	const struct model *model;     /* NULL if the types have an impossible cycle */
 	const struct input_dict *dict; /* the one being checked, or NULL */
-	const char *path;
+	const char *path;	       /* of the file or the library member being checked */
 	const struct warning_sink *faults;
 	struct json *json; /* NULL for text */
 	uint64_t counts[SEVERITY_COUNT];
@@ -32,13 +32,13 @@ void check_report(struct checker *checker, enum severity severity, const char *r
 #define check_error(checker, ...) check_report(checker, SEVERITY_ERROR, __VA_ARGS__)
 #define check_warning(checker, ...) check_report(checker, SEVERITY_WARNING, __VA_ARGS__)
 
-static inline bool check_is_gnu(const struct checker *checker)
+static inline bool check_is_for_libctf(const struct checker *checker)
 {
-	return checker->dict->ctf.image->layout->format == &format_gnu;
+	return checker->dict->read->image->layout->is_for_libctf;
 }
 
 /* The ELF section and the archive. */
-void check_container(struct checker *checker);
+void check_container(struct checker *checker, const struct opened_file *container);
 /* The current dictionary: everything but its types, and then those. */
 void check_sections(struct checker *checker);
 void check_types(struct checker *checker);

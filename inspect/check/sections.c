@@ -7,10 +7,10 @@
 
 /* ---- The container ---- */
 
-static void check_elf_section(struct checker *checker, const struct ctf_container *container)
+static void check_elf_section(struct checker *checker, const struct opened_file *container)
 {
 	const struct elf_section *section = container->section;
-	const bool is_gnu = container->target.format == &format_gnu;
+	const bool is_gnu = container->target.format->layout->is_for_libctf;
 
 	if (strcmp(section->name, container->target.format->section) != 0)
 		check_error(checker, "section-name",
@@ -26,10 +26,10 @@ static void check_elf_section(struct checker *checker, const struct ctf_containe
 		check_warning(checker, "byte-order", "the CTF's byte order is not the ELF file's");
 }
 
-static void check_members(struct checker *checker, const struct ctf_container *container)
+static void check_members(struct checker *checker, const struct opened_file *container)
 {
 	const struct strings *strings = checker->input->strings;
-	const struct ctf_image *images = container->images.items;
+	const struct dict_image *images = container->images.items;
 
 	EACH (image, &container->images) {
 		const char *name = text_escape(strings, image->member_name);
@@ -55,7 +55,7 @@ static void check_members(struct checker *checker, const struct ctf_container *c
 	}
 }
 
-static void check_archive(struct checker *checker, const struct ctf_container *container)
+static void check_archive(struct checker *checker, const struct opened_file *container)
 {
 	const uint64_t model = load_uint(container->bytes.data + 8, 8, false);
 	bool has_known_parent = false;
@@ -77,10 +77,8 @@ static void check_archive(struct checker *checker, const struct ctf_container *c
 			"no member is named '.ctf', so gdb and GNU ld give up on the archive");
 }
 
-void check_container(struct checker *checker)
+void check_container(struct checker *checker, const struct opened_file *container)
 {
-	const struct ctf_container *container = &checker->input->file.container;
-
 	if (container->section)
 		check_elf_section(checker, container);
 	if (container->part_count > 1)
@@ -100,7 +98,7 @@ static const char *shown(const struct checker *checker, string_id name)
 	return text_shown(checker->input->strings, name);
 }
 
-static void check_header(struct checker *checker, const struct ctf_image *image)
+static void check_header(struct checker *checker, const struct dict_image *image)
 {
 	const struct bytes strings = image->sections[SECTION_STRINGS];
 
@@ -121,7 +119,7 @@ static void check_header(struct checker *checker, const struct ctf_image *image)
 	if (image->flags & FLAG_ARRAYS_IN_ORDER)
 		check_error(checker, "flags",
 			    "flag 0x10 is set, which gdb and libctf before 2.46 refuse");
-	if (check_is_gnu(checker) && image->sections[SECTION_FUNCTIONS].size &&
+	if (check_is_for_libctf(checker) && image->sections[SECTION_FUNCTIONS].size &&
 	    !(image->flags & FLAG_FUNCTION_IDS))
 		check_error(checker, "flags",
 			    "flag 0x2 is clear, so libctf skips the function section");
@@ -129,27 +127,26 @@ static void check_header(struct checker *checker, const struct ctf_image *image)
 
 static void check_parent(struct checker *checker, const struct input_dict *dict)
 {
-	const struct ctf_image *image = dict->ctf.image;
+	const struct dict_image *image = dict->read->image;
 
-	if (dict->ctf.is_child && !dict->ctf.parent_name)
+	if (dict->read->is_child && !dict->read->parent_name)
 		check_error(checker, "parent", "it uses a child's type ids, and names no parent");
-	else if (dict->ctf.parent_label && !dict->ctf.parent_name)
+	else if (dict->read->parent_label && !dict->read->parent_name)
 		check_error(checker, "parent", "it has a parent label, and names no parent");
-	else if (dict->ctf.is_child && !dict->parent && dict->file->container.images.count > 1 &&
+	else if (dict->read->is_child && !dict->parent && dict->read->file->images.count > 1 &&
 		 image->member_name)
 		check_error(checker, "parent", "its parent '%s' is not in the archive",
-			    shown(checker, dict->ctf.parent_name));
-	else if (image->parent != NO_PARENT && dict->parent &&
-		 dict->parent->name != dict->ctf.parent_name)
+			    shown(checker, dict->read->parent_name));
+	else if (image->parent != NO_IMAGE && dict->parent &&
+		 dict->parent->name != dict->read->parent_name)
 		check_warning(checker, "parent", "it names the parent '%s', but the member is '%s'",
-			      shown(checker, dict->ctf.parent_name),
+			      shown(checker, dict->read->parent_name),
 			      shown(checker, dict->parent->name));
 }
 
-static void check_labels(struct checker *checker, const struct ctf_dict *dict)
+static void check_labels(struct checker *checker, const struct dictionary *dict)
 {
-	const uint32_t last_type =
-		dict->type_count ? ctf_file_id(dict, ctf_own_id(dict, dict->type_count)) : 0;
+	const uint32_t last_type = dict->type_count ? dict->id_base + dict->type_count : 0;
 	uint32_t covered = 0;
 
 	EACH (label, &dict->labels) {
@@ -162,7 +159,7 @@ static void check_labels(struct checker *checker, const struct ctf_dict *dict)
 				    shown(checker, label->name));
 		covered = MAX(covered, label->type);
 	}
-	if (dict->image->layout->format == &format_freebsd && covered < last_type)
+	if (dict->image->format->default_label && covered < last_type)
 		check_error(
 			checker, "label",
 			"no label covers the last type, so FreeBSD's ctfmerge would drop types");
@@ -208,16 +205,16 @@ static bool check_names(struct checker *checker, enum table table, bool must_be_
 static void check_slots(struct checker *checker, enum symbol_kind kind)
 {
 	const struct input_dict *dict = checker->dict;
-	const struct ctf_container *container = &dict->file->container;
-	const struct elf_section *symtab = ctf_image_symtab(container, dict->ctf.image);
+	const struct opened_file *container = dict->read->file;
+	const struct elf_section *symtab = symbols_section(container, dict->read->image);
 	const char *name = kind == SYMBOL_DATA ? "object" : "function";
-	const uint32_t count = dict->ctf.symbols[kind].count;
+	const uint32_t count = dict->read->symbols[kind].count;
 
-	if (dict->slots[kind] && !input_slots_fit(dict, kind))
+	if (dict->slots[kind].symtab && !dict->slots[kind].fits)
 		check_report(checker, count ? SEVERITY_ERROR : SEVERITY_WARNING, "slots",
 			     "the %s section has %u slots, and %s has %u such symbols", name, count,
 			     text_escape(checker->input->strings, symtab->name),
-			     dict->slots[kind]->count);
+			     dict->slots[kind].entries->count);
 	else if (count && container->is_elf && !symtab)
 		check_warning(checker, "slots",
 			      "the %s section follows a symbol table that the file lacks", name);
@@ -244,7 +241,7 @@ static void check_symbol_types(struct checker *checker, enum table table)
 
 void check_sections(struct checker *checker)
 {
-	const struct ctf_dict *dict = &checker->dict->ctf;
+	const struct dictionary *dict = checker->dict->read;
 	uint32_t unsorted = 0;
 
 	check_header(checker, dict->image);

@@ -51,7 +51,7 @@ static void check_base_type(const struct subject *subject)
 		     : type->encoding >= 2 * INTEGER_VARARGS)
 		FAULT(subject, SEVERITY_ERROR, "encoding", "the encoding 0x%x is unknown",
 		      type->encoding);
-	if (check_is_gnu(subject->checker) && !is_float && type->visibility == HIDDEN &&
+	if (check_is_for_libctf(subject->checker) && !is_float && type->visibility == HIDDEN &&
 	    type->bits && type->bits < bits_in(type->size))
 		FAULT(subject, SEVERITY_WARNING, "bits",
 		      "it is a bit-field but no slice, so gdb loses its width");
@@ -80,7 +80,7 @@ static void check_array(const struct subject *subject)
 {
 	const struct type *element = resolve(subject, subject->type->ref);
 
-	if (check_is_gnu(subject->checker) && !members_of(subject)->type)
+	if (check_is_for_libctf(subject->checker) && !members_of(subject)->type)
 		FAULT(subject, SEVERITY_ERROR, "array-index",
 		      "its index type is 0, which GNU ld refuses");
 	if (element && element->kind == KIND_FUNCTION)
@@ -133,7 +133,8 @@ static void check_member_type(const struct subject *subject, uint32_t index)
 	else if (type && type->kind == KIND_FORWARD)
 		FAULT(subject, SEVERITY_WARNING, "incomplete",
 		      "member '%s' holds a forward by value, so its size is lost", name);
-	else if (type && type->kind == KIND_UNKNOWN && leads && check_is_gnu(subject->checker))
+	else if (type && type->kind == KIND_UNKNOWN && leads &&
+		 check_is_for_libctf(subject->checker))
 		FAULT(subject, SEVERITY_WARNING, "incomplete",
 		      "member '%s' is of an unknown type, which aborts gdb 13", name);
 }
@@ -176,7 +177,8 @@ static void check_tagged(const struct subject *subject)
 	    (!type->size || type->size > 16 || (type->size & (type->size - 1))))
 		FAULT(subject, SEVERITY_ERROR, "enum-size", "no enum has %" PRIu64 " bytes",
 		      type->size);
-	if (type->kind != KIND_ENUM && check_is_gnu(subject->checker) && type->size == 1U << 29)
+	if (type->kind != KIND_ENUM && check_is_for_libctf(subject->checker) &&
+	    type->size == 1U << 29)
 		FAULT(subject, SEVERITY_WARNING, "struct-size",
 		      "libctf 2.40 misreads the members when the size is exactly 2^29 bytes");
 	if (type->kind != KIND_ENUM && subject->model)
@@ -190,10 +192,11 @@ static void check_type(const struct subject *subject)
 				type->kind == KIND_TYPEDEF;
 
 	if (needs_name && !type->name)
-		FAULT(subject, check_is_gnu(subject->checker) ? SEVERITY_ERROR : SEVERITY_WARNING,
+		FAULT(subject,
+		      check_is_for_libctf(subject->checker) ? SEVERITY_ERROR : SEVERITY_WARNING,
 		      "nameless", "it has no name");
 	if (type->kind == KIND_FORWARD && !kind_has_tag(type->encoding) &&
-	    (type->encoding || check_is_gnu(subject->checker)))
+	    (type->encoding || check_is_for_libctf(subject->checker)))
 		FAULT(subject, SEVERITY_ERROR, "forward-kind",
 		      "its kind is %u, not that of a struct, union or enum", type->encoding);
 	if (kind_is_base(type->kind))
@@ -215,7 +218,7 @@ static void check_root_name(const struct subject *subject, struct map *roots)
 	const bool is_found_by_name =
 		kind_is_base(type->kind) || kind_has_tag(type->kind) || type->kind == KIND_TYPEDEF;
 
-	if (!check_is_gnu(subject->checker) || !is_found_by_name || !type->name ||
+	if (!check_is_for_libctf(subject->checker) || !is_found_by_name || !type->name ||
 	    type->visibility == HIDDEN)
 		return;
 	uint32_t *earlier = map_at(roots, type_name_key(type));
@@ -232,7 +235,7 @@ void check_types(struct checker *checker)
 	const struct input_dict *dict = checker->dict;
 	struct map roots = {0};
 
-	for (type_id id = dict->base + 1; id <= dict->base + dict->ctf.type_count; id++) {
+	for (type_id id = dict->base + 1; id <= dict->base + dict->read->type_count; id++) {
 		const struct subject subject = {checker, checker->model,
 						graph_type(&checker->input->graph, id), id};
 

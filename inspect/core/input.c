@@ -1,92 +1,84 @@
 #include "inspect/core/input.h"
 
-#include "common/format/lower.h"
 #include "inspect/core/records.h"
 #include "inspect/core/text.h"
 
 /* ---- Files ---- */
 
-static void list_slots(index_list slots[SYMBOL_KIND_COUNT], const struct symtab *symtab)
+static bool files_agree(const struct input *input, const struct opened_file *file,
+			struct error *err)
 {
-	for (uint32_t i = 0; i < symtab->entries.count; i++)
-		if (symtab->entries.items[i].has_slot)
-			vec_push(&slots[symtab->entries.items[i].kind], i);
+	const struct opened_file *first = &input->files.items->opened;
+	const uint8_t size = file->target.pointer_size, first_size = first->target.pointer_size;
+
+	if (file->target.format == first->target.format &&
+	    (size == first_size || !size || !first_size))
+		return true;
+	return error_raise(err, ERROR_NO_MEMBER, "%s and %s differ in format or data model",
+			   first->file.path, file->file.path);
 }
 
-static bool split_file(struct input_file *file, const struct format *preferred,
-		       const struct strings *strings, struct error *err)
+static bool open_file(struct input *input, const struct file_source *source,
+		      const struct open_request *opening, struct error *err)
 {
-	if (!ctf_container_open(&file->container, file->file.bytes, preferred, err))
-		return false;
-	if (!file->container.bytes.size)
-		return error_set(err, "File does not contain CTF data; ctfconvert can add it");
-	if (!ctf_container_split(&file->container, err) ||
-	    !ctf_symbols_read(&file->symbols, &file->container, strings, err))
-		return false;
-	if (!file->container.images.count)
-		return error_set(err, "the CTF archive has no members");
-	list_slots(file->slots[0], &file->symbols.fullest);
-	list_slots(file->slots[1], &file->symbols.dynamic);
-	return true;
-}
+	struct input_file *file = vec_add(&input->files);
 
-static bool open_file(struct input_file *file, const char *path, const struct format *preferred,
-		      const struct strings *strings, struct error *err)
-{
-	if (!file_open(&file->file, path, err))
+	*file = (struct input_file){.member_name = source->member_name};
+	if (!reader_identify(&file->opened, source, opening, err))
 		return false;
-	return split_file(file, preferred, strings, err) || error_wrap(err, "%s", path);
-}
-
-static void close_file(struct input_file *file)
-{
-	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++) {
-		vec_free(&file->slots[0][kind]);
-		vec_free(&file->slots[1][kind]);
+	if (input->is_library && !file->opened.bytes.size) {
+		reader_close(&vec_pop(&input->files).opened);
+		return true;
 	}
-	ctf_symbols_free(&file->symbols);
-	ctf_container_close(&file->container);
-	file_close(&file->file);
+	if (!reader_index(&file->opened, err) || !symbols_of(&file->opened, &file->symbols, err))
+		return false;
+	if (!file->opened.images.count)
+		return error_set(err, "%s: the CTF archive has no members", source->name);
+	input->has_archive |= file->opened.has_archive;
+	return files_agree(input, &file->opened, err);
 }
 
-/* Children are named by long paths, so a base name will do if only one member has it. */
-static const struct ctf_image *find_member(const struct input_file *file, const char *name)
+static bool no_such_member(const struct input_request *request, struct error *err)
 {
-	const struct ctf_image *found = NULL;
-	uint32_t count = 0;
+	return error_raise(err, ERROR_NO_MEMBER, "%s: no single archive member is named '%s'",
+			   request->path, request->member);
+}
 
-	EACH (image, &file->container.images) {
-		if (!image->member_name)
+static bool open_files(struct input *input, const struct input_request *request, struct error *err)
+{
+	const struct open_request opening = {.strings = input->strings,
+					     .parent = request->parent ? &input->parent : NULL};
+	uint32_t chosen = 0;
+
+	if (!sources_list(&input->sources, &request->path, 1, err))
+		return false;
+	input->is_library = input->sources.libraries.count;
+	vec_reserve(&input->files, input->sources.all.count); /* they must not move */
+	EACH (source, &input->sources.all) {
+		if (input->is_library && request->member &&
+		    strcmp(source->member_name, request->member) != 0 &&
+		    strcmp(path_base_name(source->member_name), request->member) != 0)
 			continue;
-		if (strcmp(image->member_name, name) == 0)
-			return image;
-		if (strcmp(path_base_name(image->member_name), name) == 0) {
-			found = image;
-			count++;
-		}
+		chosen++;
+		if (!open_file(input, source, &opening, err))
+			return false;
 	}
-	return count == 1 ? found : NULL;
-}
-
-static bool open_files(struct input *input, const struct input_request *request,
-		       const struct strings *strings, struct error *err)
-{
-	*input = (struct input){.strings = strings, .path = request->path};
-	if (!open_file(&input->file, request->path, LATEST_DIALECT, strings, err))
+	if (request->member && !chosen)
+		return no_such_member(request, err);
+	if (!input->files.count)
+		return error_raise(err, ERROR_NO_CTF, "%s: " NO_CTF_MESSAGE, request->path);
+	if (request->parent && !parent_open(&input->parent, request->parent, input->strings,
+					    input->files.items->opened.target.format, err))
 		return false;
-	if (request->member && !find_member(&input->file, request->member))
-		return error_set(
-			err, "%s: no single archive member is named '%s'; ctfdump -h lists them",
-			request->path, request->member);
-	return !request->parent || open_file(&input->parent_file, request->parent,
-					     input->file.container.target.format, strings, err);
+	input->parent.doubts = request->warnings;
+	return true;
 }
 
 /* ---- Joining the dictionaries ---- */
 
 struct joiner {
 	struct input *input;
-	const struct input_dict *given_parent;
+	struct map places; /* the address of a dictionary that was read to 1 + its index */
 	struct map absent; /* ids in a missing parent to their stand-ins */
 	struct map listed; /* the current dictionary's symbols */
 };
@@ -95,7 +87,7 @@ static type_id joined_id(struct joiner *joiner, const struct input_dict *dict, t
 {
 	if (!id)
 		return NO_TYPE;
-	if (ctf_owner(&dict->ctf, id) == &dict->ctf)
+	if (dictionary_owner(dict->read, id) == dict->read)
 		return dict->base + (id & ~CHILD_TYPE);
 	if (dict->parent)
 		return dict->parent->base + id;
@@ -111,55 +103,40 @@ static type_id joined_id(struct joiner *joiner, const struct input_dict *dict, t
 static void join_types(struct joiner *joiner, struct input_dict *dict)
 {
 	struct input *input = joiner->input;
-	const struct ctf_dict *ctf = &dict->ctf;
+	const struct dictionary *read = dict->read;
 
 	dict->base = input->graph.types.count - 1;
-	for (uint32_t i = 1; i < ctf->graph.types.count; i++) {
-		const struct type *type = graph_type(&ctf->graph, i);
+	for (uint32_t i = 1; i < read->graph.types.count; i++) {
+		const struct type *type = graph_type(&read->graph, i);
 
-		graph_add_copy(&input->graph, *type, graph_members(&ctf->graph, type));
-		vec_push(&input->origins,
-			 {(uint32_t)(dict - input->dicts.items),
-			  i <= ctf->type_count ? ctf_file_id(ctf, ctf_own_id(ctf, i)) : 0});
+		graph_add_copy(&input->graph, *type, graph_members(&read->graph, type));
+		vec_push(&input->origins, {(uint32_t)(dict - input->dicts.items),
+					   i <= read->type_count ? read->id_base + i : 0});
 	}
-	for (uint32_t i = 1; i < ctf->graph.types.count; i++) {
-		for (uint32_t edge = 0; edge < type_edge_count(graph_type(&ctf->graph, i));
+	for (uint32_t i = 1; i < read->graph.types.count; i++) {
+		for (uint32_t edge = 0; edge < type_edge_count(graph_type(&read->graph, i));
 		     edge++) {
 			const type_id to =
-				joined_id(joiner, dict, *graph_edge(&ctf->graph, i, edge));
+				joined_id(joiner, dict, *graph_edge(&read->graph, i, edge));
 
 			*graph_edge(&input->graph, dict->base + i, edge) = to;
 		}
 	}
 }
 
-bool input_slots_fit(const struct input_dict *dict, enum symbol_kind kind)
+static void name_slots(struct input_dict *dict, const struct file_symbols *symbols,
+		       enum symbol_kind kind)
 {
-	const ctf_entries *written = &dict->ctf.symbols[kind];
-	const uint32_t wanted = dict->slots[kind]->count;
-
-	/* A GNU table may stop at its last typed symbol. A Sun one may end in padding. */
-	if (written->count <= wanted)
-		return written->count == wanted || dict->ctf.image->layout->format == &format_gnu;
-	return written->count - 1 == wanted && !vec_last(written)->type;
-}
-
-static void name_slots(struct input_dict *dict, enum symbol_kind kind)
-{
-	const struct input_file *file = dict->file;
-	const struct symtab *order =
-		ctf_slot_order(&file->symbols, &file->container, dict->ctf.image);
+	const struct slot_order order = symbols_slot_order(symbols, dict->read, kind);
 	symbol_list *table = &dict->tables[kind];
 
-	if (!order || dict->ctf.is_indexed[kind])
+	dict->slots[kind] = order;
+	if (!order.fits)
 		return;
-	dict->slots[kind] = &file->slots[order == &file->symbols.dynamic][kind];
-	if (!input_slots_fit(dict, kind))
-		return;
-	table->count = MIN(table->count, dict->slots[kind]->count);
-	for (uint32_t i = 0; i < table->count; i++) {
-		table->items[i].entry = &order->entries.items[dict->slots[kind]->items[i]];
-		table->items[i].name = table->items[i].entry->name;
+	table->count = MIN(table->count, order.entries->count);
+	for (uint32_t slot = 0; slot < table->count; slot++) {
+		table->items[slot].entry = slot_entry(order, slot);
+		table->items[slot].name = table->items[slot].entry->name;
 	}
 }
 
@@ -181,7 +158,8 @@ static void list_symbols(struct joiner *joiner, const symbol_list *table)
 	}
 }
 
-static void join_symbols(struct joiner *joiner, struct input_dict *dict)
+static void join_symbols(struct joiner *joiner, struct input_dict *dict,
+			 const struct file_symbols *symbols)
 {
 	const struct input *input = joiner->input;
 
@@ -189,7 +167,7 @@ static void join_symbols(struct joiner *joiner, struct input_dict *dict)
 	for (enum table table = 0; table < TABLE_COUNT; table++) {
 		const bool is_variables = table == TABLE_VARIABLES;
 
-		EACH (entry, is_variables ? &dict->ctf.variables : &dict->ctf.symbols[table]) {
+		EACH (entry, is_variables ? &dict->read->variables : &dict->read->symbols[table]) {
 			const type_id type = joined_id(joiner, dict, entry->type);
 			const bool is_function =
 				is_variables
@@ -203,128 +181,119 @@ static void join_symbols(struct joiner *joiner, struct input_dict *dict)
 				  .kind = is_function ? SYMBOL_FUNCTION : SYMBOL_DATA});
 		}
 		if (!is_variables)
-			name_slots(dict, (enum symbol_kind)table);
+			name_slots(dict, symbols, (enum symbol_kind)table);
 		list_symbols(joiner, &dict->tables[table]);
 	}
 }
 
-static bool check_parent(const struct input *input, const struct input_dict *dict,
-			 struct error *err)
-{
-	const struct ctf_dict *parent = &dict->parent->ctf;
-	bool has_label = !dict->ctf.parent_label;
-
-	if (parent->is_child)
-		return error_set(err, "its parent is itself a child");
-	if (parent->image->layout->magic != dict->ctf.image->layout->magic)
-		return error_set(err, "its parent is of another dialect");
-	EACH (label, &parent->labels)
-		has_label |= label->name == dict->ctf.parent_label;
-	return has_label || dict->parent->file == dict->file ||
-	       error_set(err, "it was made for a parent with the label '%s', which %s lacks",
-			 string_text(input->strings, dict->ctf.parent_label),
-			 dict->parent->file->file.path);
-}
-
-static bool add_dict(struct joiner *joiner, const struct input_file *file,
-		     const struct ctf_image *image, const struct input_dict *parent,
-		     struct error *err)
+/* Adds a dictionary unless it is there already, and its parent before it. */
+// NOLINTNEXTLINE(misc-no-recursion): a parent has none
+static struct input_dict *join(struct joiner *joiner, const struct dictionary *read,
+			       struct error *err)
 {
 	struct input *input = joiner->input;
+	const uint32_t place = map_get(&joiner->places, (uintptr_t)read);
+	const struct file_symbols *symbols;
+
+	if (place)
+		return &input->dicts.items[place - 1];
+	const struct input_dict *parent = read->parent ? join(joiner, read->parent, err) : NULL;
+
+	if ((read->parent && !parent) || !symbols_of(read->file, &symbols, err))
+		return NULL;
+	const char *member = read->image->member_name;
 	struct input_dict *dict = vec_add(&input->dicts);
 
-	*dict = (struct input_dict){.file = file};
-	bool ok = ctf_decode(&dict->ctf, &file->container, image, parent ? &parent->ctf : NULL,
-			     input->strings, err);
-
-	dict->parent = dict->ctf.is_child ? parent : NULL;
-	/* A wrong parent explains a missing type better than the decoder can. */
-	if (dict->parent && !check_parent(input, dict, err))
-		ok = false;
-	if (!ok)
-		return image->member_name ? error_wrap(err, "member '%s'", image->member_name)
-					  : false;
-	dict->name = image->member_name ? string_intern(input->strings, image->member_name)
-					: dict->ctf.unit_name;
+	*dict = (struct input_dict){.read = read,
+				    .parent = parent,
+				    .name = member ? string_intern(input->strings, member)
+						   : read->unit_name};
+	*map_at(&joiner->places, (uintptr_t)read) = input->dicts.count;
 	join_types(joiner, dict);
-	join_symbols(joiner, dict);
-	return true;
+	join_symbols(joiner, dict, symbols);
+	return dict;
 }
 
-static bool add_given_parent(struct joiner *joiner, struct error *err)
+/* With `only`, just that image. Those whose parents are in the file come last. */
+static bool join_file(struct joiner *joiner, struct input_file *file, image_id only,
+		      struct error *err)
 {
-	const struct input_file *file = &joiner->input->parent_file;
-
-	EACH (image, &file->container.images) {
-		if (image->parent_name)
-			continue;
-		if (!add_dict(joiner, file, image, NULL, err))
-			return error_wrap(err, "parent %s", file->file.path);
-		joiner->given_parent = vec_last(&joiner->input->dicts);
-		return true;
-	}
-	return error_set(err, "parent %s: it is itself a child", file->file.path);
-}
-
-/* Parents go first, since decoding a child needs its parent. */
-static bool add_own_dicts(struct joiner *joiner, const struct ctf_image *only, struct error *err)
-{
-	struct input *input = joiner->input;
-	const struct ctf_container *container = &input->file.container;
-	SCOPED uint32_t *places = NEW(uint32_t, container->images.count); /* 1 + index in `dicts` */
-
 	for (int children = 0; children < 2; children++) {
-		for (uint32_t i = 0; i < container->images.count; i++) {
-			const struct ctf_image *image = &container->images.items[i];
-			const struct input_dict *parent = joiner->given_parent;
+		for (image_id id = 0; id < file->opened.images.count; id++) {
+			const struct dictionary *read;
 
-			if ((image->parent != NO_PARENT) != children ||
-			    (only && only != image && only->parent != (int32_t)i))
+			if (only != NO_IMAGE && id != only)
 				continue;
-			if (children && !places[image->parent])
-				return error_set(err, "member '%s': its parent is itself a child",
-						 image->member_name);
-			if (children)
-				parent = &input->dicts.items[places[image->parent] - 1];
-			if (!add_dict(joiner, &input->file, image, parent, err))
+			if (!reader_dictionary(&file->opened, id, &read, err))
 				return false;
-			vec_last(&input->dicts)->is_selected = !only || only == image;
-			places[i] = input->dicts.count;
+			if ((read->image->parent != NO_IMAGE) != children)
+				continue;
+			struct input_dict *dict = join(joiner, read, err);
+
+			if (!dict)
+				return false;
+			dict->is_selected = true;
+			if (file->member_name && !read->image->member_name)
+				dict->name =
+					string_intern(joiner->input->strings, file->member_name);
 		}
 	}
 	return true;
 }
 
-static void describe_target(struct input *input)
+static bool join_files(struct joiner *joiner, const struct input_request *request,
+		       struct error *err)
 {
-	const struct ctf_container *container = &input->file.container;
+	struct input *input = joiner->input;
+	size_t count = 1;
+	image_id only = NO_IMAGE;
 
-	input->habits = container->target.format;
-	EACH (dict, &input->dicts)
-		if (input->habits == &format_illumos && dict->is_selected &&
-		    records_survey(&dict->ctf).has_freebsd_marks)
-			input->habits = &format_freebsd;
-	/* GNU ld marks every archive as LP64, so `long` is the better witness in a raw file. */
-	if (!container->is_elf)
-		input->pointer_size = graph_implied_pointer_size(&input->graph, input->strings);
-	if (!input->pointer_size)
-		input->pointer_size = container->target.pointer_size == 4 ? 4 : 8;
+	if (request->member && !input->is_library) {
+		only = reader_find_member(&input->files.items->opened, request->member);
+		if (only == NO_IMAGE)
+			return no_such_member(request, err);
+	}
+	/* Children point at their parents, so the array must never move. */
+	EACH (file, &input->files)
+		count += file->opened.images.count;
+	vec_reserve(&input->dicts, count);
+	graph_reset(&input->graph);
+	vec_push(&input->origins, {NO_DICT, 0});
+	if (request->parent && !join(joiner, input->parent.dict, err))
+		return false;
+	EACH (file, &input->files)
+		if (!join_file(joiner, file, only, err))
+			return false;
+	return true;
 }
 
-static bool load_dicts(struct input *input, const struct input_request *request, struct error *err)
+static void describe_target(struct input *input)
+{
+	const struct target *stated = &input->files.items->opened.target;
+
+	input->habits = stated->format;
+	EACH (dict, &input->dicts) {
+		const struct layout *layout = dict->read->image->layout;
+
+		if (dict->is_selected && layout->also_written_by &&
+		    records_survey(dict->read).has_freebsd_marks)
+			input->habits = layout->also_written_by;
+		if (!input->pointer_size)
+			input->pointer_size = dict->read->pointer_size;
+	}
+	if (!input->pointer_size)
+		input->pointer_size = stated->pointer_size == 4 ? 4 : 8;
+}
+
+bool input_read(struct input *input, const struct input_request *request,
+		const struct strings *strings, struct error *err)
 {
 	struct joiner joiner = {.input = input};
 
-	graph_reset(&input->graph);
-	vec_push(&input->origins, {NO_DICT, 0});
-	/* Children point at their parents, so the array must never move. */
-	vec_reserve(&input->dicts, (size_t)input->file.container.images.count + 1);
-	const bool ok =
-		(!request->parent || add_given_parent(&joiner, err)) &&
-		add_own_dicts(&joiner,
-			      request->member ? find_member(&input->file, request->member) : NULL,
-			      err);
+	*input = (struct input){.strings = strings, .path = request->path};
+	const bool ok = open_files(input, request, err) && join_files(&joiner, request, err);
 
+	map_free(&joiner.places);
 	map_free(&joiner.absent);
 	map_free(&joiner.listed);
 	if (ok)
@@ -332,40 +301,31 @@ static bool load_dicts(struct input *input, const struct input_request *request,
 	return ok;
 }
 
-bool input_read(struct input *input, const struct input_request *request,
-		const struct strings *strings, struct error *err)
-{
-	return open_files(input, request, strings, err) &&
-	       (load_dicts(input, request, err) || error_wrap(err, "%s", request->path));
-}
-
 void input_free(struct input *input)
 {
-	EACH (dict, &input->dicts) {
-		ctf_dict_free(&dict->ctf);
+	EACH (dict, &input->dicts)
 		for (enum table table = 0; table < TABLE_COUNT; table++)
 			vec_free(&dict->tables[table]);
-	}
 	vec_free(&input->dicts);
 	vec_free(&input->origins);
 	vec_free(&input->symbols);
 	graph_free(&input->graph);
-	close_file(&input->file);
-	close_file(&input->parent_file);
+	EACH (file, &input->files)
+		reader_close(&file->opened);
+	vec_free(&input->files);
+	parent_close(&input->parent);
+	sources_free(&input->sources);
 }
 
-bool input_require_parents(const struct input *input, const char *option, struct error *err)
+bool input_require_parents(const struct input *input, struct error *err)
 {
 	bool cites_absent = false;
 
 	EACH (origin, &input->origins)
 		cites_absent |= origin->dict == NO_DICT && origin->file_id;
 	EACH (dict, &input->dicts)
-		if (cites_absent && dict->ctf.is_child && !dict->parent)
-			return error_set(err, "%s: it is a child of '%s'; name that file with %s",
-					 input->path,
-					 string_text(input->strings, dict->ctf.parent_name),
-					 option);
+		if (cites_absent && !reader_require_parent(dict->read, err))
+			return false;
 	return true;
 }
 

@@ -4,8 +4,9 @@
  */
 #pragma once
 
-#include "common/base/file.h"
-#include "reader/ctf/import.h"
+#include "reader/import.h"
+#include "reader/parent.h"
+#include "reader/symbols.h"
 
 /* The first two are numbered as `enum symbol_kind`. */
 enum table { TABLE_OBJECTS, TABLE_FUNCTIONS, TABLE_VARIABLES, TABLE_COUNT };
@@ -20,24 +21,21 @@ struct input_symbol {
 
 typedef VEC(struct input_symbol) symbol_list;
 
+/* The file, or one member of a static library. */
 struct input_file {
-	struct file file;
-	struct ctf_container container;
-	struct ctf_symbols symbols;
-	/* The entries that have slots: in the fullest table, then in the dynamic one. */
-	index_list slots[2][SYMBOL_KIND_COUNT];
+	struct opened_file opened;
+	const struct file_symbols *symbols;
+	const char *member_name; /* NULL outside a library */
 };
 
 struct input_dict {
-	struct ctf_dict ctf;
-	const struct input_file *file;
+	const struct dictionary *read;
 	const struct input_dict *parent;
 	string_id name;	  /* in its archive, else its unit's; may be none */
 	type_id base;	  /* its type N is `base` + N in the joined graph */
 	bool is_selected; /* else it is there only as a parent */
 	symbol_list tables[TABLE_COUNT];
-	/* For an unindexed table: the slots that the symbol table calls for, if there is one. */
-	const index_list *slots[SYMBOL_KIND_COUNT];
+	struct slot_order slots[SYMBOL_KIND_COUNT];
 };
 
 #define NO_DICT UINT32_MAX
@@ -50,7 +48,9 @@ struct origin {
 struct input {
 	const struct strings *strings;
 	const char *path;
-	struct input_file file, parent_file;
+	struct source_list sources;
+	VEC(struct input_file) files; /* those that have types: at least one, all of one format */
+	struct outside_parent parent;
 	VEC(struct input_dict) dicts; /* each parent before its children */
 	struct graph graph;	      /* names and flags are as written */
 	VEC(struct origin) origins;   /* by type */
@@ -58,12 +58,15 @@ struct input {
 	symbol_list symbols;
 	const struct format *habits; /* FreeBSD's for the version 2 files that its tools wrote */
 	uint8_t pointer_size;
+	bool is_library, has_archive;
 };
 
 struct input_request {
 	const char *path;
 	const char *parent; /* a file that holds the parent, or NULL */
-	const char *member; /* the one dictionary of an archive to select, or NULL for all */
+	const char
+		*member; /* the one to select of an archive or a static library, or NULL for all */
+	const struct warning_sink *warnings;
 };
 
 /* Errors name the file. Close the input even after a failure. */
@@ -71,8 +74,8 @@ bool input_read(struct input *input, const struct input_request *request,
 		const struct strings *strings, struct error *err);
 void input_free(struct input *input);
 
-/* Fails if a child cites a parent that is not there. `option` is the remedy. */
-bool input_require_parents(const struct input *input, const char *option, struct error *err);
+/* Fails if a child cites a parent that is not there. */
+bool input_require_parents(const struct input *input, struct error *err);
 
 /* NULL for a type that no dictionary lists. */
 const struct input_dict *input_owner(const struct input *input, type_id id);
@@ -81,6 +84,3 @@ static inline uint32_t input_file_id(const struct input *input, type_id id)
 {
 	return id < input->origins.count ? input->origins.items[id].file_id : 0;
 }
-
-/* Whether a table's slots can be those of the symbol table that it follows. */
-bool input_slots_fit(const struct input_dict *dict, enum symbol_kind kind);

@@ -61,23 +61,6 @@ bool model_refresh(struct model *model, struct error *err)
 	return true;
 }
 
-/* To the importer, the joined graph is one dictionary without symbols. */
-static void import_types(struct model *model)
-{
-	const struct input *input = model->input;
-	const struct ctf_symbols no_symbols = {0};
-	const struct ctf_source source = {.container = &input->file.container,
-					  .symbols = &no_symbols,
-					  .strings = input->strings};
-	const struct ctf_dict joined = {.image = input->file.container.images.items,
-					.graph = input->graph};
-	struct unit unit = {0};
-
-	ctf_import(&source, &joined, &unit);
-	model->graph = unit.graph;
-	vec_free(&unit.symbols);
-}
-
 /* The lowering walks from each slice to its base, which a long chain would make quadratic. */
 static void shorten_slices(const struct model *model)
 {
@@ -101,8 +84,10 @@ bool model_open(struct model *model, const struct input *input, const struct for
 	struct lowering lowering;
 
 	*model = (struct model){.input = input};
-	import_types(model);
-	if (format != &format_gnu) {
+	vec_assign(&model->graph.types, &input->graph.types);
+	vec_assign(&model->graph.members, &input->graph.members);
+	import_normalise(&model->graph, input->habits, input->strings);
+	if (format->bit_fields != BIT_FIELD_SLICE) {
 		if (!model_refresh(model, err))
 			return false;
 		shorten_slices(model);

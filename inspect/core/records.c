@@ -29,7 +29,7 @@ static uint64_t data_size(const struct layout *layout, const struct type *type, 
 	}
 }
 
-static bool first_signature_is_root(const struct ctf_image *image)
+static bool first_signature_is_root(const struct dict_image *image)
 {
 	struct cursor in = cursor_over(image->sections[SECTION_FUNCTIONS], image->big_endian);
 	uint64_t info = 0;
@@ -39,7 +39,7 @@ static bool first_signature_is_root(const struct ctf_image *image)
 	return info & layout_root_bit(image->layout);
 }
 
-struct record_survey records_survey(const struct ctf_dict *dict)
+struct record_survey records_survey(const struct dictionary *dict)
 {
 	const struct layout *layout = dict->image->layout;
 	struct cursor in =

@@ -236,7 +236,7 @@ static uint8_t tag_kind(const struct type *type)
 
 static bool states_tag_kind(const struct model *model, const struct type *type)
 {
-	return type->kind != KIND_FORWARD || model->input->habits != &format_freebsd;
+	return type->kind != KIND_FORWARD || !model->input->habits->layout->forwards_lack_kind;
 }
 
 static void compare_tagged(const struct step *step)

@@ -151,7 +151,7 @@ static const char *unit_of(const struct lister *lister, const struct item *item)
 {
 	const struct input_dict *dict = &lister->model->input->dicts.items[item->dict];
 
-	if (!dict->parent && lister->model->input->file.container.has_archive)
+	if (!dict->parent && lister->model->input->has_archive)
 		return "";
 	return string_text(lister->strings, dict->name);
 }
@@ -174,7 +174,7 @@ static void print_variant(struct lister *lister, const struct item *items,
 		printf("     type %u", input_file_id(input, item->type));
 		if (*unit)
 			printf(" in %s", unit);
-		else if (input->file.container.has_archive)
+		else if (input->has_archive)
 			printf(", shared by the other units");
 		putchar('\n');
 	}

@@ -90,9 +90,15 @@ enum symbol_fact {
 	IS_LISTED = 16
 };
 
-static const struct symtab *exporting_table(const struct input *input)
+/* The members of a library are taken to be alike in this. */
+static bool has_symtab(const struct input *input)
 {
-	const struct ctf_symbols *symbols = &input->file.symbols;
+	return input->files.items->symbols->fullest.is_present;
+}
+
+static const struct symtab *exporting_table(const struct input_file *file)
+{
+	const struct file_symbols *symbols = file->symbols;
 
 	return symbols->dynamic.is_present ? &symbols->dynamic : &symbols->fullest;
 }
@@ -104,13 +110,14 @@ static enum category category_of(enum symbol_kind kind)
 
 static void learn_symbols(const struct input *input, struct map *facts)
 {
-	const struct ctf_symbols *symbols = &input->file.symbols;
-
-	EACH (entry, &symbols->fullest.entries)
-		*map_at(facts, entry->name) |= entry->has_slot ? IS_DEFINED | HAS_SLOT : IS_DEFINED;
-	EACH (entry, &exporting_table(input)->entries)
-		if (entry->linkage != LINKAGE_LOCAL)
-			*map_at(facts, entry->name) |= IS_EXPORTED;
+	EACH (file, &input->files) {
+		EACH (entry, &file->symbols->fullest.entries)
+			*map_at(facts, entry->name) |=
+				entry->has_slot ? IS_DEFINED | HAS_SLOT : IS_DEFINED;
+		EACH (entry, &exporting_table(file)->entries)
+			if (entry->linkage != LINKAGE_LOCAL)
+				*map_at(facts, entry->name) |= IS_EXPORTED;
+	}
 	EACH (symbol, &input->symbols)
 		if (input->dicts.items[symbol->dict].is_selected &&
 		    !input->dicts.items[symbol->dict].parent)
@@ -125,7 +132,7 @@ static bool is_exported(const struct input *input, const struct input_symbol *sy
 		return false;
 	if (input->dicts.items[symbol->dict].parent && (facts & IS_IN_PARENT))
 		return false;
-	return (facts & IS_EXPORTED) || !input->file.symbols.fullest.is_present;
+	return (facts & IS_EXPORTED) || !has_symtab(input);
 }
 
 /* The Sun dialects have no place for a declaration, thread-local data or an indirect function. */
@@ -134,9 +141,9 @@ static bool other_side_lacks_slot(const struct collector *collector, enum side s
 {
 	const struct input *input = input_of(collector, side);
 
-	if (input->habits != &format_gnu || input_of(collector, !side)->habits == &format_gnu)
+	if (!input->habits->names_symbols || input_of(collector, !side)->habits->names_symbols)
 		return false;
-	if (input->file.symbols.fullest.is_present)
+	if (has_symtab(input))
 		return !(map_get(&facts[side], name) & HAS_SLOT) &&
 		       !(map_get(&facts[!side], name) & HAS_SLOT);
 	return (map_get(&facts[!side], name) & (IS_DEFINED | HAS_SLOT)) == IS_DEFINED;
@@ -163,12 +170,11 @@ static void collect_symbols(struct collector *collector, enum side side,
 
 /* A symbol that has no type, such as one written in assembler, can still come and go. */
 static void collect_untyped_exports(struct collector *collector, enum side side,
-				    struct map facts[SIDE_COUNT])
+				    const struct input_file *file, struct map facts[SIDE_COUNT])
 {
-	if (!collector->options->only_exported ||
-	    !exporting_table(input_of(collector, !side))->is_present)
+	if (!collector->options->only_exported || !has_symtab(input_of(collector, !side)))
 		return;
-	EACH (entry, &exporting_table(input_of(collector, side))->entries) {
+	EACH (entry, &exporting_table(file)->entries) {
 		uint32_t *own = map_at(&facts[side], entry->name);
 
 		if ((*own & (IS_EXPORTED | IS_LISTED)) != IS_EXPORTED ||
@@ -184,12 +190,13 @@ static void collect_untyped_exports(struct collector *collector, enum side side,
 static bool check_slots(const struct input *input, struct error *err)
 {
 	EACH (symbol, &input->symbols)
-		if (input->file.container.is_elf &&
+		if (input->files.items->opened.is_elf &&
 		    string_text(input->strings, symbol->name)[0] == '#')
-			return error_set(err,
-					 "%s: its CTF follows a symbol table that is gone, so only "
-					 "its types can be compared, with -t",
-					 input->path);
+			return error_raise(
+				err, ERROR_NO_SYMBOL_TABLE,
+				"%s: its CTF follows a symbol table that is gone, so only "
+				"its types can be compared",
+				input->path);
 	return true;
 }
 
@@ -198,7 +205,7 @@ static void collect_labels(struct collector *collector, enum side side)
 	const struct input *input = input_of(collector, side);
 
 	for (uint32_t i = 0; i < input->dicts.count; i++)
-		EACH (label, &input->dicts.items[i].ctf.labels)
+		EACH (label, &input->dicts.items[i].read->labels)
 			if (input->dicts.items[i].is_selected)
 				add_item(collector,
 					 catalog_item(collector->comparison, side, CATEGORY_LABEL,
@@ -233,7 +240,8 @@ bool diff_collect(const struct comparison *comparison, const struct diff_options
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		collect_types(&collector, side, &names);
 		collect_symbols(&collector, side, facts);
-		collect_untyped_exports(&collector, side, facts);
+		EACH (file, &input_of(&collector, side)->files)
+			collect_untyped_exports(&collector, side, file, facts);
 		collect_labels(&collector, side);
 	}
 	catalog_sort(items);

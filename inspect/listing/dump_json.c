@@ -82,7 +82,7 @@ static void put_types(const struct dumper *dumper, const struct input_dict *dict
 	struct json *json = dumper->json;
 
 	json_array(json, "types");
-	for (type_id id = dict->base + 1; id <= dict->base + dict->ctf.type_count; id++) {
+	for (type_id id = dict->base + 1; id <= dict->base + dict->read->type_count; id++) {
 		const struct type *type = graph_type(&dumper->input->graph, id);
 
 		json_object(json, NULL);
@@ -117,14 +117,14 @@ static void put_symbols(const struct dumper *dumper, const char *key, const symb
 	json_close(json);
 }
 
-static void put_header(const struct dumper *dumper, const struct ctf_dict *dict)
+static void put_header(const struct dumper *dumper, const struct dictionary *dict)
 {
-	const struct ctf_image *image = dict->image;
+	const struct dict_image *image = dict->image;
 	struct json *json = dumper->json;
 
 	json_text(json, "member", image->member_name);
-	json_text(json, "dialect", image->layout->format->name);
-	json_unsigned(json, "version", image->layout->version);
+	json_text(json, "dialect", image->format->name);
+	json_unsigned(json, "version", image->version);
 	json_unsigned(json, "flags", image->flags);
 	json_text(json, "byte_order", image->big_endian ? "big" : "little");
 	json_bool(json, "child", dict->is_child);
@@ -133,7 +133,7 @@ static void put_header(const struct dumper *dumper, const struct ctf_dict *dict)
 	put_name(dumper, "unit", dict->unit_name);
 }
 
-static void put_labels(const struct dumper *dumper, const struct ctf_dict *dict)
+static void put_labels(const struct dumper *dumper, const struct dictionary *dict)
 {
 	json_array(dumper->json, "labels");
 	EACH (label, &dict->labels) {
@@ -155,13 +155,13 @@ static void put_strings(struct json *json, struct bytes table)
 	json_close(json);
 }
 
-static void put_sizes(struct json *json, const struct ctf_dict *dict)
+static void put_sizes(struct json *json, const struct dictionary *dict)
 {
 	const struct record_survey survey = records_survey(dict);
 
 	json_object(json, "bytes");
 	json_unsigned(json, "stored", dict->image->stored.size);
-	json_unsigned(json, "header", layout_header_size(dict->image->layout));
+	json_unsigned(json, "header", dict->image->header_size);
 	json_object(json, "sections");
 	for (enum section section = 0; section < SECTION_COUNT; section++)
 		json_unsigned(json, section_name(section), dict->image->sections[section].size);
@@ -176,9 +176,9 @@ static void put_sizes(struct json *json, const struct ctf_dict *dict)
 static void put_dict(const struct dumper *dumper, const struct input_dict *dict, unsigned parts)
 {
 	json_object(dumper->json, NULL);
-	put_header(dumper, &dict->ctf);
+	put_header(dumper, dict->read);
 	if (parts & PART_LABELS)
-		put_labels(dumper, &dict->ctf);
+		put_labels(dumper, dict->read);
 	if (parts & PART_OBJECTS) {
 		put_symbols(dumper, "objects", &dict->tables[TABLE_OBJECTS]);
 		put_symbols(dumper, "variables", &dict->tables[TABLE_VARIABLES]);
@@ -188,9 +188,9 @@ static void put_dict(const struct dumper *dumper, const struct input_dict *dict,
 	if (parts & PART_TYPES)
 		put_types(dumper, dict);
 	if (parts & PART_STRINGS)
-		put_strings(dumper->json, dict->ctf.image->sections[SECTION_STRINGS]);
+		put_strings(dumper->json, dict->read->image->sections[SECTION_STRINGS]);
 	if (parts & (PART_STATISTICS | PART_SIZES))
-		put_sizes(dumper->json, &dict->ctf);
+		put_sizes(dumper->json, dict->read);
 	json_close(dumper->json);
 }
 
@@ -201,7 +201,7 @@ void dump_json(const struct input *input, unsigned parts)
 	const struct dumper dumper = {input, &json, sizes};
 
 	json_text(&json, "file", input->path);
-	json_bool(&json, "archive", input->file.container.has_archive);
+	json_bool(&json, "archive", input->has_archive);
 	json_unsigned(&json, "pointer_size", input->pointer_size);
 	json_array(&json, "dictionaries");
 	EACH (dict, &input->dicts)

@@ -12,7 +12,7 @@ const char *native_name(const struct listing *listing, string_id name)
 
 static void print_title(const struct listing *listing, const char *title)
 {
-	const int width = listing->layout == &format_freebsd ? 78 : 81;
+	const int width = listing->style == LISTING_FREEBSD ? 78 : 81;
 
 	putchar('\n');
 	for (int column = printf("- %s ", title); column < width; column++)
@@ -26,13 +26,13 @@ static void print_header(const struct listing *listing)
 		"lbloff",     "objtoff", "funcoff", "objtidxoff",
 		"funcidxoff", "varoff",	 "typeoff", "stroff",
 	};
-	const struct ctf_dict *dict = &listing->dict->ctf;
-	const struct ctf_image *image = dict->image;
+	const struct dictionary *dict = listing->dict->read;
+	const struct dict_image *image = dict->image;
 	const int width = image->layout->has_indexes ? 10 : 8;
 
 	print_title(listing, "CTF Header");
 	printf("  cth_%-*s = 0x%04x\n", width, "magic", image->layout->magic);
-	printf("  cth_%-*s = %u\n", width, "version", image->layout->version);
+	printf("  cth_%-*s = %u\n", width, "version", image->version);
 	printf("  cth_%-*s = 0x%02x\n", width, "flags", image->flags);
 	printf("  cth_%-*s = %s\n", width, "parlabel", native_name(listing, dict->parent_label));
 	printf("  cth_%-*s = %s\n", width, "parname", native_name(listing, dict->parent_name));
@@ -48,18 +48,18 @@ static void print_header(const struct listing *listing)
 static void print_labels(const struct listing *listing)
 {
 	print_title(listing, "Label Table");
-	EACH (label, &listing->dict->ctf.labels)
+	EACH (label, &listing->dict->read->labels)
 		printf("  %5u %s\n", label->type, native_name(listing, label->name));
 }
 
 /* The ELF table that the dictionary's slots follow. Its names still have their versions. */
 static struct elf_symbols open_symtab(const struct listing *listing)
 {
-	const struct ctf_container *container = &listing->dict->file->container;
+	const struct opened_file *container = listing->dict->read->file;
 	struct elf_symbols symtab;
 
 	elf_symbols_open(&symtab, &container->elf,
-			 ctf_image_symtab(container, listing->dict->ctf.image));
+			 symbols_section(container, listing->dict->read->image));
 	return symtab;
 }
 
@@ -85,7 +85,7 @@ static void print_objects(const struct listing *listing, enum table table, const
 		const struct input_symbol *symbol = &symbols->items[i];
 		const int used =
 			printf("  [%u] %u", i, input_file_id(listing->input, symbol->type));
-		const int gap = listing->layout == &format_freebsd ? abs(15 - used) : 16 - used;
+		const int gap = listing->style == LISTING_FREEBSD ? abs(15 - used) : 16 - used;
 
 		if (symbol->name)
 			printf("%*s%s", MAX(gap, 1), "", symbol_name(listing, &symtab, symbol));
@@ -101,11 +101,11 @@ static void print_function(const struct listing *listing, const struct input_sym
 	const struct type *type = graph_type(&listing->input->graph, symbol->type);
 	const uint32_t file_id = input_file_id(listing->input, symbol->type);
 
-	if (listing->layout == &format_freebsd)
+	if (listing->style == LISTING_FREEBSD)
 		printf(" FUNC");
 	if (*name)
-		printf(listing->layout == &format_freebsd ? " (%s)" : " %s", name);
-	if (symbol->entry && listing->layout != &format_freebsd)
+		printf(listing->style == LISTING_FREEBSD ? " (%s)" : " %s", name);
+	if (symbol->entry && listing->style != LISTING_FREEBSD)
 		printf(" (%u)", symbol->entry->index);
 	if (file_id)
 		printf(" type: %u", file_id);
@@ -129,14 +129,14 @@ static void print_functions(const struct listing *listing)
 
 		if (!symbol->type)
 			continue;
-		printf("  [%u]", listing->layout == &format_illumos ? typed++ : slot);
+		printf("  [%u]", listing->style == LISTING_ILLUMOS ? typed++ : slot);
 		print_function(listing, symbol, symbol_name(listing, &symtab, symbol));
 	}
 }
 
 static void print_strings(const struct listing *listing)
 {
-	const struct bytes table = listing->dict->ctf.image->sections[SECTION_STRINGS];
+	const struct bytes table = listing->dict->read->image->sections[SECTION_STRINGS];
 	const char *text;
 
 	print_title(listing, "String Table");
@@ -155,7 +155,7 @@ static void print_dict(struct listing *listing, unsigned parts)
 		print_objects(listing, TABLE_OBJECTS, "Data Objects");
 	if (parts & PART_FUNCTIONS)
 		print_functions(listing);
-	if ((parts & PART_OBJECTS) && listing->dict->ctf.image->layout->has_variables)
+	if ((parts & PART_OBJECTS) && listing->dict->read->image->layout->has_variables)
 		print_objects(listing, TABLE_VARIABLES, "Variables");
 	if (parts & PART_TYPES) {
 		print_title(listing, "Types");
@@ -167,30 +167,33 @@ static void print_dict(struct listing *listing, unsigned parts)
 		print_title(listing, "CTF Statistics");
 		native_print_statistics(listing);
 	}
-	if ((parts & PART_SIZES) || ((parts & PART_STATISTICS) && listing->layout == &format_gnu)) {
+	if ((parts & PART_SIZES) || ((parts & PART_STATISTICS) && listing->style == LISTING_GNU)) {
 		print_title(listing, "Sizes");
 		native_print_sizes(listing);
 	}
 }
 
-void native_print(const struct input *input, unsigned parts, const struct format *layout)
+void native_print(const struct input *input, unsigned parts, const struct format *like)
 {
-	const struct ctf_container *container = &input->file.container;
 	struct listing listing = {
 		.input = input,
-		.layout = layout,
+		.style = like->layout->listing,
 		.speller = {.graph = &input->graph,
 			    .strings = input->strings,
 			    .style = SPELL_NATIVE},
 	};
+	ptrdiff_t listed = 0;
 
 	EACH (dict, &input->dicts) {
+		const struct opened_file *file = dict->read->file;
+
 		if (!dict->is_selected)
 			continue;
 		listing.dict = dict;
-		if (container->has_archive || container->images.count > 1)
+		if (input->is_library || input->has_archive || file->images.count > 1)
 			printf("\n= Dictionary %td: %s\n",
-			       dict->ctf.image - container->images.items,
+			       input->is_library ? listed++
+						 : dict->read->image - file->images.items,
 			       native_name(&listing, dict->name));
 		print_dict(&listing, parts);
 	}

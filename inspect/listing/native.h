@@ -19,14 +19,15 @@ enum part {
 	PART_SIZES = 128,
 };
 
-void native_print(const struct input *input, unsigned parts, const struct format *layout);
+/* Lists them as the tools of the format `like` would. */
+void native_print(const struct input *input, unsigned parts, const struct format *like);
 
 /* The rest is shared by the files that print the parts. */
 
 struct listing {
 	const struct input *input;
 	const struct input_dict *dict;
-	const struct format *layout;
+	enum listing_style style;
 	struct speller speller;
 };
 

@@ -52,13 +52,13 @@ static void print_symbols(const struct listing *listing)
 	EACH (symbol, &dict->tables[TABLE_FUNCTIONS]) {
 		const struct type *type = graph_type(&listing->input->graph, symbol->type);
 		const bool counts_dots =
-			listing->layout == &format_freebsd && (type->flags & TYPE_VARIADIC);
+			listing->style == LISTING_FREEBSD && (type->flags & TYPE_VARIADIC);
 
 		if (symbol->type)
 			tally_add(&arguments, type->count + counts_dots);
 	}
 	print_total("data objects", dict->tables[TABLE_OBJECTS].count);
-	if (dict->ctf.image->layout->has_variables)
+	if (dict->read->image->layout->has_variables)
 		print_total("variables", dict->tables[TABLE_VARIABLES].count);
 	putchar('\n');
 	print_total("functions", arguments.count);
@@ -86,7 +86,7 @@ static void print_tagged(const struct listing *listing, enum type_kind kind, str
 {
 	const char *name = kind_name(kind);
 	/* illumos prints the most members here, and scripts are promised its text. */
-	const bool has_slip = kind == KIND_UNION && listing->layout == &format_illumos;
+	const bool has_slip = kind == KIND_UNION && listing->style == LISTING_ILLUMOS;
 
 	print_count("total number of ", name, " members", members.total);
 	print_count("maximum number of ", name, " members", members.largest);
@@ -103,7 +103,7 @@ static void print_tagged(const struct listing *listing, enum type_kind kind, str
 
 static void print_types(const struct listing *listing)
 {
-	const struct ctf_dict *dict = &listing->dict->ctf;
+	const struct dictionary *dict = listing->dict->read;
 	struct tally members[CTF_KIND_COUNT] = {{0}}, sizes[CTF_KIND_COUNT] = {{0}};
 
 	for (type_id id = 1; id <= dict->type_count; id++) {
@@ -124,13 +124,13 @@ static void print_types(const struct listing *listing)
 
 static void print_strings(const struct listing *listing)
 {
-	const struct bytes table = listing->dict->ctf.image->sections[SECTION_STRINGS];
+	const struct bytes table = listing->dict->read->image->sections[SECTION_STRINGS];
 	struct tally lengths = {0};
 	const char *text;
 
 	while ((text = bytes_string(table, lengths.total)))
 		tally_add(&lengths, strlen(text) + 1);
-	print_total(listing->layout == &format_freebsd ? "unique strings" : "strings",
+	print_total(listing->style == LISTING_FREEBSD ? "unique strings" : "strings",
 		    lengths.count);
 	print_count("bytes of string data", "", "", lengths.total);
 	print_count("maximum string length", "", "", lengths.largest);
@@ -153,9 +153,9 @@ static void print_share(const char *label, const char *subject, uint64_t bytes, 
 
 void native_print_sizes(const struct listing *listing)
 {
-	const struct ctf_image *image = listing->dict->ctf.image;
-	const struct record_survey survey = records_survey(&listing->dict->ctf);
-	const uint64_t header = layout_header_size(image->layout);
+	const struct dict_image *image = listing->dict->read->image;
+	const struct record_survey survey = records_survey(listing->dict->read);
+	const uint64_t header = image->header_size;
 	const uint64_t whole = header + image->body.size;
 
 	print_share("bytes of ", "header", header, whole);

@@ -7,7 +7,7 @@
 
 static bool is_freebsd(const struct listing *listing)
 {
-	return listing->layout == &format_freebsd;
+	return listing->style == LISTING_FREEBSD;
 }
 
 static uint32_t file_id(const struct listing *listing, type_id id)
@@ -61,7 +61,7 @@ static void print_members(const struct listing *listing, const struct type *type
 	printf(" (%" PRIu64 " bytes)\n", type->size);
 	for (uint32_t i = 0; i < type->count; i++) {
 		const struct member *member = &members_of(listing, type)[i];
-		const bool is_blank = !member->name && listing->layout == &format_illumos;
+		const bool is_blank = !member->name && listing->style == LISTING_ILLUMOS;
 
 		printf("\t%s type=%u off=%" PRIu64,
 		       is_blank ? "" : native_name(listing, member->name),
@@ -160,7 +160,7 @@ static void print_c_name(struct listing *listing, type_id id)
 
 void native_print_types(struct listing *listing)
 {
-	for (uint32_t i = 1; i <= listing->dict->ctf.type_count; i++) {
+	for (uint32_t i = 1; i <= listing->dict->read->type_count; i++) {
 		const type_id id = listing->dict->base + i;
 		const struct type *type = graph_type(&listing->input->graph, id);
 

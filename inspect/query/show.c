@@ -187,7 +187,7 @@ static void start_match(struct shower *shower, const struct input_dict *dict, st
 {
 	if (shower->count++)
 		putchar('\n');
-	if (dict->parent && dict->name)
+	if (dict->name && (dict->parent || shower->model->input->is_library))
 		source = dict->name;
 	if (source)
 		printf("/* in %s */\n", text_shown(shower->strings, source));

@@ -1,24 +1,25 @@
-/* The dictionary that -d or -w builds on. */
+/* The dictionary that an output builds on, as its parent or as its beginning. */
 #pragma once
 
-#include "common/model/settings.h"
-#include "lib/merge/inputs.h"
-#include "reader/ctf/import.h"
+#include "lib/run.h"
+#include "reader/parent.h"
 
-/* A zeroed one is closed. */
+/* It must not move. A zeroed one is closed. */
 struct base {
-	const struct merge_input *input;
-	struct opened_input opened;
-	struct ctf_dict dict;
-	string_id name, label; /* as a child should cite it */
-	uint32_t limit;	       /* the last id that a child may cite */
+	struct outside_parent parent; /* its file's target suggests the output's */
+	string_id label;	      /* as a child should cite it */
+	uint32_t limit;		      /* the last id that a child may cite, for the merge request */
 };
 
-/* `label` is that of -D, or NULL. Close the base even after a failure. */
-bool base_open(struct base *base, const struct merge_input *input, const struct settings *settings,
-	       const char *label, const struct strings *strings,
-	       const struct warning_sink *warnings, struct error *err);
-void base_close(struct base *base);
+/* Call these in order. Errors name the file. */
 
-/* Its types alone, with their ids. */
-void base_as_unit(const struct base *base, const struct strings *strings, struct unit *unit);
+/* `preferred` chooses among an ELF file's sections. Close the base even after a failure. */
+bool base_open(struct base *base, const char *path, const struct format *preferred,
+	       const struct strings *strings, struct error *err);
+/* Checks it against the run's settings. With a `label`, only the types up to that are used. */
+bool base_settle(struct base *base, const struct run *run, const char *label, struct error *err);
+/* Gives the merger its types, with their ids. */
+bool base_merge(const struct base *base, struct merger *merger, uint32_t worker, struct error *err);
+/* Tells the writer about it. */
+void base_describe(const struct base *base, struct write_request *request);
+void base_close(struct base *base);

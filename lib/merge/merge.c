@@ -3,7 +3,7 @@
 #include "common/elf/elf_symbols.h"
 #include "lib/merge/base.h"
 #include "lib/merge/coverage.h"
-#include "lib/merge/loader.h"
+#include "lib/merge/inputs.h"
 #include "lib/merge/unit_map.h"
 
 struct job {
@@ -12,7 +12,7 @@ struct job {
 	struct file file; /* the output, unless it is raw */
 	struct elf elf;
 	struct image image;
-	struct inputs inputs, base_input;
+	struct inputs inputs;
 	struct base base;
 	struct unit_map unit_map;
 };
@@ -27,7 +27,7 @@ static bool open_output(struct job *job, struct error *err)
 		err->code = ERROR_NO_OUTPUT;
 		return false;
 	}
-	if (is_ctf(job->file.bytes))
+	if (reader_knows(job->file.bytes))
 		return error_raise(err, ERROR_OUTPUT_IS_BARE, "%s: is bare CTF, not ELF", path);
 	return (elf_open(&job->elf, job->file.bytes, err) &&
 		elf_read_symtab(elf, elf_section_typed(elf, SHT_SYMTAB), strings,
@@ -36,35 +36,39 @@ static bool open_output(struct job *job, struct error *err)
 	       error_wrap(err, "%s", path);
 }
 
+static bool open_base(struct job *job, struct target *target, struct error *err)
+{
+	const struct link_request *request = job->request;
+	struct opened_file *file = &job->base.parent.file;
+
+	if (request->base_use == BASE_PARENT && paths_name_one_file(request->base, request->output))
+		return error_set(err, "%s: is the parent, which must not change", request->output);
+	if (!base_open(&job->base, request->base, job->inputs.opening.preferred, &job->run.strings,
+		       err))
+		return false;
+	job->inputs.opening.parent = &job->base.parent;
+	if (request->base_use == BASE_PARENT)
+		target->format = file->target.format;
+	return data_models_agree(request->output, target->pointer_size, request->base,
+				 reader_pointer_size(file), err);
+}
+
 static bool survey(struct job *job, struct error *err)
 {
 	const struct link_request *request = job->request;
 	struct target target = job->file.path
 				       ? elf_target(&job->elf)
 				       : (struct target){.format = format_of_system(ELFOSABI_NONE)};
+	const struct format *preferred = request->format ? request->format : target.format;
 
 	job->inputs =
-		(struct inputs){.strings = &job->run.strings,
-				.preferred = request->format ? request->format : target.format};
-	job->base_input = job->inputs;
-	if (!inputs_survey(&job->inputs, request->input_count ? request->inputs : &request->output,
-			   MAX(request->input_count, 1U), request->team, err) ||
-	    !inputs_survey(&job->base_input, &request->base, request->base ? 1 : 0, request->team,
-			   err) ||
-	    !inputs_agree(&job->inputs, request->output, &target, err))
-		return false;
-	struct target base_target = target;
-
-	if (request->base && (job->base_input.libraries.count || job->base_input.all.count != 1))
-		return error_set(err, "%s: is a static library, not one file with CTF",
-				 request->base);
-	if (!inputs_agree(&job->base_input, request->output, &base_target, err))
-		return false;
-	if (request->base_use == BASE_PARENT && paths_name_one_file(request->base, request->output))
-		return error_set(err, "%s: is the parent, which must not change", request->output);
-	if (request->base_use == BASE_PARENT)
-		target.format = base_target.format;
-	return run_settle(&job->run, target, err);
+		(struct inputs){.opening = {&job->run.strings, preferred}, .team = request->team};
+	return inputs_survey(&job->inputs,
+			     request->input_count ? request->inputs : &request->output,
+			     MAX(request->input_count, 1U), err) &&
+	       inputs_agree(&job->inputs, request->output, &target, err) &&
+	       (!request->base || open_base(job, &target, err)) &&
+	       run_settle(&job->run, target, err);
 }
 
 /* Sets `*has_work` unless the output should be left as it is. */
@@ -90,16 +94,16 @@ static bool check_for_ctf(struct job *job, bool *has_work, struct error *err)
 		return true;
 	if (!has_ctf && !lacking && (request->is_raw || !request->input_count))
 		return error_raise(err, ERROR_NO_CTF, "%s: " NO_CTF_MESSAGE,
-				   job->inputs.all.count ? job->inputs.all.items[0].name
+				   job->inputs.all.count ? job->inputs.all.items[0].source->name
 							 : request->inputs[0]);
 	if (lacking && (is_demanding || request->client->is_strict || !has_ctf))
 		return error_raise(err, ERROR_INPUT_LACKS_CTF, "%s: " NO_CTF_MESSAGE,
-				   lacking->name);
+				   lacking->source->name);
 	if (lacking_count > 1)
-		warn_about(warnings, ERROR_INPUT_LACKS_CTF, lacking->name,
+		warn_about(warnings, ERROR_INPUT_LACKS_CTF, lacking->source->name,
 			   "it and %u other C inputs have no CTF", lacking_count - 1);
 	else if (lacking)
-		warn_about(warnings, ERROR_INPUT_LACKS_CTF, lacking->name, "it has no CTF");
+		warn_about(warnings, ERROR_INPUT_LACKS_CTF, lacking->source->name, "it has no CTF");
 	else if (!has_ctf && !is_demanding)
 		warn_about(warnings, ERROR_NO_C, request->output,
 			   "no input is C or has CTF, so it is left alone");
@@ -109,19 +113,6 @@ static bool check_for_ctf(struct job *job, bool *has_work, struct error *err)
 static bool merge_unit(void *merger, struct unit *unit, uint32_t worker, struct error *err)
 {
 	return merger_add(merger, 0, unit, worker, err);
-}
-
-static bool add_base(struct job *job, struct merger *merger, struct error *err)
-{
-	struct unit unit = {0};
-
-	if (!job->request->base)
-		return true;
-	base_as_unit(&job->base, &job->run.strings, &unit);
-	const bool ok = merge_unit(merger, &unit, job->run.team.first, err);
-
-	unit_free(&unit);
-	return ok || error_wrap(err, "%s", job->request->base);
 }
 
 static bool merge(struct job *job, struct error *err)
@@ -134,15 +125,9 @@ static bool merge(struct job *job, struct error *err)
 	request.unit_children = job->request->unit_map ? &job->unit_map.children : NULL;
 	request.base_limit = job->base.limit;
 	struct merger *merger = merger_new(&request);
-	const struct load_request load = {.inputs = &job->inputs,
-					  .losses = &run->losses,
-					  .outside_parent =
-						  job->request->base ? &job->base.dict : NULL,
-					  .outside_parent_name = job->base.name,
-					  .team = run->team,
-					  .sink = {merge_unit, merger},
-					  .progress = run->client->progress};
-	bool ok = add_base(job, merger, err) && load_inputs(&load, err);
+	bool ok = (!job->request->base || base_merge(&job->base, merger, run->team.first, err)) &&
+		  inputs_load(&job->inputs, &run->losses, (struct unit_sink){merge_unit, merger},
+			      run->client->progress, err);
 
 	run_lap(run, STAGE_READ);
 	ok = ok && (merger_finish(merger, &run->family, &run->merged, err) ||
@@ -177,9 +162,8 @@ static struct write_request write_request_of(struct job *job)
 
 	request.file = job->file.path ? &job->file : NULL;
 	request.elf = job->file.path ? &job->elf : NULL;
-	request.base_name = job->base.name;
-	request.base_label = job->base.label;
-	request.base_labels = job->request->base_use == BASE_EXTEND ? &job->base.dict.labels : NULL;
+	if (job->request->base)
+		base_describe(&job->base, &request);
 	return request;
 }
 
@@ -195,9 +179,7 @@ static bool run_merge(struct job *job, struct error *err)
 	if (request->unit_map &&
 	    !unit_map_read(&job->unit_map, request->unit_map, &run->strings, err))
 		return false;
-	if (request->base &&
-	    !base_open(&job->base, job->base_input.all.items, &run->settings, request->base_label,
-		       &run->strings, &run->client->warnings, err))
+	if (request->base && !base_settle(&job->base, run, request->base_label, err))
 		return false;
 	run_lap(run, STAGE_OPEN);
 	const struct write_request write = write_request_of(job);
@@ -207,13 +189,16 @@ static bool run_merge(struct job *job, struct error *err)
 }
 
 /* The bytes are copied as they are, so the two files should be alike. */
-static bool check_copy(struct job *job, const struct ctf_container *source, const char *path,
-		       struct error *err)
+static bool check_copy(struct job *job, struct opened_file *source, struct error *err)
 {
+	const char *path = source->file.path;
 	const struct format *format = job->request->format;
 	const char *output = job->request->output;
 	struct symtab symtab;
 
+	for (image_id id = 0; id < source->images.count; id++)
+		if (!reader_unpack(source, id, err))
+			return false;
 	if (format && strcmp(format->section, source->target.format->section) != 0)
 		return error_raise(err, ERROR_CANNOT_COPY,
 				   "%s: is in the %s format, and a copy does not translate", path,
@@ -235,22 +220,20 @@ static bool check_copy(struct job *job, const struct ctf_container *source, cons
 static bool run_copy(struct job *job, struct error *err)
 {
 	const struct link_request *request = job->request;
-	char *path = (char *)request->inputs[0];
-	const struct merge_input source = {.name = path, .path = path};
-	struct opened_input opened = {0};
-	const struct ctf_container *container = &opened.container;
-	bool ok = open_output(job, err) &&
-		  merge_input_open(&source,
-				   request->format ? request->format : elf_target(&job->elf).format,
-				   &opened, err) &&
-		  (container->bytes.size || error_set(err, "%s: " NO_CTF_MESSAGE, path)) &&
-		  (ctf_container_split(&opened.container, err) || error_wrap(err, "%s", path)) &&
-		  check_copy(job, container, path, err) &&
-		  run_settle(&job->run, container->target, err);
+	const struct file_source source = source_of_path(request->inputs[0]);
+	struct opened_file file = {0};
+
+	if (!open_output(job, err))
+		return false;
+	const struct open_request opening = {
+		.strings = &job->run.strings,
+		.preferred = request->format ? request->format : elf_target(&job->elf).format};
+	bool ok = reader_open(&file, &source, &opening, err) && check_copy(job, &file, err) &&
+		  run_settle(&job->run, file.target, err);
 	const struct write_request write = write_request_of(job);
 
-	ok = ok && writer_save(&write, container->bytes, request->output, err);
-	merge_input_close(&source, &opened);
+	ok = ok && writer_save(&write, file.bytes, request->output, err);
+	reader_close(&file);
 	return ok;
 }
 
@@ -264,7 +247,6 @@ static bool run_job(const struct link_request *request, bool (*work)(struct job 
 
 	unit_map_free(&job.unit_map);
 	base_close(&job.base);
-	inputs_free(&job.base_input);
 	inputs_free(&job.inputs);
 	symtab_free(&job.image.symtab);
 	elf_close(&job.elf);

@@ -2,7 +2,6 @@ lib_sources += files(
   'base.c',
   'coverage.c',
   'inputs.c',
-  'loader.c',
   'merge.c',
   'unit_map.c',
 )

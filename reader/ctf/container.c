@@ -1,8 +1,8 @@
-#include "reader/ctf/container.h"
-
+/* Finds CTF's dictionaries: alone, in an archive, or joined by a linker. */
 #include <inttypes.h>
 
 #include "common/base/inflate.h"
+#include "reader/ctf/decode.h"
 
 static bool is_archive(struct bytes bytes)
 {
@@ -16,16 +16,16 @@ static bool has_magic(struct bytes bytes, bool big_endian)
 	return magic == GNU_MAGIC || magic == SUN_MAGIC;
 }
 
-bool is_ctf(struct bytes bytes)
+static bool is_ctf(struct bytes bytes)
 {
 	return is_archive(bytes) || has_magic(bytes, false) || has_magic(bytes, true);
 }
 
 /* The magic number tells the byte order; FreeBSD's tools do not always use the ELF file's. */
-static bool read_header(struct bytes bytes, struct ctf_image *image, uint64_t *body_size,
-			struct error *err)
+static bool read_header(struct bytes bytes, struct dict_image *image, struct error *err)
 {
-	*image = (struct ctf_image){.big_endian = has_magic(bytes, true), .parent = NO_PARENT};
+	*image = (struct dict_image){
+		.stored = bytes, .big_endian = has_magic(bytes, true), .parent = NO_IMAGE};
 	if (!has_magic(bytes, image->big_endian))
 		return error_set(err, "damaged CTF: a dictionary has no magic number");
 	struct cursor in = cursor_over(bytes, image->big_endian);
@@ -36,23 +36,32 @@ static bool read_header(struct bytes bytes, struct ctf_image *image, uint64_t *b
 	if (!layout)
 		return error_set(err, "%s CTF with the version byte %u is not supported",
 				 magic == GNU_MAGIC ? "GNU" : "Sun", version);
+	image->format = layout->format;
 	image->layout = layout;
+	image->version = version;
+	image->header_size = layout_header_size(layout);
 	image->flags = cursor_u8(&in);
 	image->parent_label = cursor_u32(&in);
 	image->parent_name = cursor_u32(&in);
+	image->needs_parent = image->parent_name;
 	image->unit_name = layout->has_indexes ? cursor_u32(&in) : 0;
 	for (enum section section = 0; section < SECTION_COUNT; section++)
 		if (layout_has_section(layout, section))
 			image->offsets[section] = cursor_u32(&in);
-	*body_size = (uint64_t)image->offsets[SECTION_STRINGS] + cursor_u32(&in);
+	image->sections[SECTION_STRINGS].size = cursor_u32(&in);
 	if (in.overrun)
 		return error_set(err, "truncated CTF: the header does not fit");
-	if (image->flags >= (magic == GNU_MAGIC ? 2 * FLAG_ARRAYS_IN_ORDER : 2 * FLAG_COMPRESSED))
+	if (image->flags & ~layout->known_flags)
 		return error_set(err, "the CTF header has unknown flags 0x%x", image->flags);
 	return true;
 }
 
-static bool cut_sections(struct ctf_image *image, struct error *err)
+static uint64_t body_size(const struct dict_image *image)
+{
+	return (uint64_t)image->offsets[SECTION_STRINGS] + image->sections[SECTION_STRINGS].size;
+}
+
+static bool cut_sections(struct dict_image *image, struct error *err)
 {
 	uint64_t end = image->body.size;
 
@@ -70,30 +79,49 @@ static bool cut_sections(struct ctf_image *image, struct error *err)
 	return true;
 }
 
-struct splitter {
-	struct ctf_container *container;
-	uint64_t stored, inflated; /* totals so far */
-};
-
-/* Adds the dictionary at the front of `bytes`. */
-static bool add_image(struct splitter *splitter, struct bytes bytes, struct error *err)
+static int compare_names(const void *first, const void *second)
 {
-	struct ctf_container *container = splitter->container;
-	struct ctf_image *image = vec_add(&container->images);
-	uint64_t size;
+	const struct member_name *a = first, *b = second;
 
-	if (!read_header(bytes, image, &size, err))
-		return false;
-	const size_t header_size = layout_header_size(image->layout);
-	const struct bytes rest = {bytes.data + header_size, bytes.size - header_size};
+	return a->part != b->part ? ORDER(a->part, b->part) : strcmp(a->text, b->text);
+}
+
+static image_id find_in_part(const struct opened_file *file, uint32_t part, const char *name)
+{
+	const struct member_name key = {.text = name, .part = part};
+	const struct member_name *found =
+		name ? bsearch(&key, file->member_names.items, file->member_names.count, sizeof key,
+			       compare_names)
+		     : NULL;
+
+	return found ? found->image : NO_IMAGE;
+}
+
+/* A child names its parent. Where that name is not in the archive, readers take `.ctf`. */
+static void link_parent(const struct opened_file *file, struct dict_image *image)
+{
+	if (!image->member_name || !image->needs_parent)
+		return;
+	image_id found =
+		find_in_part(file, image->part,
+			     bytes_string(image->sections[SECTION_STRINGS], image->parent_name));
+
+	if (found == NO_IMAGE)
+		found = find_in_part(file, image->part, DEFAULT_PARENT_NAME);
+	if (found != (image_id)(image - file->images.items))
+		image->parent = found;
+}
+
+/* Until now, `stored` has been all the room that the dictionary may take. */
+static bool unpack_body(struct dict_image *image, struct error *err)
+{
+	const uint64_t size = body_size(image);
+	const struct bytes rest = {image->stored.data + image->header_size,
+				   image->stored.size - image->header_size};
 	size_t used = (size_t)size;
 
 	if (image->flags & FLAG_COMPRESSED) {
-		splitter->inflated += size;
-		if (!inflate_check_size(COMPRESSION_ZLIB, container->bytes.size, splitter->inflated,
-					err))
-			return false;
-		image->inflated = memory_resize(NULL, (size_t)size, 1);
+		image->inflated = memory_resize(image->inflated, (size_t)size, 1);
 		image->body = (struct bytes){image->inflated, (size_t)size};
 		if (!inflate_into(COMPRESSION_ZLIB, rest, image->inflated, (size_t)size, &used,
 				  err))
@@ -103,58 +131,71 @@ static bool add_image(struct splitter *splitter, struct bytes bytes, struct erro
 			err, "truncated CTF: the header declares %" PRIu64 " bytes, and %zu follow",
 			size, rest.size);
 	}
-	image->stored = (struct bytes){bytes.data, header_size + used};
-	splitter->stored += image->stored.size;
-	if (splitter->stored > container->bytes.size)
-		return error_set(err, "damaged CTF archive: its members overlap");
+	image->stored.size = image->header_size + used;
 	return cut_sections(image, err);
 }
 
-struct named_image {
-	const char *name;
-	int32_t index;
-};
-
-static int compare_names(const void *a, const void *b)
+static bool unpack(const struct opened_file *file, struct dict_image *image, struct error *err)
 {
-	return strcmp(((const struct named_image *)a)->name, ((const struct named_image *)b)->name);
+	if (!unpack_body(image, err))
+		return false;
+	link_parent(file, image);
+	image->is_unpacked = true;
+	return true;
 }
 
-/* A child names its parent. Where that name is not in the archive, readers take `.ctf`. */
-static void link_parents(struct ctf_container *container, uint32_t first)
+struct indexer {
+	struct opened_file *file;
+	uint64_t inflated; /* the total that the headers so far declare */
+};
+
+/* Adds the dictionary at the front of `bytes`. */
+static bool add_image(struct indexer *indexer, struct bytes bytes, struct error *err)
 {
-	const uint32_t count = container->images.count - first;
-	SCOPED struct named_image *names = NEW(struct named_image, count);
+	struct opened_file *file = indexer->file;
+	struct dict_image *image = vec_add(&file->images);
+
+	if (!read_header(bytes, image, err))
+		return false;
+	image->part = file->part_count;
+	if (image->flags & FLAG_COMPRESSED)
+		indexer->inflated += body_size(image);
+	return inflate_check_size(COMPRESSION_ZLIB, file->bytes.size, indexer->inflated, err);
+}
+
+static int compare_places(const void *a, const void *b)
+{
+	return ORDER((*(struct dict_image *const *)a)->stored.data,
+		     (*(struct dict_image *const *)b)->stored.data);
+}
+
+/* Leaves each member only the room up to the next, so that no byte is read twice. */
+static bool separate_members(struct opened_file *file, image_id first, struct dict_image **last,
+			     struct error *err)
+{
+	const uint32_t count = file->images.count - first;
+	SCOPED struct dict_image **places = NEW(struct dict_image *, count);
 
 	for (uint32_t i = 0; i < count; i++)
-		names[i] = (struct named_image){container->images.items[first + i].member_name,
-						(int32_t)(first + i)};
-	sort(names, count, sizeof *names, compare_names);
-	for (uint32_t i = first; i < container->images.count; i++) {
-		struct ctf_image *image = &container->images.items[i];
-		struct named_image key = {
-			.name = bytes_string(image->sections[SECTION_STRINGS], image->parent_name)};
-		const struct named_image *found = NULL;
-
-		if (!image->parent_name)
-			continue;
-		if (key.name)
-			found = bsearch(&key, names, count, sizeof *names, compare_names);
-		key.name = DEFAULT_PARENT_NAME;
-		if (!found)
-			found = bsearch(&key, names, count, sizeof *names, compare_names);
-		if (found && found->index != (int32_t)i)
-			image->parent = found->index;
+		places[i] = &file->images.items[first + i];
+	sort(places, count, sizeof(struct dict_image *), compare_places);
+	for (uint32_t i = 0; i + 1 < count; i++) {
+		places[i]->stored.size =
+			(size_t)(places[i + 1]->stored.data - places[i]->stored.data);
+		if (places[i]->stored.size < places[i]->header_size)
+			return error_set(err, "damaged CTF archive: its members overlap");
 	}
+	*last = count ? places[count - 1] : NULL;
+	return true;
 }
 
 /* `*end` is where the archive ends, which its header does not say. */
-static bool add_archive(struct splitter *splitter, struct bytes bytes, size_t *end,
-			struct error *err)
+static bool add_archive(struct indexer *indexer, struct bytes bytes, size_t *end, struct error *err)
 {
-	struct ctf_container *container = splitter->container;
-	const uint32_t first = container->images.count;
+	struct opened_file *file = indexer->file;
+	const image_id first = file->images.count;
 	struct cursor in = cursor_over(bytes, false);
+	struct dict_image *last;
 
 	cursor_skip(&in, 16);
 	const uint64_t count = cursor_u64(&in), names = cursor_u64(&in), dicts = cursor_u64(&in);
@@ -176,93 +217,62 @@ static bool add_archive(struct splitter *splitter, struct bytes bytes, size_t *e
 					 "truncated or damaged CTF archive: member %" PRIu64
 					 " does not fit",
 					 i);
-		if (!add_image(splitter, dict, err))
+		if (!add_image(indexer, dict, err))
 			return error_wrap(err, "member '%s'", name);
-		struct ctf_image *image = vec_last(&container->images);
-
-		image->member_name = name;
+		vec_last(&file->images)->member_name = name;
+		vec_push(&file->member_names, {name, file->part_count, file->images.count - 1});
 		*end = MAX(*end, (size_t)(names + name_at) + strlen(name) + 1);
-		*end = MAX(*end, (size_t)at + image->stored.size);
 	}
-	link_parents(container, first);
-	container->has_archive = true;
+	file->has_archive = true;
+	if (!separate_members(file, first, &last, err))
+		return false;
+	/* The names usually come last. */
+	if (!last || last->stored.data < bytes.data + *end)
+		return true;
+	if (!unpack_body(last, err))
+		return error_wrap(err, "member '%s'", last->member_name);
+	*end = (size_t)(last->stored.data - bytes.data) + last->stored.size;
 	return true;
 }
 
-bool ctf_container_split(struct ctf_container *container, struct error *err)
+/* Only inflating a bare dictionary shows where it ends. */
+static bool add_bare(struct indexer *indexer, struct bytes bytes, size_t *end, struct error *err)
 {
-	struct splitter splitter = {.container = container};
-	struct bytes rest = container->bytes;
+	struct opened_file *file = indexer->file;
 
-	while (rest.size) {
+	if (!add_image(indexer, bytes, err) || !unpack(file, vec_last(&file->images), err))
+		return false;
+	const struct dict_image *image = vec_last(&file->images);
+
+	*end = image->stored.size;
+	while (*end < bytes.size && !bytes.data[*end])
+		++*end;
+	if (image->inflated && image->layout->may_leave_strays &&
+	    !is_ctf((struct bytes){bytes.data + *end, bytes.size - *end}))
+		*end = bytes.size;
+	return true;
+}
+
+static bool read_index(struct opened_file *file, struct error *err)
+{
+	struct indexer indexer = {.file = file};
+
+	for (struct bytes rest = file->bytes; rest.size; file->part_count++) {
 		size_t used = 0;
 
-		if (is_archive(rest)) {
-			if (!add_archive(&splitter, rest, &used, err))
-				return false;
-		} else {
-			if (!add_image(&splitter, rest, err))
-				return false;
-			used = vec_last(&container->images)->stored.size;
-		}
-		container->part_count++;
+		if (!(is_archive(rest) ? add_archive : add_bare)(&indexer, rest, &used, err))
+			return false;
 		while (used < rest.size && rest.data[used] == 0)
 			used++;
 		bytes_slice(rest, used, rest.size - used, &rest);
-		/* illumos leaves stray bytes after a compressed dictionary. */
-		if (container->target.format != &format_gnu && container->images.count &&
-		    vec_last(&container->images)->inflated && !is_ctf(rest))
-			break;
 	}
+	vec_sort(&file->member_names, compare_names);
 	return true;
 }
 
-/* GNU ld leaves empty sections beside the one that it merged. */
-static bool find_section(struct ctf_container *container, const struct format *format,
-			 struct error *err)
+static void identify_archive(struct opened_file *file)
 {
-	EACH (section, &container->elf.sections) {
-		if (!section->bytes.size || strcmp(section->name, format->section) != 0)
-			continue;
-		if (container->section)
-			return error_set(err,
-					 "has several %s sections; merge the objects that it was "
-					 "linked from",
-					 section->name);
-		container->section = section;
-		container->bytes = section->bytes;
-	}
-	return true;
-}
-
-/* A section that is added or replaced goes after the others. */
-static const struct format *latest_dialect(const struct elf *elf)
-{
-	const struct elf_section *gnu = elf_section_named(elf, format_gnu.section);
-	const struct elf_section *other = elf_section_named(elf, format_illumos.section);
-
-	return gnu && other && other->header.sh_offset > gnu->header.sh_offset ? &format_illumos
-									       : &format_gnu;
-}
-
-static bool open_elf(struct ctf_container *container, struct bytes file,
-		     const struct format *preferred, struct error *err)
-{
-	if (!elf_open(&container->elf, file, err))
-		return false;
-	if (preferred == LATEST_DIALECT)
-		preferred = latest_dialect(&container->elf);
-	const struct format *other = preferred == &format_gnu ? &format_illumos : &format_gnu;
-
-	container->is_elf = true;
-	container->target = elf_target(&container->elf);
-	return find_section(container, preferred, err) &&
-	       (container->section || find_section(container, other, err));
-}
-
-static void peek_archive(struct ctf_container *container)
-{
-	struct cursor in = cursor_over(container->bytes, false);
+	struct cursor in = cursor_over(file->bytes, false);
 	struct bytes first;
 
 	cursor_skip(&in, 8);
@@ -271,65 +281,28 @@ static void peek_archive(struct ctf_container *container)
 	cursor_skip(&in, 16);
 	const uint64_t dicts = cursor_u64(&in);
 
-	container->target.format = &format_gnu;
-	if (container->is_elf)
+	file->target.format = layouts[LAYOUT_GNU].format;
+	if (file->is_elf)
 		return;
-	container->target.pointer_size = model == MODEL_ILP32 ? 4 : model == MODEL_LP64 ? 8 : 0;
-	if (bytes_slice(container->bytes, dicts + 8, 2, &first))
-		container->target.big_endian = has_magic(first, true);
+	file->target.pointer_size = model == MODEL_ILP32 ? 4 : model == MODEL_LP64 ? 8 : 0;
+	if (bytes_slice(file->bytes, dicts + 8, 2, &first))
+		file->target.big_endian = has_magic(first, true);
 }
 
-bool ctf_container_open(struct ctf_container *container, struct bytes file,
-			const struct format *preferred, struct error *err)
+static bool identify(struct opened_file *file, struct error *err)
 {
-	struct ctf_image first;
-	uint64_t size;
+	struct dict_image first;
 
-	*container = (struct ctf_container){0};
-	if (is_ctf(file))
-		container->bytes = file;
-	else if (!is_elf(file))
-		return error_set(err, "%s (nor is it CTF)", describe_foreign_file(file));
-	else if (!open_elf(container, file, preferred, err))
-		return false;
-	if (is_archive(container->bytes)) {
-		peek_archive(container);
-	} else if (container->bytes.size) {
-		if (!read_header(container->bytes, &first, &size, err))
-			return false;
-		container->target.format = first.layout->format;
-		if (!container->is_elf)
-			container->target.big_endian = first.big_endian;
+	if (is_archive(file->bytes)) {
+		identify_archive(file);
+		return true;
 	}
+	if (!read_header(file->bytes, &first, err))
+		return false;
+	file->target.format = first.format;
+	if (!file->is_elf)
+		file->target.big_endian = first.big_endian;
 	return true;
 }
 
-void ctf_container_close(struct ctf_container *container)
-{
-	EACH (image, &container->images)
-		free(image->inflated);
-	vec_free(&container->images);
-	elf_close(&container->elf);
-}
-
-const struct elf_section *ctf_image_symtab(const struct ctf_container *container,
-					   const struct ctf_image *image)
-{
-	const struct elf *elf = &container->elf;
-
-	if (!container->section)
-		return NULL;
-	if (image->layout->format == &format_gnu) {
-		const struct elf_section *dynsym = elf_section_typed(elf, SHT_DYNSYM);
-
-		/* `ld -r` sets the flag although there is no .dynsym. */
-		if ((image->flags & FLAG_DYNAMIC) && (dynsym || elf->header.e_type != ET_REL))
-			return dynsym;
-		return elf_section_typed(elf, SHT_SYMTAB);
-	}
-	const struct elf_section *linked = elf_section_at(elf, container->section->header.sh_link);
-
-	if (linked && linked->header.sh_type == SHT_DYNSYM)
-		return linked;
-	return elf_section_typed(elf, SHT_SYMTAB);
-}
+const struct decoder ctf_decoder = {is_ctf, identify, read_index, unpack, ctf_decode};

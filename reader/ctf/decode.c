@@ -2,10 +2,13 @@
 
 #include <inttypes.h>
 
-struct decoder {
-	struct ctf_dict *dict;
+#include "reader/symbols.h"
+
+struct decoding {
+	struct dictionary *dict;
 	const struct layout *layout;
 	const struct strings *strings;
+	struct intern_trail *names;
 	struct bytes internal, external; /* string tables */
 	bool has_bad_name;
 	uint32_t bad_name;
@@ -14,14 +17,14 @@ struct decoder {
 	uint32_t largest_plain, largest_child;
 };
 
-static struct cursor open_section(const struct decoder *decoder, enum section section)
+static struct cursor open_section(const struct decoding *decoder, enum section section)
 {
-	const struct ctf_image *image = decoder->dict->image;
+	const struct dict_image *image = decoder->dict->image;
 
 	return cursor_over(image->sections[section], image->big_endian);
 }
 
-static inline string_id name_at(struct decoder *decoder, uint32_t reference)
+static inline string_id name_at(struct decoding *decoder, uint32_t reference)
 {
 	if (!reference)
 		return NO_NAME;
@@ -30,14 +33,13 @@ static inline string_id name_at(struct decoder *decoder, uint32_t reference)
 				   : bytes_string(decoder->internal, reference);
 
 	if (text)
-		return intern_along(&decoder->strings->pool, &decoder->dict->names, text,
-				    strlen(text));
+		return decoder_intern(decoder->strings, decoder->names, text);
 	decoder->has_bad_name = true;
 	decoder->bad_name = reference;
 	return NO_NAME;
 }
 
-static inline type_id cite(struct decoder *decoder, uint32_t id)
+static inline type_id cite(struct decoding *decoder, uint32_t id)
 {
 	const uint32_t child_bit = decoder->layout->child_bit;
 
@@ -51,18 +53,18 @@ static inline type_id cite(struct decoder *decoder, uint32_t id)
 	return (id - child_bit) | CHILD_TYPE;
 }
 
-static inline uint32_t read_word(const struct decoder *decoder, struct cursor *in)
+static inline uint32_t read_word(const struct decoding *decoder, struct cursor *in)
 {
 	return decoder->layout->word_size == 4 ? cursor_u32(in) : cursor_u16(in);
 }
 
-static inline type_id read_id(struct decoder *decoder, struct cursor *in)
+static inline type_id read_id(struct decoding *decoder, struct cursor *in)
 {
 	return cite(decoder, read_word(decoder, in));
 }
 
 /* NULL if the bytes left cannot hold that many. */
-static struct member *add_members(struct decoder *decoder, struct cursor *in, struct type *type,
+static struct member *add_members(struct decoding *decoder, struct cursor *in, struct type *type,
 				  uint32_t count, size_t least_size)
 {
 	struct graph *graph = &decoder->dict->graph;
@@ -78,7 +80,7 @@ static struct member *add_members(struct decoder *decoder, struct cursor *in, st
 	return graph_members(graph, type);
 }
 
-static void read_parameters(struct decoder *decoder, struct cursor *in, struct type *type,
+static void read_parameters(struct decoding *decoder, struct cursor *in, struct type *type,
 			    uint32_t count)
 {
 	struct member *members = add_members(decoder, in, type, count, decoder->layout->word_size);
@@ -91,7 +93,7 @@ static void read_parameters(struct decoder *decoder, struct cursor *in, struct t
 	}
 }
 
-static uint64_t read_member_place(struct decoder *decoder, struct cursor *in, bool is_long,
+static uint64_t read_member_place(struct decoding *decoder, struct cursor *in, bool is_long,
 				  type_id *type)
 {
 	const struct layout *layout = decoder->layout;
@@ -111,7 +113,7 @@ static uint64_t read_member_place(struct decoder *decoder, struct cursor *in, bo
 	return high << 32 | cursor_u32(in);
 }
 
-static void read_members(struct decoder *decoder, struct cursor *in, struct type *type,
+static void read_members(struct decoding *decoder, struct cursor *in, struct type *type,
 			 uint32_t count)
 {
 	const bool is_long = type->size >= decoder->layout->long_struct_size;
@@ -123,7 +125,7 @@ static void read_members(struct decoder *decoder, struct cursor *in, struct type
 	}
 }
 
-static void read_enumerators(struct decoder *decoder, struct cursor *in, struct type *type,
+static void read_enumerators(struct decoding *decoder, struct cursor *in, struct type *type,
 			     uint32_t count)
 {
 	struct member *members = add_members(decoder, in, type, count, 8);
@@ -136,7 +138,7 @@ static void read_enumerators(struct decoder *decoder, struct cursor *in, struct 
 }
 
 /* A count beyond 32 bits is written as 0, with the size in bytes: see count_huge_arrays(). */
-static void read_array(struct decoder *decoder, struct cursor *in, struct type *type)
+static void read_array(struct decoding *decoder, struct cursor *in, struct type *type)
 {
 	struct member *index = add_members(decoder, in, type, 1, 8);
 	const uint64_t bytes = type->size;
@@ -167,7 +169,7 @@ static bool has_size(uint32_t kind)
 	       kind == KIND_ARRAY || kind == KIND_SLICE || kind_has_tag((uint8_t)kind);
 }
 
-static void read_type_data(struct decoder *decoder, struct cursor *in, struct type *type,
+static void read_type_data(struct decoding *decoder, struct cursor *in, struct type *type,
 			   uint32_t count, uint32_t word)
 {
 	switch (type->kind) {
@@ -206,7 +208,7 @@ static void read_type_data(struct decoder *decoder, struct cursor *in, struct ty
 	}
 }
 
-static bool read_types(struct decoder *decoder, struct error *err)
+static bool read_types(struct decoding *decoder, struct error *err)
 {
 	const struct layout *layout = decoder->layout;
 	struct graph *graph = &decoder->dict->graph;
@@ -248,7 +250,7 @@ static bool read_types(struct decoder *decoder, struct error *err)
 }
 
 /* Labels and variables. */
-static bool read_pairs(struct decoder *decoder, enum section section, ctf_entries *entries,
+static bool read_pairs(struct decoding *decoder, enum section section, ctf_entries *entries,
 		       struct error *err)
 {
 	struct cursor in = open_section(decoder, section);
@@ -266,7 +268,7 @@ static bool read_pairs(struct decoder *decoder, enum section section, ctf_entrie
 	return true;
 }
 
-static bool read_symbol_ids(struct decoder *decoder, enum symbol_kind kind, struct error *err)
+static bool read_symbol_ids(struct decoding *decoder, enum symbol_kind kind, struct error *err)
 {
 	const bool is_data = kind == SYMBOL_DATA;
 	struct cursor ids = open_section(decoder, is_data ? SECTION_OBJECTS : SECTION_FUNCTIONS);
@@ -289,9 +291,9 @@ static bool read_symbol_ids(struct decoder *decoder, enum symbol_kind kind, stru
 }
 
 /* Each slot is an info word, the result and the parameters, or a lone 0. */
-static bool read_signatures(struct decoder *decoder, struct error *err)
+static bool read_signatures(struct decoding *decoder, struct error *err)
 {
-	struct ctf_dict *dict = decoder->dict;
+	struct dictionary *dict = decoder->dict;
 	struct cursor in = open_section(decoder, SECTION_FUNCTIONS);
 
 	while (cursor_left(&in)) {
@@ -304,7 +306,7 @@ static bool read_signatures(struct decoder *decoder, struct error *err)
 		if (kind == KIND_FUNCTION) {
 			type.ref = read_id(decoder, &in);
 			read_parameters(decoder, &in, &type, count);
-			id = ctf_own_id(dict, graph_add(&dict->graph, type));
+			id = dictionary_own_id(dict, graph_add(&dict->graph, type));
 		}
 		if (in.overrun || (!id && (kind != KIND_UNKNOWN || count)))
 			return error_set(err,
@@ -315,10 +317,10 @@ static bool read_signatures(struct decoder *decoder, struct error *err)
 	return true;
 }
 
-static bool check_references(const struct decoder *decoder, struct error *err)
+static bool check_references(const struct decoding *decoder, struct error *err)
 {
-	const struct ctf_dict *dict = decoder->dict;
-	const struct ctf_dict *plain = dict->is_child ? dict->parent : dict;
+	const struct dictionary *dict = decoder->dict;
+	const struct dictionary *plain = dict->is_child ? dict->parent : dict;
 
 	if (decoder->has_bad_name && (decoder->bad_name & EXTERNAL_STRING) &&
 	    !decoder->external.size)
@@ -331,19 +333,24 @@ static bool check_references(const struct decoder *decoder, struct error *err)
 	if (decoder->largest_child > dict->type_count)
 		return error_set(err, "damaged CTF: it cites the missing type 0x%" PRIx32,
 				 decoder->largest_child | decoder->layout->child_bit);
-	if (plain && decoder->largest_plain > plain->type_count)
-		return error_set(err, "damaged CTF: it cites the missing type %" PRIu32 "%s",
-				 decoder->largest_plain, dict->is_child ? " of its parent" : "");
-	return true;
+	if (!plain || decoder->largest_plain <= plain->type_count)
+		return true;
+	if (!dict->is_child)
+		return error_set(err, "damaged CTF: it cites the missing type %" PRIu32,
+				 decoder->largest_plain);
+	return error_raise(err, ERROR_WRONG_PARENT,
+			   "it cites the missing type %" PRIu32
+			   " of its parent, of which %s has %" PRIu32,
+			   decoder->largest_plain, plain->file->file.path, plain->type_count);
 }
 
-/* The size of a complete type, by a short walk; 0 if unknown. */
-static uint64_t element_size(const struct ctf_dict *dict, type_id id, uint8_t pointer_size)
+/* The size of a complete type, by a short walk; 0 if unknown. Only 64-bit targets get here. */
+static uint64_t element_size(const struct dictionary *dict, type_id id)
 {
 	uint64_t count = 1;
 
-	for (int steps = 0; steps < 256 && id && ctf_owner(dict, id); steps++) {
-		const struct graph *graph = &ctf_owner(dict, id)->graph;
+	for (int steps = 0; steps < 256 && id && dictionary_owner(dict, id); steps++) {
+		const struct graph *graph = &dictionary_owner(dict, id)->graph;
 		const struct type *type = graph_type(graph, id & ~CHILD_TYPE);
 
 		if (type->kind == KIND_ARRAY && graph_members(graph, type)->value)
@@ -351,18 +358,18 @@ static uint64_t element_size(const struct ctf_dict *dict, type_id id, uint8_t po
 		if (type->kind == KIND_ARRAY)
 			count *= type->size;
 		else if (type->kind != KIND_TYPEDEF && !kind_is_qualifier(type->kind))
-			return count * (type->kind == KIND_POINTER ? pointer_size : type->size);
+			return count * (type->kind == KIND_POINTER ? 8 : type->size);
 		id = type->ref;
 	}
 	return 0;
 }
 
-static void count_huge_arrays(struct ctf_dict *dict, uint8_t pointer_size)
+static void count_huge_arrays(struct dictionary *dict)
 {
 	EACH (type, &dict->graph.types) {
 		if (type->kind != KIND_ARRAY || type->size)
 			continue;
-		const uint64_t each = element_size(dict, type->ref, pointer_size);
+		const uint64_t each = element_size(dict, type->ref);
 		struct member *index = graph_members(&dict->graph, type);
 
 		type->size = each ? index->value / each : 0;
@@ -370,37 +377,23 @@ static void count_huge_arrays(struct ctf_dict *dict, uint8_t pointer_size)
 	}
 }
 
-static void reset(struct ctf_dict *dict, const struct ctf_image *image,
-		  const struct ctf_dict *parent)
+bool ctf_decode(struct dictionary *dict, struct intern_trail *names, struct error *err)
 {
-	dict->image = image;
-	dict->parent = parent;
-	graph_reset(&dict->graph);
-	dict->labels.count = dict->variables.count = 0;
-	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++) {
-		dict->symbols[kind].count = 0;
-		dict->is_indexed[kind] = false;
-	}
-}
-
-bool ctf_decode(struct ctf_dict *dict, const struct ctf_container *container,
-		const struct ctf_image *image, const struct ctf_dict *parent,
-		const struct strings *strings, struct error *err)
-{
-	const struct elf_section *symtab = ctf_image_symtab(container, image);
+	const struct dict_image *image = dict->image;
+	const struct elf_section *symtab = symbols_section(dict->file, image);
 	const struct elf_section *external =
-		symtab ? elf_section_at(&container->elf, symtab->header.sh_link) : NULL;
-	struct decoder decoder = {
+		symtab ? elf_section_at(&dict->file->elf, symtab->header.sh_link) : NULL;
+	struct decoding decoder = {
 		.dict = dict,
 		.layout = image->layout,
-		.strings = strings,
+		.strings = dict->file->request.strings,
+		.names = names,
 		.internal = image->sections[SECTION_STRINGS],
 		.external = external ? external->bytes : (struct bytes){0},
 	};
 	const bool has_function_ids =
 		image->layout->has_indexes && (image->flags & FLAG_FUNCTION_IDS);
 
-	reset(dict, image, parent);
 	dict->parent_label = name_at(&decoder, image->parent_label);
 	dict->parent_name = name_at(&decoder, image->parent_name);
 	dict->unit_name = name_at(&decoder, image->unit_name);
@@ -410,6 +403,7 @@ bool ctf_decode(struct ctf_dict *dict, const struct ctf_container *container,
 	    !read_symbol_ids(&decoder, SYMBOL_DATA, err))
 		return false;
 	dict->is_child = dict->parent_name || decoder.largest_child;
+	dict->id_base = dict->is_child ? image->layout->child_bit : 0;
 	if (!(has_function_ids ? read_symbol_ids(&decoder, SYMBOL_FUNCTION, err)
 			       : read_signatures(&decoder, err)))
 		return false;
@@ -418,16 +412,6 @@ bool ctf_decode(struct ctf_dict *dict, const struct ctf_container *container,
 	if (!check_references(&decoder, err))
 		return false;
 	if (decoder.has_huge_arrays)
-		count_huge_arrays(dict, container->target.pointer_size == 4 ? 4 : 8);
+		count_huge_arrays(dict);
 	return true;
-}
-
-void ctf_dict_free(struct ctf_dict *dict)
-{
-	graph_free(&dict->graph);
-	vec_free(&dict->names.next);
-	vec_free(&dict->labels);
-	vec_free(&dict->variables);
-	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++)
-		vec_free(&dict->symbols[kind]);
 }

@@ -1,7 +1,7 @@
 /* What lists other things: static libraries, CTF archives, joined sections, and text files. */
 #include "common/base/word_file.h"
 #include "common/elf/ar.h"
-#include "reader/ctf/container.h"
+#include "reader/reader.h"
 #include "tests/fuzz/driver.h"
 
 void fuzz(struct bytes input, uint8_t mode)
@@ -15,7 +15,7 @@ void fuzz(struct bytes input, uint8_t mode)
 	struct word_file words;
 	struct error err;
 
-	if (is_ar(input) || is_ctf(input) || is_elf(input)) {
+	if (is_ar(input) || reader_knows(input) || is_elf(input)) {
 		run(ctfmerge_main, commands[mode % COUNT_OF(commands)]);
 	} else {
 		word_file_read(&words, "in", mode % 2 ? WORDS : WORDS_OR_PATH, &err);

@@ -207,7 +207,7 @@ class Families(harness.Case):
         self.assertEqual(self.read("one"), sample("gnu").build())
         self.quietly("sh", "-c", "ctfdump -u /dev/stdout packed | cmp - plain")
         os.mkfifo(self.dir / "fifo")
-        self.fails("nothing is reading", "ctfdump", "-u", "fifo", "packed")
+        self.fails("FIFO that nothing reads", "ctfdump", "-u", "fifo", "packed")
         self.fails("is an input", "ctfdump", "-u", "packed", "packed")
         self.fails("No such file", "ctfdump", "-u", "no/where", "packed")
 

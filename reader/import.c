@@ -1,11 +1,12 @@
-#include "reader/ctf/import.h"
+#include "reader/import.h"
 
-#include "common/base/file.h"
-#include "common/elf/elf_symbols.h"
+#include "reader/symbols.h"
 
 struct import {
-	const struct ctf_source *source;
-	const struct ctf_dict *dict;
+	const struct dictionary *dict;
+	const struct strings *strings;
+	const struct file_symbols *symbols;
+	const struct losses *losses;
 	struct unit *unit;
 	struct map inherited; /* the parent's ids to the unit's */
 	struct map listed;    /* names that the symbol tables gave a type */
@@ -16,7 +17,7 @@ struct import {
 /* The unit's id for one of the dictionary's. A parent's type is copied, its edges unchanged. */
 static type_id adopt(struct import *import, type_id id)
 {
-	if (!id || ctf_owner(import->dict, id) == import->dict)
+	if (!id || dictionary_owner(import->dict, id) == import->dict)
 		return id & ~CHILD_TYPE;
 	const struct graph *parent = &import->dict->parent->graph;
 	const struct type *type = graph_type(parent, id);
@@ -82,9 +83,8 @@ static void recognise_bit_field(const struct strings *strings, struct type *type
 }
 
 /* In the Sun family the root bit only says that a type was met at the top level. */
-static void normalise_sun(const struct import *import)
+static void normalise_sun(struct graph *graph, const struct strings *strings)
 {
-	struct graph *graph = &import->unit->graph;
 	struct map defined = {0};
 
 	EACH (type, &graph->types) {
@@ -101,7 +101,7 @@ static void normalise_sun(const struct import *import)
 		    (type->kind == KIND_FORWARD && !map_get(&defined, type_name_key(type))))
 			type->visibility = VISIBLE;
 		if (type->kind == KIND_INTEGER)
-			recognise_bit_field(import->source->strings, type);
+			recognise_bit_field(strings, type);
 	}
 	map_free(&defined);
 }
@@ -111,75 +111,29 @@ static bool bears_name(uint8_t kind)
 	return kind <= KIND_FLOAT || (kind >= KIND_STRUCT && kind <= KIND_TYPEDEF);
 }
 
-static void normalise(const struct import *import)
+void import_normalise(struct graph *graph, const struct format *format,
+		      const struct strings *strings)
 {
-	const bool is_sun = import->dict->image->layout->format != &format_gnu;
+	const bool is_sun = format->has_sun_spelling;
 
-	EACH (type, &import->unit->graph.types) {
+	EACH (type, &graph->types) {
 		if (!bears_name(type->kind))
 			type->name = NO_NAME; /* GCC names a function's type after the function */
 		if (!type->name)
 			type->visibility = VISIBLE;
 		for (uint32_t i = 0; type->kind == KIND_ENUM && i < type->count; i++)
-			if ((int64_t)graph_members(&import->unit->graph, type)[i].value < 0)
+			if ((int64_t)graph_members(graph, type)[i].value < 0)
 				type->encoding = INTEGER_SIGNED;
 		if (type->kind == KIND_FORWARD && !kind_has_tag(type->encoding))
 			type->encoding = KIND_STRUCT;
 		if (type->kind == KIND_INTEGER && !is_sun && type->visibility == HIDDEN)
-			recognise_bit_field(import->source->strings, type);
+			recognise_bit_field(strings, type);
 	}
 	if (is_sun)
-		normalise_sun(import);
+		normalise_sun(graph, strings);
 }
 
 /* ---- Symbols ---- */
-
-bool ctf_symbols_read(struct ctf_symbols *symbols, const struct ctf_container *container,
-		      const struct strings *strings, struct error *err)
-{
-	const struct elf *elf = &container->elf;
-	const struct elf_section *fullest = elf_fullest_symtab(elf);
-	const struct elf_section *dynamic = elf_section_typed(elf, SHT_DYNSYM);
-
-	*symbols = (struct ctf_symbols){0};
-	if (!elf_read_symtab(elf, fullest, strings, &symbols->fullest, err) ||
-	    !elf_read_symtab(elf, dynamic == fullest ? NULL : dynamic, strings, &symbols->dynamic,
-			     err))
-		return false;
-	for (uint32_t i = 0; i < symbols->fullest.entries.count; i++) {
-		const struct symtab_entry *entry = &symbols->fullest.entries.items[i];
-		uint32_t *named = map_at(&symbols->first_named, entry->name);
-		const bool is_shared = *named;
-
-		if (!*named || (entry->linkage != LINKAGE_LOCAL && !entry->is_old_version))
-			*named = i + 1;
-		if (is_shared)
-			*map_at(&symbols->shared_names, entry->name) = true;
-		if (entry->file)
-			*map_at(&symbols->first_named, map_pair(entry->file, entry->name)) = i + 1;
-	}
-	return true;
-}
-
-void ctf_symbols_free(struct ctf_symbols *symbols)
-{
-	symtab_free(&symbols->fullest);
-	symtab_free(&symbols->dynamic);
-	map_free(&symbols->first_named);
-	map_free(&symbols->shared_names);
-}
-
-const struct symtab *ctf_slot_order(const struct ctf_symbols *symbols,
-				    const struct ctf_container *container,
-				    const struct ctf_image *image)
-{
-	const struct elf_section *section = ctf_image_symtab(container, image);
-
-	if (!section || container->part_count > 1)
-		return NULL;
-	return section == elf_fullest_symtab(&container->elf) ? &symbols->fullest
-							      : &symbols->dynamic;
-}
 
 static void add_symbol(struct import *import, struct unit_symbol symbol, type_id type)
 {
@@ -202,27 +156,24 @@ static struct unit_symbol describe(const struct symtab_entry *entry)
 /* CTF keeps only a symbol's name, so the rest is taken from the ELF file around it. */
 static void add_named_symbol(struct import *import, struct ctf_entry named, enum symbol_kind kind)
 {
-	const struct ctf_source *source = import->source;
-	const struct ctf_symbols *symbols = source->symbols;
-	const char *file_name = path_base_name(string_text(source->strings, import->unit->name));
-	const string_id file = string_find(source->strings, file_name, strlen(file_name));
+	const struct opened_file *opened = import->dict->file;
+	const struct file_symbols *symbols = import->symbols;
+	const char *file_name = path_base_name(string_text(import->strings, import->unit->name));
+	const string_id file = string_find(import->strings, file_name, strlen(file_name));
 	const uint32_t own = file ? map_get(&symbols->first_named, map_pair(file, named.name)) : 0;
 	const uint32_t found = own ? own : map_get(&symbols->first_named, named.name);
 	const bool is_linked =
-		source->container->is_elf && (source->container->elf.header.e_type != ET_REL ||
-					      source->container->part_count > 1);
+		opened->is_elf && (opened->elf.header.e_type != ET_REL || opened->part_count > 1);
 	struct unit_symbol symbol = {.name = named.name, .kind = (uint8_t)kind};
 
 	if (!named.type || !named.name)
 		return;
 	if (found) {
 		symbol = describe(&symbols->fullest.entries.items[found - 1]);
-		/* The linker's table tells of the definition that it kept, which may be another's.
-		 */
-		if (source->container->part_count > 1 && !own)
+		/* The linker's table tells of the definition that it kept, perhaps another's. */
+		if (opened->part_count > 1 && !own)
 			symbol.linkage = LINKAGE_EXTERNAL;
-		if (source->container->part_count > 1 ||
-		    map_get(&symbols->shared_names, named.name)) {
+		if (opened->part_count > 1 || map_get(&symbols->shared_names, named.name)) {
 			symbol.size = 0;
 			symbol.size_is_exact = false;
 			symbol.file = own ? file : NO_NAME;
@@ -235,66 +186,33 @@ static void add_named_symbol(struct import *import, struct ctf_entry named, enum
 	add_symbol(import, symbol, named.type);
 }
 
-static uint32_t count_slots(const struct symtab *order, enum symbol_kind kind)
-{
-	uint32_t count = 0;
-
-	EACH (entry, &order->entries)
-		count += entry->has_slot && entry->kind == kind;
-	return count;
-}
-
-/*
- * GNU tables may stop at the last typed symbol. Sun's have every slot, and perhaps padding: if
- * not, a linker has copied the section from an object, and the symbol table is another.
- */
-static bool slots_fit(const struct ctf_dict *dict, const struct symtab *order,
-		      enum symbol_kind kind)
-{
-	const uint32_t slots = count_slots(order, kind), written = dict->symbols[kind].count;
-
-	if (written > slots)
-		return written == slots + 1 && !vec_last(&dict->symbols[kind])->type;
-	return written == slots || dict->image->layout->format == &format_gnu;
-}
-
 static void add_slots(struct import *import, enum symbol_kind kind)
 {
-	const struct ctf_dict *dict = import->dict;
-	const struct ctf_source *source = import->source;
-	const struct symtab *order =
-		ctf_slot_order(source->symbols, source->container, dict->image);
-	uint32_t slot = 0;
+	const ctf_entries *slots = &import->dict->symbols[kind];
+	const struct slot_order order = symbols_slot_order(import->symbols, import->dict, kind);
 
-	if (!order || !slots_fit(dict, order, kind)) {
-		for (; slot < dict->symbols[kind].count; slot++)
-			if (dict->symbols[kind].items[slot].type)
-				losses_add(source->losses, LOSS_SYMBOL, import->unit->name,
-					   "%s %u of %s has no name without its symbol table",
-					   kind == SYMBOL_DATA ? "object" : "function", slot,
-					   string_text(source->strings, import->unit->name));
-		return;
-	}
-	EACH (entry, &order->entries) {
-		if (!entry->has_slot || entry->kind != kind || slot == dict->symbols[kind].count)
+	for (uint32_t slot = 0; slot < slots->count; slot++) {
+		if (!slots->items[slot].type)
 			continue;
-		const type_id type = dict->symbols[kind].items[slot++].type;
-
-		if (type)
-			add_symbol(import, describe(entry), type);
+		if (slot_entry(order, slot))
+			add_symbol(import, describe(slot_entry(order, slot)),
+				   slots->items[slot].type);
+		else
+			losses_add(import->losses, LOSS_SYMBOL, import->unit->name,
+				   "%s %u of %s has no name without its symbol table",
+				   kind == SYMBOL_DATA ? "object" : "function", slot,
+				   string_text(import->strings, import->unit->name));
 	}
 }
 
-static enum symbol_kind kind_of_variable(const struct ctf_dict *dict, type_id id)
+static enum symbol_kind kind_of_variable(const struct dictionary *dict, type_id id)
 {
-	const struct type *type = graph_type(&ctf_owner(dict, id)->graph, id & ~CHILD_TYPE);
-
-	return type->kind == KIND_FUNCTION ? SYMBOL_FUNCTION : SYMBOL_DATA;
+	return dictionary_type(dict, id)->kind == KIND_FUNCTION ? SYMBOL_FUNCTION : SYMBOL_DATA;
 }
 
 static void add_symbols(struct import *import)
 {
-	const struct ctf_dict *dict = import->dict;
+	const struct dictionary *dict = import->dict;
 
 	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++) {
 		if (dict->is_indexed[kind]) {
@@ -309,38 +227,56 @@ static void add_symbols(struct import *import)
 			add_named_symbol(import, *entry, kind_of_variable(dict, entry->type));
 }
 
-static string_id unit_name(const struct ctf_source *source, const struct ctf_dict *dict)
+/* ---- Units ---- */
+
+/* `sole_source` is the name in its symbol table, if that has just one. */
+static void begin_unit(const struct dictionary *dict, string_id sole_source, struct unit *unit)
 {
-	const struct symtab *symtab = &source->symbols->fullest;
+	const struct strings *strings = dict->file->request.strings;
+	string_id name = dict->unit_name;
 
-	if (dict->unit_name)
-		return dict->unit_name;
-	if (dict->is_child && dict->image->member_name)
-		return string_intern(source->strings, dict->image->member_name);
-	return symtab->files.count == 1 ? symtab->files.items[0] : NO_NAME;
-}
-
-void ctf_import(const struct ctf_source *source, const struct ctf_dict *dict, struct unit *unit)
-{
-	struct import import = {.source = source, .dict = dict, .unit = unit};
-	struct graph *graph = &unit->graph;
-
-	unit_reset(unit, unit_name(source, dict), dict->is_child ? UNIT_CHILD : UNIT_STORED);
+	if (!name && dict->is_child && dict->image->member_name)
+		name = string_intern(strings, dict->image->member_name);
+	unit_reset(unit, name ? name : sole_source, dict->is_child ? UNIT_CHILD : UNIT_STORED);
 	if (!unit->name) {
-		unit->name = source->name;
+		unit->name = string_intern(strings, dict->file->file.path);
 		unit->is_nameless = true;
 	}
 	/* These dialects have kept `signed char` only where it is not `char`. */
-	if (dict->image->layout->format != &format_gnu)
+	if (dict->image->format->has_sun_spelling)
 		unit->char_sign = CHAR_UNSIGNED;
-	vec_assign(&graph->types, &dict->graph.types);
-	vec_assign(&graph->members, &dict->graph.members);
+	vec_assign(&unit->graph.types, &dict->graph.types);
+	vec_assign(&unit->graph.members, &dict->graph.members);
+}
+
+bool import_unit(const struct dictionary *dict, const struct losses *losses, struct unit *unit,
+		 struct error *err)
+{
+	struct import import = {.dict = dict,
+				.strings = dict->file->request.strings,
+				.losses = losses,
+				.unit = unit};
+
+	if (!reader_require_parent(dict, err) || !symbols_of(dict->file, &import.symbols, err))
+		return false;
+	const struct symtab *symtab = &import.symbols->fullest;
+
+	begin_unit(dict, symtab->files.count == 1 ? symtab->files.items[0] : NO_NAME, unit);
 	add_symbols(&import);
 	if (dict->is_child)
 		adopt_all_edges(&import);
-	normalise(&import);
+	import_normalise(&unit->graph, dict->image->format, import.strings);
 	if (dict->is_child)
 		mark_shadows(&import);
 	map_free(&import.inherited);
 	map_free(&import.listed);
+	return true;
+}
+
+void import_base(const struct dictionary *dict, struct unit *unit)
+{
+	begin_unit(dict, NO_NAME, unit);
+	unit->role = UNIT_BASE;
+	unit->graph.types.count = dict->type_count + 1; /* without the symbols' signatures */
+	import_normalise(&unit->graph, dict->image->format, dict->file->request.strings);
 }

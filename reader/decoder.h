@@ -1,0 +1,28 @@
+/* What each format gives the opened file. These errors do not name the file. */
+#pragma once
+
+#include "reader/reader.h"
+
+struct decoder {
+	bool (*knows)(struct bytes bytes);
+	/* Sets the file's target from the first header. */
+	bool (*identify)(struct opened_file *file, struct error *err);
+	/* Lists the images, reading as little of each as it can. */
+	bool (*index)(struct opened_file *file, struct error *err);
+	/* Is called for an image until `is_unpacked`. NULL if the index leaves nothing to do. */
+	bool (*unpack)(const struct opened_file *file, struct dict_image *image, struct error *err);
+	/*
+	 * Fills an empty dictionary that has its file, its image, and the parent that it would
+	 * have if it were a child. Sets `is_child` as soon as it knows. `names` may be NULL.
+	 */
+	bool (*decode)(struct dictionary *dict, struct intern_trail *names, struct error *err);
+};
+
+extern const struct decoder ctf_decoder;
+
+static inline string_id decoder_intern(const struct strings *strings, struct intern_trail *names,
+				       const char *text)
+{
+	return names ? intern_along(&strings->pool, names, text, strlen(text))
+		     : string_intern(strings, text);
+}

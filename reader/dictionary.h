@@ -1,0 +1,83 @@
+/* A dictionary of any format: first as bytes, then decoded, with the file's own ids and names. */
+#pragma once
+
+#include <pthread.h>
+
+#include "common/base/bytes.h"
+#include "common/format/ctf.h"
+#include "common/model/unit.h"
+
+/* An index into a file's images. */
+typedef uint32_t image_id;
+
+#define NO_IMAGE UINT32_MAX
+
+/* Where a dictionary lies, and what its header says. */
+struct dict_image {
+	const struct format *format;
+	const struct layout *layout; /* of CTF */
+	const char *member_name;     /* NULL outside an archive */
+	uint32_t part;		     /* which of the things that a linker joined holds it */
+	uint32_t header_size;
+	uint32_t parent_label, parent_name, unit_name; /* string references */
+	uint32_t offsets[SECTION_COUNT];	       /* as in the header */
+	uint8_t version, flags;
+	bool big_endian;
+	bool needs_parent;
+
+	/* These hold once it has been unpacked, as it is for decoding. */
+	struct bytes stored; /* the header and the body, as they are in the file */
+	struct bytes body;
+	struct bytes sections[SECTION_COUNT];
+	image_id parent; /* the one in the same file that it names, or NO_IMAGE */
+
+	/* The reader's own. */
+	pthread_mutex_t lock;
+	bool is_unpacked;
+	uint8_t *inflated;
+	struct dictionary *decoded;
+};
+
+/* Marks a child's own types, however its format numbers them. */
+#define CHILD_TYPE 0x80000000U
+
+struct dictionary {
+	struct opened_file *file;
+	const struct dict_image *image;
+	const struct dictionary *parent; /* NULL unless it is a child, and its parent is at hand */
+	bool is_child;
+	uint8_t pointer_size; /* 0 if neither its ELF file nor its `long` tells */
+	string_id parent_label, parent_name, unit_name;
+	/*
+	 * The file's types, from 1 to `type_count`, then those that it only implies, such as the
+	 * signatures in a function section. In a child, edges to its own types carry CHILD_TYPE.
+	 * A forward's encoding is as written, so it may be 0.
+	 */
+	struct graph graph;
+	uint32_t type_count;
+	uint32_t id_base; /* the file calls the graph's type N `id_base` + N */
+	ctf_entries labels, variables;
+	ctf_entries symbols[SYMBOL_KIND_COUNT];
+	bool is_indexed[SYMBOL_KIND_COUNT]; /* else its entries are nameless slots */
+};
+
+/* The dictionary that holds `id`: `dict` or its parent, which may be NULL. */
+static inline const struct dictionary *dictionary_owner(const struct dictionary *dict, type_id id)
+{
+	return !dict->is_child || (id & CHILD_TYPE) ? dict : dict->parent;
+}
+
+/* The type that one of the dictionary's edges cites. Its owner must be at hand. */
+static inline const struct type *dictionary_type(const struct dictionary *dict, type_id id)
+{
+	return graph_type(&dictionary_owner(dict, id)->graph, id & ~CHILD_TYPE);
+}
+
+/* The id by which edges cite the type at `index` of the dictionary's graph. */
+static inline type_id dictionary_own_id(const struct dictionary *dict, uint32_t index)
+{
+	return dict->is_child ? index | CHILD_TYPE : index;
+}
+
+/* Safe on a zeroed one. */
+void dictionary_free(struct dictionary *dict);

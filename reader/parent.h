@@ -1,0 +1,34 @@
+/*
+ * A parent in a file of its own. A child cites its parent's types by number, so with any other
+ * parent it reads as nonsense.
+ */
+#pragma once
+
+#include "reader/reader.h"
+
+/* It must not move. A zeroed one is closed. */
+struct outside_parent {
+	struct opened_file file;
+	const struct dictionary *dict;
+	const char *name; /* as a child would cite it; may be changed after opening */
+	/*
+	 * Files get renamed, so a child that cites another name may still be this one's. Where the
+	 * user has said that it is, set this, and such a child gets only a warning.
+	 */
+	const struct warning_sink *doubts;
+	uint64_t *hashes; /* by count of types, the hash of that many */
+};
+
+/* Takes the file's one dictionary that is no child. Close it even after a failure. */
+bool parent_open(struct outside_parent *parent, const char *path, const struct strings *strings,
+		 const struct format *preferred, struct error *err);
+void parent_close(struct outside_parent *parent);
+
+/*
+ * What a child that cites only the first `count` types records of them. It still holds after the
+ * parent has been compressed, stripped or added to.
+ */
+uint64_t parent_fingerprint(const struct outside_parent *parent, uint32_t count);
+
+/* Part of decoding a child. The error names the parent, and not the child. */
+bool parent_fits(const struct dictionary *child, struct error *err);

@@ -1,0 +1,305 @@
+#include "reader/reader.h"
+
+#include "common/elf/ar.h"
+#include "common/format/lower.h"
+#include "reader/decoder.h"
+#include "reader/parent.h"
+#include "reader/symbols.h"
+
+static const struct decoder *const decoders[] = {[CODEC_CTF] = &ctf_decoder};
+
+static const struct decoder *decoder_for(struct bytes bytes)
+{
+	for (size_t i = 0; i < COUNT_OF(decoders); i++)
+		if (decoders[i]->knows(bytes))
+			return decoders[i];
+	return NULL;
+}
+
+static const struct decoder *decoder_of(const struct opened_file *file)
+{
+	return decoders[file->target.format->codec];
+}
+
+bool reader_knows(struct bytes bytes)
+{
+	return decoder_for(bytes);
+}
+
+/* ---- Opening ---- */
+
+static const struct format *format_of_section(const struct elf_section *section)
+{
+	/* GNU ld leaves empty sections beside the one that it merged. */
+	for (const struct format *const *row = formats; *row && section->bytes.size; row++)
+		if (strcmp(section->name, (*row)->section) == 0)
+			return *row;
+	return NULL;
+}
+
+static uint32_t rank_format(const struct format *format, const struct format *preferred)
+{
+	return preferred && strcmp(format->section, preferred->section) == 0 ? 0
+									     : 1 + format->codec;
+}
+
+/* A section that is added or replaced goes after the others. */
+static bool choose_section(struct opened_file *file, struct error *err)
+{
+	uint32_t best = UINT32_MAX;
+
+	EACH (section, &file->elf.sections) {
+		const struct format *format = format_of_section(section);
+
+		if (!format)
+			continue;
+		const uint32_t rank = rank_format(format, file->request.preferred);
+
+		if (!file->section || rank < best ||
+		    (rank == best && section->header.sh_offset > file->section->header.sh_offset)) {
+			best = rank;
+			file->section = section;
+			file->bytes = section->bytes;
+			file->target.format = format;
+		}
+	}
+	EACH (other, &file->elf.sections)
+		if (file->section && other != file->section && other->bytes.size &&
+		    strcmp(other->name, file->section->name) == 0)
+			return error_set(err,
+					 "has several %s sections; merge the objects that it was "
+					 "linked from",
+					 other->name);
+	return true;
+}
+
+static bool identify(struct opened_file *file, struct error *err)
+{
+	const struct bytes content = file->file.bytes;
+
+	if (reader_knows(content)) {
+		file->bytes = content;
+		return decoder_for(content)->identify(file, err);
+	}
+	if (is_ar(content))
+		return error_set(err, "is a static library, not one file with CTF");
+	if (!is_elf(content))
+		return error_set(err, "%s (nor is it CTF)", describe_foreign_file(content));
+	if (!elf_open(&file->elf, content, err))
+		return false;
+	file->is_elf = true;
+	file->target = elf_target(&file->elf);
+	return choose_section(file, err) &&
+	       (!file->section || decoder_of(file)->identify(file, err));
+}
+
+bool reader_identify(struct opened_file *file, const struct file_source *source,
+		     const struct open_request *request, struct error *err)
+{
+	*file = (struct opened_file){.request = *request, .library = source->library};
+	return source_open(source, &file->file, err) &&
+	       (identify(file, err) || error_wrap(err, "%s", source->name));
+}
+
+bool reader_index(struct opened_file *file, struct error *err)
+{
+	if (!file->bytes.size)
+		return error_raise(err, ERROR_NO_CTF, "%s: " NO_CTF_MESSAGE, file->file.path);
+	if (!decoder_of(file)->index(file, err))
+		return error_wrap(err, "%s", file->file.path);
+	pthread_mutex_init(&file->lock, NULL);
+	EACH (image, &file->images)
+		pthread_mutex_init(&image->lock, NULL);
+	file->is_indexed = true;
+	return true;
+}
+
+bool reader_open(struct opened_file *file, const struct file_source *source,
+		 const struct open_request *request, struct error *err)
+{
+	return reader_identify(file, source, request, err) && reader_index(file, err);
+}
+
+void reader_close(struct opened_file *file)
+{
+	EACH (image, &file->images) {
+		if (file->is_indexed)
+			pthread_mutex_destroy(&image->lock);
+		if (image->decoded)
+			dictionary_free(image->decoded);
+		free(image->decoded);
+		free(image->inflated);
+	}
+	if (file->is_indexed)
+		pthread_mutex_destroy(&file->lock);
+	symbols_free(file->symbols);
+	vec_free(&file->images);
+	vec_free(&file->member_names);
+	elf_close(&file->elf);
+	if (file->library)
+		file_release(file->library, file->file.bytes);
+	file_close(&file->file);
+}
+
+image_id reader_find_member(const struct opened_file *file, const char *name)
+{
+	image_id found = NO_IMAGE;
+	uint32_t count = 0;
+
+	for (image_id id = 0; id < file->images.count; id++) {
+		const char *member = file->images.items[id].member_name;
+
+		if (member && strcmp(member, name) == 0)
+			return id;
+		if (member && strcmp(path_base_name(member), name) == 0) {
+			found = id;
+			count++;
+		}
+	}
+	return count == 1 ? found : NO_IMAGE;
+}
+
+/* ---- Dictionaries ---- */
+
+static bool name_image(const struct opened_file *file, const struct dict_image *image,
+		       struct error *err)
+{
+	if (image->member_name)
+		error_prepend(err, "member '%s'", image->member_name);
+	return error_wrap(err, "%s", file->file.path);
+}
+
+bool reader_unpack(struct opened_file *file, image_id id, struct error *err)
+{
+	struct dict_image *image = &file->images.items[id];
+
+	pthread_mutex_lock(&image->lock);
+	const bool ok = image->is_unpacked || decoder_of(file)->unpack(file, image, err);
+
+	pthread_mutex_unlock(&image->lock);
+	return ok || name_image(file, image, err);
+}
+
+/* The dictionary that an image would be the child of, or NULL. */
+// NOLINTNEXTLINE(misc-no-recursion): a parent has none
+static bool find_parent(struct opened_file *file, image_id id, const struct dictionary **parent,
+			struct error *err)
+{
+	const struct dict_image *image = &file->images.items[id];
+
+	*parent = file->request.parent ? file->request.parent->dict : NULL;
+	if (!reader_unpack(file, id, err))
+		return false;
+	if (image->parent == NO_IMAGE)
+		return true;
+	if (!file->images.items[image->parent].needs_parent)
+		return reader_dictionary(file, image->parent, parent, err);
+	error_describe(err, ERROR_WRONG_PARENT, "its parent is itself a child");
+	return name_image(file, image, err);
+}
+
+static void empty(struct dictionary *dict)
+{
+	graph_reset(&dict->graph);
+	dict->labels.count = dict->variables.count = 0;
+	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++)
+		dict->symbols[kind].count = 0;
+	*dict = (struct dictionary){.graph = dict->graph,
+				    .labels = dict->labels,
+				    .variables = dict->variables,
+				    .symbols = {dict->symbols[0], dict->symbols[1]}};
+}
+
+/* `dict` is zeroed, or lends its memory. */
+static bool decode(struct opened_file *file, image_id id, const struct dictionary *parent,
+		   struct dictionary *dict, struct intern_trail *names, struct error *err)
+{
+	empty(dict);
+	dict->file = file;
+	dict->image = &file->images.items[id];
+	dict->parent = parent;
+	bool ok = decoder_of(file)->decode(dict, names, err);
+
+	if (!dict->is_child)
+		dict->parent = NULL;
+	dict->pointer_size =
+		file->is_elf ? file->target.pointer_size
+			     : graph_implied_pointer_size(&dict->graph, file->request.strings);
+	/* A wrong parent explains a missing type better than the decoder can. */
+	if (dict->parent && !parent_fits(dict, err))
+		ok = false;
+	return ok || name_image(file, dict->image, err);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): a parent has none
+bool reader_dictionary(struct opened_file *file, image_id id, const struct dictionary **dict,
+		       struct error *err)
+{
+	struct dict_image *image = &file->images.items[id];
+	const struct dictionary *parent;
+
+	if (!find_parent(file, id, &parent, err))
+		return false;
+	pthread_mutex_lock(&image->lock);
+	if (!image->decoded) {
+		struct dictionary fresh = {0};
+
+		if (decode(file, id, parent, &fresh, NULL, err))
+			image->decoded = memory_copy(&fresh, sizeof fresh);
+		else
+			dictionary_free(&fresh);
+	}
+	*dict = image->decoded;
+	pthread_mutex_unlock(&image->lock);
+	return *dict;
+}
+
+bool reader_borrow(struct opened_file *file, image_id id, struct reader_scratch *scratch,
+		   const struct dictionary **dict, struct error *err)
+{
+	const struct dict_image *image = &file->images.items[id];
+	const struct dictionary *parent;
+
+	/* Its children will ask for it again. */
+	if (image->member_name && !image->needs_parent)
+		return reader_dictionary(file, id, dict, err);
+	*dict = &scratch->dict;
+	return find_parent(file, id, &parent, err) &&
+	       decode(file, id, parent, &scratch->dict, &scratch->names, err);
+}
+
+void reader_scratch_free(struct reader_scratch *scratch)
+{
+	dictionary_free(&scratch->dict);
+	vec_free(&scratch->names.next);
+}
+
+void dictionary_free(struct dictionary *dict)
+{
+	graph_free(&dict->graph);
+	vec_free(&dict->labels);
+	vec_free(&dict->variables);
+	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++)
+		vec_free(&dict->symbols[kind]);
+}
+
+bool reader_require_parent(const struct dictionary *dict, struct error *err)
+{
+	if (!dict->is_child || dict->parent)
+		return true;
+	error_describe(err, ERROR_NO_PARENT, "is a child of '%s'",
+		       string_text(dict->file->request.strings, dict->parent_name));
+	return name_image(dict->file, dict->image, err);
+}
+
+uint8_t reader_pointer_size(struct opened_file *file)
+{
+	/* Whoever reads a damaged dictionary in earnest is told what is wrong with it. */
+	struct error ignored;
+	const struct dictionary *dict;
+
+	for (image_id id = 0; !file->is_elf && id < file->images.count; id++)
+		if (reader_dictionary(file, id, &dict, &ignored) && dict->pointer_size)
+			return dict->pointer_size;
+	return file->target.pointer_size;
+}
