@@ -128,7 +128,7 @@ static int print_diff(const struct diff *diff, const struct options *options)
 
 	if (!options->is_quiet) {
 		findings_trace(&findings, diff, options->max_symbols);
-		(options->as_json ? findings_print_json : findings_print)(&findings, diff);
+		(options->as_json ? findings_print_json : findings_print)(stdout, &findings, diff);
 		findings_free(&findings);
 	}
 	if (!flush_output())

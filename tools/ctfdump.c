@@ -130,11 +130,12 @@ static bool print_from_model(const struct input *input, const struct options *op
 	bool ok = model_open(&model, input, &format_gnu, true, err);
 
 	if (options->modes == MODE_CONFLICTS)
-		ok = ok && conflicts_print(&model, options->as_json, err);
+		ok = ok && conflicts_print(stdout, &model, options->as_json, err);
 	EACH (query, &options->queries) {
 		if (ok && query > options->queries.items)
 			putchar('\n');
-		ok = ok && (query->is_symbol ? show_symbol : show_type)(&model, query->name, err);
+		ok = ok &&
+		     (query->is_symbol ? show_symbol : show_type)(stdout, &model, query->name, err);
 	}
 	model_close(&model);
 	return ok;
@@ -143,9 +144,10 @@ static bool print_from_model(const struct input *input, const struct options *op
 static void print_lists(const struct input *input, const struct options *options)
 {
 	if (options->as_json)
-		dump_json(input, options->parts ? options->parts : PARTS_NATIVE & ~PART_STRINGS);
+		dump_json(stdout, input,
+			  options->parts ? options->parts : PARTS_NATIVE & ~PART_STRINGS);
 	else if (options->parts || !options->save_path)
-		native_print(input, options->parts ? options->parts : PARTS_NATIVE,
+		native_print(stdout, input, options->parts ? options->parts : PARTS_NATIVE,
 			     options->layout ? options->layout : input->habits);
 }
 
@@ -177,7 +179,7 @@ static bool dump(const struct input *input, const struct options *options, struc
 	}
 	if (!input_require_parents(input, err))
 		return false;
-	return (options->modes == MODE_HEADER ? header_print(input, err)
+	return (options->modes == MODE_HEADER ? header_print(stdout, input, err)
 					      : print_from_model(input, options, err)) ||
 	       error_wrap(err, "%s", input->path);
 }
@@ -202,7 +204,7 @@ static enum exit_status run(const struct options *options)
 	strings_init(&strings);
 	const bool ok = options->modes == MODE_CHECK
 				? check_file(&options->request, &strings, options->is_strict,
-					     options->as_json, &standard_error)
+					     options->as_json ? stdout : NULL, &standard_error)
 				: read_and_dump(options, &strings);
 
 	strings_free(&strings);

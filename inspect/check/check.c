@@ -1,7 +1,6 @@
 #include "inspect/check/check.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 
 #include "inspect/core/text.h"
 #include "inspect/core/walk.h"
@@ -109,15 +108,15 @@ static const char *without_path(const char *message, const char *path)
 }
 
 bool check_file(const struct input_request *request, const struct strings *strings, bool strict,
-		bool as_json, const struct warning_sink *faults)
+		FILE *json_out, const struct warning_sink *faults)
 {
 	struct input input;
 	struct checker checker = {.input = &input, .path = request->path, .faults = faults};
 	struct json json;
 	struct error err;
 
-	if (as_json) {
-		json = json_begin(2);
+	if (json_out) {
+		json = json_begin(json_out, 2);
 		checker.json = &json;
 		json_text(&json, "file", request->path);
 		json_array(&json, "faults");
@@ -129,7 +128,7 @@ bool check_file(const struct input_request *request, const struct strings *strin
 	const bool ok =
 		!checker.counts[SEVERITY_ERROR] && !(strict && checker.counts[SEVERITY_WARNING]);
 
-	if (as_json) {
+	if (json_out) {
 		json_close(&json);
 		json_bool(&json, "passed", ok);
 		json_close(&json);

@@ -7,9 +7,12 @@
 #include "inspect/core/json.h"
 #include "inspect/core/model.h"
 
-/* Reads the file and reports its faults. False if there is an error, or a warning when `strict`. */
+/*
+ * Reads the file and reports its faults: to `json_out`, or if that is NULL to `faults`. False if
+ * there is an error, or a warning when `strict`.
+ */
 bool check_file(const struct input_request *request, const struct strings *strings, bool strict,
-		bool as_json, const struct warning_sink *faults);
+		FILE *json_out, const struct warning_sink *faults);
 
 /* The rest is shared by the files that hold the rules. */
 

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <stdio.h>
+
 #include "reader/import.h"
 #include "reader/parent.h"
 #include "reader/symbols.h"

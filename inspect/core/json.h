@@ -3,10 +3,12 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 enum { JSON_SCHEMA_VERSION = 1, JSON_MAX_DEPTH = 16 };
 
 struct json {
+	FILE *out;
 	unsigned line_depth; /* items nested no deeper than this start a line */
 	unsigned depth;
 	char closers[JSON_MAX_DEPTH];
@@ -14,7 +16,7 @@ struct json {
 };
 
 /* Opens the outermost object and states the schema's version. */
-struct json json_begin(unsigned line_depth);
+struct json json_begin(FILE *out, unsigned line_depth);
 
 /* In all of these, `key` is NULL inside an array. */
 void json_object(struct json *json, const char *key);

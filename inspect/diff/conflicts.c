@@ -1,7 +1,6 @@
 #include "inspect/diff/conflicts.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "inspect/core/records.h"
 #include "inspect/core/text.h"
@@ -17,6 +16,7 @@ struct variant {
 };
 
 struct lister {
+	FILE *out;
 	const struct model *model;
 	const struct strings *strings;
 	struct comparison comparison;
@@ -162,24 +162,24 @@ static void print_variant(struct lister *lister, const struct item *items,
 	const struct input *input = lister->model->input;
 	const struct item *item = &items[variant->first];
 
-	printf("  %td. ", variant - lister->variants.items + 1);
+	fprintf(lister->out, "  %td. ", variant - lister->variants.items + 1);
 	if (item->category == CATEGORY_ENUM)
-		printf("value %" PRId64 " in %s\n", (int64_t)item->hash,
-		       describe_type(lister->model, item->type));
+		fprintf(lister->out, "value %" PRId64 " in %s\n", (int64_t)item->hash,
+			describe_type(lister->model, item->type));
 	else
-		printf("size %" PRIu64 "\n", lister->model->sizes[item->type]);
+		fprintf(lister->out, "size %" PRIu64 "\n", lister->model->sizes[item->type]);
 	for (; item < items + variant->first + variant->count; item++) {
 		const char *unit = text_escape(lister->strings, unit_of(lister, item));
 
-		printf("     type %u", input_file_id(input, item->type));
+		fprintf(lister->out, "     type %u", input_file_id(input, item->type));
 		if (*unit)
-			printf(" in %s", unit);
+			fprintf(lister->out, " in %s", unit);
 		else if (input->has_archive)
-			printf(", shared by the other units");
-		putchar('\n');
+			fprintf(lister->out, ", shared by the other units");
+		fputc('\n', lister->out);
 	}
 	if (difference)
-		printf("     first difference from 1: %s\n", difference);
+		fprintf(lister->out, "     first difference from 1: %s\n", difference);
 }
 
 static void put_variant(struct lister *lister, const struct item *items,
@@ -217,8 +217,8 @@ static void print_conflict(struct lister *lister, const struct item *items)
 		json_text(lister->json, "name", items->text);
 		json_array(lister->json, "variants");
 	} else {
-		printf("%s %s: %u variants\n", kind, text_shown(lister->strings, items->name),
-		       lister->variants.count);
+		fprintf(lister->out, "%s %s: %u variants\n", kind,
+			text_shown(lister->strings, items->name), lister->variants.count);
 	}
 	EACH (variant, &lister->variants) {
 		const char *text = NULL;
@@ -290,15 +290,15 @@ static void list_conflicts(struct lister *lister)
 	}
 }
 
-bool conflicts_print(const struct model *model, bool as_json, struct error *err)
+bool conflicts_print(FILE *out, const struct model *model, bool as_json, struct error *err)
 {
-	struct lister lister = {.model = model, .strings = model->input->strings};
+	struct lister lister = {.out = out, .model = model, .strings = model->input->strings};
 	struct json json;
 
 	comparison_init(&lister.comparison, model, model, false);
 	collect(&lister);
 	if (as_json) {
-		json = json_begin(4);
+		json = json_begin(out, 4);
 		lister.json = &json;
 		json_text(&json, "file", model->input->path);
 		json_array(&json, "conflicts");

@@ -4,4 +4,4 @@
 #include "inspect/core/model.h"
 
 /* Errors do not name the file. */
-bool conflicts_print(const struct model *model, bool as_json, struct error *err);
+bool conflicts_print(FILE *out, const struct model *model, bool as_json, struct error *err);

@@ -20,5 +20,5 @@ typedef VEC(struct finding) finding_list;
 void findings_trace(finding_list *findings, const struct diff *diff, uint32_t max_symbols);
 void findings_free(finding_list *findings);
 
-void findings_print(const finding_list *findings, const struct diff *diff);
-void findings_print_json(const finding_list *findings, const struct diff *diff);
+void findings_print(FILE *out, const finding_list *findings, const struct diff *diff);
+void findings_print_json(FILE *out, const finding_list *findings, const struct diff *diff);

@@ -1,5 +1,3 @@
-#include <stdio.h>
-
 #include "inspect/core/text.h"
 #include "inspect/diff/describe.h"
 #include "inspect/diff/findings.h"
@@ -45,7 +43,7 @@ static uint32_t count_moved_together(const struct change *changes, uint32_t coun
 	return run;
 }
 
-static void print_changes(const struct diff *diff, const struct pair *pair)
+static void print_changes(FILE *out, const struct diff *diff, const struct pair *pair)
 {
 	enum { LEAST_RUN = 4 };
 	const struct change *changes = &diff->comparison.changes.items[pair->first_change];
@@ -53,59 +51,59 @@ static void print_changes(const struct diff *diff, const struct pair *pair)
 	for (uint32_t i = 0; i < pair->change_count;) {
 		const uint32_t run = count_moved_together(&changes[i], pair->change_count - i);
 
-		printf("  %s", describe_change(&diff->comparison, &changes[i]));
+		fprintf(out, "  %s", describe_change(&diff->comparison, &changes[i]));
 		if (run >= LEAST_RUN)
-			printf(", and the next %u members with it", run - 1);
-		putchar('\n');
+			fprintf(out, ", and the next %u members with it", run - 1);
+		fputc('\n', out);
 		i += run >= LEAST_RUN ? run : 1;
 	}
 }
 
-static void print_symbols(const struct diff *diff, const struct finding *finding)
+static void print_symbols(FILE *out, const struct diff *diff, const struct finding *finding)
 {
 	if (!finding->symbol_count)
 		return;
-	printf("  reaches %s%u symbol%s:", finding->is_count_exact ? "" : "at least ",
-	       finding->symbol_count, text_plural(finding->symbol_count));
+	fprintf(out, "  reaches %s%u symbol%s:", finding->is_count_exact ? "" : "at least ",
+		finding->symbol_count, text_plural(finding->symbol_count));
 	EACH (index, &finding->symbols)
-		printf("%s %s", index == finding->symbols.items ? "" : ",",
-		       text_shown(strings_of(diff), diff->mismatches.items[*index].item.name));
-	printf("%s\n", finding->symbols.count < finding->symbol_count ? ", ..." : "");
+		fprintf(out, "%s %s", index == finding->symbols.items ? "" : ",",
+			text_shown(strings_of(diff), diff->mismatches.items[*index].item.name));
+	fprintf(out, "%s\n", finding->symbols.count < finding->symbol_count ? ", ..." : "");
 }
 
-static void print_consequence(const struct diff *diff, const struct finding *finding)
+static void print_consequence(FILE *out, const struct diff *diff, const struct finding *finding)
 {
 	const struct pair *pair = pair_of(diff, finding);
 	const struct change *last =
 		&diff->comparison.changes.items[pair->first_change + pair->change_count - 1];
 	const uint32_t moved = pair->change_count - (last->kind == CHANGE_SIZE);
 
-	printf("%s follows its %s:", string_text(strings_of(diff), finding->title),
-	       describe_member(&diff->comparison, pair, pair->cause));
+	fprintf(out, "%s follows its %s:", string_text(strings_of(diff), finding->title),
+		describe_member(&diff->comparison, pair, pair->cause));
 	if (last->kind == CHANGE_SIZE)
-		printf(" %s%s", describe_change(&diff->comparison, last), moved ? "," : "");
+		fprintf(out, " %s%s", describe_change(&diff->comparison, last), moved ? "," : "");
 	if (moved)
-		printf(" %u member%s moved", moved, text_plural(moved));
-	putchar('\n');
+		fprintf(out, " %u member%s moved", moved, text_plural(moved));
+	fputc('\n', out);
 }
 
-void findings_print(const finding_list *findings, const struct diff *diff)
+void findings_print(FILE *out, const finding_list *findings, const struct diff *diff)
 {
 	EACH (finding, findings) {
 		if (pair_of(diff, finding)->cause)
 			continue;
-		printf("%s %s", string_text(strings_of(diff), finding->title),
-		       verdict_name(finding->verdict));
+		fprintf(out, "%s %s", string_text(strings_of(diff), finding->title),
+			verdict_name(finding->verdict));
 		if (*remark(finding))
-			printf(" (%s)", remark(finding));
-		putchar('\n');
+			fprintf(out, " (%s)", remark(finding));
+		fputc('\n', out);
 		if (finding->verdict == VERDICT_CHANGED)
-			print_changes(diff, pair_of(diff, finding));
-		print_symbols(diff, finding);
+			print_changes(out, diff, pair_of(diff, finding));
+		print_symbols(out, diff, finding);
 	}
 	EACH (finding, findings)
 		if (pair_of(diff, finding)->cause)
-			print_consequence(diff, finding);
+			print_consequence(out, diff, finding);
 }
 
 static void put_finding(struct json *json, const struct diff *diff, const struct finding *finding)
@@ -129,9 +127,9 @@ static void put_finding(struct json *json, const struct diff *diff, const struct
 	json_close(json);
 }
 
-void findings_print_json(const finding_list *findings, const struct diff *diff)
+void findings_print_json(FILE *out, const finding_list *findings, const struct diff *diff)
 {
-	struct json json = json_begin(4);
+	struct json json = json_begin(out, 4);
 
 	json_text(&json, "old", diff->models[SIDE_OLD].input->path);
 	json_text(&json, "new", diff->models[SIDE_NEW].input->path);

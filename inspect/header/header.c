@@ -1,7 +1,6 @@
 #include "inspect/header/header.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "inspect/core/records.h"
 #include "inspect/core/spell.h"
@@ -9,6 +8,7 @@
 #include "inspect/header/plan.h"
 
 struct printer {
+	FILE *out;
 	struct plan *plan;
 	const struct strings *strings;
 	struct speller speller;
@@ -19,10 +19,10 @@ struct body {
 	uint32_t depth, scope;
 };
 
-static void indent(uint32_t depth)
+static void indent(const struct printer *printer, uint32_t depth)
 {
 	while (depth--)
-		putchar('\t');
+		fputc('\t', printer->out);
 }
 
 static const char *claim(const struct printer *printer, uint32_t scope, const char *name)
@@ -43,12 +43,12 @@ static void print_padding(const struct printer *printer, struct body body, uint6
 		const bool is_bytes = from % 8 == 0 && to - from >= 8;
 		const uint64_t bits = is_bytes ? (to - from) / 8 * 8 : MIN(to - from, 8 - from % 8);
 
-		indent(body.depth);
+		indent(printer, body.depth);
 		if (is_bytes)
-			printf("unsigned char %s[%" PRIu64 "];\n",
-			       claim(printer, body.scope, "__pad"), bits / 8);
+			fprintf(printer->out, "unsigned char %s[%" PRIu64 "];\n",
+				claim(printer, body.scope, "__pad"), bits / 8);
 		else
-			printf("unsigned char :%" PRIu64 ";\n", bits);
+			fprintf(printer->out, "unsigned char :%" PRIu64 ";\n", bits);
 		from += bits;
 	}
 }
@@ -57,16 +57,17 @@ static void print_enum_body(const struct printer *printer, const struct type *ty
 {
 	const struct member *members = graph_members(&printer->plan->model.graph, type);
 
-	printf(" {\n");
+	fprintf(printer->out, " {\n");
 	for (uint32_t i = 0; i < type->count; i++)
-		printf("\t%s = %" PRId64 ",\n", string_text(printer->strings, members[i].name),
-		       (int64_t)members[i].value);
+		fprintf(printer->out, "\t%s = %" PRId64 ",\n",
+			string_text(printer->strings, members[i].name), (int64_t)members[i].value);
 	if (!type->count)
-		printf("\t%s,\n", claim(printer, SCOPE_ORDINARY, "__no_enumerators"));
-	putchar('}');
+		fprintf(printer->out, "\t%s,\n",
+			claim(printer, SCOPE_ORDINARY, "__no_enumerators"));
+	fputc('}', printer->out);
 	if (type->size != 4)
-		printf(" __attribute__((__mode__(__%cI__)))",
-		       type->size == 1 ? 'Q' : (type->size == 2 ? 'H' : 'D'));
+		fprintf(printer->out, " __attribute__((__mode__(__%cI__)))",
+			type->size == 1 ? 'Q' : (type->size == 2 ? 'H' : 'D'));
 }
 
 static void print_declaration(struct printer *printer, type_id id, const char *name,
@@ -93,16 +94,17 @@ static void print_member(struct printer *printer, const struct placement *placem
 		name = claim(printer, body.scope, string_text(printer->strings, field->name));
 	else if (!can_be_unnamed(printer, placement))
 		name = claim(printer, body.scope, "__unnamed");
-	indent(body.depth);
+	indent(printer, body.depth);
 	print_declaration(printer, field->type, name, body);
 	if (placement->form == FORM_BIT_FIELD)
-		printf(":%" PRIu64 ";%s\n", field->bits,
-		       field->is_guess ? " /* its width is not recorded */" : "");
+		fprintf(printer->out, ":%" PRIu64 ";%s\n", field->bits,
+			field->is_guess ? " /* its width is not recorded */" : "");
 	else if (placement->form == FORM_BYTES)
-		printf("[%" PRIu64 "]; /* its type is incomplete, or does not fit */\n",
-		       field->bits / 8);
+		fprintf(printer->out,
+			"[%" PRIu64 "]; /* its type is incomplete, or does not fit */\n",
+			field->bits / 8);
 	else
-		printf(";\n");
+		fprintf(printer->out, ";\n");
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the plan names what lies deeper than SPELL_MAX_DEPTH
@@ -113,7 +115,7 @@ static void print_record_body(struct printer *printer, type_id id, struct body b
 	const struct alignment whole = plan->alignments[id];
 	uint64_t end = 0;
 
-	printf(" {\n");
+	fprintf(printer->out, " {\n");
 	body.depth++;
 	for (uint32_t i = 0; i < record->count; i++) {
 		const uint64_t before = end;
@@ -122,9 +124,9 @@ static void print_record_body(struct printer *printer, type_id id, struct body b
 		const uint8_t least = whole.is_packed ? 1 : plan->alignments[field->type].least;
 
 		if (placement.form == FORM_LEFT_OUT) {
-			indent(body.depth);
-			printf("/* '%s' cannot be placed at bit %" PRIu64 " */\n",
-			       text_shown(printer->strings, field->name), field->offset);
+			indent(printer, body.depth);
+			fprintf(printer->out, "/* '%s' cannot be placed at bit %" PRIu64 " */\n",
+				text_shown(printer->strings, field->name), field->offset);
 			continue;
 		}
 		if (field->is_bit_field)
@@ -136,8 +138,8 @@ static void print_record_body(struct printer *printer, type_id id, struct body b
 	if (align_up(end, bits_in(whole.least)) < bits_in(record->size))
 		print_padding(printer, body, record->kind == KIND_UNION ? 0 : align_up(end, 8),
 			      bits_in(record->size));
-	indent(body.depth - 1);
-	printf("}%s", whole.is_packed ? " __attribute__((__packed__))" : "");
+	indent(printer, body.depth - 1);
+	fprintf(printer->out, "}%s", whole.is_packed ? " __attribute__((__packed__))" : "");
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the plan names what lies deeper than SPELL_MAX_DEPTH
@@ -149,17 +151,18 @@ static void print_declaration(struct printer *printer, type_id id, const char *n
 	const struct type *type = model_type(&plan->model, base);
 
 	if (plan->names[base]) {
-		printf("%s", spell(&printer->speller, id, name));
+		fprintf(printer->out, "%s", spell(&printer->speller, id, name));
 		return;
 	}
-	printf("%s%s", spell_qualifiers(&printer->speller, id), kind_name(type->kind));
+	fprintf(printer->out, "%s%s", spell_qualifiers(&printer->speller, id),
+		kind_name(type->kind));
 	if (*name)
 		body.scope = identifiers_new_scope(&plan->identifiers);
 	if (type->kind == KIND_ENUM)
 		print_enum_body(printer, type);
 	else
 		print_record_body(printer, base, body);
-	printf("%s", spell_declarator(&printer->speller, id, name));
+	fprintf(printer->out, "%s", spell_declarator(&printer->speller, id, name));
 }
 
 static void print_origin(const struct printer *printer, type_id id)
@@ -167,7 +170,7 @@ static void print_origin(const struct printer *printer, type_id id)
 	const struct input_dict *dict = input_owner(printer->plan->model.input, id);
 
 	if (dict && dict->parent && dict->name)
-		printf("/* in %s */\n", text_shown(printer->strings, dict->name));
+		fprintf(printer->out, "/* in %s */\n", text_shown(printer->strings, dict->name));
 }
 
 static void print_tags(const struct printer *printer)
@@ -180,15 +183,15 @@ static void print_tags(const struct printer *printer)
 			continue;
 		*map_at(&declared, plan->names[id]) = true;
 		print_origin(printer, id);
-		printf("%s", name_of(printer, id));
+		fprintf(printer->out, "%s", name_of(printer, id));
 		print_enum_body(printer, model_type(&plan->model, id));
-		printf(";\n\n");
+		fprintf(printer->out, ";\n\n");
 	}
 	for (type_id id = 1; id < plan->model.graph.types.count; id++)
 		if (*type_keyword(model_type(&plan->model, id)) && plan->names[id] &&
 		    !(*map_at(&declared, plan->names[id]))++)
-			printf("%s;\n", name_of(printer, id));
-	putchar('\n');
+			fprintf(printer->out, "%s;\n", name_of(printer, id));
+	fputc('\n', printer->out);
 	map_free(&declared);
 }
 
@@ -200,12 +203,12 @@ static void print_typedef(struct printer *printer, type_id id)
 	const string_id name = plan->names[id];
 
 	print_origin(printer, id);
-	printf("typedef ");
+	fprintf(printer->out, "typedef ");
 	plan->names[id] = NO_NAME;
 	print_declaration(printer, type->kind == KIND_TYPEDEF ? type->ref : id,
 			  string_text(printer->strings, name), (struct body){0});
 	plan->names[id] = name;
-	printf(";\n\n");
+	fprintf(printer->out, ";\n\n");
 }
 
 static void print_definitions(struct printer *printer)
@@ -222,11 +225,11 @@ static void print_definitions(struct printer *printer)
 			print_typedef(printer, id);
 		} else if (*step % NEED_COUNT == NEED_COMPLETE && kind_is_record(type->kind)) {
 			print_origin(printer, id);
-			printf("%s", name_of(printer, id));
+			fprintf(printer->out, "%s", name_of(printer, id));
 			print_record_body(
 				printer, id,
 				(struct body){0, identifiers_new_scope(&plan->identifiers)});
-			printf("; /* size: %" PRIu64 " */\n\n", type->size);
+			fprintf(printer->out, "; /* size: %" PRIu64 " */\n\n", type->size);
 		}
 	}
 }
@@ -245,10 +248,10 @@ static void print_symbols(struct printer *printer)
 			    name[0] == '#' ||
 			    (*map_at(&printed, map_pair(symbol->name, symbol->type)))++)
 				continue;
-			printf("extern ");
+			fprintf(printer->out, "extern ");
 			print_declaration(printer, symbol->type,
 					  claim(printer, SCOPE_ORDINARY, name), (struct body){0});
-			printf(";\n");
+			fprintf(printer->out, ";\n");
 		}
 	}
 	map_free(&printed);
@@ -271,8 +274,9 @@ static bool uses_word(const struct input *input, const char *word)
 }
 
 /* Programs use these as names, and some compilers or versions of C take them for themselves. */
-static void print_word_guards(const struct input *input, bool is_opening)
+static void print_word_guards(const struct printer *printer, bool is_opening)
 {
+	const struct input *input = printer->plan->model.input;
 	static const char *const macros[] = {"linux", "unix", "sun", "i386", "mips", "sparc"};
 	static const char *const c23_keywords[] = {
 		"bool",	   "true",	"false",	 "nullptr",	 "alignas",
@@ -282,50 +286,52 @@ static void print_word_guards(const struct input *input, bool is_opening)
 
 	for (size_t i = 0; is_opening && i < COUNT_OF(macros); i++)
 		if (uses_word(input, macros[i]))
-			printf("#undef %s\n", macros[i]);
+			fprintf(printer->out, "#undef %s\n", macros[i]);
 	for (size_t i = 0; i < COUNT_OF(c23_keywords); i++) {
 		const char *word = c23_keywords[i];
 
 		if (!uses_word(input, word))
 			continue;
 		if (!count++)
-			printf("#if __STDC_VERSION__ > 201710L\n");
+			fprintf(printer->out, "#if __STDC_VERSION__ > 201710L\n");
 		if (is_opening)
-			printf("#define %s %s___c23\n", word, word);
+			fprintf(printer->out, "#define %s %s___c23\n", word, word);
 		else
-			printf("#undef %s\n", word);
+			fprintf(printer->out, "#undef %s\n", word);
 	}
 	if (count)
-		printf("#endif\n");
+		fprintf(printer->out, "#endif\n");
 }
 
 static void print_opening(const struct printer *printer)
 {
 	const struct input *input = printer->plan->model.input;
 
-	printf("/* The types and symbols of %s, from its CTF. */\n\n",
-	       text_escape(printer->strings, path_base_name(input->path)));
-	printf("#ifndef CTFDUMP_TYPES_H\n"
-	       "#define CTFDUMP_TYPES_H\n\n"
-	       "#pragma GCC diagnostic push\n"
-	       "#ifdef __clang__\n"
-	       "#pragma clang diagnostic ignored \"-Weverything\"\n"
-	       "#else\n"
-	       "#pragma GCC diagnostic ignored \"-Wbuiltin-declaration-mismatch\"\n"
-	       "#pragma GCC diagnostic ignored \"-Wignored-qualifiers\"\n"
-	       "#pragma GCC diagnostic ignored \"-Wmain\"\n"
-	       "#endif\n");
-	print_word_guards(input, true);
-	printf("\n_Static_assert(sizeof(void *) == %u, \"these layouts are for a %u-bit "
-	       "target\");\n\n",
-	       input->pointer_size, 8U * input->pointer_size);
+	fprintf(printer->out, "/* The types and symbols of %s, from its CTF. */\n\n",
+		text_escape(printer->strings, path_base_name(input->path)));
+	fprintf(printer->out, "#ifndef CTFDUMP_TYPES_H\n"
+			      "#define CTFDUMP_TYPES_H\n\n"
+			      "#pragma GCC diagnostic push\n"
+			      "#ifdef __clang__\n"
+			      "#pragma clang diagnostic ignored \"-Weverything\"\n"
+			      "#else\n"
+			      "#pragma GCC diagnostic ignored \"-Wbuiltin-declaration-mismatch\"\n"
+			      "#pragma GCC diagnostic ignored \"-Wignored-qualifiers\"\n"
+			      "#pragma GCC diagnostic ignored \"-Wmain\"\n"
+			      "#endif\n");
+	print_word_guards(printer, true);
+	fprintf(printer->out,
+		"\n_Static_assert(sizeof(void *) == %u, \"these layouts are for a %u-bit "
+		"target\");\n\n",
+		input->pointer_size, 8U * input->pointer_size);
 }
 
-bool header_print(const struct input *input, struct error *err)
+bool header_print(FILE *out, const struct input *input, struct error *err)
 {
 	struct plan plan;
 	const bool ok = plan_make(&plan, input, err);
 	struct printer printer = {
+		.out = out,
 		.plan = &plan,
 		.strings = input->strings,
 		.speller = {.graph = &plan.model.graph,
@@ -338,11 +344,11 @@ bool header_print(const struct input *input, struct error *err)
 		print_opening(&printer);
 		print_tags(&printer);
 		print_definitions(&printer);
-		printf("#ifndef CTFDUMP_NO_SYMBOLS\n");
+		fprintf(out, "#ifndef CTFDUMP_NO_SYMBOLS\n");
 		print_symbols(&printer);
-		printf("#endif\n\n");
-		print_word_guards(input, false);
-		printf("#pragma GCC diagnostic pop\n\n#endif\n");
+		fprintf(out, "#endif\n\n");
+		print_word_guards(&printer, false);
+		fprintf(out, "#pragma GCC diagnostic pop\n\n#endif\n");
 	}
 	speller_free(&printer.speller);
 	plan_free(&plan);

@@ -194,10 +194,10 @@ static void put_dict(const struct dumper *dumper, const struct input_dict *dict,
 	json_close(dumper->json);
 }
 
-void dump_json(const struct input *input, unsigned parts)
+void dump_json(FILE *out, const struct input *input, unsigned parts)
 {
 	SCOPED uint64_t *sizes = graph_sizes(&input->graph, input->pointer_size);
-	struct json json = json_begin(4);
+	struct json json = json_begin(out, 4);
 	const struct dumper dumper = {input, &json, sizes};
 
 	json_text(&json, "file", input->path);

@@ -4,4 +4,4 @@
 #include "inspect/core/input.h"
 
 /* `parts` is a set of `enum part`. */
-void dump_json(const struct input *input, unsigned parts);
+void dump_json(FILE *out, const struct input *input, unsigned parts);

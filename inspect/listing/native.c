@@ -1,7 +1,5 @@
 #include "inspect/listing/native.h"
 
-#include <stdio.h>
-
 #include "common/elf/elf_symbols.h"
 #include "inspect/core/text.h"
 
@@ -14,10 +12,10 @@ static void print_title(const struct listing *listing, const char *title)
 {
 	const int width = listing->style == LISTING_FREEBSD ? 78 : 81;
 
-	putchar('\n');
-	for (int column = printf("- %s ", title); column < width; column++)
-		putchar('-');
-	printf("\n\n");
+	fputc('\n', listing->out);
+	for (int column = fprintf(listing->out, "- %s ", title); column < width; column++)
+		fputc('-', listing->out);
+	fprintf(listing->out, "\n\n");
 }
 
 static void print_header(const struct listing *listing)
@@ -31,25 +29,29 @@ static void print_header(const struct listing *listing)
 	const int width = image->layout->has_indexes ? 10 : 8;
 
 	print_title(listing, "CTF Header");
-	printf("  cth_%-*s = 0x%04x\n", width, "magic", image->layout->magic);
-	printf("  cth_%-*s = %u\n", width, "version", image->version);
-	printf("  cth_%-*s = 0x%02x\n", width, "flags", image->flags);
-	printf("  cth_%-*s = %s\n", width, "parlabel", native_name(listing, dict->parent_label));
-	printf("  cth_%-*s = %s\n", width, "parname", native_name(listing, dict->parent_name));
+	fprintf(listing->out, "  cth_%-*s = 0x%04x\n", width, "magic", image->layout->magic);
+	fprintf(listing->out, "  cth_%-*s = %u\n", width, "version", image->version);
+	fprintf(listing->out, "  cth_%-*s = 0x%02x\n", width, "flags", image->flags);
+	fprintf(listing->out, "  cth_%-*s = %s\n", width, "parlabel",
+		native_name(listing, dict->parent_label));
+	fprintf(listing->out, "  cth_%-*s = %s\n", width, "parname",
+		native_name(listing, dict->parent_name));
 	if (image->layout->has_indexes)
-		printf("  cth_%-*s = %s\n", width, "cuname", native_name(listing, dict->unit_name));
+		fprintf(listing->out, "  cth_%-*s = %s\n", width, "cuname",
+			native_name(listing, dict->unit_name));
 	for (enum section section = 0; section < SECTION_COUNT; section++)
 		if (layout_has_section(image->layout, section))
-			printf("  cth_%-*s = %u\n", width, fields[section],
-			       image->offsets[section]);
-	printf("  cth_%-*s = %zu\n", width, "strlen", image->sections[SECTION_STRINGS].size);
+			fprintf(listing->out, "  cth_%-*s = %u\n", width, fields[section],
+				image->offsets[section]);
+	fprintf(listing->out, "  cth_%-*s = %zu\n", width, "strlen",
+		image->sections[SECTION_STRINGS].size);
 }
 
 static void print_labels(const struct listing *listing)
 {
 	print_title(listing, "Label Table");
 	EACH (label, &listing->dict->read->labels)
-		printf("  %5u %s\n", label->type, native_name(listing, label->name));
+		fprintf(listing->out, "  %5u %s\n", label->type, native_name(listing, label->name));
 }
 
 /* The ELF table that the dictionary's slots follow. Its names still have their versions. */
@@ -83,15 +85,16 @@ static void print_objects(const struct listing *listing, enum table table, const
 	print_title(listing, title);
 	for (uint32_t i = 0; i < symbols->count; i++) {
 		const struct input_symbol *symbol = &symbols->items[i];
-		const int used =
-			printf("  [%u] %u", i, input_file_id(listing->input, symbol->type));
+		const int used = fprintf(listing->out, "  [%u] %u", i,
+					 input_file_id(listing->input, symbol->type));
 		const int gap = listing->style == LISTING_FREEBSD ? abs(15 - used) : 16 - used;
 
 		if (symbol->name)
-			printf("%*s%s", MAX(gap, 1), "", symbol_name(listing, &symtab, symbol));
+			fprintf(listing->out, "%*s%s", MAX(gap, 1), "",
+				symbol_name(listing, &symtab, symbol));
 		if (symbol->entry)
-			printf(" (%u)", symbol->entry->index);
-		putchar('\n');
+			fprintf(listing->out, " (%u)", symbol->entry->index);
+		fputc('\n', listing->out);
 	}
 }
 
@@ -102,18 +105,18 @@ static void print_function(const struct listing *listing, const struct input_sym
 	const uint32_t file_id = input_file_id(listing->input, symbol->type);
 
 	if (listing->style == LISTING_FREEBSD)
-		printf(" FUNC");
+		fprintf(listing->out, " FUNC");
 	if (*name)
-		printf(listing->style == LISTING_FREEBSD ? " (%s)" : " %s", name);
+		fprintf(listing->out, listing->style == LISTING_FREEBSD ? " (%s)" : " %s", name);
 	if (symbol->entry && listing->style != LISTING_FREEBSD)
-		printf(" (%u)", symbol->entry->index);
+		fprintf(listing->out, " (%u)", symbol->entry->index);
 	if (file_id)
-		printf(" type: %u", file_id);
+		fprintf(listing->out, " type: %u", file_id);
 	if (type->kind == KIND_FUNCTION) {
-		putchar(' ');
+		fputc(' ', listing->out);
 		native_print_signature(listing, type);
 	}
-	putchar('\n');
+	fputc('\n', listing->out);
 }
 
 /* FreeBSD numbers functions by their slots; illumos counts those that have a type. */
@@ -129,7 +132,7 @@ static void print_functions(const struct listing *listing)
 
 		if (!symbol->type)
 			continue;
-		printf("  [%u]", listing->style == LISTING_ILLUMOS ? typed++ : slot);
+		fprintf(listing->out, "  [%u]", listing->style == LISTING_ILLUMOS ? typed++ : slot);
 		print_function(listing, symbol, symbol_name(listing, &symtab, symbol));
 	}
 }
@@ -141,8 +144,8 @@ static void print_strings(const struct listing *listing)
 
 	print_title(listing, "String Table");
 	for (size_t at = 0; (text = bytes_string(table, at)); at += strlen(text) + 1)
-		printf("  [%zu] %s\n", at,
-		       *text ? text_escape(listing->input->strings, text) : "\\0");
+		fprintf(listing->out, "  [%zu] %s\n", at,
+			*text ? text_escape(listing->input->strings, text) : "\\0");
 }
 
 static void print_dict(struct listing *listing, unsigned parts)
@@ -173,9 +176,10 @@ static void print_dict(struct listing *listing, unsigned parts)
 	}
 }
 
-void native_print(const struct input *input, unsigned parts, const struct format *like)
+void native_print(FILE *out, const struct input *input, unsigned parts, const struct format *like)
 {
 	struct listing listing = {
+		.out = out,
 		.input = input,
 		.style = like->layout->listing,
 		.speller = {.graph = &input->graph,
@@ -191,10 +195,10 @@ void native_print(const struct input *input, unsigned parts, const struct format
 			continue;
 		listing.dict = dict;
 		if (input->is_library || input->has_archive || file->images.count > 1)
-			printf("\n= Dictionary %td: %s\n",
-			       input->is_library ? listed++
-						 : dict->read->image - file->images.items,
-			       native_name(&listing, dict->name));
+			fprintf(out, "\n= Dictionary %td: %s\n",
+				input->is_library ? listed++
+						  : dict->read->image - file->images.items,
+				native_name(&listing, dict->name));
 		print_dict(&listing, parts);
 	}
 	speller_free(&listing.speller);

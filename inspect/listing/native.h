@@ -20,11 +20,12 @@ enum part {
 };
 
 /* Lists them as the tools of the format `like` would. */
-void native_print(const struct input *input, unsigned parts, const struct format *like);
+void native_print(FILE *out, const struct input *input, unsigned parts, const struct format *like);
 
 /* The rest is shared by the files that print the parts. */
 
 struct listing {
+	FILE *out;
 	const struct input *input;
 	const struct input_dict *dict;
 	enum listing_style style;

@@ -1,5 +1,4 @@
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "inspect/core/records.h"
 #include "inspect/listing/native.h"
@@ -16,32 +15,34 @@ static void tally_add(struct tally *tally, uint64_t value)
 }
 
 /* `label` and `subject` are joined, so that a label can serve several kinds. */
-static void print_label(const char *label, const char *subject, const char *ending)
+static void print_label(const struct listing *listing, const char *label, const char *subject,
+			const char *ending)
 {
-	const int used = printf("  %s%s%s", label, subject, ending);
+	const int used = fprintf(listing->out, "  %s%s%s", label, subject, ending);
 
-	printf("%*s= ", 38 - used, "");
+	fprintf(listing->out, "%*s= ", 38 - used, "");
 }
 
-static void print_count(const char *label, const char *subject, const char *ending, uint64_t count)
+static void print_count(const struct listing *listing, const char *label, const char *subject,
+			const char *ending, uint64_t count)
 {
-	print_label(label, subject, ending);
-	printf("%" PRIu64 "\n", count);
+	print_label(listing, label, subject, ending);
+	fprintf(listing->out, "%" PRIu64 "\n", count);
 }
 
-static void print_total(const char *subject, uint64_t count)
+static void print_total(const struct listing *listing, const char *subject, uint64_t count)
 {
-	print_count("total number of ", subject, "", count);
+	print_count(listing, "total number of ", subject, "", count);
 }
 
 /* The native tools divide in single precision, which can show in the last digit. */
-static void print_average(const char *label, const char *subject, const char *ending,
-			  struct tally tally)
+static void print_average(const struct listing *listing, const char *label, const char *subject,
+			  const char *ending, struct tally tally)
 {
 	if (!tally.count)
 		return;
-	print_label(label, subject, ending);
-	printf("%.2f\n", (double)((float)tally.total / (float)tally.count));
+	print_label(listing, label, subject, ending);
+	fprintf(listing->out, "%.2f\n", (double)((float)tally.total / (float)tally.count));
 }
 
 static void print_symbols(const struct listing *listing)
@@ -57,15 +58,15 @@ static void print_symbols(const struct listing *listing)
 		if (symbol->type)
 			tally_add(&arguments, type->count + counts_dots);
 	}
-	print_total("data objects", dict->tables[TABLE_OBJECTS].count);
+	print_total(listing, "data objects", dict->tables[TABLE_OBJECTS].count);
 	if (dict->read->image->layout->has_variables)
-		print_total("variables", dict->tables[TABLE_VARIABLES].count);
-	putchar('\n');
-	print_total("functions", arguments.count);
-	print_total("function arguments", arguments.total);
-	print_count("maximum argument list length", "", "", arguments.largest);
-	print_average("average argument list length", "", "", arguments);
-	putchar('\n');
+		print_total(listing, "variables", dict->tables[TABLE_VARIABLES].count);
+	fputc('\n', listing->out);
+	print_total(listing, "functions", arguments.count);
+	print_total(listing, "function arguments", arguments.total);
+	print_count(listing, "maximum argument list length", "", "", arguments.largest);
+	print_average(listing, "average argument list length", "", "", arguments);
+	fputc('\n', listing->out);
 }
 
 static const char *kind_plural(enum type_kind kind)
@@ -88,17 +89,17 @@ static void print_tagged(const struct listing *listing, enum type_kind kind, str
 	/* illumos prints the most members here, and scripts are promised its text. */
 	const bool has_slip = kind == KIND_UNION && listing->style == LISTING_ILLUMOS;
 
-	print_count("total number of ", name, " members", members.total);
-	print_count("maximum number of ", name, " members", members.largest);
+	print_count(listing, "total number of ", name, " members", members.total);
+	print_count(listing, "maximum number of ", name, " members", members.largest);
 	if (kind != KIND_ENUM) {
-		print_count("total size of all ", name, "s", sizes.total);
-		print_count("maximum size of a ", name, "",
+		print_count(listing, "total size of all ", name, "s", sizes.total);
+		print_count(listing, "maximum size of a ", name, "",
 			    has_slip ? members.largest : sizes.largest);
 	}
-	print_average("average number of ", name, " members", members);
+	print_average(listing, "average number of ", name, " members", members);
 	if (kind != KIND_ENUM)
-		print_average("average size of a ", name, "", sizes);
-	putchar('\n');
+		print_average(listing, "average size of a ", name, "", sizes);
+	fputc('\n', listing->out);
 }
 
 static void print_types(const struct listing *listing)
@@ -112,12 +113,12 @@ static void print_types(const struct listing *listing)
 		tally_add(&members[type->kind], type->count);
 		tally_add(&sizes[type->kind], type->size);
 	}
-	print_total("types", dict->type_count);
+	print_total(listing, "types", dict->type_count);
 	for (enum type_kind kind = KIND_INTEGER; kind < CTF_KIND_COUNT; kind++)
 		if (kind != KIND_SLICE || dict->image->layout->has_indexes)
-			print_total(kind_plural(kind), sizes[kind].count);
-	print_total(kind_plural(KIND_UNKNOWN), sizes[KIND_UNKNOWN].count);
-	putchar('\n');
+			print_total(listing, kind_plural(kind), sizes[kind].count);
+	print_total(listing, kind_plural(KIND_UNKNOWN), sizes[KIND_UNKNOWN].count);
+	fputc('\n', listing->out);
 	for (enum type_kind kind = KIND_STRUCT; kind <= KIND_ENUM; kind++)
 		print_tagged(listing, kind, members[kind], sizes[kind]);
 }
@@ -130,12 +131,12 @@ static void print_strings(const struct listing *listing)
 
 	while ((text = bytes_string(table, lengths.total)))
 		tally_add(&lengths, strlen(text) + 1);
-	print_total(listing->style == LISTING_FREEBSD ? "unique strings" : "strings",
+	print_total(listing, listing->style == LISTING_FREEBSD ? "unique strings" : "strings",
 		    lengths.count);
-	print_count("bytes of string data", "", "", lengths.total);
-	print_count("maximum string length", "", "", lengths.largest);
-	print_average("average string length", "", "", lengths);
-	putchar('\n');
+	print_count(listing, "bytes of string data", "", "", lengths.total);
+	print_count(listing, "maximum string length", "", "", lengths.largest);
+	print_average(listing, "average string length", "", "", lengths);
+	fputc('\n', listing->out);
 }
 
 void native_print_statistics(const struct listing *listing)
@@ -145,10 +146,12 @@ void native_print_statistics(const struct listing *listing)
 	print_strings(listing);
 }
 
-static void print_share(const char *label, const char *subject, uint64_t bytes, uint64_t whole)
+static void print_share(const struct listing *listing, const char *label, const char *subject,
+			uint64_t bytes, uint64_t whole)
 {
-	print_label(label, subject, "");
-	printf("%-10" PRIu64 " %5.1f%%\n", bytes, 100.0 * (double)bytes / (double)whole);
+	print_label(listing, label, subject, "");
+	fprintf(listing->out, "%-10" PRIu64 " %5.1f%%\n", bytes,
+		100.0 * (double)bytes / (double)whole);
 }
 
 void native_print_sizes(const struct listing *listing)
@@ -158,16 +161,17 @@ void native_print_sizes(const struct listing *listing)
 	const uint64_t header = image->header_size;
 	const uint64_t whole = header + image->body.size;
 
-	print_share("bytes of ", "header", header, whole);
+	print_share(listing, "bytes of ", "header", header, whole);
 	for (enum section section = 0; section < SECTION_COUNT; section++) {
 		if (layout_has_section(image->layout, section))
-			print_share("bytes of ", section_name(section),
+			print_share(listing, "bytes of ", section_name(section),
 				    image->sections[section].size, whole);
 		for (enum type_kind kind = 0; section == SECTION_TYPES && kind < CTF_KIND_COUNT;
 		     kind++)
 			if (survey.bytes[kind])
-				print_share("  ", kind_plural(kind), survey.bytes[kind], whole);
+				print_share(listing, "  ", kind_plural(kind), survey.bytes[kind],
+					    whole);
 	}
-	print_share("bytes in all", "", whole, whole);
-	print_share("bytes as stored", "", image->stored.size, whole);
+	print_share(listing, "bytes in all", "", whole, whole);
+	print_share(listing, "bytes as stored", "", image->stored.size, whole);
 }

@@ -1,6 +1,5 @@
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "inspect/core/records.h"
 #include "inspect/listing/native.h"
@@ -22,16 +21,17 @@ static const struct member *members_of(const struct listing *listing, const stru
 
 void native_print_signature(const struct listing *listing, const struct type *function)
 {
-	printf("returns: %u args: (", file_id(listing, function->ref));
+	fprintf(listing->out, "returns: %u args: (", file_id(listing, function->ref));
 	for (uint32_t i = 0; i < function->count; i++)
-		printf("%s%u", i ? ", " : "",
-		       file_id(listing, members_of(listing, function)[i].type));
+		fprintf(listing->out, "%s%u", i ? ", " : "",
+			file_id(listing, members_of(listing, function)[i].type));
 	if (function->flags & TYPE_VARIADIC)
-		printf("%s%s", function->count ? ", " : "", is_freebsd(listing) ? "0" : "...");
-	putchar(')');
+		fprintf(listing->out, "%s%s", function->count ? ", " : "",
+			is_freebsd(listing) ? "0" : "...");
+	fputc(')', listing->out);
 }
 
-static void print_encoding(const struct type *type)
+static void print_encoding(const struct listing *listing, const struct type *type)
 {
 	static const char *const flags[] = {"SIGNED", "CHAR", "BOOL", "VARARGS"};
 	static const char *const floats[FLOAT_LAST] = {
@@ -41,15 +41,15 @@ static void print_encoding(const struct type *type)
 	const bool is_float = type->kind == KIND_FLOAT;
 	const char *separator = "";
 
-	printf(" encoding=");
+	fprintf(listing->out, " encoding=");
 	if (!type->encoding || type->encoding > (is_float ? FLOAT_LAST : 2 * INTEGER_VARARGS - 1)) {
-		printf("0x%x", type->encoding);
+		fprintf(listing->out, "0x%x", type->encoding);
 	} else if (is_float) {
-		printf("%s", floats[type->encoding - 1]);
+		fprintf(listing->out, "%s", floats[type->encoding - 1]);
 	} else {
 		for (unsigned bit = 0; bit < COUNT_OF(flags); bit++) {
 			if (type->encoding & 1U << bit) {
-				printf("%s%s", separator, flags[bit]);
+				fprintf(listing->out, "%s%s", separator, flags[bit]);
 				separator = " ";
 			}
 		}
@@ -58,31 +58,31 @@ static void print_encoding(const struct type *type)
 
 static void print_members(const struct listing *listing, const struct type *type)
 {
-	printf(" (%" PRIu64 " bytes)\n", type->size);
+	fprintf(listing->out, " (%" PRIu64 " bytes)\n", type->size);
 	for (uint32_t i = 0; i < type->count; i++) {
 		const struct member *member = &members_of(listing, type)[i];
 		const bool is_blank = !member->name && listing->style == LISTING_ILLUMOS;
 
-		printf("\t%s type=%u off=%" PRIu64,
-		       is_blank ? "" : native_name(listing, member->name),
-		       file_id(listing, member->type), member->value);
+		fprintf(listing->out, "\t%s type=%u off=%" PRIu64,
+			is_blank ? "" : native_name(listing, member->name),
+			file_id(listing, member->type), member->value);
 		if (!is_freebsd(listing))
-			printf(" bits (%" PRIu64 ".%" PRIu64 " bytes)", member->value / 8,
-			       member->value % 8);
-		putchar('\n');
+			fprintf(listing->out, " bits (%" PRIu64 ".%" PRIu64 " bytes)",
+				member->value / 8, member->value % 8);
+		fputc('\n', listing->out);
 	}
 }
 
 static void print_enumerators(const struct listing *listing, const struct type *type)
 {
 	if (type->size != 4 && !is_freebsd(listing))
-		printf(" (%" PRIu64 " bytes)", type->size);
-	putchar('\n');
+		fprintf(listing->out, " (%" PRIu64 " bytes)", type->size);
+	fputc('\n', listing->out);
 	for (uint32_t i = 0; i < type->count; i++) {
 		const struct member *member = &members_of(listing, type)[i];
 
-		printf("\t%s = %" PRId64 "\n", native_name(listing, member->name),
-		       (int64_t)member->value);
+		fprintf(listing->out, "\t%s = %" PRId64 "\n", native_name(listing, member->name),
+			(int64_t)member->value);
 	}
 }
 
@@ -92,9 +92,10 @@ static void print_array(const struct listing *listing, const struct type *type)
 	const uint32_t index = file_id(listing, members_of(listing, type)->type);
 
 	if (is_freebsd(listing))
-		printf(" content: %u index: %u nelems: %" PRIu64 "\n", element, index, type->size);
+		fprintf(listing->out, " content: %u index: %u nelems: %" PRIu64 "\n", element,
+			index, type->size);
 	else
-		printf(" contents: %u, index: %u", element, index);
+		fprintf(listing->out, " contents: %u, index: %u", element, index);
 }
 
 static void print_details(const struct listing *listing, const struct type *type)
@@ -104,18 +105,18 @@ static void print_details(const struct listing *listing, const struct type *type
 		break;
 	case KIND_INTEGER:
 	case KIND_FLOAT:
-		print_encoding(type);
-		printf(" offset=%u bits=%u", type->bit_offset, type->bits);
+		print_encoding(listing, type);
+		fprintf(listing->out, " offset=%u bits=%u", type->bit_offset, type->bits);
 		break;
 	case KIND_SLICE:
-		printf(":%u slice of %u offset=%u bits=%u", type->bits, file_id(listing, type->ref),
-		       type->bit_offset, type->bits);
+		fprintf(listing->out, ":%u slice of %u offset=%u bits=%u", type->bits,
+			file_id(listing, type->ref), type->bit_offset, type->bits);
 		break;
 	case KIND_ARRAY:
 		print_array(listing, type);
 		break;
 	case KIND_FUNCTION:
-		putchar(' ');
+		fputc(' ', listing->out);
 		native_print_signature(listing, type);
 		break;
 	case KIND_STRUCT:
@@ -126,10 +127,10 @@ static void print_details(const struct listing *listing, const struct type *type
 		print_enumerators(listing, type);
 		break;
 	case KIND_FORWARD:
-		printf("%s", is_freebsd(listing) ? "" : "\n");
+		fprintf(listing->out, "%s", is_freebsd(listing) ? "" : "\n");
 		break;
 	default:
-		printf(" refers to %u", file_id(listing, type->ref));
+		fprintf(listing->out, " refers to %u", file_id(listing, type->ref));
 	}
 }
 
@@ -138,8 +139,8 @@ static void print_freebsd_name(const struct listing *listing, const struct type 
 	if (type->kind == KIND_UNKNOWN)
 		return;
 	for (const char *letter = kind_name(type->kind); *letter; letter++)
-		putchar(toupper((unsigned char)*letter));
-	printf(" %s", native_name(listing, type->name));
+		fputc(toupper((unsigned char)*letter), listing->out);
+	fprintf(listing->out, " %s", native_name(listing, type->name));
 }
 
 static void print_c_name(struct listing *listing, type_id id)
@@ -149,13 +150,13 @@ static void print_c_name(struct listing *listing, type_id id)
 	const type_id base = spell_base(&listing->speller, id);
 
 	if (type->kind == KIND_TYPEDEF)
-		printf("typedef ");
+		fprintf(listing->out, "typedef ");
 	if (type->kind == KIND_FORWARD)
-		printf("forward %s", kind_has_tag(type->encoding) ? "" : "struct ");
+		fprintf(listing->out, "forward %s", kind_has_tag(type->encoding) ? "" : "struct ");
 	if (base && !input_owner(input, base))
-		printf("(unknown %s)", kind_name(type->kind));
+		fprintf(listing->out, "(unknown %s)", kind_name(type->kind));
 	else
-		printf("%s", spell(&listing->speller, id, ""));
+		fprintf(listing->out, "%s", spell(&listing->speller, id, ""));
 }
 
 void native_print_types(struct listing *listing)
@@ -164,12 +165,13 @@ void native_print_types(struct listing *listing)
 		const type_id id = listing->dict->base + i;
 		const struct type *type = graph_type(&listing->input->graph, id);
 
-		printf(type->visibility == HIDDEN ? "  [%u] " : "  <%u> ", file_id(listing, id));
+		fprintf(listing->out, type->visibility == HIDDEN ? "  [%u] " : "  <%u> ",
+			file_id(listing, id));
 		if (is_freebsd(listing))
 			print_freebsd_name(listing, type);
 		else
 			print_c_name(listing, id);
 		print_details(listing, type);
-		putchar('\n');
+		fputc('\n', listing->out);
 	}
 }

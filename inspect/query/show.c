@@ -1,7 +1,6 @@
 #include "inspect/query/show.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "inspect/core/spell.h"
 #include "inspect/core/text.h"
@@ -9,6 +8,7 @@
 enum { MAX_NESTING = 12, TAB_WIDTH = 8, COMMENT_COLUMN = 56, SPARE_LINES = 4096 };
 
 struct shower {
+	FILE *out;
 	const struct model *model;
 	const struct strings *strings;
 	struct speller speller;
@@ -23,28 +23,28 @@ struct spot {
 	uint64_t offset; /* in bits, from the start of the outermost type */
 };
 
-static int indent(uint32_t depth)
+static int indent(const struct shower *shower, uint32_t depth)
 {
 	for (uint32_t i = 0; i < depth; i++)
-		putchar('\t');
+		fputc('\t', shower->out);
 	return (int)depth * TAB_WIDTH;
 }
 
-static void print_amount(uint64_t bits)
+static void print_amount(const struct shower *shower, uint64_t bits)
 {
 	if (bits >= 8 || !bits)
-		printf("%" PRIu64 " byte%s%s", bits / 8, text_plural(bits / 8),
-		       bits % 8 ? " " : "");
+		fprintf(shower->out, "%" PRIu64 " byte%s%s", bits / 8, text_plural(bits / 8),
+			bits % 8 ? " " : "");
 	if (bits % 8)
-		printf("%" PRIu64 " bit%s", bits % 8, text_plural(bits % 8));
+		fprintf(shower->out, "%" PRIu64 " bit%s", bits % 8, text_plural(bits % 8));
 }
 
-static void print_gap(uint32_t depth, const char *what, uint64_t bits)
+static void print_gap(const struct shower *shower, uint32_t depth, const char *what, uint64_t bits)
 {
-	indent(depth);
-	printf("/* %s: ", what);
-	print_amount(bits);
-	printf(" */\n");
+	indent(shower, depth);
+	fprintf(shower->out, "/* %s: ", what);
+	print_amount(shower, bits);
+	fprintf(shower->out, " */\n");
 }
 
 static int print_declaration(struct shower *shower, type_id id, const char *name,
@@ -55,21 +55,22 @@ static void print_field(struct shower *shower, const struct field *field, struct
 {
 	const struct spot place = {outer.depth + 1, outer.offset + field->offset};
 
-	indent(place.depth);
+	indent(shower, place.depth);
 	int column = (int)place.depth * TAB_WIDTH +
 		     print_declaration(shower, field->type,
 				       text_shown(shower->strings, field->name), place);
 
 	if (field->is_bit_field)
-		column += printf(":%" PRIu64, field->bits);
-	printf(";%*s/* %6" PRIu64, MAX(COMMENT_COLUMN - column - 1, 1), "", place.offset / 8);
+		column += fprintf(shower->out, ":%" PRIu64, field->bits);
+	fprintf(shower->out, ";%*s/* %6" PRIu64, MAX(COMMENT_COLUMN - column - 1, 1), "",
+		place.offset / 8);
 	if (field->is_bit_field)
-		printf(":%" PRIu64 " %5" PRIu64 " bit%s%s */\n", place.offset % 8, field->bits,
-		       text_plural(field->bits), field->is_guess ? " at most" : "");
+		fprintf(shower->out, ":%" PRIu64 " %5" PRIu64 " bit%s%s */\n", place.offset % 8,
+			field->bits, text_plural(field->bits), field->is_guess ? " at most" : "");
 	else if (model_is_complete(shower->model, field->type))
-		printf("   %5" PRIu64 " */\n", field->bits / 8);
+		fprintf(shower->out, "   %5" PRIu64 " */\n", field->bits / 8);
 	else
-		printf("   %5s */\n", "?");
+		fprintf(shower->out, "   %5s */\n", "?");
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_NESTING
@@ -83,7 +84,7 @@ static void print_fields(struct shower *shower, const struct type *record, struc
 			field.is_bit_field || model_is_complete(shower->model, field.type);
 
 		if (field.offset > end) {
-			print_gap(place.depth + 1, "hole", field.offset - end);
+			print_gap(shower, place.depth + 1, "hole", field.offset - end);
 			holes++;
 			hole_bits += field.offset - end;
 		}
@@ -91,35 +92,35 @@ static void print_fields(struct shower *shower, const struct type *record, struc
 		end = MAX(end, field.offset + (has_size ? field.bits : field.room));
 	}
 	if (bits_in(record->size) > end)
-		print_gap(place.depth + 1, "padding", bits_in(record->size) - end);
+		print_gap(shower, place.depth + 1, "padding", bits_in(record->size) - end);
 	if (place.depth)
 		return;
-	printf("\n\t/* size: %" PRIu64 ", members: %u, holes: %" PRIu64, record->size,
-	       record->count, holes);
+	fprintf(shower->out, "\n\t/* size: %" PRIu64 ", members: %u, holes: %" PRIu64, record->size,
+		record->count, holes);
 	if (holes) {
-		printf(" (");
-		print_amount(hole_bits);
-		putchar(')');
+		fprintf(shower->out, " (");
+		print_amount(shower, hole_bits);
+		fputc(')', shower->out);
 	}
-	printf(" */\n");
+	fprintf(shower->out, " */\n");
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_NESTING
 static void print_body(struct shower *shower, const struct type *type, struct spot place)
 {
-	printf("%s%s%s{\n", type_keyword(type), text_shown(shower->strings, type->name),
-	       type->name ? " " : "");
+	fprintf(shower->out, "%s%s%s{\n", type_keyword(type),
+		text_shown(shower->strings, type->name), type->name ? " " : "");
 	for (uint32_t i = 0; type->kind == KIND_ENUM && i < type->count; i++) {
 		const struct member *member = &graph_members(&shower->model->graph, type)[i];
 
-		indent(place.depth + 1);
-		printf("%s = %" PRId64 ",\n", text_shown(shower->strings, member->name),
-		       (int64_t)member->value);
+		indent(shower, place.depth + 1);
+		fprintf(shower->out, "%s = %" PRId64 ",\n",
+			text_shown(shower->strings, member->name), (int64_t)member->value);
 	}
 	if (type->kind != KIND_ENUM)
 		print_fields(shower, type, place);
-	indent(place.depth);
-	putchar('}');
+	indent(shower, place.depth);
+	fputc('}', shower->out);
 }
 
 /* Writes out an anonymous base in place. Returns the width of the last line, less its indent. */
@@ -131,14 +132,14 @@ static int print_declaration(struct shower *shower, type_id id, const char *name
 
 	if (!kind_has_tag(base->kind) || base->name || place.depth == MAX_NESTING ||
 	    base->count >= shower->lines_left)
-		return printf("%s", spell(&shower->speller, id, name));
+		return fprintf(shower->out, "%s", spell(&shower->speller, id, name));
 	shower->lines_left -= base->count + 1;
 	if (model_resolve(shower->model, id)->kind == KIND_POINTER)
 		place.offset = 0;
 	*map_at(&shower->defined, base_id) = true;
-	printf("%s", spell_qualifiers(&shower->speller, id));
+	fprintf(shower->out, "%s", spell_qualifiers(&shower->speller, id));
 	print_body(shower, base, place);
-	return 1 + printf("%s", spell_declarator(&shower->speller, id, name));
+	return 1 + fprintf(shower->out, "%s", spell_declarator(&shower->speller, id, name));
 }
 
 static void print_size(const struct shower *shower, type_id id)
@@ -146,8 +147,8 @@ static void print_size(const struct shower *shower, type_id id)
 	const struct type *type = model_resolve(shower->model, id);
 
 	if (model_is_complete(shower->model, id) && !kind_is_record(type->kind))
-		printf(" /* size: %" PRIu64 " */", shower->model->sizes[id]);
-	putchar('\n');
+		fprintf(shower->out, " /* size: %" PRIu64 " */", shower->model->sizes[id]);
+	fputc('\n', shower->out);
 }
 
 static void print_definition(struct shower *shower, type_id id)
@@ -157,14 +158,14 @@ static void print_definition(struct shower *shower, type_id id)
 
 	*map_at(&shower->defined, id) = true;
 	if (type->kind == KIND_TYPEDEF) {
-		printf("typedef ");
+		fprintf(shower->out, "typedef ");
 		print_declaration(shower, type->ref, text_shown(shower->strings, type->name), top);
 	} else if (kind_has_tag(type->kind)) {
 		print_body(shower, type, top);
 	} else {
-		printf("%s", spell(&shower->speller, id, ""));
+		fprintf(shower->out, "%s", spell(&shower->speller, id, ""));
 	}
-	putchar(';');
+	fputc(';', shower->out);
 	print_size(shower, id);
 }
 
@@ -179,23 +180,24 @@ static void print_underlying(struct shower *shower, type_id id)
 	if (model_resolve(model, id)->kind == KIND_FUNCTION ||
 	    !kind_has_tag(model_type(model, resolved)->kind) || map_get(&shower->defined, resolved))
 		return;
-	putchar('\n');
+	fputc('\n', shower->out);
 	print_definition(shower, is_named_by_typedef ? base : resolved);
 }
 
 static void start_match(struct shower *shower, const struct input_dict *dict, string_id source)
 {
 	if (shower->count++)
-		putchar('\n');
+		fputc('\n', shower->out);
 	if (dict->name && (dict->parent || shower->model->input->is_library))
 		source = dict->name;
 	if (source)
-		printf("/* in %s */\n", text_shown(shower->strings, source));
+		fprintf(shower->out, "/* in %s */\n", text_shown(shower->strings, source));
 }
 
-static struct shower make_shower(const struct model *model)
+static struct shower make_shower(FILE *out, const struct model *model)
 {
 	return (struct shower){
+		.out = out,
 		.model = model,
 		.strings = model->input->strings,
 		.speller = {.graph = &model->graph, .strings = model->input->strings},
@@ -236,9 +238,9 @@ static enum rank rank_type(const struct model *model, type_id id, const char *na
 	return dict->is_selected ? RANK_OWN : RANK_PARENTS;
 }
 
-bool show_type(const struct model *model, const char *name, struct error *err)
+bool show_type(FILE *out, const struct model *model, const char *name, struct error *err)
 {
-	struct shower shower = make_shower(model);
+	struct shower shower = make_shower(out, model);
 	const string_id enumerator = string_find(shower.strings, name, strlen(name));
 
 	for (enum rank rank = 0; rank < RANK_NONE && !shower.count; rank++) {
@@ -254,9 +256,9 @@ bool show_type(const struct model *model, const char *name, struct error *err)
 	return finish(&shower, "type", name, err);
 }
 
-bool show_symbol(const struct model *model, const char *name, struct error *err)
+bool show_symbol(FILE *out, const struct model *model, const char *name, struct error *err)
 {
-	struct shower shower = make_shower(model);
+	struct shower shower = make_shower(out, model);
 	const string_id wanted = string_find(shower.strings, name, strlen(name));
 
 	for (enum rank rank = RANK_OWN; rank <= RANK_PARENTS && !shower.count; rank++) {
@@ -268,7 +270,7 @@ bool show_symbol(const struct model *model, const char *name, struct error *err)
 			start_match(&shower, dict, symbol->entry ? symbol->entry->file : NO_NAME);
 			print_declaration(&shower, symbol->type, text_shown(shower.strings, wanted),
 					  (struct spot){0});
-			putchar(';');
+			fputc(';', out);
 			print_size(&shower, symbol->type);
 			print_underlying(&shower, symbol->type);
 		}

@@ -4,5 +4,5 @@
 #include "inspect/core/model.h"
 
 /* Both print every match, and fail if there is none. Errors do not name the file. */
-bool show_type(const struct model *model, const char *name, struct error *err);
-bool show_symbol(const struct model *model, const char *name, struct error *err);
+bool show_type(FILE *out, const struct model *model, const char *name, struct error *err);
+bool show_symbol(FILE *out, const struct model *model, const char *name, struct error *err);
