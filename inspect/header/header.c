@@ -25,9 +25,9 @@ static void indent(const struct printer *printer, uint32_t depth)
 		fputc('\t', printer->out);
 }
 
-static const char *claim(const struct printer *printer, uint32_t scope, const char *name)
+static const char *invent(const struct printer *printer, uint32_t scope, const char *name)
 {
-	return identifiers_claim(&printer->plan->identifiers, scope, name);
+	return identifiers_invent(&printer->plan->identifiers, scope, name);
 }
 
 static const char *name_of(const struct printer *printer, type_id id)
@@ -46,7 +46,7 @@ static void print_padding(const struct printer *printer, struct body body, uint6
 		indent(printer, body.depth);
 		if (is_bytes)
 			fprintf(printer->out, "unsigned char %s[%" PRIu64 "];\n",
-				claim(printer, body.scope, "__pad"), bits / 8);
+				invent(printer, body.scope, "__pad"), bits / 8);
 		else
 			fprintf(printer->out, "unsigned char :%" PRIu64 ";\n", bits);
 		from += bits;
@@ -63,7 +63,7 @@ static void print_enum_body(const struct printer *printer, const struct type *ty
 			string_text(printer->strings, members[i].name), (int64_t)members[i].value);
 	if (!type->count)
 		fprintf(printer->out, "\t%s,\n",
-			claim(printer, SCOPE_ORDINARY, "__no_enumerators"));
+			invent(printer, SCOPE_ORDINARY, "__no_enumerators"));
 	fputc('}', printer->out);
 	if (type->size != 4)
 		fprintf(printer->out, " __attribute__((__mode__(__%cI__)))",
@@ -84,6 +84,32 @@ static bool can_be_unnamed(const struct printer *printer, const struct placement
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the plan names what lies deeper than SPELL_MAX_DEPTH
+static void expect_members(const struct printer *printer, type_id id, uint32_t scope)
+{
+	const struct type *record = model_type(&printer->plan->model, id);
+	uint64_t end = 0;
+
+	for (uint32_t i = 0; kind_is_record(record->kind) && i < record->count; i++) {
+		const struct placement placement = plan_place(printer->plan, record, i, &end);
+
+		if (placement.field.name)
+			identifiers_expect(&printer->plan->identifiers, scope,
+					   placement.field.name);
+		else if (can_be_unnamed(printer, &placement))
+			expect_members(printer, spell_base(&printer->speller, placement.field.type),
+				       scope);
+	}
+}
+
+static uint32_t open_scope(const struct printer *printer, type_id id)
+{
+	const uint32_t scope = identifiers_new_scope(&printer->plan->identifiers);
+
+	expect_members(printer, id, scope);
+	return scope;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the plan names what lies deeper than SPELL_MAX_DEPTH
 static void print_member(struct printer *printer, const struct placement *placement,
 			 struct body body)
 {
@@ -91,9 +117,9 @@ static void print_member(struct printer *printer, const struct placement *placem
 	const char *name = "";
 
 	if (field->name)
-		name = claim(printer, body.scope, string_text(printer->strings, field->name));
+		name = identifiers_claim(&printer->plan->identifiers, body.scope, field->name);
 	else if (!can_be_unnamed(printer, placement))
-		name = claim(printer, body.scope, "__unnamed");
+		name = invent(printer, body.scope, "__unnamed");
 	indent(printer, body.depth);
 	print_declaration(printer, field->type, name, body);
 	if (placement->form == FORM_BIT_FIELD)
@@ -157,7 +183,7 @@ static void print_declaration(struct printer *printer, type_id id, const char *n
 	fprintf(printer->out, "%s%s", spell_qualifiers(&printer->speller, id),
 		kind_name(type->kind));
 	if (*name)
-		body.scope = identifiers_new_scope(&plan->identifiers);
+		body.scope = open_scope(printer, base);
 	if (type->kind == KIND_ENUM)
 		print_enum_body(printer, type);
 	else
@@ -226,9 +252,7 @@ static void print_definitions(struct printer *printer)
 		} else if (*step % NEED_COUNT == NEED_COMPLETE && kind_is_record(type->kind)) {
 			print_origin(printer, id);
 			fprintf(printer->out, "%s", name_of(printer, id));
-			print_record_body(
-				printer, id,
-				(struct body){0, identifiers_new_scope(&plan->identifiers)});
+			print_record_body(printer, id, (struct body){0, open_scope(printer, id)});
 			fprintf(printer->out, "; /* size: %" PRIu64 " */\n\n", type->size);
 		}
 	}
@@ -250,7 +274,9 @@ static void print_symbols(struct printer *printer)
 				continue;
 			fprintf(printer->out, "extern ");
 			print_declaration(printer, symbol->type,
-					  claim(printer, SCOPE_ORDINARY, name), (struct body){0});
+					  identifiers_claim(&printer->plan->identifiers,
+							    SCOPE_ORDINARY, symbol->name),
+					  (struct body){0});
 			fprintf(printer->out, ";\n");
 		}
 	}

@@ -32,7 +32,9 @@ void identifiers_init(struct identifiers *identifiers, const struct strings *str
 void identifiers_free(struct identifiers *identifiers)
 {
 	map_free(&identifiers->reserved);
+	map_free(&identifiers->expected);
 	map_free(&identifiers->taken);
+	map_free(&identifiers->suffixes);
 }
 
 static bool is_digit(char letter)
@@ -72,17 +74,41 @@ static bool is_reserved(const struct identifiers *identifiers, uint32_t scope, s
 	       (scope == SCOPE_ORDINARY && is_built_in(string_text(identifiers->strings, name)));
 }
 
-const char *identifiers_claim(struct identifiers *identifiers, uint32_t scope, const char *name)
+void identifiers_expect(struct identifiers *identifiers, uint32_t scope, string_id name)
+{
+	*map_at(&identifiers->expected, map_pair(scope, name)) = true;
+}
+
+/* `own` is the one expected name that the claimant may have, or none. */
+static const char *claim(struct identifiers *identifiers, uint32_t scope, const char *name,
+			 string_id own)
 {
 	const struct strings *strings = identifiers->strings;
 	const string_id wanted = make_valid(strings, name);
-	uint32_t suffix = MAX(map_get(&identifiers->taken, map_pair(scope, wanted)),
-			      is_reserved(identifiers, scope, wanted));
+	const bool is_anothers =
+		wanted != own && map_get(&identifiers->expected, map_pair(scope, wanted));
 	string_id given = wanted;
 
-	while (suffix && (given == wanted || map_get(&identifiers->taken, map_pair(scope, given))))
-		given = text_intern(strings, "%s___%u", string_text(strings, wanted), ++suffix);
-	*map_at(&identifiers->taken, map_pair(scope, wanted)) = suffix;
-	*map_at(&identifiers->taken, map_pair(scope, given)) = 1;
+	if (is_anothers || is_reserved(identifiers, scope, wanted) ||
+	    map_get(&identifiers->taken, map_pair(scope, wanted))) {
+		uint32_t *suffixes = map_at(&identifiers->suffixes, map_pair(scope, wanted));
+
+		do
+			given = text_intern(strings, "%s___%u", string_text(strings, wanted),
+					    ++*suffixes + 1);
+		while (map_get(&identifiers->taken, map_pair(scope, given)) ||
+		       map_get(&identifiers->expected, map_pair(scope, given)));
+	}
+	*map_at(&identifiers->taken, map_pair(scope, given)) = true;
 	return string_text(strings, given);
+}
+
+const char *identifiers_claim(struct identifiers *identifiers, uint32_t scope, string_id name)
+{
+	return claim(identifiers, scope, string_text(identifiers->strings, name), name);
+}
+
+const char *identifiers_invent(struct identifiers *identifiers, uint32_t scope, const char *name)
+{
+	return claim(identifiers, scope, name, NO_NAME);
 }

@@ -6,21 +6,38 @@
 
 /* ---- Names ---- */
 
-static void claim_name(struct plan *plan, type_id id, const char *name)
+static uint32_t scope_of(const struct type *type)
 {
-	const struct type *type = model_type(&plan->model, id);
-	const char *keyword = type_keyword(type);
-	const char *given =
-		identifiers_claim(&plan->identifiers, *keyword ? SCOPE_TAGS : SCOPE_ORDINARY, name);
+	return *type_keyword(type) ? SCOPE_TAGS : SCOPE_ORDINARY;
+}
 
-	plan->names[id] = text_intern(plan->identifiers.strings, "%s%s", keyword, given);
+static void give_name(struct plan *plan, type_id id, const char *name)
+{
+	plan->names[id] = text_intern(plan->identifiers.strings, "%s%s",
+				      type_keyword(model_type(&plan->model, id)), name);
 }
 
 static void invent_name(struct plan *plan, type_id id)
 {
 	SCOPED char *name = text_format("__anon_%u", id);
 
-	claim_name(plan, id, name);
+	give_name(plan, id,
+		  identifiers_invent(&plan->identifiers, scope_of(model_type(&plan->model, id)),
+				     name));
+}
+
+static void expect_names(struct plan *plan)
+{
+	const struct graph *graph = &plan->model.graph;
+
+	EACH (type, &graph->types) {
+		identifiers_expect(&plan->identifiers, scope_of(type), type->name);
+		for (uint32_t i = 0; type->kind == KIND_ENUM && i < type->count; i++)
+			identifiers_expect(&plan->identifiers, SCOPE_ORDINARY,
+					   graph_members(graph, type)[i].name);
+	}
+	EACH (symbol, &plan->model.input->symbols)
+		identifiers_expect(&plan->identifiers, SCOPE_ORDINARY, symbol->name);
 }
 
 /* When names clash, the plain one goes to the lowest rank, as a lookup in the file would have it.
@@ -52,7 +69,9 @@ static void name_type(struct plan *plan, type_id id, struct map *first_named)
 		if (*first && type->kind == KIND_FORWARD)
 			plan->names[id] = plan->names[*first];
 		else
-			claim_name(plan, id, string_text(strings, type->name));
+			give_name(
+				plan, id,
+				identifiers_claim(&plan->identifiers, scope_of(type), type->name));
 		*first = *first ? *first : id;
 	} else if (type->kind == KIND_FORWARD || type->kind == KIND_TYPEDEF) {
 		invent_name(plan, id);
@@ -60,8 +79,8 @@ static void name_type(struct plan *plan, type_id id, struct map *first_named)
 	for (uint32_t i = 0; type->kind == KIND_ENUM && i < type->count; i++) {
 		string_id *name = &graph_members(&plan->model.graph, type)[i].name;
 
-		*name = string_intern(strings, identifiers_claim(&plan->identifiers, SCOPE_ORDINARY,
-								 string_text(strings, *name)));
+		*name = string_intern(strings,
+				      identifiers_claim(&plan->identifiers, SCOPE_ORDINARY, *name));
 	}
 }
 
@@ -243,6 +262,7 @@ bool plan_make(struct plan *plan, const struct input *input, struct error *err)
 	const uint32_t count = plan->model.graph.types.count;
 	SCOPED struct usage *usages = NEW(struct usage, count);
 
+	expect_names(plan);
 	name_types(plan);
 	count_uses(&plan->model, usages);
 	tag_anonymous_types(plan, usages);

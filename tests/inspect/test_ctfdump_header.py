@@ -55,6 +55,11 @@ class Header(harness.Case):
                 self.quietly("./a.out")
         return text
 
+    def asserts(self, facts, *flags):
+        lines = [f'_Static_assert({fact}, "");' for fact in facts]
+        self.write("facts.c", "\n".join(['#include "types.h"', *lines]))
+        self.quietly("clang", "-fsyntax-only", *flags, "facts.c")
+
     def test_awkward_types_in_every_dialect(self):
         self.compile("a", AWKWARD)
         for dialect in ("gnu", "freebsd", "illumos"):
@@ -117,3 +122,24 @@ class Header(harness.Case):
         forge.record("t", 9, [("z", lopsided, 0)])
         self.write("f", forge.build())
         self.assertIn("unsigned char a[8]; /* its type is incomplete", self.holds("f"))
+
+    def test_invented_names_give_way_to_real_ones(self):
+        source = """
+        struct plain { char tag; _Alignas(16) int value; int __pad; } plain;
+        struct nested { char tag; _Alignas(16) int value; union { int __pad; float real; }; } nested;
+        struct base { long id; };
+        struct derived { struct base; int __unnamed; } derived;
+        struct mended { int a$b, a_b; } mended;
+        enum { FAR = 1L << 40 } far;
+        long __no_enumerators;
+        """
+        self.call("ctfconvert", self.compile("a", source, "-fms-extensions"))
+        self.header("a.o")
+        places = {
+            "plain, __pad": 20,
+            "nested, __pad": 20,
+            "derived, __unnamed": 8,
+            "mended, a_b": 4,
+        }
+        facts = [f"__builtin_offsetof(struct {key}) == {at}" for key, at in places.items()]
+        self.asserts([*facts, "sizeof __no_enumerators == 8"])
