@@ -11,7 +11,9 @@ static bool can_hold_bits(const struct type *type, uint64_t bits)
 
 static enum form bit_field_form(const struct plan *plan, struct field *field)
 {
-	if (!field->name || !field->bits || field->bits > MIN(field->room, 128U))
+	const uint64_t widest = model_type(&plan->model, plan->widest_type)->bits;
+
+	if (!field->name || !field->bits || field->bits > MIN(field->room, widest))
 		return FORM_LEFT_OUT;
 	if (!can_hold_bits(model_resolve(&plan->model, field->type), field->bits))
 		field->type = field->bits > 64 ? plan->widest_type : plan->wide_type;

@@ -15,6 +15,12 @@ static const char *integer_by_size(const struct type *type)
 	return NULL;
 }
 
+/* In bytes: 32-bit targets have no __int128. */
+static uint16_t widest_integer(const struct model *model)
+{
+	return model->input->pointer_size == 4 ? 8 : 16;
+}
+
 static const char *integer_spelling(const struct model *model, const struct type *type)
 {
 	const char *name = string_text(model->input->strings, type->name);
@@ -27,7 +33,7 @@ static const char *integer_spelling(const struct model *model, const struct type
 	if (type->size == model->input->pointer_size && first_long &&
 	    !strstr(first_long + 1, "long"))
 		return type->encoding & INTEGER_SIGNED ? "long" : "unsigned long";
-	return integer_by_size(type);
+	return type->size <= widest_integer(model) ? integer_by_size(type) : NULL;
 }
 
 /* The size of `long double` is the target's affair, so there the name has to be believed. */
@@ -147,7 +153,7 @@ bool plan_repair(struct plan *plan, struct error *err)
 
 	plan->byte_type = add_unsigned(model, 1);
 	plan->wide_type = add_unsigned(model, 8);
-	plan->widest_type = add_unsigned(model, 16);
+	plan->widest_type = add_unsigned(model, widest_integer(model));
 	repairer.void_pointer = graph_add(&model->graph, (struct type){.kind = KIND_POINTER});
 	EACH (id, &model->order)
 		repair_type(&repairer, *id);

@@ -143,3 +143,14 @@ class Header(harness.Case):
         }
         facts = [f"__builtin_offsetof(struct {key}) == {at}" for key, at in places.items()]
         self.asserts([*facts, "sizeof __no_enumerators == 8"])
+
+    def test_wide_integers_of_a_32_bit_target(self):
+        source = (
+            "typedef unsigned _BitInt(128) wide; struct key { char kind; wide value; char last;"
+        )
+        source += " wide few:9, many:100; char end; } key;"
+        self.call("ctfconvert", self.compile("a", source, "-m32", cc="clang"))
+        self.header("a.o", "-m32")
+        places = {"value": 4, "last": 20}
+        facts = [f"__builtin_offsetof(struct key, {key}) == {at}" for key, at in places.items()]
+        self.asserts([*facts, "sizeof key.value == 16", "sizeof key == 36"], "-m32")
