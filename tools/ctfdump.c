@@ -179,7 +179,7 @@ static bool dump(const struct input *input, const struct options *options, struc
 	}
 	if (!input_require_parents(input, err))
 		return false;
-	return (options->modes == MODE_HEADER ? header_print(stdout, input, err)
+	return (options->modes == MODE_HEADER ? header_print(stdout, input, &standard_error, err)
 					      : print_from_model(input, options, err)) ||
 	       error_wrap(err, "%s", input->path);
 }

@@ -352,10 +352,11 @@ static void print_opening(const struct printer *printer)
 		input->pointer_size, 8U * input->pointer_size);
 }
 
-bool header_print(FILE *out, const struct input *input, struct error *err)
+bool header_print(FILE *out, const struct input *input, const struct warning_sink *warnings,
+		  struct error *err)
 {
 	struct plan plan;
-	const bool ok = plan_make(&plan, input, err);
+	const bool ok = plan_make(&plan, input, warnings, err);
 	struct printer printer = {
 		.out = out,
 		.plan = &plan,

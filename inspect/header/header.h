@@ -4,4 +4,5 @@
 #include "inspect/core/input.h"
 
 /* Errors do not name the file. */
-bool header_print(FILE *out, const struct input *input, struct error *err);
+bool header_print(FILE *out, const struct input *input, const struct warning_sink *warnings,
+		  struct error *err);

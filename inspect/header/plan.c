@@ -253,11 +253,13 @@ static void limit_inlining(struct plan *plan, struct usage *usages)
 	}
 }
 
-bool plan_make(struct plan *plan, const struct input *input, struct error *err)
+bool plan_make(struct plan *plan, const struct input *input, const struct warning_sink *warnings,
+	       struct error *err)
 {
 	*plan = (struct plan){0};
 	identifiers_init(&plan->identifiers, input->strings);
-	if (!model_open(&plan->model, input, &format_gnu, true, err) || !plan_repair(plan, err))
+	if (!model_open(&plan->model, input, &format_gnu, true, err) ||
+	    !plan_repair(plan, warnings, err))
 		return false;
 	const uint32_t count = plan->model.graph.types.count;
 	SCOPED struct usage *usages = NEW(struct usage, count);

@@ -36,7 +36,8 @@ struct plan {
 };
 
 /* Free the plan even after a failure. */
-bool plan_make(struct plan *plan, const struct input *input, struct error *err);
+bool plan_make(struct plan *plan, const struct input *input, const struct warning_sink *warnings,
+	       struct error *err);
 void plan_free(struct plan *plan);
 
 enum form {
@@ -56,7 +57,7 @@ struct placement plan_place(const struct plan *plan, const struct type *record, 
 			    uint64_t *end);
 
 /* Steps of plan_make(), in other files. */
-bool plan_repair(struct plan *plan, struct error *err);
+bool plan_repair(struct plan *plan, const struct warning_sink *warnings, struct error *err);
 /* How C spells a base type of this size and encoding, or NULL if it has none. */
 const char *base_type_spelling(const struct model *model, const struct type *type);
 void plan_align(struct plan *plan);

@@ -1,4 +1,7 @@
 /* Replaces the types that CTF can state and C cannot with others of the same size. */
+#include <inttypes.h>
+
+#include "inspect/core/text.h"
 #include "inspect/header/plan.h"
 
 static const char *integer_by_size(const struct type *type)
@@ -81,6 +84,7 @@ static bool enum_size_is_usable(const struct graph *graph, const struct type *ty
 struct repairer {
 	struct plan *plan;
 	struct model *model;
+	const struct warning_sink *warnings;
 	type_id void_pointer;
 };
 
@@ -113,6 +117,29 @@ static void repair_function(const struct repairer *repairer, type_id id)
 	}
 }
 
+/* Where the format keeps 32 bits, the top one of a wider enum's value may or may not be a sign. */
+static void drop_unsure_enumerators(const struct repairer *repairer, type_id id)
+{
+	const struct input *input = repairer->model->input;
+	struct type *type = model_type(repairer->model, id);
+	struct member *members = graph_members(&repairer->model->graph, type);
+	uint32_t kept = 0;
+
+	if (type->kind != KIND_ENUM || type->size <= 4 || input->habits->keeps_wide_enumerators)
+		return;
+	for (uint32_t i = 0; i < type->count; i++) {
+		if ((int64_t)members[i].value >= 0)
+			members[kept++] = members[i];
+		else
+			warn_about(repairer->warnings, ERROR_INPUT, input->path,
+				   "%s of %s is left out: it may be %" PRId64 " or %" PRIu32,
+				   text_shown(input->strings, members[i].name),
+				   model_mention(input, id), (int64_t)members[i].value,
+				   (uint32_t)members[i].value);
+	}
+	type->count = kept;
+}
+
 static bool is_integral(const struct model *model, type_id id)
 {
 	const struct type *type = model_resolve(model, id);
@@ -125,6 +152,7 @@ static void repair_type(const struct repairer *repairer, type_id id)
 	struct model *model = repairer->model;
 	struct type *type = model_type(model, id);
 
+	drop_unsure_enumerators(repairer, id);
 	if (kind_is_base(type->kind) && !base_type_spelling(model, type))
 		*type = opaque(type->name, type->size);
 	else if (type->kind == KIND_ENUM && !enum_size_is_usable(&model->graph, type))
@@ -146,10 +174,10 @@ static type_id add_unsigned(struct model *model, uint16_t size)
 		(struct type){.kind = KIND_INTEGER, .size = size, .bits = (uint16_t)(size * 8)});
 }
 
-bool plan_repair(struct plan *plan, struct error *err)
+bool plan_repair(struct plan *plan, const struct warning_sink *warnings, struct error *err)
 {
 	struct model *model = &plan->model;
-	struct repairer repairer = {.plan = plan, .model = model};
+	struct repairer repairer = {.plan = plan, .model = model, .warnings = warnings};
 
 	plan->byte_type = add_unsigned(model, 1);
 	plan->wide_type = add_unsigned(model, 8);

@@ -154,3 +154,12 @@ class Header(harness.Case):
         places = {"value": 4, "last": 20}
         facts = [f"__builtin_offsetof(struct key, {key}) == {at}" for key, at in places.items()]
         self.asserts([*facts, "sizeof key.value == 16", "sizeof key == 36"], "-m32")
+
+    def test_an_enumerator_of_unknown_sign_is_left_out(self):
+        source = "enum wide { ONE = 1, MASK = 0xffffffffULL, FAR = 1ULL << 40 } w;"
+        self.call("ctfconvert", self.compile("a", source + "enum narrow { LESS = -1 } n;"))
+        result = self.call("ctfdump", "-c", "a.o")
+        self.assertRegex(result.stderr, "^[^\n]*warning: MASK of .* may be -1 or 4294967295\n$")
+        self.assertNotIn("MASK", result.stdout)
+        self.write("types.h", result.stdout)
+        self.asserts(["sizeof(enum wide) == 8", "ONE == 1", "LESS == -1"])
