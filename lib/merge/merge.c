@@ -203,8 +203,9 @@ static bool check_copy(struct job *job, struct opened_file *source, struct error
 		return error_raise(err, ERROR_CANNOT_COPY,
 				   "%s: is in the %s format, and a copy does not translate", path,
 				   source->target.format->name);
-	if (source->is_elf && source->elf.is_64 != job->elf.is_64)
-		return error_set(err, "the data models of %s and %s differ", path, output);
+	if (!data_models_agree(path, reader_pointer_size(source), output,
+			       elf_target(&job->elf).pointer_size, err))
+		return false;
 	if (!source->is_elf || source->target.format->names_symbols)
 		return true;
 	if (!elf_read_symtab(&source->elf, elf_fullest_symtab(&source->elf), &job->run.strings,

@@ -181,3 +181,13 @@ class Inputs(harness.Case):
         found = self.open("out").parent
         self.assertIs(found.variable("v").member("next").type.ref, found.variable("v"))
         self.assertEqual(len(found.types), 2)
+
+    def test_a_raw_file_is_not_copied_to_another_data_model(self):
+        source = "struct buffer { long size; char *data; } buffer;"
+        self.quietly("ctfconvert", "--raw", "-o", "wide.ctf", self.compile("wide", source))
+        before = self.read(self.compile("narrow", source, "-m32"))
+        self.fails(
+            "wide.ctf is 64-bit, but narrow.o is 32", "ctfmerge", "-c", "wide.ctf", "narrow.o"
+        )
+        self.assertEqual(self.read("narrow.o"), before)
+        self.quietly("ctfmerge", "-c", "wide.ctf", "wide.o")
