@@ -117,12 +117,14 @@ static void put_symbols(const struct dumper *dumper, const char *key, const symb
 	json_close(json);
 }
 
-static void put_header(const struct dumper *dumper, const struct dictionary *dict)
+static void put_header(const struct dumper *dumper, const struct input_dict *joined)
 {
+	const struct dictionary *dict = joined->read;
 	const struct dict_image *image = dict->image;
 	struct json *json = dumper->json;
 
-	json_text(json, "member", image->member_name);
+	put_name(dumper, "member",
+		 image->member_name || dumper->input->is_library ? joined->name : NO_NAME);
 	json_text(json, "dialect", image->format->name);
 	json_unsigned(json, "version", image->version);
 	json_unsigned(json, "flags", image->flags);
@@ -176,7 +178,7 @@ static void put_sizes(struct json *json, const struct dictionary *dict)
 static void put_dict(const struct dumper *dumper, const struct input_dict *dict, unsigned parts)
 {
 	json_object(dumper->json, NULL);
-	put_header(dumper, dict->read);
+	put_header(dumper, dict);
 	if (parts & PART_LABELS)
 		put_labels(dumper, dict->read);
 	if (parts & PART_OBJECTS) {

@@ -79,6 +79,8 @@ void base_describe(const struct base *base, struct write_request *request)
 	request->base_label = base->label;
 	if (request->settings->base_use == BASE_EXTEND)
 		request->base_labels = &base->parent.dict->labels;
+	else
+		request->base_fingerprint = parent_fingerprint(&base->parent, base->limit);
 }
 
 void base_close(struct base *base)

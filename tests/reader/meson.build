@@ -1,3 +1,4 @@
 modules = [
   'merge_inputs',
+  'opening',
 ]

@@ -1,4 +1,6 @@
 /* One dictionary: its header, its labels, and its sections in order. */
+#include <inttypes.h>
+
 #include "writer/ctf/deflate.h"
 #include "writer/ctf/encoder.h"
 
@@ -31,6 +33,13 @@ static struct header_names name_header(const struct encoder *encoder)
 	return names;
 }
 
+static void add_fingerprint(struct string_table *table, uint64_t fingerprint)
+{
+	SCOPED char *text = text_format(FINGERPRINT_PREFIX "%016" PRIx64, fingerprint);
+
+	buffer_append(&table->text, text, strlen(text) + 1);
+}
+
 static bool prepare(struct encoder *encoder, const struct header_names *names, struct error *err)
 {
 	const struct write_request *request = encoder->encoding->request;
@@ -52,6 +61,8 @@ static bool prepare(struct encoder *encoder, const struct header_names *names, s
 	else if (!prepare_sun_symbols(encoder, err))
 		return false;
 	string_table_sort(table, &encoder->encoding->external_strings, pinned_count);
+	if (request->base_fingerprint)
+		add_fingerprint(table, request->base_fingerprint);
 	return true;
 }
 
