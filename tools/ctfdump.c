@@ -221,10 +221,14 @@ int main(int argc, char **argv)
 	if (arguments_parse(&arguments, &command, &options, argc, argv, &status)) {
 		const char *misuse = find_misuse(&options, arguments.operands.count);
 
+		EACH (query, &options.queries)
+			if (!options.save_path)
+				vec_push(&options.request.sought, query->name);
 		options.request.path = misuse ? NULL : arguments.operands.items[0];
 		status = misuse ? usage_error(misuse) : run(&options);
 	}
 	vec_free(&options.queries);
+	vec_free(&options.request.sought);
 	arguments_free(&arguments);
 	return (int)status;
 }

@@ -1,5 +1,6 @@
 #include "inspect/core/input.h"
 
+#include "common/format/lower.h"
 #include "inspect/core/records.h"
 #include "inspect/core/text.h"
 
@@ -77,6 +78,7 @@ static bool open_files(struct input *input, const struct input_request *request,
 /* ---- Joining the dictionaries ---- */
 
 struct joiner {
+	const struct input_request *request;
 	struct input *input;
 	struct map places; /* the address of a dictionary that was read to 1 + its index */
 	struct map absent; /* ids in a missing parent to their stand-ins */
@@ -214,26 +216,50 @@ static struct input_dict *join(struct joiner *joiner, const struct dictionary *r
 	return dict;
 }
 
+/* An ELF file may hold a name outside the dictionary, and a base type has several spellings. */
+static bool may_have(const struct opened_file *file, const struct dict_image *image,
+		     const char *name)
+{
+	const struct bytes table = image->sections[SECTION_STRINGS];
+	const char *word = strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
+
+	return file->is_elf || *name == '#' || spell_one_base_type(name, name) ||
+	       memmem(table.data, table.size, word, strlen(word));
+}
+
+static bool is_sought(const struct input_request *request, const struct opened_file *file,
+		      const struct dict_image *image)
+{
+	EACH (name, &request->sought)
+		if (may_have(file, image, *name))
+			return true;
+	return !request->sought.count || image->parent == NO_IMAGE || request->member;
+}
+
 /* With `only`, just that image. Those whose parents are in the file come last. */
 static bool join_file(struct joiner *joiner, struct input_file *file, image_id only,
 		      struct error *err)
 {
 	for (int children = 0; children < 2; children++) {
 		for (image_id id = 0; id < file->opened.images.count; id++) {
+			const struct dict_image *image = &file->opened.images.items[id];
 			const struct dictionary *read;
 
 			if (only != NO_IMAGE && id != only)
 				continue;
-			if (!reader_dictionary(&file->opened, id, &read, err))
+			if (!reader_unpack(&file->opened, id, err))
 				return false;
-			if ((read->image->parent != NO_IMAGE) != children)
+			if ((image->parent != NO_IMAGE) != children ||
+			    !is_sought(joiner->request, &file->opened, image))
 				continue;
-			struct input_dict *dict = join(joiner, read, err);
+			struct input_dict *dict = reader_dictionary(&file->opened, id, &read, err)
+							  ? join(joiner, read, err)
+							  : NULL;
 
 			if (!dict)
 				return false;
 			dict->is_selected = true;
-			if (file->member_name && !read->image->member_name)
+			if (file->member_name && !image->member_name)
 				dict->name =
 					string_intern(joiner->input->strings, file->member_name);
 		}
@@ -241,9 +267,9 @@ static bool join_file(struct joiner *joiner, struct input_file *file, image_id o
 	return true;
 }
 
-static bool join_files(struct joiner *joiner, const struct input_request *request,
-		       struct error *err)
+static bool join_files(struct joiner *joiner, struct error *err)
 {
+	const struct input_request *request = joiner->request;
 	struct input *input = joiner->input;
 	size_t count = 1;
 	image_id only = NO_IMAGE;
@@ -288,10 +314,10 @@ static void describe_target(struct input *input)
 bool input_read(struct input *input, const struct input_request *request,
 		const struct strings *strings, struct error *err)
 {
-	struct joiner joiner = {.input = input};
+	struct joiner joiner = {.request = request, .input = input};
 
 	*input = (struct input){.strings = strings, .path = request->path};
-	const bool ok = open_files(input, request, err) && join_files(&joiner, request, err);
+	const bool ok = open_files(input, request, err) && join_files(&joiner, err);
 
 	map_free(&joiner.places);
 	map_free(&joiner.absent);

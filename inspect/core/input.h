@@ -68,6 +68,9 @@ struct input_request {
 	const char *parent; /* a file that holds the parent, or NULL */
 	const char
 		*member; /* the one to select of an archive or a static library, or NULL for all */
+	/* If there are any: an archive's children that cannot have one of these names may be left
+	 * out. */
+	VEC(const char *) sought;
 	const struct warning_sink *warnings;
 };
 

@@ -83,6 +83,13 @@ class Archives(harness.Case):
         self.quietly("ctfmerge", "-d", "in", "--raw", "-o", "out", self.write("x", members["a"]))
         self.fails("in: member 'b': compressed data is damaged", "ctfdump", "in")
 
+    def test_a_lookup_decodes_only_the_members_that_have_the_name(self):
+        damaged = Forge(parent=".ctf")
+        damaged.typedef("in_c", 99)
+        self.write("in", archive({**self.members(), "c": damaged.build()}))
+        self.assertIn("/* in b */", self.quietly("ctfdump", "--type=struct in_b", "in"))
+        self.fails("member 'c': .*missing type 99", "ctfdump", "--type=in_c", "in")
+
     def test_members_may_not_share_their_bytes(self):
         content = bytearray(archive(self.members()))
         struct.pack_into("<Q", content, 80, *struct.unpack_from("<Q", content, 64))
