@@ -132,15 +132,6 @@ static bool is_function_or_data(uint8_t type)
 	       type == TYPE_IFUNC;
 }
 
-/* Clang's constructor may be stripped, and a link without the runtime may drop its names. */
-static bool is_sign_of_asan(const char *name)
-{
-	if (name[0] == 'a')
-		return strcmp(name, "asan.module_ctor") == 0;
-	return name[0] == '_' &&
-	       (strcmp(name, "__asan_register_globals") == 0 || strcmp(name, "__asan_init") == 0);
-}
-
 static void find_thread_data(const struct elf *elf, struct symtab *symtab)
 {
 	EACH (section, &elf->sections) {
@@ -164,7 +155,8 @@ bool elf_read_symtab(const struct elf *elf, const struct elf_section *section,
 		const struct elf_symbol symbol = elf_symbol_at(&table, index);
 		const char *name = bytes_string(table.names, symbol.name);
 
-		symtab->has_redzones |= name && is_sign_of_asan(name);
+		symtab->has_redzones |=
+			name && *name == 'a' && strcmp(name, "asan.module_ctor") == 0;
 		if (symbol.type != STT_FILE &&
 		    (!is_function_or_data(symbol.type) || symbol.raw_section == SHN_UNDEF))
 			continue;

@@ -39,7 +39,7 @@ struct symtab {
 	VEC(string_id) files;		   /* base names of all STT_FILE symbols */
 	uint64_t thread_start, thread_end; /* in a linked file, where its thread-local data lies */
 	bool is_present;
-	bool has_redzones; /* built for AddressSanitizer, so that sizes may count padding */
+	bool has_redzones; /* built with Clang's AddressSanitizer, whose sizes count padding */
 };
 
 /* Addresses that belong to a module which is built into a kernel. */

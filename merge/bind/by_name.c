@@ -173,8 +173,8 @@ static bool could_be_kept(const struct namer *namer, const struct candidate *can
 	    ((question & MAY_BE_RESOLVER) &&
 	     namer->binder->merger->units.items[candidate->unit].role == UNIT_COMPILED))
 		return false;
-	/* Linkers relax code and widen commons, but change no other size. */
-	if (sizes_differ && symbol->kind == SYMBOL_DATA && symbol->linkage != LINKAGE_COMMON)
+	/* Linkers relax code, but data of another size is another definition's. */
+	if (sizes_differ && symbol->kind == SYMBOL_DATA)
 		return false;
 	if (question & ASKS_OLD_VERSION)
 		return symbol->linkage == LINKAGE_INLINE && symbol->size_is_exact && !sizes_differ;
@@ -192,7 +192,7 @@ static uint32_t score(const struct namer *namer, candidate_id id, uint32_t quest
 	if (!could_be_kept(namer, candidate, question))
 		return 0;
 	return 1U + ((uint32_t)symbol->linkage << 4 | (question & IS_OWN_UNIT ? 8U : 0U) |
-		     (question & SIZES_MATCH ? 4U : 0U) | (symbol->size ? 2U : 0U) |
+		     (symbol->size ? (question & SIZES_MATCH ? 6U : 2U) : 0U) |
 		     (candidate->place != PLACE_NONE));
 }
 

@@ -57,17 +57,25 @@ static bool is_with_redzone(uint64_t size, uint64_t padded)
 	return padded == align_up(size, GRAIN) + redzone || (size <= GRAIN / 2 && padded == GRAIN);
 }
 
+static bool defines_array(const struct binder *binder, const struct unit_symbol *symbol)
+{
+	return symbol_has_address(symbol) &&
+	       merger_shape(binder->merger, symbol->type)->type.kind == KIND_ARRAY;
+}
+
 bool size_fits(const struct binder *binder, const struct unit_symbol *symbol,
 	       const struct symtab_entry *entry)
 {
-	if (symbol->kind != SYMBOL_DATA || !symbol->size)
+	if (symbol->kind != SYMBOL_DATA || symbol->size == entry->size ||
+	    (binder->symtab->has_redzones && is_with_redzone(symbol->size, entry->size)))
 		return true;
+	/* No initialiser fills an array of 0, but Clang may give it a byte. */
+	if (!symbol->size)
+		return entry->size == 1 || !defines_array(binder, symbol);
 	/* Only assembler leaves a size out, so such a symbol is not that of a definition in C. */
 	if (!entry->size)
 		return symbol->linkage == LINKAGE_DECLARED;
-	return symbol->size == entry->size ||
-	       (symbol->is_open_ended && symbol->size < entry->size) ||
-	       (binder->symtab->has_redzones && is_with_redzone(symbol->size, entry->size));
+	return symbol->is_open_ended && symbol->size < entry->size;
 }
 
 void consider(const struct binder *binder, struct choice *choice, candidate_id id, uint32_t score)

@@ -150,6 +150,7 @@ class Overriding(Builds):
             (f"{weak} int limits = 1;", "double limits[4] = {2};"),
             (f"{weak} long limits[2] = {{1}};", "char limits = 2;"),
             (f"{weak} __thread int limits = 1;", "__thread double limits[4] = {2};"),
+            (f"{weak} int limits[0];", "double limits[4] = {2};"),
             ("int limits;", "double limits[4] = {2};"),
         ):
             self.compile("default", default + MAIN, "-fcommon")
@@ -157,6 +158,13 @@ class Overriding(Builds):
             for order in (["default.o", "board.o"], ["board.o", "default.o"]):
                 found = self.convert(self.link(*order), warning="'limits' is not of the size")
                 self.assert_typed(found.parent, {"main": "() int"})
+
+    def test_gcc_counts_no_padding_in_a_size(self):
+        self.compile("default", "__attribute__((weak)) int n = 1; int all;", "-fsanitize=address")
+        self.compile("board", "double n[4] = {2};" + MAIN, "-g0")
+        self.call("ld", "-r", "-o", "prog", "default.o", "board.o")
+        found = self.convert("prog", warning="'n' is not of the size").parent
+        self.assert_symbols(found, n=None, all="int")
 
     def test_a_winner_in_assembler_that_gives_no_size(self):
         self.compile("default", "__attribute__((weak)) int limits = 1;" + MAIN)
