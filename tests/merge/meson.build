@@ -2,6 +2,7 @@ modules = [
   'invariants',
   'binding',
   'symbols',
+  'rules',
   'ledger',
   'kernel',
   'pointers',

@@ -8,7 +8,7 @@ TASK = "struct task { int pid; };"
 UNITS = {
     "core": "struct state { char core; }; struct task init_task = {1}; struct state idle = {1};"
     "int schedule(struct task *t) { return t->pid; }",
-    "ext4": "struct inode { long size; } ext4_root = {2};"
+    "ext4": "__attribute__((weak)) int last_data; struct inode { long size; } ext4_root = {2};"
     "long ext4_size(struct inode *i) { return i->size; }",
     "crc": "struct state { long crc[2]; } crc_seed = {3}; int crc_step(struct state *s) {}",
     "last": "int last_data = 4; int last_call(void) { return last_data; }",
@@ -63,8 +63,9 @@ class BuiltIn(Kernel):
                 "loop": {"loop"},
             },
         )
-        self.assertEqual(self.ledger(*command), ({"typed": 10}, {"bound": 10}))
-        self.assertEqual(found.dicts["ext4"].type("struct inode").size, 8)
+        self.assertEqual(self.ledger(*command), ({"typed": 10}, {"bound": 10, "unnamed": 1}))
+        # A unit goes by its code, since its weak variable has the address of another's.
+        self.assertIn("struct inode", [each.key for each in found.dicts["ext4"].types])
 
         # Both modules of a shared range see their own struct, which conflicts with the kernel's.
         self.assertEqual(found.dicts["vmlinux"].variable("idle").size, 1)
