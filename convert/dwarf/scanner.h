@@ -1,0 +1,139 @@
+/* Steps through a unit's entries in the mapped bytes. It is inline, being the hot path. */
+#pragma once
+
+#include <inttypes.h>
+
+#include "convert/dwarf/abbrev.h"
+
+struct scanner {
+	struct cursor in;
+	struct unit_context *context;
+	const struct dwarf_unit *unit;
+	const struct abbrev *abbrevs;
+	const struct step *steps;
+	uint32_t abbrev_count;
+	entry_ref position; /* of the latest entry */
+	uint64_t sibling;   /* its DW_AT_sibling as an offset in the unit, or 0 */
+};
+
+static inline struct scanner scanner_at(const struct abbrev_cache *cache,
+					struct unit_context *context, entry_ref ref)
+{
+	const struct dwarf_unit *unit = context->unit;
+
+	return (struct scanner){
+		.in = {unit->start + (ref - (entry_ref)unit->start), unit->end,
+		       unit->file->big_endian, false},
+		.context = context,
+		.unit = unit,
+		.abbrevs = cache->abbrevs.items + context->first_abbrev,
+		.steps = cache->steps.items,
+		.abbrev_count = context->abbrev_count,
+	};
+}
+
+/* Ends the scan: every loop then meets the unit's end. */
+static inline void stop(struct scanner *scanner, const char *fault)
+{
+	if (!scanner->context->damage)
+		scanner->context->damage = fault;
+	scanner->in.at = scanner->in.end;
+}
+
+static inline bool finish(const struct scanner *scanner, struct error *err)
+{
+	const char *fault =
+		scanner->in.overrun ? "it runs past the unit's end" : scanner->context->damage;
+
+	return !fault || error_set(err, "damaged DWARF at or before 0x%" PRIx64 ": %s",
+				   dwarf_offset_of(scanner->unit, scanner->position), fault);
+}
+
+/* NULL at the end of a list of siblings. */
+static inline const struct abbrev *next_abbrev(struct scanner *scanner)
+{
+	if (scanner->in.at == scanner->in.end) {
+		scanner->in.overrun |= !scanner->context->damage;
+		return NULL;
+	}
+	scanner->position = (entry_ref)scanner->in.at;
+	scanner->sibling = 0;
+	const uint64_t code = cursor_uleb(&scanner->in);
+
+	if (!code)
+		return NULL;
+	const struct abbrev *abbrev = abbrev_find(scanner->abbrevs, scanner->abbrev_count, code);
+
+	if (!abbrev)
+		stop(scanner, "an entry has an unknown abbreviation code");
+	return abbrev;
+}
+
+static inline struct attribute take_step(struct scanner *scanner, const struct step *step)
+{
+	struct attribute attribute = {
+		.value = step->constant, .name = step->name, .form = step->form};
+
+	cursor_skip(&scanner->in, step->skip);
+	if (step->size > 0 && step->size <= 8)
+		attribute.value = cursor_uint(&scanner->in, (size_t)step->size);
+	else if (!attribute_read(&attribute, &scanner->in, scanner->unit))
+		stop(scanner, "an attribute has an unknown form");
+	return attribute;
+}
+
+/* With a null `entry`, only finds the end and the sibling. */
+static inline void take_steps(struct scanner *scanner, const struct abbrev *abbrev,
+			      struct entry *entry)
+{
+	const struct step *step = scanner->steps + abbrev->first_step;
+
+	for (uint32_t left = abbrev->step_count; left; left--, step++) {
+		const struct attribute attribute = take_step(scanner, step);
+
+		if (attribute.name == DW_AT_sibling)
+			scanner->sibling = attribute.form >= DW_FORM_ref1 &&
+							   attribute.form <= DW_FORM_ref_udata
+						   ? attribute.value
+						   : 0;
+		else if (entry && step->is_wanted)
+			entry_apply(entry, &attribute, scanner->context);
+	}
+	cursor_skip(&scanner->in, abbrev->tail);
+}
+
+static inline void skip_attributes(struct scanner *scanner, const struct abbrev *abbrev)
+{
+	if (abbrev->size != VARIABLE_SIZE && !abbrev->has_children)
+		cursor_skip(&scanner->in, (uint64_t)abbrev->size);
+	else
+		take_steps(scanner, abbrev, NULL);
+}
+
+static inline bool jump_to_sibling(struct scanner *scanner)
+{
+	const struct dwarf_unit *unit = scanner->unit;
+
+	if (!scanner->sibling)
+		return false;
+	if (scanner->sibling < (size_t)(scanner->in.at - unit->start) ||
+	    scanner->sibling > (size_t)(unit->end - unit->start))
+		stop(scanner, "a sibling pointer is out of bounds");
+	else
+		scanner->in.at = unit->start + scanner->sibling;
+	return true;
+}
+
+static inline void skip_children(struct scanner *scanner)
+{
+	for (size_t depth = !jump_to_sibling(scanner); depth;) {
+		const struct abbrev *abbrev = next_abbrev(scanner);
+
+		if (!abbrev) {
+			depth--;
+			continue;
+		}
+		skip_attributes(scanner, abbrev);
+		depth += abbrev->has_children && !jump_to_sibling(scanner);
+	}
+}
