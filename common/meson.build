@@ -19,6 +19,8 @@ common_sources = files(
   'format/ctf.c',
   'format/format.c',
   'format/lower.c',
+  'format/lower_btf.c',
+  'format/lower_facts.c',
   'model/graph.c',
   'model/losses.c',
   'model/symtab.c',

@@ -105,6 +105,8 @@ static bool convert_open_unit(struct job *job, const struct unit_root *root, uin
 	const struct unit_sink *sink = &job->sink;
 
 	worker->translator.symbols = &job->symbol_names;
+	worker->translator.format = job->conversion->format;
+	worker->translator.machine = job->conversion->input->elf.header.e_machine;
 	worker->translator.pointer_size = job->conversion->pointer_size;
 	if (!unit_reader_read(&worker->reader, err) ||
 	    !translate_unit(&worker->translator, root, full_name(job, root), err))
@@ -155,6 +157,14 @@ static bool check_units(const struct job *job, const struct dwarf_file *dwarf, u
 	return true;
 }
 
+static bool load_locations(const struct job *job, struct dwarf_file *dwarf, const struct elf *elf,
+			   struct error *err)
+{
+	return !job->conversion->format->is_for_tracers || !dwarf->file ||
+	       debug_sections_load_locations(&dwarf->sections, dwarf->file, elf, dwarf->is_split,
+					     err);
+}
+
 static bool convert_split_unit(struct job *job, const struct unit_root *skeleton, uint32_t worker,
 			       struct unit_result *result, struct error *err)
 {
@@ -176,7 +186,8 @@ static bool convert_split_unit(struct job *job, const struct unit_root *skeleton
 			 &dwo, job->conversion->input->file.path, text_of(job, skeleton->folder),
 			 text_of(job, skeleton->split_name), find_split_unit, &search, err))
 		return false;
-	bool ok = check_units(job, &dwo.dwarf, worker, err) &&
+	bool ok = load_locations(job, &dwo.dwarf, &dwo.elf, err) &&
+		  check_units(job, &dwo.dwarf, worker, err) &&
 		  (unit_reader_open(reader, search.found, skeleton, &root, err) ||
 		   locate_error(job, search.found, NO_NAME, err));
 
@@ -191,6 +202,16 @@ static bool convert_split_unit(struct job *job, const struct unit_root *skeleton
 }
 
 /* ---- The loops ---- */
+
+/* Units do not say which part of the lists is theirs, so now and then all are given back. */
+static void release_locations(const struct job *job, uint32_t unit)
+{
+	enum { UNITS_BETWEEN = 64 };
+
+	for (enum debug_section section = DEBUG_LOC;
+	     unit % UNITS_BETWEEN == UNITS_BETWEEN - 1 && section < DEBUG_SECTION_COUNT; section++)
+		file_release(job->dwarf.file, job->dwarf.sections.bytes[section]);
+}
 
 static bool convert_source_unit(void *context, uint32_t index, uint32_t worker, struct error *err)
 {
@@ -217,6 +238,7 @@ static bool convert_source_unit(void *context, uint32_t index, uint32_t worker, 
 		!(root.is_c || root.is_link_time) || convert_open_unit(job, &root, worker, err);
 
 	file_release(job->dwarf.file, bytes);
+	release_locations(job, index);
 	return ok;
 }
 
@@ -257,13 +279,15 @@ static bool load_files(struct job *job, struct error *err)
 	const struct elf *elf = is_separate ? &input->separate.elf : &input->elf;
 	const uint32_t worker = job->conversion->team.first;
 
-	if (!dwarf_file_load(&job->dwarf, file, elf, false, err))
+	if (!dwarf_file_load(&job->dwarf, file, elf, false, err) ||
+	    !load_locations(job, &job->dwarf, elf, err))
 		return is_separate ? error_wrap(err, "%s", file->path) : false;
 	if (!open_supplement(&job->supplement, &job->dwarf, elf, job->conversion->folders, err))
 		return false;
 	if (job->supplement.file.path)
 		job->dwarf.supplement = &job->supplement.dwarf;
-	if (!open_package(&job->package, input->file.path, err))
+	if (!open_package(&job->package, input->file.path, err) ||
+	    !load_locations(job, &job->package.dwarf, &job->package.elf, err))
 		return false;
 	return check_units(job, &job->dwarf, worker, err) &&
 	       check_units(job, &job->supplement.dwarf, worker, err) &&
@@ -336,6 +360,10 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 		  struct conversion_summary *summary, struct error *err)
 {
 	struct job job = {.converter = converter, .conversion = conversion};
+
+	for (uint32_t i = 0; i < conversion->team.size; i++)
+		worker_of(&job, conversion->team.first + i)->reader.abbrevs.reads_bodies =
+			conversion->format->keeps_parameter_names;
 	bool ok = prepare(&job, err);
 
 	*summary = (struct conversion_summary){0};

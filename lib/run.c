@@ -70,16 +70,19 @@ static bool review_losses(const struct run *run, const char *place, struct error
 bool run_write(struct run *run, const struct write_request *request, const char *place,
 	       struct error *err)
 {
-	struct buffer encoded;
-	bool ok =
-		writer_encode(request, &run->family, &encoded, err) || error_wrap(err, "%s", place);
+	struct write_request saving = *request;
+	struct encoded encoded;
+	bool ok = writer_encode_any(request, &run->family, &encoded, err) ||
+		  error_wrap(err, "%s", place);
 
 	run_lap(run, STAGE_ENCODE);
+	saving.distilled_base = buffer_bytes(&encoded.distilled_base);
 	ok = ok && review_losses(run, place, err) &&
-	     writer_save(request, buffer_bytes(&encoded), run->output, err);
+	     writer_save(&saving, buffer_bytes(&encoded.bytes), run->output, err);
 	run_lap(run, STAGE_WRITE);
-	run->stats.bytes_out = encoded.size;
-	buffer_free(&encoded);
+	run->stats.bytes_out = encoded.bytes.size + encoded.distilled_base.size;
+	buffer_free(&encoded.bytes);
+	buffer_free(&encoded.distilled_base);
 	if (ok)
 		run->client->finish(run->client->context, run);
 	return ok;

@@ -14,6 +14,8 @@ struct merger *merger_new(const struct merge_request *request)
 	for (uint32_t i = 0; i < request->team.size; i++) {
 		merger->workers[i].shaper.shapes = &merger->shapes;
 		merger->workers[i].shaper.strings = request->strings;
+		merger->workers[i].shaper.keeps_all_types =
+			request->settings->target.format->keeps_all_types;
 	}
 	return merger;
 }
@@ -122,7 +124,10 @@ bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32
 				     .image = image};
 
 	worker->types_in += unit->graph.types.count - 1;
-	lower_unit(&merger->lowering, unit, merger->request.losses);
+	if (unit->role == UNIT_BASE)
+		lowering_follow_base(&merger->lowering, &unit->graph);
+	lower_unit(&merger->lowering, unit,
+		   unit->role == UNIT_BASE ? NULL : merger->request.losses);
 	if (unit->role == UNIT_BASE)
 		keep_base(merger, &unit->graph);
 	else if (merger->request.settings->reverse_dimensions)
@@ -171,6 +176,8 @@ static void decide(void *context, uint32_t task, uint32_t worker)
 	(void)worker;
 	if (task == 0) {
 		bind_symbols(decisions->merger, &decisions->summary->ledger);
+		if (decisions->merger->request.settings->target.format->is_for_tracers)
+			select_bindings(decisions->merger, &decisions->summary->ledger);
 	} else {
 		elect_winners(decisions->merger, decisions->type_team, decisions->summary);
 		mark_private_shapes(decisions->merger, decisions->type_team);

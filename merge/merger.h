@@ -15,7 +15,8 @@
 struct image {
 	/* Without a table, every unit's symbols are kept. It is read only by merger_finish(). */
 	struct symtab symtab;
-	string_id child;	/* if set, the one child for all the image's units and symbols */
+	string_id child; /* if set, the one child for all the image's units and symbols */
+	uint64_t per_cpu_start, per_cpu_size;
 	module_ranges builtins; /* but for those that lie in these */
 };
 

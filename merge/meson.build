@@ -18,6 +18,7 @@ merge_sources = files(
   'merger.c',
   'place.c',
   'refine.c',
+  'select.c',
   'shaper.c',
   'untangle.c',
   'view.c',

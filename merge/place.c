@@ -12,11 +12,6 @@ struct namesakes {
 	bool differ;
 };
 
-static string_id name_of(const struct binding *binding)
-{
-	return binding->entry ? binding->entry->name : binding->symbol->name;
-}
-
 /* A global that the linker hid still outranks a static. */
 static enum rank rank_of(const struct binding *binding)
 {
@@ -104,29 +99,36 @@ void place_symbols(const struct merger *merger, const type_id *types, struct dic
 	struct map holders = {0}; /* by dictionary and name, for names whose types differ */
 
 	for (uint32_t i = 0; i < count; i++) {
-		struct namesakes *namesakes = &names[name_of(&bindings[i])];
+		struct namesakes *namesakes = &names[binding_name(&bindings[i])];
 
 		namesakes->differ |=
 			namesakes->best && bindings[namesakes->best - 1].node != bindings[i].node;
 		claim(merger, &namesakes->best, i);
 	}
 	for (uint32_t i = 0; i < count; i++) {
-		const struct namesakes *namesakes = &names[name_of(&bindings[i])];
+		const struct namesakes *namesakes = &names[binding_name(&bindings[i])];
 
 		homes[i] = choose_home(merger, &bindings[i], namesakes);
 		if (namesakes->differ || merger->request.settings->kernel)
-			claim(merger, map_at(&holders, map_pair(homes[i], name_of(&bindings[i]))),
-			      i);
+			claim(merger,
+			      map_at(&holders, map_pair(homes[i], binding_name(&bindings[i]))), i);
 	}
 	for (uint32_t i = 0; i < count; i++) {
 		const struct binding *binding = &bindings[i];
-		const string_id name = name_of(binding);
+		const struct symtab_entry *entry = binding->entry;
+		const string_id name = binding_name(binding);
 		const uint32_t in_dict = map_get(&holders, map_pair(homes[i], name));
 		const struct binding *holder =
 			&bindings[(in_dict ? in_dict : names[name].best) - 1];
 
 		vec_push(&dicts[homes[i]].symbols,
-			 {.address = binding->entry ? binding->entry->address : 0,
+			 {.address = entry ? entry->address : binding->symbol->address,
+			  .size = entry ? entry->size : binding->symbol->size,
+			  .section = entry ? NO_NAME : binding->symbol->section,
+			  .linkage = entry && entry->linkage != LINKAGE_LOCAL
+					     ? entry->linkage
+					     : binding->symbol->linkage,
+			  .is_thread_local = entry && entry->is_thread_local,
 			  .name = name,
 			  .type = types[binding->node],
 			  .kind = binding->symbol->kind,

@@ -133,7 +133,7 @@ static uint32_t label_types(const struct graph *graph, const uint64_t *digests, 
 		type.ref = type.first = 0;
 		fields.size = 0;
 		buffer_append(&fields, &type, sizeof type);
-		for (uint32_t i = 0; kind_has_tag(type.kind) && i < type.count; i++)
+		for (uint32_t i = 0; i < type.count; i++)
 			buffer_append(&fields, &members[i], offsetof(struct member, type));
 		const uint32_t distinct = intern(&pool, fields.data, fields.size);
 

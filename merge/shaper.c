@@ -21,8 +21,10 @@ uint64_t hash_own_fields(const struct strings *strings, const struct type *type,
 
 	hash = hash_add(hash, (uint64_t)type->bits << 48 | (uint64_t)type->bit_offset << 32 |
 				      (uint64_t)type->encoding << 8 | type->kind);
-	for (uint32_t i = 0; kind_has_tag(type->kind) && i < type->count; i++)
-		hash = hash_add(hash + members[i].value, string_hash(strings, members[i].name));
+	for (uint32_t i = 0; i < type->count; i++)
+		if (kind_has_tag(type->kind) || members[i].name)
+			hash = hash_add(hash + members[i].value,
+					string_hash(strings, members[i].name));
 	return hash;
 }
 
@@ -197,6 +199,19 @@ static void note_definition(struct shaper *shaper, const struct type *type,
 	*definition = shaped->shape;
 }
 
+/* As in `static const struct { ... } table[]`. */
+static void loosen_anonymous(const struct shaper *shaper, const struct graph *graph, type_id id)
+{
+	enum { MAX_STEPS = 16 };
+
+	for (int steps = 0;
+	     steps < MAX_STEPS && !graph_type(graph, id)->name && graph_type(graph, id)->ref;
+	     steps++)
+		id = graph_type(graph, id)->ref;
+	if (kind_has_tag(graph_type(graph, id)->kind) && !graph_type(graph, id)->name)
+		shaper->types.items[id].is_cited = false;
+}
+
 static void list_shapes(struct shaper *shaper, const struct unit *unit)
 {
 	const struct graph *graph = &unit->graph;
@@ -208,6 +223,9 @@ static void list_shapes(struct shaper *shaper, const struct unit *unit)
 	vec_extend(&shaper->marks, intern_count(shaper->shapes));
 	EACH (symbol, &unit->symbols)
 		shaper->types.items[symbol->type].is_cited = true;
+	EACH (symbol, &unit->symbols)
+		if (shaper->keeps_all_types && symbol->kind == SYMBOL_DATA)
+			loosen_anonymous(shaper, graph, symbol->type);
 	for (type_id id = 1; id < graph->types.count; id++) {
 		const struct type *type = graph_type(graph, id);
 		const struct shaped *shaped = &shaper->types.items[id];

@@ -5,10 +5,11 @@
 #include "common/model/unit.h"
 #include "merge/shape.h"
 
-/* One worker's scratch memory. Zero it, then set `shapes` and `strings`. */
+/* One worker's scratch memory. Zero it, then set the first three fields. */
 struct shaper {
 	const struct intern_pool *shapes;
 	const struct strings *strings;
+	bool keeps_all_types; /* even one without a name whose only variable is not listed */
 	/* The results, good until the next unit. */
 	VEC(struct shaped {
 		shape_id shape;

@@ -41,6 +41,11 @@ struct binding {
 	bool by_address, is_copy; /* see struct dict_symbol */
 };
 
+static inline string_id binding_name(const struct binding *binding)
+{
+	return binding->entry ? binding->entry->name : binding->symbol->name;
+}
+
 /* Who uses something: nobody, one group, or several. */
 typedef uint32_t owner_id;
 
@@ -168,6 +173,8 @@ void bind_symbols(struct merger *merger, struct ledger *ledger);
 string_id child_of_unit(const struct image *image, const struct unit_record *unit);
 /* Gives a group to each binding from `first` on, which are the image's. */
 void route_bindings(struct merger *merger, const struct image *image, uint32_t first);
+/* For BTF: keeps only the bindings that it lists, each function once. */
+void select_bindings(struct merger *merger, struct ledger *ledger);
 void expand_graph(struct merger *merger);
 void fold_graph(struct merger *merger);
 void group_symbols(struct merger *merger);

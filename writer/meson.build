@@ -1,4 +1,9 @@
 writer_sources = files(
+  'btf/blob.c',
+  'btf/family.c',
+  'btf/kfuncs.c',
+  'btf/symbols.c',
+  'btf/types.c',
   'ctf/deflate.c',
   'ctf/dict.c',
   'ctf/family.c',
@@ -12,5 +17,6 @@ writer_sources = files(
   'elf/section_plan.c',
   'elf/section_removal.c',
   'output_file.c',
+  'writer.c',
 )
 writer = static_library('writer', writer_sources, dependencies: common)

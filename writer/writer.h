@@ -20,7 +20,8 @@ struct write_request {
 	/* The file whose symbols the output describes, and which it goes into; or both NULL. */
 	const struct file *file;
 	const struct elf *elf;
-	struct buffer *into; /* if set, it takes the new ELF file, and nothing is saved */
+	struct bytes distilled_base; /* for writer_save() to add as a second section */
+	struct buffer *into;	     /* if set, it takes the new ELF file, and nothing is saved */
 	/* With BASE_PARENT, how the child names its parent. */
 	string_id base_name, base_label;
 	uint64_t base_fingerprint; /* 0 for none */
@@ -31,7 +32,15 @@ struct write_request {
 	const ctf_entries *base_labels;
 };
 
-/* Errors do not name the file. The caller frees `out`. */
+struct encoded {
+	struct buffer bytes;
+	struct buffer distilled_base; /* empty but for such split BTF */
+};
+
+/* Errors do not name the file. The caller frees the buffers, even after a failure. */
+bool writer_encode_any(const struct write_request *request, const struct family *family,
+		       struct encoded *out, struct error *err);
+/* The same for CTF alone. */
 bool writer_encode(const struct write_request *request, const struct family *family,
 		   struct buffer *out, struct error *err);
 

@@ -75,7 +75,8 @@ const struct format format_c = {
 	.names_symbols = true,
 };
 
-const struct format *const formats[] = {&format_gnu, &format_freebsd, &format_illumos, NULL};
+const struct format *const formats[] = {&format_gnu, &format_freebsd, &format_illumos, &format_btf,
+					NULL};
 
 const struct format *format_of_system(uint8_t os_abi)
 {

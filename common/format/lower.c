@@ -1,6 +1,14 @@
-#include "common/format/lower.h"
+#include "common/format/lower_pass.h"
 
-enum row { ROW_LONG, ROW_UNSIGNED_LONG, ROW_UNSIGNED_INT, ROW_SIGNED_CHAR, ROW_CHAR };
+enum row {
+	ROW_LONG,
+	ROW_UNSIGNED_LONG,
+	ROW_UNSIGNED_INT,
+	ROW_SIGNED_CHAR,
+	ROW_CHAR,
+	ROW_UNSIGNED_CHAR,
+	ROW_INT
+};
 enum { AS_POINTER = 0 };
 
 static const struct base_type {
@@ -12,11 +20,11 @@ static const struct base_type {
 	[ROW_UNSIGNED_INT] = {"unsigned int", "unsigned int", "unsigned", 4},
 	[ROW_SIGNED_CHAR] = {"signed char", "signed char", NULL, 1},
 	[ROW_CHAR] = {"char", "char", NULL, 1},
-	{"unsigned char", "unsigned char", NULL, 1},
+	[ROW_UNSIGNED_CHAR] = {"unsigned char", "unsigned char", NULL, 1},
+	[ROW_INT] = {"int", "int", NULL, 4},
 	{"_Bool", "_Bool", "bool", 1},
 	{"short int", "short", NULL, 2},
 	{"short unsigned int", "unsigned short", NULL, 2},
-	{"int", "int", NULL, 4},
 	{"long long int", "long long", NULL, 8},
 	{"long long unsigned int", "unsigned long long", NULL, 8},
 	{"__int128", "__int128", NULL, 16},
@@ -24,7 +32,7 @@ static const struct base_type {
 	{"_Float128", "_Float128", "__float128", 16},
 };
 
-_Static_assert(COUNT_OF(base_types) <= COUNT_OF(((struct lowering *)0)->names), "a name for each");
+_Static_assert(COUNT_OF(base_types) <= MAX_BASE_TYPES, "a name for each");
 
 void lowering_init(struct lowering *lowering, const struct strings *strings, struct target target)
 {
@@ -57,30 +65,30 @@ bool spell_one_base_type(const char *a, const char *b)
 	return false;
 }
 
+/* pahole, which flattens arrays, is known by the `int` that it indexes them with. */
+void lowering_follow_base(struct lowering *lowering, const struct graph *base)
+{
+	if (lowering->target.format->codec != CODEC_BTF)
+		return;
+	lowering->bent = *lowering->target.format;
+	lowering->target.format = &lowering->bent;
+	EACH (type, &base->types)
+		if (type->kind == KIND_ARRAY)
+			lowering->bent.flattens_arrays |=
+				graph_type(base, graph_members(base, type)->type)->name ==
+				lowering->names[ROW_INT];
+}
+
 void lowering_free(struct lowering *lowering)
 {
 	map_free(&lowering->spellings);
 }
 
-/* The work on one unit. */
-struct pass {
-	const struct lowering *lowering;
-	struct graph *graph;
-	struct gauge gauge;
-	string_id names[COUNT_OF(base_types)]; /* by row */
-	const struct format *format;
-	const struct unit *unit;
-	const struct losses *losses;
-	type_id index_type;
-	struct map enums; /* by name; filled on first use */
-	bool has_enums;
-};
-
 static void respell(const struct pass *pass, struct type *type)
 {
 	const uint32_t row = map_get(&pass->lowering->spellings, type->name);
 
-	if (row)
+	if (row && !pass->format->keeps_spelling)
 		type->name = pass->names[row - 1];
 	if (type->kind == KIND_INTEGER && (type->encoding & INTEGER_BOOL))
 		type->encoding =
@@ -96,12 +104,28 @@ static struct type whole_integer(string_id name, uint8_t encoding, uint64_t size
 			     .bits = (uint16_t)(size * 8)};
 }
 
+struct type pass_bytes(const struct pass *pass, uint64_t size)
+{
+	struct graph *graph = pass->graph;
+	const uint8_t encoding = pass->format->codec == CODEC_CTF ? INTEGER_CHAR : 0;
+	const type_id byte = graph_add(
+		graph, whole_integer(pass->lowering->names[ROW_UNSIGNED_CHAR], encoding, 1));
+
+	return (struct type){.kind = KIND_ARRAY,
+			     .ref = byte,
+			     .size = size,
+			     .first = pass->spare_index,
+			     .count = 1};
+}
+
 static type_id index_type(struct pass *pass)
 {
 	if (pass->index_type)
 		return pass->index_type;
-	const bool is_signed = pass->format->has_sun_spelling;
-	const string_id name = pass->lowering->names[is_signed ? ROW_LONG : ROW_UNSIGNED_LONG];
+	const enum row row = pass->format->flattens_arrays    ? ROW_INT
+			     : pass->format->has_sun_spelling ? ROW_LONG
+							      : ROW_UNSIGNED_LONG;
+	const string_id name = pass->lowering->names[row];
 
 	for (type_id id = 1; id < pass->graph->types.count; id++) {
 		const struct type *type = graph_type(pass->graph, id);
@@ -109,9 +133,12 @@ static type_id index_type(struct pass *pass)
 		if (type->name == name && type->kind == KIND_INTEGER && type->visibility == VISIBLE)
 			return pass->index_type = id;
 	}
-	return pass->index_type =
-		       graph_add(pass->graph, whole_integer(name, is_signed ? INTEGER_SIGNED : 0,
-							    pass->lowering->target.pointer_size));
+	const uint8_t size =
+		row == ROW_INT ? base_types[row].size : pass->lowering->target.pointer_size;
+
+	return pass->index_type = graph_add(
+		       pass->graph,
+		       whole_integer(name, row == ROW_UNSIGNED_LONG ? 0 : INTEGER_SIGNED, size));
 }
 
 static type_id enum_named(struct pass *pass, string_id name)
@@ -243,11 +270,6 @@ static void choose_names(struct pass *pass, enum char_sign otherwise)
 		pass->names[ROW_SIGNED_CHAR] = pass->names[ROW_CHAR];
 }
 
-static const char *text_of(const struct pass *pass, string_id name)
-{
-	return name ? string_text(pass->lowering->strings, name) : "(anonymous)";
-}
-
 /* CTF has 32 bits for a value, and readers take them as signed. */
 static void narrow_enumerators(const struct pass *pass, struct type *type)
 {
@@ -260,20 +282,28 @@ static void narrow_enumerators(const struct pass *pass, struct type *type)
 		const bool fits = !is_wide || (is_negative ? (int64_t)member->value >= INT32_MIN
 							   : member->value <= UINT32_MAX);
 
-		if (pass->losses && !fits)
-			losses_add(pass->losses, LOSS_ENUMERATOR, pass->unit->name,
-				   "%s of enum %s does not fit in 32 bits",
-				   text_of(pass, member->name), text_of(pass, type->name));
-		else if (pass->losses && type->size > 4 && member->value >> 31 == 1)
-			losses_add(pass->losses, LOSS_TYPE, pass->unit->name,
-				   "%s of enum %s keeps its 32 bits, but reads back as negative",
-				   text_of(pass, member->name), text_of(pass, type->name));
+		if (!fits)
+			pass_lose(pass, LOSS_ENUMERATOR, "%s of enum %s does not fit in 32 bits",
+				  pass_text(pass, member->name), pass_text(pass, type->name));
+		else if (type->size > 4 && member->value >> 31 == 1)
+			pass_lose(pass, LOSS_TYPE,
+				  "%s of enum %s keeps its 32 bits, but reads back as negative",
+				  pass_text(pass, member->name), pass_text(pass, type->name));
 		if (fits)
 			members[kept++] = (struct member){(uint64_t)(int64_t)(int32_t)member->value,
 							  member->name, NO_TYPE};
 	}
 	type->count = kept;
 	type->encoding = 0;
+}
+
+static void give_index(struct pass *pass, type_id id)
+{
+	if (graph_type(pass->graph, id)->kind != KIND_ARRAY)
+		return;
+	const type_id index = index_type(pass);
+
+	*graph_edge(pass->graph, id, 1) = index;
 }
 
 void lower_unit(const struct lowering *lowering, struct unit *unit, const struct losses *losses)
@@ -284,9 +314,13 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 			    .gauge.graph = graph,
 			    .format = lowering->target.format,
 			    .unit = unit,
-			    .losses = losses};
-	const uint32_t count = graph->types.count;
+			    .losses = losses,
+			    .spare_index = graph->members.count};
+	const bool is_btf = pass.format->codec == CODEC_BTF;
 
+	vec_push(&graph->members, {0});
+	if (unit->role != UNIT_COMPILED)
+		drop_unkept_facts(&pass);
 	choose_names(&pass, unit->char_sign);
 	EACH (type, &graph->types) {
 		if (type->kind == KIND_INTEGER || type->kind == KIND_FLOAT)
@@ -294,17 +328,18 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 		else if (type->kind == KIND_ENUM && !pass.format->keeps_wide_enumerators)
 			narrow_enumerators(&pass, type);
 	}
-	for (type_id id = 1; id < count; id++) {
+	for (type_id id = 1; id < graph->types.count; id++) {
 		if (pass.format->bit_fields != BIT_FIELD_SLICE)
 			lower_to_sun(&pass, graph_type(graph, id));
 		else if (graph_type(graph, id)->flags & TYPE_BIT_FIELD)
 			bit_field_to_slice(&pass, id);
-		if (graph_type(graph, id)->kind == KIND_ARRAY) {
-			const type_id index = index_type(&pass);
-
-			*graph_edge(graph, id, 1) = index;
-		}
+		if (!is_btf)
+			give_index(&pass, id);
 	}
+	if (is_btf)
+		lower_to_btf(&pass);
+	for (type_id id = 1; is_btf && id < graph->types.count; id++)
+		give_index(&pass, id);
 	map_free(&pass.enums);
 	gauge_free(&pass.gauge);
 }

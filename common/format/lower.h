@@ -11,15 +11,20 @@
 #include "common/model/losses.h"
 #include "common/model/unit.h"
 
+enum { MAX_BASE_TYPES = 16 };
+
 /* Read-only once made, so threads may share it. */
 struct lowering {
 	const struct strings *strings;
 	struct target target;
+	struct format bent;   /* the target's format, as a base has changed it */
 	struct map spellings; /* any spelling's id to 1 + its row in the table of base types */
-	string_id names[16];  /* by row, the dialect's own spelling */
+	string_id names[MAX_BASE_TYPES]; /* by row, the dialect's own spelling */
 };
 
 void lowering_init(struct lowering *lowering, const struct strings *strings, struct target target);
+/* Takes on the habits of the dictionary that the output builds on. Call it before any unit. */
+void lowering_follow_base(struct lowering *lowering, const struct graph *base);
 void lowering_free(struct lowering *lowering);
 
 /* Existing ids keep their meaning; a few types may be added. `losses` may be NULL. */

@@ -6,10 +6,12 @@
 #include "common/model/symtab.h"
 
 struct dict_symbol {
-	uint64_t address;
+	uint64_t address, size;
 	string_id name;
+	string_id section; /* if set, `address` is an offset in it */
 	type_id type;
-	uint8_t kind;
+	uint8_t kind, linkage;
+	bool is_thread_local;
 	bool by_name;	   /* tables keyed by name hold it; at most one of a name in a dictionary */
 	bool is_outranked; /* another of its name, with another type, holds the name */
 	bool is_yielding;  /* it is left out of the index, for a global in another child */

@@ -9,6 +9,7 @@ enum loss_kind {
 	LOSS_TYPE,	 /* replaced by a stand-in, or altered */
 	LOSS_SYMBOL,	 /* left without a type */
 	LOSS_AMBIGUOUS,	 /* a symbol that may have either of two types */
+	LOSS_PROTOTYPE,	 /* a function that a tracer could not rely on */
 	LOSS_KIND_COUNT
 };
 

@@ -14,12 +14,20 @@ enum base_use {
 	BASE_EXTEND, /* the output is the base and more */
 };
 
+enum variable_choice { VARIABLES_ALL, VARIABLES_PER_CPU, VARIABLES_NONE };
+
 struct settings {
 	struct target target;
 	enum base_use base_use;
 	enum symtypetab_form symtypetab;
 	const char *label;	 /* NULL for none */
 	const char *parent_name; /* NULL for the default */
+	/* These are for BTF. */
+	enum variable_choice variables;
+	bool lists_clones; /* under their source's name, if they take its arguments */
+	bool tags_kfuncs;
+	bool distills_base;
+
 	bool raw;
 	bool kernel; /* the layout of DTrace's kernel archive */
 	bool share_duplicated;

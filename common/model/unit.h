@@ -15,6 +15,9 @@ enum place {
 	PLACE_UNKNOWN,	 /* in a way that we cannot work out */
 };
 
+/* Whether a function's code takes its arguments where its type says. Only BTF asks. */
+enum passing { PASSING_PRESUMED, PASSING_CONFIRMED, PASSING_ALTERED };
+
 /* What a unit says about a name. The merger decides which symbol of the output it describes. */
 struct unit_symbol {
 	uint64_t address, size; /* a size of 0 is unknown */
@@ -27,7 +30,7 @@ struct unit_symbol {
 	string_id file;	   /* for a local, the base name of its source, if not that of the unit */
 	string_id section; /* of a variable from BTF, whose `address` is then its offset there */
 	type_id type;
-	uint8_t kind, linkage, place;
+	uint8_t kind, linkage, place, passing;
 	bool size_is_exact : 1; /* it comes from a symbol table, not from the type */
 	bool is_open_ended : 1; /* its type ends in a flexible array, so it may be larger */
 	bool is_fragment : 1;	/* another range of the function before it, such as its cold part */

@@ -54,10 +54,17 @@ static bool note_spot(struct abbrev *abbrev, const struct step *step, struct spo
 	}
 }
 
+static bool is_for_body(uint16_t tag, uint16_t name)
+{
+	return (tag == DW_TAG_formal_parameter || tag == DW_TAG_LLVM_annotation) &&
+	       (name == DW_AT_location || name == DW_AT_const_value ||
+		name == DW_AT_abstract_origin);
+}
+
 static void add_attribute(struct abbrev_cache *cache, struct abbrev *abbrev, struct step step)
 {
 	step.is_wanted = step.name == DW_AT_sibling || is_unit_tag(abbrev->tag) ||
-			 entry_wants(abbrev->tag, step.name);
+			 entry_wants(abbrev->tag, step.name, cache->reads_bodies);
 	cache->met_rare_form |=
 		step.size == 3 || step.form == DW_FORM_ref_sup4 || step.form == DW_FORM_ref_sup8;
 	if (step.size == VARIABLE_SIZE || abbrev->size > UINT8_MAX)
@@ -68,7 +75,8 @@ static void add_attribute(struct abbrev_cache *cache, struct abbrev *abbrev, str
 	if (abbrev->size != VARIABLE_SIZE)
 		abbrev->size =
 			step.size == VARIABLE_SIZE ? VARIABLE_SIZE : abbrev->size + step.size;
-	if (!step.is_wanted && step.size != VARIABLE_SIZE) {
+	if (!step.is_wanted && step.size != VARIABLE_SIZE &&
+	    !(cache->reads_bodies && is_for_body(abbrev->tag, step.name))) {
 		abbrev->tail += (uint8_t)step.size;
 		return;
 	}
@@ -89,6 +97,7 @@ static bool read_abbrev(struct abbrev_cache *cache, struct cursor *in,
 				.is_plain = true};
 
 	abbrev.is_kept = tag_is_kept(abbrev.tag);
+	cache->has_annotations |= tag == DW_TAG_LLVM_annotation && cache->reads_bodies;
 	/* A dimension with a bound is never plain. */
 	abbrev.flags = tag == DW_TAG_subrange_type ? ENTRY_UNBOUNDED : 0;
 	for (uint32_t count = 0; count <= MAX_ATTRIBUTES; count++) {

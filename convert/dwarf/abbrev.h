@@ -9,7 +9,7 @@ struct step {
 	uint32_t skip;	   /* bytes of unwanted attributes before it */
 	uint16_t name, form;
 	int8_t size;
-	bool is_wanted;
+	bool is_wanted; /* by entry_apply(); a step that is not may still be one for body_read() */
 };
 
 /* Where an attribute lies in an entry of fixed size. A size of 0 means that it is absent. */
@@ -43,6 +43,7 @@ struct abbrev_cache {
 		uint32_t first, count;
 		bool has_rare_forms;
 	}) tables;
+	bool reads_bodies, has_annotations;
 	bool met_rare_form;    /* in the table being read */
 	struct map by_address; /* to 1 + an index in `tables` */
 };

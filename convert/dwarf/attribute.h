@@ -21,6 +21,8 @@ struct unit_context {
 	address_list *range_starts;	       /* a worker's: see attribute_ranges() */
 	uint64_t str_offsets_base, addr_base, ranges_base, base_address;
 	uint32_t first_abbrev, abbrev_count;
+	uint64_t loclists_base;
+	bool reads_bodies;   /* see body.h */
 	bool has_rare_forms; /* see libdwarf_can_read() */
 	/* The first fault met. The functions below give 0 after one, so it can be checked late. */
 	const char *damage;

@@ -63,7 +63,7 @@ enum {
 	DW_LNAME_C = 0x3,
 };
 enum {
-	DW_CC_nocall = 0x3,
+	DW_CC_normal = 0x1,
 };
 enum {
 	DW_OP_addr = 0x3, DW_OP_deref = 0x6, DW_OP_const1u = 0x8, DW_OP_const8s = 0xf,

@@ -71,7 +71,8 @@ enum {
 	COLUMN_INFO = 1,
 	COLUMN_TYPES,
 	COLUMN_ABBREV,
-	COLUMN_STR_OFFSETS = 6,
+	COLUMN_LOCLISTS = 5,
+	COLUMN_STR_OFFSETS,
 	COLUMN_RNGLISTS = 8,
 	MAX_COLUMNS = 8
 };
@@ -98,6 +99,7 @@ static bool apply_index_row(struct dwarf_file *dwarf, struct cursor names, struc
 	unit->signature = signature;
 	unit->abbrev_offset += offsets[COLUMN_ABBREV];
 	unit->str_offsets_start = offsets[COLUMN_STR_OFFSETS];
+	unit->loclists_start = offsets[COLUMN_LOCLISTS];
 	unit->rnglists_start = offsets[COLUMN_RNGLISTS];
 	return true;
 }

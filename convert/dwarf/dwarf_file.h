@@ -16,7 +16,8 @@ struct dwarf_unit {
 	uint64_t abbrev_offset;
 	uint64_t signature;   /* of a type unit, or a split unit's id; 0 if the header has none */
 	uint64_t type_offset; /* of a type unit's type */
-	uint64_t str_offsets_start, rnglists_start; /* of its parts of a package's sections */
+	uint64_t str_offsets_start, rnglists_start,
+		loclists_start; /* of its parts of a package's sections */
 	enum debug_section section;
 	uint8_t version, offset_size, address_size;
 	bool is_type_unit;

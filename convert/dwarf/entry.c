@@ -18,13 +18,15 @@ bool tag_is_kept(uint16_t tag)
 	}
 }
 
-bool entry_wants(uint16_t tag, uint16_t attribute_name)
+bool entry_wants(uint16_t tag, uint16_t attribute_name, bool reads_bodies)
 {
 	const bool is_symbol = tag == DW_TAG_subprogram || tag == DW_TAG_variable;
 
 	switch (attribute_name) {
 	case DW_AT_name:
-		return tag != DW_TAG_formal_parameter;
+		return tag != DW_TAG_formal_parameter || reads_bodies;
+	case DW_AT_calling_convention:
+		return reads_bodies && tag == DW_TAG_subprogram;
 	case DW_AT_type:
 		return tag != DW_TAG_subrange_type && tag != DW_TAG_enumeration_type;
 	case DW_AT_const_value:
@@ -178,6 +180,9 @@ void entry_apply(struct entry *entry, const struct attribute *attribute,
 		break;
 	case DW_AT_prototyped:
 		set_flag(entry, ENTRY_PROTOTYPED, attribute->value);
+		break;
+	case DW_AT_calling_convention:
+		entry->is_uncallable = attribute->value != DW_CC_normal;
 		break;
 	case DW_AT_endianity:
 		set_flag(entry, ENTRY_REVERSED,

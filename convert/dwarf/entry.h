@@ -36,7 +36,8 @@ struct entry {
 	uint16_t bit_size;
 	uint16_t tag, flags;
 	uint8_t encoding;
-	uint8_t place; /* of a symbol, whose address is `value` */
+	bool is_uncallable; /* the compiler says that it has changed the signature */
+	uint8_t place;	    /* of a symbol, whose address is `value` */
 };
 
 /* A member, enumerator, dimension or parameter. */
@@ -54,7 +55,7 @@ struct entries {
 };
 
 /* Whether entry_apply() has any use for this attribute. */
-bool entry_wants(uint16_t tag, uint16_t attribute_name);
+bool entry_wants(uint16_t tag, uint16_t attribute_name, bool reads_bodies);
 void entry_apply(struct entry *entry, const struct attribute *attribute,
 		 struct unit_context *context);
 

@@ -103,11 +103,10 @@ static const access_methods methods = {
 #endif
 };
 
-/* Range lists and the link to a supplement are ours to read, and libdwarf would parse them unasked.
- */
+/* Lists and the link to a supplement are ours to read, and libdwarf would parse them unasked. */
 static bool is_given(enum debug_section section)
 {
-	return section != DEBUG_RANGES && section != DEBUG_RNGLISTS && section != DEBUG_SUP;
+	return section != DEBUG_RANGES && section != DEBUG_RNGLISTS && section < DEBUG_SUP;
 }
 
 struct libdwarf_file *libdwarf_open(const struct dwarf_file *file, struct error *err)

@@ -93,7 +93,7 @@ static bool apply_attribute(struct walker *walker, Dwarf_Attribute from, struct 
 	if (dwarf_whatattr(from, &attribute.name, &walker->failure) != DW_DLV_OK ||
 	    dwarf_whatform(from, &attribute.form, &walker->failure) != DW_DLV_OK)
 		return false;
-	if (!entry_wants(entry->tag, attribute.name))
+	if (!entry_wants(entry->tag, attribute.name, walker->context->reads_bodies))
 		return true;
 	if (is_own_string(attribute.form)) {
 		status = dwarf_formstring(from, &text, &walker->failure);

@@ -20,6 +20,8 @@ const char *debug_section_name(enum debug_section section, bool is_split)
 		[DEBUG_CU_INDEX] = {".debug_cu_index", ".debug_cu_index"},
 		[DEBUG_TU_INDEX] = {".debug_tu_index", ".debug_tu_index"},
 		[DEBUG_SUP] = {".debug_sup", ".debug_sup"},
+		[DEBUG_LOC] = {".debug_loc", ".debug_loc.dwo"},
+		[DEBUG_LOCLISTS] = {".debug_loclists", ".debug_loclists.dwo"},
 	};
 
 	return names[section][is_split];
@@ -81,6 +83,7 @@ struct piece {
 struct loader {
 	const struct file *file;
 	const struct elf *elf;
+	enum debug_section first, end; /* the kinds to load */
 	VEC(struct piece) pieces;
 	uint64_t *offsets; /* by ELF section */
 	bool needs_copy[DEBUG_SECTION_COUNT];
@@ -151,7 +154,7 @@ static bool find_pieces(struct loader *loader, bool is_split, struct error *err)
 				      .stored = section->bytes,
 				      .size = section->bytes.size};
 
-		if (piece.kind == DEBUG_SECTION_COUNT)
+		if (piece.kind < loader->first || piece.kind >= loader->end)
 			continue;
 		if (!read_compression_header(loader, &piece, err))
 			return error_wrap(err, "%s", section->name);
@@ -196,21 +199,39 @@ static bool load_piece(const struct loader *loader, const struct piece *piece,
 	return ok;
 }
 
-bool debug_sections_load(struct debug_sections *sections, const struct file *file,
-			 const struct elf *elf, bool is_split, struct error *err)
+static bool load_kinds(struct debug_sections *sections, struct loader loader, bool is_split,
+		       struct error *err)
 {
+	const struct elf *elf = loader.elf;
 	SCOPED uint64_t *offsets = NEW(uint64_t, elf->sections.count);
-	struct loader loader = {.file = file, .elf = elf, .offsets = offsets};
 	struct relocator relocator = {.elf = elf, .section_offsets = offsets};
+
+	loader.offsets = offsets;
 	bool ok = find_pieces(&loader, is_split, err);
 
-	*sections = (struct debug_sections){0};
 	for (uint32_t i = 0; ok && i < loader.pieces.count; i++)
 		if (!load_piece(&loader, &loader.pieces.items[i], &relocator, sections, err))
 			ok = error_wrap(err, "%s", loader.pieces.items[i].section->name);
 	relocator_free(&relocator);
 	vec_free(&loader.pieces);
 	return ok;
+}
+
+bool debug_sections_load(struct debug_sections *sections, const struct file *file,
+			 const struct elf *elf, bool is_split, struct error *err)
+{
+	*sections = (struct debug_sections){0};
+	return load_kinds(sections, (struct loader){.file = file, .elf = elf, .end = DEBUG_LOC},
+			  is_split, err);
+}
+
+bool debug_sections_load_locations(struct debug_sections *sections, const struct file *file,
+				   const struct elf *elf, bool is_split, struct error *err)
+{
+	const struct loader loader = {
+		.file = file, .elf = elf, .first = DEBUG_LOC, .end = DEBUG_SECTION_COUNT};
+
+	return load_kinds(sections, loader, is_split, err);
 }
 
 void debug_sections_free(struct debug_sections *sections)

@@ -17,6 +17,9 @@ enum debug_section {
 	DEBUG_CU_INDEX,
 	DEBUG_TU_INDEX,
 	DEBUG_SUP,
+	/* These are large, and only BTF needs them. */
+	DEBUG_LOC,
+	DEBUG_LOCLISTS,
 	DEBUG_SECTION_COUNT
 };
 
@@ -36,4 +39,7 @@ uint8_t elf_dwarf_address_size(const struct elf *elf);
 /* Errors do not name the file. Free the sections even after a failure. */
 bool debug_sections_load(struct debug_sections *sections, const struct file *file,
 			 const struct elf *elf, bool is_split, struct error *err);
+/* Adds the location lists, which that leaves out. */
+bool debug_sections_load_locations(struct debug_sections *sections, const struct file *file,
+				   const struct elf *elf, bool is_split, struct error *err);
 void debug_sections_free(struct debug_sections *sections);

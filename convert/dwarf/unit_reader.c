@@ -19,6 +19,7 @@ static void inherit_bases(struct unit_context *context, const struct unit_root *
 	context->str_offsets_base =
 		unit->str_offsets_start + (unit->version < 5 ? 0 : length_size + 4);
 	context->ranges_base = unit->rnglists_start + length_size + 8;
+	context->loclists_base = unit->loclists_start + length_size + 8;
 	if (!skeleton)
 		return;
 	context->address_file = skeleton->context.unit->file;
@@ -34,6 +35,8 @@ static void take_base(struct unit_context *context, const struct attribute *attr
 		context->str_offsets_base = attribute->value;
 	else if (attribute->name == DW_AT_addr_base || attribute->name == DW_AT_GNU_addr_base)
 		context->addr_base = attribute->value;
+	else if (attribute->name == DW_AT_loclists_base)
+		context->loclists_base = attribute->value;
 	else if (attribute->name == DW_AT_rnglists_base || attribute->name == DW_AT_GNU_ranges_base)
 		context->ranges_base = attribute->value;
 }
@@ -81,6 +84,7 @@ static bool read_root(struct unit_reader *reader, const struct dwarf_unit *unit,
 					       .strings = reader->strings,
 					       .short_names = &reader->short_names,
 					       .range_starts = &reader->range_starts,
+					       .reads_bodies = reader->abbrevs.reads_bodies,
 					       .address_file = unit->file},
 				   .split_id = unit->signature};
 	if (!abbrev_load(&reader->abbrevs, &root->context, err) ||
@@ -240,22 +244,36 @@ bool unit_reader_read(struct unit_reader *reader, struct error *err)
 	return true;
 }
 
+/* As root_of(), for the unit that holds `ref`. */
+static struct unit_root *root_holding(struct unit_reader *reader, entry_ref ref, struct error *err)
+{
+	if (ref > (entry_ref)reader->unit->root && ref < (entry_ref)reader->unit->end)
+		return reader->roots.items;
+	struct dwarf_unit *other = unit_holding(reader, ref, err);
+
+	if (other && other->is_type_unit)
+		other->is_reached = true;
+	return other ? root_of(reader, other, err) : NULL;
+}
+
+struct unit_context *unit_reader_body(struct unit_reader *reader, entry_ref ref, struct error *err)
+{
+	struct unit_root *root = root_holding(reader, ref, err);
+
+	return root && body_read(&reader->body, &reader->abbrevs, &root->context, ref, err)
+		       ? &root->context
+		       : NULL;
+}
+
 head_id unit_reader_load(struct unit_reader *reader, entry_ref ref, struct error *err)
 {
-	const bool is_own =
-		ref > (entry_ref)reader->unit->root && ref < (entry_ref)reader->unit->end;
-	struct dwarf_unit *other = is_own ? NULL : unit_holding(reader, ref, err);
-	struct unit_root *root = is_own	 ? reader->roots.items
-				 : other ? root_of(reader, other, err)
-					 : NULL;
+	struct unit_root *root = root_holding(reader, ref, err);
 	const head_id id = reader->entries.heads.count;
 
 	if (!root)
 		return NO_HEAD;
 	if (ref == (entry_ref)root->context.unit->root)
 		return error_set(err, "damaged DWARF: a unit is cited as a type or a symbol");
-	if (other && other->is_type_unit)
-		other->is_reached = true;
 	return read_at(reader, &root->context, ref, err) ? id : NO_HEAD;
 }
 
@@ -330,6 +348,7 @@ void unit_reader_free(struct unit_reader *reader)
 	vec_free(&reader->entries.parts);
 	vec_free(&reader->buckets);
 	vec_free(&reader->roots);
+	body_free(&reader->body);
 	vec_free(&reader->range_starts);
 	vec_free(&reader->root_entry.attributes);
 	map_free(&reader->others);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "convert/dwarf/body.h"
 #include "convert/dwarf/direct_reader.h"
 #include "convert/dwarf/libdwarf_reader.h"
 
@@ -40,7 +41,8 @@ struct unit_reader {
 	struct map short_names;
 	address_list range_starts;
 	struct root_entry root_entry;
-	struct abbrev_cache abbrevs;
+	struct body body;
+	struct abbrev_cache abbrevs; /* its `reads_bodies` may be set while it is empty */
 	struct libdwarf_reader libdwarf;
 };
 
@@ -59,6 +61,9 @@ bool unit_reader_check(struct unit_reader *reader, const struct dwarf_unit *unit
 /* Call before `file` is freed; NULL stands for all files. */
 void unit_reader_forget(struct unit_reader *reader, const struct dwarf_file *file);
 void unit_reader_free(struct unit_reader *reader);
+
+/* Fills `reader->body` for the entry at `ref`, and gives its unit's context; NULL on failure. */
+struct unit_context *unit_reader_body(struct unit_reader *reader, entry_ref ref, struct error *err);
 
 /* These give NO_HEAD on failure. They may add heads and parts, and so move them. */
 

@@ -117,16 +117,38 @@ static bool lacks_type(const struct translator *translator, const struct unit_ro
 		may_be_minimal(string_text(translator->strings, root->producer)));
 }
 
-static type_id type_of(struct translator *translator, const struct entry *entry,
-		       const struct description *description)
+/* The entry with a function's parameters, which under LTO lies in another unit. */
+static struct entry load_prototype(struct translator *translator, entry_ref ref)
 {
-	if (entry->tag == DW_TAG_variable)
-		return translate_reference(translator, description->type);
-	const head_id head =
-		unit_reader_load(translator->reader, description->signature, translator->err);
+	const head_id head = unit_reader_load(translator->reader, ref, translator->err);
 
 	translator->has_failed |= !head;
-	return head ? translate_function(translator, head) : NO_TYPE;
+	return *reader_head(translator->reader, head);
+}
+
+static void give_type(struct translator *translator, const struct unit_root *root,
+		      const struct entry *entry, const struct description *description,
+		      struct unit_symbol *symbol)
+{
+	const bool is_judged = translator->format->is_for_tracers &&
+			       symbol->kind == SYMBOL_FUNCTION && symbol->place == PLACE_STATIC;
+	struct entry prototype = {0};
+
+	if (symbol->kind == SYMBOL_FUNCTION && (is_judged || !description->foreign))
+		prototype =
+			load_prototype(translator, description->foreign ? description->foreign
+									: description->signature);
+	if (is_judged && !translator->has_failed)
+		symbol->passing = (uint8_t)judge_passing(
+			translator, root, entry, symbol->address, &prototype,
+			!((description->flags | prototype.flags) & ENTRY_EXTERNAL));
+	if (description->foreign || translator->has_failed)
+		return;
+	symbol->type = symbol->kind == SYMBOL_DATA
+			       ? translate_reference(translator, description->type)
+			       : translate_function(translator, &prototype);
+	if (translator_meets_tags(translator))
+		symbol->type = annotate_symbol(translator, description->signature, symbol->type);
 }
 
 /* A function's symbol may lie at the start of any of its ranges. */
@@ -166,8 +188,8 @@ static void add_symbol(struct translator *translator, const struct unit_root *ro
 		symbol.address = 0;
 	}
 	symbol.linkage = (uint8_t)linkage_of(description.flags, symbol.place);
-	if (!description.foreign && !lacks_type(translator, root, &entry, &description, has_types))
-		symbol.type = type_of(translator, &entry, &description);
+	if (description.foreign || !lacks_type(translator, root, &entry, &description, has_types))
+		give_type(translator, root, &entry, &description, &symbol);
 	if (symbol.type || symbol.place)
 		add_ranges(translator, &entry, symbol);
 }

@@ -71,7 +71,7 @@ static type_id qualify(struct translator *translator, type_id id, uint32_t quali
 	return id;
 }
 
-static head_id find(struct translator *translator, entry_ref ref)
+inline head_id translator_find(struct translator *translator, entry_ref ref)
 {
 	const head_id id = translator->has_failed
 				   ? NO_HEAD
@@ -86,7 +86,7 @@ static type_id translate_qualified(struct translator *translator, entry_ref ref,
 				   uint32_t qualifiers)
 {
 	for (uint32_t steps = 0; ref; steps++) {
-		const head_id id = find(translator, ref);
+		const head_id id = translator_find(translator, ref);
 		struct entry *entry = head_of(translator, id);
 
 		if (steps > translator->reader->entries.heads.count) {
@@ -131,7 +131,8 @@ static inline type_id translate_head(struct translator *translator, head_id id)
 
 inline type_id translate_reference(struct translator *translator, entry_ref ref)
 {
-	return ref ? translate_head(translator, find(translator, ref)) : void_type(translator);
+	return ref ? translate_head(translator, translator_find(translator, ref))
+		   : void_type(translator);
 }
 
 /* ---- Records ---- */
@@ -159,19 +160,18 @@ static struct type make_function(struct translator *translator, const struct ent
 			    .flags = entry->flags & ENTRY_VARIADIC ? TYPE_VARIADIC : 0};
 	struct member *parameters = begin_members(translator, &type, entry->part_count);
 
-	for (; type.count < entry->part_count; type.count++)
+	for (; type.count < entry->part_count; type.count++) {
+		const struct part part = part_of(translator, entry->first_part + type.count);
+
 		parameters[type.count] = (struct member){
-			.type = translate_reference(
-				translator,
-				part_of(translator, entry->first_part + type.count).type)};
+			.name = part.name, .type = translate_reference(translator, part.type)};
+	}
 	return end_members(translator, type);
 }
 
-type_id translate_function(struct translator *translator, head_id head)
+type_id translate_function(struct translator *translator, const struct entry *entry)
 {
-	const struct entry entry = *head_of(translator, head);
-
-	return add_type(translator, make_function(translator, &entry));
+	return add_type(translator, make_function(translator, entry));
 }
 
 static struct type make_array(struct translator *translator, const struct entry *entry,
@@ -268,9 +268,14 @@ static struct type make_pointer(struct translator *translator, const struct entr
 {
 	const uint64_t size = entry->size ? entry->size : translator->reader->unit->address_size;
 
-	if (size == translator->pointer_size)
+	if (size == translator->pointer_size) {
+		const type_id target = translate_reference(translator, entry->type);
+
 		return (struct type){.kind = KIND_POINTER,
-				     .ref = translate_reference(translator, entry->type)};
+				     .ref = translator_meets_tags(translator)
+						    ? annotate_pointee(translator, entry, target)
+						    : target};
+	}
 	losses_add(translator->losses, LOSS_TYPE, translator->unit.name,
 		   "pointers of %" PRIu64
 		   " bytes are written as integers, since the output's are of %u",
@@ -349,6 +354,9 @@ static void fill_pending(struct translator *translator)
 			translator->has_reversed = true;
 		}
 		store_type(graph_type(&translator->unit.graph, pending.type), &type);
+		if (translator_meets_tags(translator) &&
+		    (type.kind == KIND_TYPEDEF || kind_is_record(type.kind)))
+			annotate_type(translator, &entry, pending.type);
 	}
 }
 
@@ -362,9 +370,11 @@ static bool is_root(const struct translator *translator, const struct entry *ent
 		return false;
 	switch (entry->tag) {
 	case DW_TAG_typedef:
+		return entry->name;
 	case DW_TAG_structure_type:
 	case DW_TAG_union_type:
-		return entry->name && !(entry->flags & ENTRY_DECLARATION);
+		return (entry->name || translator->format->keeps_all_types) &&
+		       !(entry->flags & ENTRY_DECLARATION);
 	case DW_TAG_enumeration_type:
 		return !(entry->flags & ENTRY_DECLARATION);
 	case DW_TAG_base_type:
@@ -393,6 +403,8 @@ bool translate_unit(struct translator *translator, const struct unit_root *root,
 		}
 	}
 	translate_symbols(translator, root, graph->types.count > 1);
+	if (translator->format->keeps_all_types && root->is_c)
+		translate_local_types(translator);
 	fill_pending(translator);
 	mend_layouts(translator);
 	return !translator->has_failed;

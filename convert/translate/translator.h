@@ -20,13 +20,15 @@ struct doubt {
 	uint64_t size;
 };
 
-/* One worker's. Zero it, then set the first five fields. */
+/* One worker's. Zero it, then set the fields before `unit`. */
 struct translator {
 	struct unit_reader *reader;
 	const struct strings *strings;
 	const struct losses *losses;
 	struct symbol_names *symbols;
-	uint8_t pointer_size; /* the output's */
+	const struct format *format; /* says which facts to gather */
+	uint8_t pointer_size;	     /* the output's */
+	uint16_t machine;
 
 	struct unit unit;
 	/* Once this is set, every function below gives NO_TYPE, so that it can be checked late. */
@@ -54,9 +56,30 @@ void translator_free(struct translator *translator);
 
 /* The type that a reference means, which for 0 is void. Its record may be filled in later. */
 type_id translate_reference(struct translator *translator, entry_ref ref);
-/* The type of the function whose head has its parts. */
-type_id translate_function(struct translator *translator, head_id head);
+/* The type of the function whose entry has its parts. */
+type_id translate_function(struct translator *translator, const struct entry *entry);
 void translate_symbols(struct translator *translator, const struct unit_root *root, bool has_types);
+
+/* NO_HEAD on failure. */
+head_id translator_find(struct translator *translator, entry_ref ref);
+
+/* Whether the file has tags that the format keeps. The next three are for when it has. */
+static inline bool translator_meets_tags(const struct translator *translator)
+{
+	return translator->reader->abbrevs.has_annotations;
+}
+
+/* These two return `target` or `type` with the tags of the entry wrapped around it. */
+type_id annotate_pointee(struct translator *translator, const struct entry *pointer,
+			 type_id target);
+type_id annotate_symbol(struct translator *translator, entry_ref ref, type_id type);
+void annotate_type(struct translator *translator, const struct entry *entry, type_id id);
+void translate_local_types(struct translator *translator);
+
+/* `code` is a function's instance at `address`, and `prototype` the head with its parameters. */
+enum passing judge_passing(struct translator *translator, const struct unit_root *root,
+			   const struct entry *code, uint64_t address,
+			   const struct entry *prototype, bool is_static);
 
 /* Whether a base type is one of the program's that CTF can express. */
 bool base_type_is_plain(const struct translator *translator, const struct entry *entry);

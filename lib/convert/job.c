@@ -41,6 +41,12 @@ static bool open_source(struct job *job, uint32_t index, struct input *input, st
 	if (!input_read_headers(input, &job->request->convert->input, &job->run.strings,
 				&job->images[index].symtab, err))
 		return false;
+	const struct elf_section *per_cpu = elf_section_named(&input->elf, ".data..percpu");
+
+	if (per_cpu) {
+		job->images[index].per_cpu_start = per_cpu->base + per_cpu->header.sh_addr;
+		job->images[index].per_cpu_size = per_cpu->header.sh_size;
+	}
 	if (input->separate.file.path && file_has_path(&input->separate.file, job->run.output))
 		return error_set(err, "%s: is the debug file, which must not change",
 				 job->run.output);

@@ -253,7 +253,7 @@ static bool save_elf(const struct write_request *request, struct bytes ctf, cons
 			   "the copy is not signed, as %s was", request->file->path);
 		trailer = (struct bytes){0};
 	}
-	plan_sections(&plan, request->elf, request->settings, ctf);
+	plan_sections(&plan, request->elf, request->settings, ctf, request->distilled_base);
 	lay_out(&layout, &plan);
 	if (!request->elf->is_64 && layout.table_offset > UINT32_MAX)
 		ok = error_set(err, "%s: would be too large for 32-bit ELF", path);

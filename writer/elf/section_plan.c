@@ -1,5 +1,6 @@
 #include "writer/elf/section_plan.h"
 
+#include "common/format/btf.h"
 #include "writer/ctf/slots.h"
 
 #define FLAG_EXCLUDE 0x80000000U /* SHF_EXCLUDE, which not every <elf.h> has */
@@ -84,8 +85,27 @@ static void place_ctf(struct section_plan *plan, const struct settings *settings
 	};
 }
 
+/* One that is left from an earlier run would be taken for the base of the new BTF. */
+static void place_distilled_base(struct section_plan *plan, struct bytes base)
+{
+	const struct elf_section *old = elf_section_named(plan->elf, BTF_BASE_SECTION);
+	uint32_t index = old ? elf_section_index(plan->elf, old) : 0;
+
+	if (!base.size) {
+		plan->sections.items[index].is_removed = index;
+		return;
+	}
+	if (!index)
+		index = add_section(plan, BTF_BASE_SECTION, SHT_PROGBITS);
+	struct planned_section *section = &plan->sections.items[index];
+
+	section->header.sh_offset = UINT64_MAX;
+	buffer_append(&section->edited, base.data, base.size);
+	plan_edited(section);
+}
+
 void plan_sections(struct section_plan *plan, const struct elf *elf,
-		   const struct settings *settings, struct bytes ctf)
+		   const struct settings *settings, struct bytes ctf, struct bytes distilled_base)
 {
 	*plan = (struct section_plan){.elf = elf, .names_index = elf->names_index};
 	EACH (section, &elf->sections) {
@@ -110,6 +130,8 @@ void plan_sections(struct section_plan *plan, const struct elf *elf,
 	if (settings->use_dynsym)
 		remove_symtab(plan);
 	place_ctf(plan, settings, ctf);
+	if (settings->target.format->codec == CODEC_BTF)
+		place_distilled_base(plan, distilled_base);
 	plan->sections.items[plan->names_index].is_removed = false;
 	plan->sections.items[plan->ctf_index].is_removed = false;
 	plan_remove_sections(plan);

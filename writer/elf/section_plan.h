@@ -21,7 +21,7 @@ struct section_plan {
 
 /* The file's sections with `ctf` added or replaced, and without those that `settings` drop. */
 void plan_sections(struct section_plan *plan, const struct elf *elf,
-		   const struct settings *settings, struct bytes ctf);
+		   const struct settings *settings, struct bytes ctf, struct bytes distilled_base);
 void section_plan_free(struct section_plan *plan);
 
 /* A section's bytes in a buffer of its own. Call plan_edited() after changing its size. */

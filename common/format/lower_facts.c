@@ -1,0 +1,81 @@
+/* Facts that only BTF has. The converter does not gather them in vain, so these come from BTF. */
+#include "common/format/lower_pass.h"
+
+static bool is_dropped_tag(const struct pass *pass, const struct type *type)
+{
+	return type->kind == KIND_TYPE_TAG
+		       ? !pass->format->keeps_type_tags
+		       : type->kind == KIND_DECL_TAG && !pass->format->keeps_decl_tags;
+}
+
+/* For each type, what is left of it without those tags. */
+static type_id *look_through_tags(const struct pass *pass)
+{
+	const struct graph *graph = pass->graph;
+	type_id *bare = NEW(type_id, graph->types.count);
+	SCOPED bool *is_seen = NEW(bool, graph->types.count);
+	index_list chain = {0};
+
+	for (type_id start = 1; start < graph->types.count; start++) {
+		type_id id = start;
+
+		for (; !is_seen[id] && is_dropped_tag(pass, graph_type(graph, id));
+		     id = graph_type(graph, id)->ref) {
+			is_seen[id] = true;
+			vec_push(&chain, id);
+		}
+		if (!is_seen[id])
+			bare[id] = id;
+		while (chain.count)
+			bare[vec_pop(&chain)] = bare[id];
+	}
+	vec_free(&chain);
+	return bare;
+}
+
+static void drop_tags(const struct pass *pass)
+{
+	const struct graph *graph = pass->graph;
+	SCOPED type_id *bare = look_through_tags(pass);
+
+	EACH (type, &graph->types) {
+		if (is_dropped_tag(pass, type)) {
+			pass_lose(pass, LOSS_TYPE, "the tag '%s' is left out",
+				  pass_text(pass, graph_members(graph, type)->name));
+			*type = (struct type){0};
+		}
+		type->ref = bare[type->ref];
+	}
+	EACH (member, &graph->members)
+		member->type = bare[member->type];
+	EACH (symbol, &pass->unit->symbols)
+		symbol->type = bare[symbol->type];
+}
+
+void drop_unkept_facts(struct pass *pass)
+{
+	struct graph *graph = pass->graph;
+	bool has_dropped_tags = false;
+
+	for (type_id id = 1; id < graph->types.count; id++) {
+		const struct type type = *graph_type(graph, id);
+
+		has_dropped_tags |= is_dropped_tag(pass, &type);
+		for (uint32_t i = 0; type.kind == KIND_FUNCTION &&
+				     !pass->format->keeps_parameter_names && i < type.count;
+		     i++)
+			graph_members(graph, &type)[i].name = NO_NAME;
+		if (type.kind != KIND_FLOAT || type.encoding != FLOAT_HALF ||
+		    pass->format->keeps_half_floats)
+			continue;
+		const type_id bytes = graph_add(graph, pass_bytes(pass, type.size));
+
+		pass_lose(pass, LOSS_TYPE,
+			  "CTF has no kind for '%s', which is written as 2 plain bytes",
+			  pass_text(pass, type.name));
+		*graph_type(graph, id) =
+			(struct type){.kind = KIND_TYPEDEF, .name = type.name, .ref = bytes};
+	}
+	if (has_dropped_tags)
+		drop_tags(pass);
+}

@@ -1,0 +1,37 @@
+/* What the files that lower a unit share. */
+#pragma once
+
+#include "common/format/lower.h"
+
+/* The work on one unit. */
+struct pass {
+	const struct lowering *lowering;
+	const struct format *format;
+	struct unit *unit;
+	struct graph *graph;
+	const struct losses *losses; /* may be NULL */
+	struct gauge gauge;
+	string_id names[MAX_BASE_TYPES]; /* by row */
+	type_id index_type;
+	uint32_t spare_index; /* a member that the arrays which we add share */
+	struct map enums;     /* by name; filled on first use */
+	bool has_enums;
+};
+
+#define pass_lose(pass, kind, ...)                                                                 \
+	((pass)->losses ? losses_add((pass)->losses, kind, (pass)->unit->name, __VA_ARGS__)        \
+			: (void)0)
+
+/* A name, for a message. */
+static inline const char *pass_text(const struct pass *pass, string_id name)
+{
+	return name ? string_text(pass->lowering->strings, name) : "(anonymous)";
+}
+
+/* Plain bytes, to stand in for what the format cannot say. */
+struct type pass_bytes(const struct pass *pass, uint64_t size);
+
+/* Takes out the tags, parameter names and floats that the format has no place for. */
+void drop_unkept_facts(struct pass *pass);
+/* Leaves only what the kernel's verifier accepts. */
+void lower_to_btf(struct pass *pass);

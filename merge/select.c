@@ -1,0 +1,204 @@
+/*
+ * A tracer attaches to a function by its name alone, and reads its arguments by the prototype of
+ * that name. So a name keeps one only if it is true of every function that bears the name.
+ */
+#include "merge/bind/binder.h"
+
+/* The functions of one name. */
+struct namesakes {
+	uint32_t first;	  /* 1 + the index of the binding that speaks for them */
+	uint32_t untyped; /* symbols */
+	uint32_t clones;  /* symbols that are named after it, as `f.isra.0` */
+	const struct symtab_entry *clone;
+	const char *fault;
+};
+
+struct selector {
+	struct merger *merger;
+	const struct strings *strings;
+	struct map by_name;
+	VEC(struct namesakes) all;
+	struct map altered; /* addresses: see survey_loans() */
+};
+
+/* The pointer holds until the next call. */
+static struct namesakes *namesakes_of(struct selector *selector, string_id name)
+{
+	uint32_t *index = map_at(&selector->by_name, name);
+
+	if (!*index) {
+		vec_extend(&selector->all, (size_t)selector->all.count + 1);
+		*index = selector->all.count;
+	}
+	return &selector->all.items[*index - 1];
+}
+
+/* What LTO renamed is listed under its name in the source, as the kernel looks it up. */
+static string_id listed_name(const struct selector *selector, string_id name)
+{
+	const char *text = string_text(selector->strings, name);
+	const size_t length = symbol_source_length(text);
+
+	return text[length] ? string_intern_sized(selector->strings, text, length) : name;
+}
+
+/* An old version's name belongs to the default one. */
+static bool is_named_function(const struct selector *selector, const struct symtab_entry *entry,
+			      uint8_t kind)
+{
+	return kind == SYMBOL_FUNCTION &&
+	       (!entry || (!entry->is_old_version &&
+			   !symbol_is_clone(string_text(selector->strings, entry->name))));
+}
+
+static void survey_symbols(struct selector *selector, const struct symtab *symtab)
+{
+	EACH (entry, &symtab->entries) {
+		const char *name = string_text(selector->strings, entry->name);
+
+		if (is_named_function(selector, entry, entry->kind)) {
+			namesakes_of(selector, listed_name(selector, entry->name))->untyped++;
+		} else if (entry->kind == SYMBOL_FUNCTION && !entry->is_old_version &&
+			   !strstr(name, ".cold") && !strstr(name, ".part")) {
+			struct namesakes *namesakes = namesakes_of(
+				selector, string_find(selector->strings, name, strcspn(name, ".")));
+
+			namesakes->clones++;
+			namesakes->clone = entry;
+		}
+	}
+}
+
+/* Under LTO the verdict comes with the address, from another unit than the type. */
+static void survey_loans(struct selector *selector)
+{
+	EACH (unit, &selector->merger->units)
+		EACH (symbol, &unit->symbols)
+			if (!symbol->type && symbol->passing == PASSING_ALTERED)
+				*map_at(&selector->altered, symbol->address) = true;
+}
+
+static shape_id without_tags(const struct merger *merger, shape_id id)
+{
+	while (merger_shape(merger, id)->type.kind == KIND_DECL_TAG)
+		id = merger_shape(merger, id)->type.ref;
+	return id;
+}
+
+static void hear_function(struct selector *selector, uint32_t index)
+{
+	const struct merger *merger = selector->merger;
+	const struct binding *binding = &merger->bindings.items[index];
+	struct namesakes *namesakes =
+		namesakes_of(selector, listed_name(selector, binding_name(binding)));
+
+	namesakes->untyped -= binding->entry != NULL;
+	if (binding->symbol->passing == PASSING_ALTERED ||
+	    (binding->entry && map_get(&selector->altered, binding->entry->address)))
+		namesakes->fault = "may not take its arguments where its prototype says";
+	if (!namesakes->first) {
+		namesakes->first = index + 1;
+		return;
+	}
+	const struct unit_symbol *first = merger->bindings.items[namesakes->first - 1].symbol;
+
+	if (!types_agree(merger, without_tags(merger, first->type),
+			 without_tags(merger, binding->symbol->type)))
+		namesakes->fault = "names functions of different types";
+	if (first->linkage == LINKAGE_LOCAL && binding->symbol->linkage != LINKAGE_LOCAL)
+		namesakes->first = index + 1;
+}
+
+static bool keeps_function(struct selector *selector, struct binding *binding, uint32_t index,
+			   struct ledger *ledger)
+{
+	const struct merger *merger = selector->merger;
+	const string_id name = listed_name(selector, binding_name(binding));
+	const struct namesakes *namesakes = namesakes_of(selector, name);
+	const char *fault =
+		namesakes->untyped ? "also names a function of unknown type" : namesakes->fault;
+
+	if (fault) {
+		losses_add(merger->request.losses, LOSS_PROTOTYPE,
+			   merger->units.items[binding->unit].name, "'%s' %s",
+			   string_text(selector->strings, name), fault);
+		ledger_withdraw(ledger, SYMBOL_LOST);
+		return false;
+	}
+	if (name != binding_name(binding) && name == binding->symbol->name)
+		binding->entry = NULL;
+	return namesakes->first == index + 1;
+}
+
+static bool keeps_variable(const struct merger *merger, const struct binding *binding)
+{
+	const struct image *image =
+		&merger->request.images[merger->units.items[binding->unit].image];
+	const struct symtab_entry *entry = binding->entry;
+
+	if (merger->request.settings->variables != VARIABLES_PER_CPU)
+		return merger->request.settings->variables == VARIABLES_ALL;
+	return entry && entry->size && entry->address - image->per_cpu_start < image->per_cpu_size;
+}
+
+/* A function that survives only as one clone, which was seen to take every argument as declared. */
+static bool is_faithful_clone(struct selector *selector, const struct unit_symbol *symbol)
+{
+	if (symbol->passing != PASSING_CONFIRMED || !symbol->type || symbol->is_fragment)
+		return false;
+	const struct namesakes *namesakes = namesakes_of(selector, symbol->name);
+
+	return namesakes->clones == 1 && !namesakes->first && !namesakes->untyped &&
+	       symbol->address - namesakes->clone->address < namesakes->clone->size;
+}
+
+static void survey(struct selector *selector)
+{
+	const struct merger *merger = selector->merger;
+
+	for (uint32_t image = 0; image < merger->request.image_count; image++)
+		survey_symbols(selector, &merger->request.images[image].symtab);
+	survey_loans(selector);
+	for (uint32_t i = 0; i < merger->bindings.count; i++) {
+		const struct binding *binding = &merger->bindings.items[i];
+
+		if (is_named_function(selector, binding->entry, binding->symbol->kind))
+			hear_function(selector, i);
+	}
+}
+
+void select_bindings(struct merger *merger, struct ledger *ledger)
+{
+	struct selector selector = {.merger = merger, .strings = merger->request.strings};
+	__typeof__(merger->bindings) kept = {0};
+	uint32_t next = 0;
+
+	survey(&selector);
+	for (uint32_t unit = 0; unit < merger->units.count; unit++) {
+		const struct unit_record *record = &merger->units.items[unit];
+
+		for (; next < merger->bindings.count && merger->bindings.items[next].unit == unit;
+		     next++) {
+			struct binding binding = merger->bindings.items[next];
+
+			if (binding.symbol->kind == SYMBOL_DATA
+				    ? !keeps_variable(merger, &binding)
+				    : !is_named_function(&selector, binding.entry, SYMBOL_FUNCTION))
+				ledger_withdraw(ledger, SYMBOL_SLOTLESS);
+			else if (binding.symbol->kind == SYMBOL_DATA ||
+				 keeps_function(&selector, &binding, next, ledger))
+				vec_push(&kept, binding);
+		}
+		for (uint32_t i = 0;
+		     merger->request.settings->lists_clones && i < record->symbols.count; i++)
+			if (is_faithful_clone(&selector, &record->symbols.items[i]))
+				vec_push(&kept, {.symbol = &record->symbols.items[i],
+						 .unit = unit,
+						 .group = record->group});
+	}
+	vec_free(&merger->bindings);
+	merger->bindings = kept;
+	map_free(&selector.by_name);
+	map_free(&selector.altered);
+	vec_free(&selector.all);
+}

@@ -1,0 +1,81 @@
+/* The container: a header, records and strings. */
+#include <inttypes.h>
+
+#include "writer/btf/encoder.h"
+
+void blob_begin(struct btf_blob *blob, bool big_endian)
+{
+	*blob = (struct btf_blob){.records.big_endian = big_endian};
+	buffer_uint(&blob->text, 0, 1); /* offset 0 is no name */
+}
+
+void blob_follow(struct btf_blob *blob, btf_id base_count, struct bytes base_text,
+		 const struct strings *strings)
+{
+	struct cursor in = cursor_over(base_text, false);
+
+	blob->last_id = base_count;
+	blob->text_start = (uint32_t)base_text.size;
+	blob->text.size = 0;
+	vec_extend(&blob->offsets, strings_count(strings));
+	while (cursor_left(&in)) {
+		const size_t offset = base_text.size - cursor_left(&in);
+		const char *text = cursor_string(&in);
+		const string_id known = string_find(strings, text, strlen(text));
+
+		if (known)
+			blob->offsets.items[known] = (uint32_t)offset;
+	}
+}
+
+uint32_t blob_text(struct btf_blob *blob, const struct strings *strings, string_id text)
+{
+	if (text >= blob->offsets.count)
+		vec_extend(&blob->offsets, strings_count(strings));
+	if (text && !blob->offsets.items[text]) {
+		blob->offsets.items[text] = blob->text_start + (uint32_t)blob->text.size;
+		buffer_append(&blob->text, string_text(strings, text),
+			      string_length(strings, text) + 1);
+	}
+	return blob->offsets.items[text];
+}
+
+btf_id blob_record(struct btf_blob *blob, uint32_t name, enum btf_kind kind, bool flag,
+		   uint32_t count, uint32_t size_or_type)
+{
+	buffer_u32(&blob->records, name);
+	buffer_u32(&blob->records,
+		   (uint32_t)flag << BTF_FLAG_SHIFT | (uint32_t)kind << BTF_KIND_SHIFT | count);
+	buffer_u32(&blob->records, size_or_type);
+	return ++blob->last_id;
+}
+
+static bool check_limits(const struct btf_blob *blob, struct error *err)
+{
+	if (blob->last_id > BTF_MAX_ID)
+		return error_set(err, "%" PRIu32 " records are more than the %d that BTF holds",
+				 blob->last_id, BTF_MAX_ID);
+	return blob->text_start + blob->text.size <= BTF_MAX_NAME_AT + 1 ||
+	       error_set(err, "the names take more than BTF's 16 MiB");
+}
+
+bool blob_finish(struct btf_blob *blob, struct buffer *out, struct error *err)
+{
+	const bool ok = check_limits(blob, err);
+
+	out->big_endian = blob->records.big_endian;
+	buffer_uint(out, BTF_MAGIC_NUMBER, 2);
+	buffer_uint(out, BTF_VERSION_NUMBER, 1);
+	buffer_uint(out, 0, 1);
+	buffer_u32(out, BTF_HEADER_SIZE);
+	buffer_u32(out, 0);
+	buffer_u32(out, (uint32_t)blob->records.size);
+	buffer_u32(out, (uint32_t)blob->records.size);
+	buffer_u32(out, (uint32_t)blob->text.size);
+	buffer_append(out, blob->records.data, blob->records.size);
+	buffer_append(out, blob->text.data, blob->text.size);
+	buffer_free(&blob->records);
+	buffer_free(&blob->text);
+	vec_free(&blob->offsets);
+	return ok;
+}

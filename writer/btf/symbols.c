@@ -1,0 +1,210 @@
+/* The records of functions, of variables and of the sections that hold them. */
+#include "writer/btf/encoder.h"
+
+struct placed_variable {
+	const char *section;
+	uint64_t offset, size;
+	btf_id id;
+};
+
+/* A section of the ELF file that may hold variables. */
+struct holder {
+	uint64_t start;
+	const struct elf_section *section;
+	bool is_thread_local;
+};
+
+struct lister {
+	struct btf_encoder *encoder;
+	const struct strings *strings;
+	struct map kfuncs;
+	VEC(struct holder) holders;
+	VEC(struct placed_variable) placed;
+};
+
+static int compare_holders(const void *left, const void *right)
+{
+	const struct holder *a = left, *b = right;
+
+	if (a->is_thread_local != b->is_thread_local)
+		return ORDER(a->is_thread_local, b->is_thread_local);
+	return a->start != b->start ? ORDER(a->start, b->start) : ORDER(a->section, b->section);
+}
+
+/* In a linked file, a thread-local symbol's value counts from the first such section. */
+static void list_holders(struct lister *lister, const struct elf *elf)
+{
+	uint64_t thread_start = UINT64_MAX;
+
+	EACH (section, &elf->sections) {
+		const GElf_Shdr *header = &section->header;
+		const bool is_thread_local = header->sh_flags & SHF_TLS;
+
+		if (!(header->sh_flags & SHF_ALLOC) || !header->sh_size)
+			continue;
+		if (is_thread_local)
+			thread_start = MIN(thread_start, header->sh_addr);
+		vec_push(&lister->holders,
+			 {elf->header.e_type == ET_REL
+				  ? section->base
+				  : header->sh_addr - (is_thread_local ? thread_start : 0),
+			  section, is_thread_local});
+	}
+	vec_sort(&lister->holders, compare_holders);
+}
+
+static void place_variable(struct lister *lister, const struct dict_symbol *symbol, btf_id id)
+{
+	const struct holder key = {symbol->address + 1, NULL, symbol->is_thread_local};
+	uint32_t low = 0, high = lister->holders.count;
+
+	if (symbol->section) {
+		vec_push(&lister->placed, {string_text(lister->strings, symbol->section),
+					   symbol->address, symbol->size, id});
+		return;
+	}
+	while (low < high) {
+		const uint32_t middle = low + (high - low) / 2;
+
+		if (compare_holders(&lister->holders.items[middle], &key) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	const struct holder *holder = low ? &lister->holders.items[low - 1] : NULL;
+
+	if (holder && holder->is_thread_local == symbol->is_thread_local &&
+	    symbol->address - holder->start < holder->section->header.sh_size)
+		vec_push(&lister->placed, {holder->section->name, symbol->address - holder->start,
+					   symbol->size, id});
+}
+
+static void put_tag(struct lister *lister, btf_id target, string_id text, uint64_t index)
+{
+	struct btf_blob *blob = &lister->encoder->blob;
+
+	blob_record(blob, blob_text(blob, lister->strings, text), BTF_DECL_TAG, false, 0, target);
+	buffer_u32(&blob->records, (uint32_t)index);
+}
+
+static void put_tags(struct lister *lister, const struct dict_symbol *symbol, btf_id target)
+{
+	const struct graph *graph = lister->encoder->graph;
+	const uint32_t kfunc =
+		symbol->kind == SYMBOL_FUNCTION ? map_get(&lister->kfuncs, symbol->name) : 0;
+
+	for (const struct type *tag = graph_type(graph, symbol->type); tag->kind == KIND_DECL_TAG;
+	     tag = graph_type(graph, tag->ref))
+		put_tag(lister, target, graph_members(graph, tag)->name,
+			graph_members(graph, tag)->value);
+	if (kfunc)
+		put_tag(lister, target, string_intern(lister->strings, "bpf_kfunc"), TAG_ON_WHOLE);
+	if (kfunc & KFUNC_IS_FAST)
+		put_tag(lister, target, string_intern(lister->strings, "bpf_fastcall"),
+			TAG_ON_WHOLE);
+}
+
+/* NULL if the kernel would take the symbol. */
+static const char *find_fault(struct lister *lister, const struct dict_symbol *symbol, type_id type)
+{
+	const struct graph *graph = lister->encoder->graph;
+	const struct type *bare = graph_type(graph, gauge_resolve(&lister->encoder->gauge, type));
+
+	if (!btf_name_is_valid(string_text(lister->strings, symbol->name)))
+		return "has a name that BTF does not allow";
+	if (symbol->kind == SYMBOL_FUNCTION)
+		return graph_type(graph, type)->kind == KIND_FUNCTION
+			       ? NULL
+			       : "is code, but its type is not a function";
+	return btf_has_record(bare) && bare->kind != KIND_FORWARD && bare->kind != KIND_FUNCTION
+		       ? NULL
+		       : "is of an incomplete type";
+}
+
+static void put_symbol(struct lister *lister, const struct dict_symbol *symbol)
+{
+	struct btf_encoder *encoder = lister->encoder;
+	struct btf_blob *blob = &encoder->blob;
+	const type_id type = btf_recorded_type(encoder->graph, symbol->type);
+	const char *fault = find_fault(lister, symbol, type);
+	const enum btf_linkage linkage =
+		symbol->linkage == LINKAGE_LOCAL				? BTF_STATIC
+		: symbol->linkage == LINKAGE_DECLARED && !encoder->request->elf ? BTF_EXTERN
+										: BTF_GLOBAL;
+
+	if (fault) {
+		losses_add(encoder->request->losses, LOSS_SYMBOL, NO_NAME, "'%s' %s",
+			   string_text(lister->strings, symbol->name), fault);
+		ledger_withdraw(encoder->request->ledger, SYMBOL_LOST);
+		return;
+	}
+	const bool is_function = symbol->kind == SYMBOL_FUNCTION;
+	const btf_id id = blob_record(blob, blob_text(blob, lister->strings, symbol->name),
+				      is_function ? BTF_FUNC : BTF_VAR, false,
+				      is_function ? linkage : 0, encoder->ids[type]);
+
+	if (!is_function)
+		buffer_u32(&blob->records, linkage);
+	if (!is_function && symbol->size && symbol->size >= gauge_size(&encoder->gauge, type))
+		place_variable(lister, symbol, id);
+	put_tags(lister, symbol, id);
+}
+
+static int compare_places(const void *left, const void *right)
+{
+	const struct placed_variable *a = left, *b = right;
+	const int order = a->section == b->section ? 0 : strcmp(a->section, b->section);
+
+	if (order)
+		return order;
+	return a->offset != b->offset ? ORDER(a->offset, b->offset) : ORDER(a->id, b->id);
+}
+
+/* Entries may not overlap, so an alias is in no section. Returns the next section's first. */
+static uint32_t put_section(struct lister *lister, uint32_t first)
+{
+	struct btf_blob *blob = &lister->encoder->blob;
+	struct placed_variable *placed = lister->placed.items;
+	const char *name = placed[first].section;
+	uint32_t next = first, kept = first;
+	uint64_t end = 0;
+
+	for (; next < lister->placed.count && kept - first < BTF_MAX_COUNT &&
+	       strcmp(placed[next].section, name) == 0;
+	     next++) {
+		if (placed[next].offset < end || placed[next].size > UINT32_MAX ||
+		    placed[next].offset > UINT32_MAX - placed[next].size)
+			continue;
+		end = placed[next].offset + placed[next].size;
+		placed[kept++] = placed[next];
+	}
+	if (kept == first || !btf_name_is_valid(name))
+		return next;
+	blob_record(blob, blob_text(blob, lister->strings, string_intern(lister->strings, name)),
+		    BTF_DATASEC, false, kept - first, (uint32_t)end);
+	for (uint32_t i = first; i < kept; i++) {
+		buffer_u32(&blob->records, placed[i].id);
+		buffer_u32(&blob->records, (uint32_t)placed[i].offset);
+		buffer_u32(&blob->records, (uint32_t)placed[i].size);
+	}
+	return next;
+}
+
+void btf_put_symbols(struct btf_encoder *encoder)
+{
+	const struct write_request *request = encoder->request;
+	struct lister lister = {.encoder = encoder, .strings = request->strings};
+
+	if (request->elf)
+		list_holders(&lister, request->elf);
+	if (request->elf && request->settings->tags_kfuncs)
+		find_kfuncs(&lister.kfuncs, request->elf, request->strings);
+	EACH (symbol, &encoder->dict->symbols)
+		put_symbol(&lister, symbol);
+	vec_sort(&lister.placed, compare_places);
+	for (uint32_t first = 0; first < lister.placed.count;)
+		first = put_section(&lister, first);
+	map_free(&lister.kfuncs);
+	vec_free(&lister.holders);
+	vec_free(&lister.placed);
+}
