@@ -8,7 +8,8 @@
 struct convert_request {
 	const struct client *client;
 	struct input_options input;
-	bool is_raw; /* as the client's settings will say */
+	const char *base; /* a file that the output is to be a child of, or NULL */
+	bool is_raw;	  /* as the client's settings will say */
 	bool use_libdwarf;
 	/* What to do about files that have no C, or C without DWARF: see verdict.c. */
 	bool ignore_non_c, force, allow_missing_dwarf, allow_empty;

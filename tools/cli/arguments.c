@@ -103,7 +103,7 @@ static bool unknown_long_option(const struct parser *parser, const char *typed, 
 static bool take_option(struct parser *parser, const struct option_spec *option, const char *word,
 			const char *value, struct error *err)
 {
-	if (option->argument && !value) {
+	if (option->argument && option->argument[0] != '[' && !value) {
 		if (!parser->pending.count)
 			return error_set(err, "option '%s' needs a value: %s", word,
 					 option->argument);
@@ -113,6 +113,8 @@ static bool take_option(struct parser *parser, const struct option_spec *option,
 		return parser->command->take(parser->context, option->id, value, err);
 	if (option->id == OPTION_HELP)
 		print_help(parser);
+	else if (parser->command->version)
+		puts(parser->command->version);
 	else
 		printf("%s (ctfkit) %s\n", process_name(), CTFKIT_VERSION);
 	parser->is_finished = true;

@@ -9,8 +9,9 @@
 
 struct option_spec {
 	int id; /* a letter is also the short spelling; FIRST_LONG_OPTION and up have none */
-	const char *name;     /* the long spelling, or NULL */
-	const char *argument; /* what --help calls its value; NULL if it takes none */
+	const char *name; /* the long spelling, or NULL */
+	const char
+		*argument; /* what --help calls its value, or NULL; in brackets if it is optional */
 	const char *help;
 };
 
@@ -20,6 +21,7 @@ struct command {
 	const char *usage; /* what follows the program's name */
 	const char *summary;
 	const char *examples;
+	const char *version; /* all that --version prints; NULL for ctfkit's own */
 	/* Each ends with a zeroed entry. The second may be NULL. */
 	const struct option_spec *tables[2];
 	/* Called for each option in order. `value` lasts as long as the `struct arguments`. */

@@ -12,6 +12,7 @@ static void summarise(const struct loss *sorted, uint32_t count, struct error *s
 		[LOSS_TYPE] = {"type", "approximated"},
 		[LOSS_SYMBOL] = {"symbol", "left untyped"},
 		[LOSS_AMBIGUOUS] = {"symbol", "ambiguous"},
+		[LOSS_PROTOTYPE] = {"prototype", "withheld"},
 	};
 	uint32_t totals[LOSS_KIND_COUNT] = {0};
 	char list[256] = "";
@@ -27,14 +28,15 @@ static void summarise(const struct loss *sorted, uint32_t count, struct error *s
 	error_format(summary, "%s (first: %s)", list, sorted[0].detail);
 }
 
-bool report_losses(const loss_list *losses, const char *path, bool verbose, bool strict,
-		   struct error *err)
+bool report_losses(const loss_list *losses, const char *path, const char *listing_option,
+		   bool strict, struct error *err)
 {
-	const char *hint = verbose ? "" : "; -v lists each loss";
+	SCOPED char *hint = listing_option ? text_format("; %s lists each loss", listing_option)
+					   : text_format("%s", "");
 	struct error summary;
 
 	EACH (loss, losses)
-		if (verbose)
+		if (!listing_option)
 			report("%s: %s", *loss->unit ? loss->unit : path, loss->detail);
 	summarise(losses->items, losses->count, &summary);
 	if (strict)

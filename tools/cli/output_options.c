@@ -1,6 +1,5 @@
 #include "tools/cli/output_options.h"
 
-#include "common/base/file.h"
 #include "tools/cli/loss_report.h"
 #include "tools/cli/stats.h"
 
@@ -21,7 +20,7 @@ enum {
 };
 
 const struct option_spec output_option_specs[] = {
-	{OPTION_FORMAT, "format", "FORMAT", "gnu, freebsd or illumos"},
+	{OPTION_FORMAT, "format", "FORMAT", "gnu, freebsd, illumos or btf"},
 	{OPTION_RAW, "raw", NULL, "Write bare CTF to OUT, not an ELF section"},
 	{'j', "jobs", "N", "Use N threads (default: one for each CPU)"},
 	{'l', "label", "LABEL", "Label the types"},
@@ -150,7 +149,7 @@ static bool review(const void *context, const char *path, const loss_list *losse
 {
 	const struct output_options *options = context;
 
-	return report_losses(losses, path, options->verbose, options->strict, err);
+	return report_losses(losses, path, options->verbose ? NULL : "-v", options->strict, err);
 }
 
 static void finish(const void *context, struct run *run)
@@ -158,9 +157,7 @@ static void finish(const void *context, struct run *run)
 	const struct output_options *options = context;
 
 	if (options->stats)
-		stats_print(options->output && path_shares_stdout(options->output) ? stderr
-										   : stdout,
-			    run);
+		stats_print(run);
 }
 
 struct client output_options_client(const struct output_options *options,

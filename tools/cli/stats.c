@@ -47,8 +47,9 @@ static void print_ledger(FILE *stream, const struct ledger *ledger)
 			definitions[class]);
 }
 
-void stats_print(FILE *stream, struct run *run)
+void stats_print(struct run *run)
 {
+	FILE *stream = path_shares_stdout(run->output) ? stderr : stdout;
 	static const char *const stages[STAGE_COUNT] = {"open", "read", "merge", "encode", "write"};
 	const struct stats *stats = &run->stats;
 	const struct family *family = &run->family;

@@ -1,9 +1,7 @@
 /* What --stats prints. */
 #pragma once
 
-#include <stdio.h>
-
 #include "lib/run.h"
 
-/* In one piece. */
-void stats_print(FILE *stream, struct run *run);
+/* In one piece, to standard output, or to standard error if the run's output went there. */
+void stats_print(struct run *run);
