@@ -2,11 +2,13 @@
 
 #include "lib/convert/builtin_ranges.h"
 #include "lib/convert/verdict.h"
+#include "lib/merge/base.h"
 
 struct job {
 	const struct job_request *request;
 	struct run run;
 	struct input first;
+	struct base base;
 	struct image *images; /* one for each source */
 	struct converter *converter;
 	struct merger *merger;
@@ -130,8 +132,13 @@ static enum verdict read_and_merge(struct job *job, struct error *err)
 
 	request.images = job->images;
 	request.image_count = job->request->source_count;
+	request.base_limit = job->base.limit;
 	job->merger = merger_new(&request);
-	enum verdict verdict = read_sources(job, err);
+	const bool has_base = job->request->convert->base;
+	enum verdict verdict =
+		!has_base || base_merge(&job->base, job->merger, run->team.first, err)
+			? read_sources(job, err)
+			: VERDICT_FAIL;
 
 	if (verdict != VERDICT_FAIL &&
 	    !merger_finish(job->merger, &run->family, &run->merged, err)) {
@@ -157,10 +164,29 @@ static bool write_output(struct job *job, enum verdict verdict, struct error *er
 	request.file = &job->first.file;
 	request.elf = job->request->is_joint ? NULL : &job->first.elf;
 	request.into = job->request->into;
+	if (job->request->convert->base)
+		base_describe(&job->base, &request);
 	/* One compiled object's dictionary will only be merged. */
 	run->settings.no_compress |=
 		job->first.elf.header.e_type == ET_REL && run->merged.units <= 1;
 	return run_write(run, &request, job->first.file.path, err);
+}
+
+static bool open_base(struct job *job, const char *path, struct error *err)
+{
+	const struct target *target = &job->run.settings.target;
+	const struct target *other = &job->base.parent.file.target;
+
+	if (paths_name_one_file(path, job->run.output))
+		return error_set(err, "%s: is the base, which must not change", path);
+	if (!base_open(&job->base, path, target->format, &job->run.strings, err) ||
+	    !base_settle(&job->base, &job->run, NULL, err))
+		return false;
+	if (other->big_endian != target->big_endian ||
+	    (job->base.parent.file.is_elf && other->pointer_size != target->pointer_size))
+		return error_set(err, "%s: is for another machine than %s", path,
+				 job->first.file.path);
+	return true;
 }
 
 static bool convert(struct job *job, struct error *err)
@@ -177,6 +203,8 @@ static bool convert(struct job *job, struct error *err)
 				 first->separate.file.path ? &first->separate.elf : &first->elf,
 				 &job->run.strings, err))
 		return false;
+	if (request->convert->base && !open_base(job, request->convert->base, err))
+		return false;
 	run_lap(&job->run, STAGE_OPEN);
 	const enum verdict verdict = read_and_merge(job, err);
 
@@ -191,6 +219,7 @@ bool job_run(const struct job_request *request, struct error *err)
 	run_begin(&job.run, request->convert->client, request->team, request->output);
 	const bool ok = convert(&job, err);
 
+	base_close(&job.base);
 	input_close(&job.first);
 	for (uint32_t i = 0; i < request->source_count; i++)
 		symtab_free(&images[i].symtab);
