@@ -142,12 +142,20 @@ static void name_slots(struct input_dict *dict, const struct file_symbols *symbo
 	}
 }
 
+static bool is_sought_symbol(const struct joiner *joiner, string_id name)
+{
+	EACH (sought, &joiner->request->sought)
+		if (strcmp(*sought, string_text(joiner->input->strings, name)) == 0)
+			return true;
+	return !name || !joiner->request->sought.count;
+}
+
 static void list_symbols(struct joiner *joiner, const symbol_list *table)
 {
 	for (uint32_t slot = 0; slot < table->count; slot++) {
 		struct input_symbol symbol = table->items[slot];
 
-		if (!symbol.type)
+		if (!symbol.type || !is_sought_symbol(joiner, symbol.name))
 			continue;
 		uint32_t *seen = map_at(&joiner->listed, map_pair(symbol.name, symbol.type));
 
