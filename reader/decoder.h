@@ -18,7 +18,7 @@ struct decoder {
 	bool (*decode)(struct dictionary *dict, struct intern_trail *names, struct error *err);
 };
 
-extern const struct decoder ctf_decoder;
+extern const struct decoder ctf_decoder, btf_decoder;
 
 static inline string_id decoder_intern(const struct strings *strings, struct intern_trail *names,
 				       const char *text)

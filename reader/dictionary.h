@@ -24,6 +24,7 @@ struct dict_image {
 	uint8_t version, flags;
 	bool big_endian;
 	bool needs_parent;
+	bool is_outline; /* it stands in for a parent, with only the names and sizes of its types */
 
 	/* These hold once it has been unpacked, as it is for decoding. */
 	struct bytes stored; /* the header and the body, as they are in the file */
@@ -49,16 +50,22 @@ struct dictionary {
 	uint8_t pointer_size; /* 0 if neither its ELF file nor its `long` tells */
 	string_id parent_label, parent_name, unit_name;
 	/*
-	 * The file's types, from 1 to `type_count`, then those that it only implies, such as the
-	 * signatures in a function section. In a child, edges to its own types carry CHILD_TYPE.
-	 * A forward's encoding is as written, so it may be 0.
+	 * The file's types, from 1 to `type_count`, then those that it only implies, such as void,
+	 * slices, or the signatures in a function section. In a child, edges to its own types carry
+	 * CHILD_TYPE. A forward's encoding is as written, so it may be 0.
 	 */
 	struct graph graph;
 	uint32_t type_count;
-	uint32_t id_base; /* the file calls the graph's type N `id_base` + N */
+	uint32_t citable_count; /* the types after these serve only symbols */
+	uint32_t id_base;	/* the file calls the graph's type N `id_base` + N */
 	ctf_entries labels, variables;
 	ctf_entries symbols[SYMBOL_KIND_COUNT];
 	bool is_indexed[SYMBOL_KIND_COUNT]; /* else its entries are nameless slots */
+
+	/* Only BTF has these. */
+	VEC(struct unit_symbol) described;   /* its symbols again, with all that it says of them */
+	const struct dictionary *split_from; /* whose ids and strings it continues */
+	index_list record_places;	     /* in the type section */
 };
 
 /* The dictionary that holds `id`: `dict` or its parent, which may be NULL. */

@@ -111,9 +111,56 @@ static bool bears_name(uint8_t kind)
 	return kind <= KIND_FLOAT || (kind >= KIND_STRUCT && kind <= KIND_TYPEDEF);
 }
 
-void import_normalise(struct graph *graph, const struct format *format,
-		      const struct strings *strings)
+/* Whether only a declaration may be behind it: an empty enum, or a type of an outline. */
+static bool may_be_declaration(const struct type *type)
 {
+	return is_undefined_enum(type) || (kind_has_tag(type->kind) && type->visibility == HIDDEN);
+}
+
+/* What is held by value keeps its size. */
+static void restore_forwards(struct unit *unit)
+{
+	struct graph *graph = &unit->graph;
+	struct gauge gauge = {.graph = graph};
+	SCOPED bool *is_held = NEW(bool, graph->types.count);
+
+	EACH (symbol, &unit->symbols)
+		is_held[gauge_resolve(&gauge, symbol->type)] = true;
+	for (type_id id = 1; id < graph->types.count; id++) {
+		const struct type *type = graph_type(graph, id);
+		const bool holds = kind_is_record(type->kind) || type->kind == KIND_ARRAY;
+
+		for (uint32_t edge = 0; holds && edge < type_edge_count(type); edge++)
+			is_held[gauge_resolve(&gauge, *graph_edge(graph, id, edge))] = true;
+	}
+	gauge_free(&gauge);
+	EACH (type, &graph->types)
+		if (may_be_declaration(type) && !is_held[type - graph->types.items])
+			*type = (struct type){
+				.kind = KIND_FORWARD, .encoding = type->kind, .name = type->name};
+}
+
+/* BTF's producers seldom mark a character, and old ones give a bit-field a narrow integer. */
+static void normalise_btf(struct unit *unit, const struct strings *strings)
+{
+	bool has_declarations = false;
+
+	EACH (type, &unit->graph.types) {
+		has_declarations |= may_be_declaration(type);
+		if (type->kind != KIND_INTEGER)
+			continue;
+		if (type->size == 1 && text_ends_with(string_text(strings, type->name), "char"))
+			type->encoding |= INTEGER_CHAR;
+		if (type->bits < type->size * 8)
+			recognise_bit_field(strings, type);
+	}
+	if (has_declarations)
+		restore_forwards(unit);
+}
+
+void import_normalise(struct unit *unit, const struct format *format, const struct strings *strings)
+{
+	struct graph *graph = &unit->graph;
 	const bool is_sun = format->has_sun_spelling;
 
 	EACH (type, &graph->types) {
@@ -122,7 +169,8 @@ void import_normalise(struct graph *graph, const struct format *format,
 		if (!type->name)
 			type->visibility = VISIBLE;
 		for (uint32_t i = 0; type->kind == KIND_ENUM && i < type->count; i++)
-			if ((int64_t)graph_members(graph, type)[i].value < 0)
+			if (!format->keeps_wide_enumerators &&
+			    (int64_t)graph_members(graph, type)[i].value < 0)
 				type->encoding = INTEGER_SIGNED;
 		if (type->kind == KIND_FORWARD && !kind_has_tag(type->encoding))
 			type->encoding = KIND_STRUCT;
@@ -131,6 +179,8 @@ void import_normalise(struct graph *graph, const struct format *format,
 	}
 	if (is_sun)
 		normalise_sun(graph, strings);
+	else if (format->codec == CODEC_BTF)
+		normalise_btf(unit, strings);
 }
 
 /* ---- Symbols ---- */
@@ -214,7 +264,10 @@ static void add_symbols(struct import *import)
 {
 	const struct dictionary *dict = import->dict;
 
-	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++) {
+	EACH (symbol, &dict->described)
+		add_symbol(import, *symbol, symbol->type);
+	for (enum symbol_kind kind = 0; !dict->described.count && kind < SYMBOL_KIND_COUNT;
+	     kind++) {
 		if (dict->is_indexed[kind]) {
 			EACH (entry, &dict->symbols[kind])
 				add_named_symbol(import, *entry, kind);
@@ -265,7 +318,7 @@ bool import_unit(const struct dictionary *dict, const struct losses *losses, str
 	add_symbols(&import);
 	if (dict->is_child)
 		adopt_all_edges(&import);
-	import_normalise(&unit->graph, dict->image->format, import.strings);
+	import_normalise(unit, dict->image->format, import.strings);
 	if (dict->is_child)
 		mark_shadows(&import);
 	map_free(&import.inherited);
@@ -277,6 +330,6 @@ void import_base(const struct dictionary *dict, struct unit *unit)
 {
 	begin_unit(dict, NO_NAME, unit);
 	unit->role = UNIT_BASE;
-	unit->graph.types.count = dict->type_count + 1; /* without the symbols' signatures */
-	import_normalise(&unit->graph, dict->image->format, dict->file->request.strings);
+	unit->graph.types.count = dict->citable_count + 1;
+	import_normalise(unit, dict->image->format, dict->file->request.strings);
 }

@@ -22,5 +22,5 @@ bool import_unit(const struct dictionary *dict, const struct losses *losses, str
 void import_base(const struct dictionary *dict, struct unit *unit);
 
 /* Part of both: frees types that were written in `format` of its habits. */
-void import_normalise(struct graph *graph, const struct format *format,
+void import_normalise(struct unit *unit, const struct format *format,
 		      const struct strings *strings);

@@ -1,4 +1,8 @@
 reader_sources = files(
+  'btf/container.c',
+  'btf/decode.c',
+  'btf/outline.c',
+  'btf/records.c',
   'ctf/container.c',
   'ctf/decode.c',
   'import.c',

@@ -44,6 +44,8 @@ static void hash_types(struct outside_parent *parent)
 
 uint64_t parent_fingerprint(const struct outside_parent *parent, uint32_t count)
 {
+	if (!parent->hashes)
+		return 0;
 	count = MIN(MIN(count, parent->dict->type_count), (uint32_t)MAX_COUNT);
 	return (uint64_t)count << HASH_BITS |
 	       (parent->hashes[count] & (((uint64_t)1 << HASH_BITS) - 1));
@@ -69,7 +71,7 @@ static bool choose_dictionary(struct outside_parent *parent, struct error *err)
 	image_id chosen = NO_IMAGE;
 
 	for (image_id id = 0; id < file->images.count; id++) {
-		if (file->images.items[id].needs_parent)
+		if (file->images.items[id].needs_parent || file->images.items[id].is_outline)
 			continue;
 		if (chosen != NO_IMAGE)
 			return error_set(
@@ -99,7 +101,8 @@ bool parent_open(struct outside_parent *parent, const char *path, const struct s
 	const char *member = parent->dict->image->member_name;
 
 	parent->name = member ? member : path_base_name(parent->file.file.path);
-	hash_types(parent);
+	if (parent->dict->image->layout)
+		hash_types(parent);
 	return true;
 }
 

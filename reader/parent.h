@@ -16,7 +16,7 @@ struct outside_parent {
 	 * user has said that it is, set this, and such a child gets only a warning.
 	 */
 	const struct warning_sink *doubts;
-	uint64_t *hashes; /* by count of types, the hash of that many */
+	uint64_t *hashes; /* by count of types, the hash of that many; NULL for BTF */
 };
 
 /* Takes the file's one dictionary that is no child. Close it even after a failure. */
@@ -26,7 +26,7 @@ void parent_close(struct outside_parent *parent);
 
 /*
  * What a child that cites only the first `count` types records of them. It still holds after the
- * parent has been compressed, stripped or added to.
+ * parent has been compressed, stripped or added to. 0 for BTF, whose children record none.
  */
 uint64_t parent_fingerprint(const struct outside_parent *parent, uint32_t count);
 

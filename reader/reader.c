@@ -6,7 +6,8 @@
 #include "reader/parent.h"
 #include "reader/symbols.h"
 
-static const struct decoder *const decoders[] = {[CODEC_CTF] = &ctf_decoder};
+static const struct decoder *const decoders[] = {
+	[CODEC_CTF] = &ctf_decoder, [CODEC_BTF] = &btf_decoder};
 
 static const struct decoder *decoder_for(struct bytes bytes)
 {
@@ -30,10 +31,13 @@ bool reader_knows(struct bytes bytes)
 
 static const struct format *format_of_section(const struct elf_section *section)
 {
+	/* One for each section's name. Its header then tells the very format. */
+	static const struct format *const rows[] = {&format_gnu, &format_illumos, &format_btf};
+
 	/* GNU ld leaves empty sections beside the one that it merged. */
-	for (const struct format *const *row = formats; *row && section->bytes.size; row++)
-		if (strcmp(section->name, (*row)->section) == 0)
-			return *row;
+	for (size_t i = 0; i < COUNT_OF(rows) && section->bytes.size; i++)
+		if (strcmp(section->name, rows[i]->section) == 0)
+			return rows[i];
 	return NULL;
 }
 
@@ -84,7 +88,7 @@ static bool identify(struct opened_file *file, struct error *err)
 	if (is_ar(content))
 		return error_set(err, "is a static library, not one file with CTF");
 	if (!is_elf(content))
-		return error_set(err, "%s (nor is it CTF)", describe_foreign_file(content));
+		return error_set(err, "%s (nor is it CTF or BTF)", describe_foreign_file(content));
 	if (!elf_open(&file->elf, content, err))
 		return false;
 	file->is_elf = true;
@@ -202,11 +206,14 @@ static void empty(struct dictionary *dict)
 {
 	graph_reset(&dict->graph);
 	dict->labels.count = dict->variables.count = 0;
+	dict->described.count = dict->record_places.count = 0;
 	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++)
 		dict->symbols[kind].count = 0;
 	*dict = (struct dictionary){.graph = dict->graph,
 				    .labels = dict->labels,
 				    .variables = dict->variables,
+				    .described = dict->described,
+				    .record_places = dict->record_places,
 				    .symbols = {dict->symbols[0], dict->symbols[1]}};
 }
 
@@ -279,6 +286,8 @@ void dictionary_free(struct dictionary *dict)
 	graph_free(&dict->graph);
 	vec_free(&dict->labels);
 	vec_free(&dict->variables);
+	vec_free(&dict->described);
+	vec_free(&dict->record_places);
 	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++)
 		vec_free(&dict->symbols[kind]);
 }

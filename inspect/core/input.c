@@ -309,7 +309,7 @@ static void describe_target(struct input *input)
 	EACH (dict, &input->dicts) {
 		const struct layout *layout = dict->read->image->layout;
 
-		if (dict->is_selected && layout->also_written_by &&
+		if (dict->is_selected && layout && layout->also_written_by &&
 		    records_survey(dict->read).has_freebsd_marks)
 			input->habits = layout->also_written_by;
 		if (!input->pointer_size)

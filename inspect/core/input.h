@@ -68,8 +68,7 @@ struct input_request {
 	const char *parent; /* a file that holds the parent, or NULL */
 	const char
 		*member; /* the one to select of an archive or a static library, or NULL for all */
-	/* If there are any: an archive's children that cannot have one of these names may be left
-	 * out. */
+	/* If there are any, symbols and children that lack all these names may be left out. */
 	VEC(const char *) sought;
 	const struct warning_sink *warnings;
 };

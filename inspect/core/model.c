@@ -86,7 +86,9 @@ bool model_open(struct model *model, const struct input *input, const struct for
 	*model = (struct model){.input = input};
 	vec_assign(&model->graph.types, &input->graph.types);
 	vec_assign(&model->graph.members, &input->graph.members);
-	import_normalise(&model->graph, input->habits, input->strings);
+	struct unit unit = {.graph = model->graph};
+
+	import_normalise(&unit, input->habits, input->strings);
 	if (format->bit_fields != BIT_FIELD_SLICE) {
 		if (!model_refresh(model, err))
 			return false;
@@ -94,8 +96,6 @@ bool model_open(struct model *model, const struct input *input, const struct for
 	}
 	lowering_init(&lowering, input->strings, spelling);
 	lowering.target.format = format;
-	struct unit unit = {.graph = model->graph};
-
 	lower_unit(&lowering, &unit, NULL);
 	model->graph = unit.graph;
 	lowering_free(&lowering);

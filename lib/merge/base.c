@@ -16,7 +16,7 @@ static void choose_label(struct base *base, const char *wanted, const struct str
 	const ctf_entries *labels = &base->parent.dict->labels;
 	const struct ctf_entry *label = labels->count ? labels->items : NULL;
 
-	base->limit = base->parent.dict->type_count;
+	base->limit = base->parent.dict->citable_count;
 	if (!wanted) {
 		base->label = label ? vec_last(labels)->name : NO_NAME;
 		return;
@@ -77,6 +77,8 @@ void base_describe(const struct base *base, struct write_request *request)
 {
 	request->base_name = string_intern(request->strings, base->parent.name);
 	request->base_label = base->label;
+	request->base_type_count = base->parent.dict->type_count;
+	request->base_strings = base->parent.dict->image->sections[SECTION_STRINGS];
 	if (request->settings->base_use == BASE_EXTEND)
 		request->base_labels = &base->parent.dict->labels;
 	else

@@ -120,6 +120,8 @@ static bool load_image(void *context, image_id id, uint32_t number, struct error
 	struct load_worker *worker = &loader->workers[number - loader->inputs->team.first];
 	const struct dictionary *dict;
 
+	if (job->file.images.items[id].is_outline)
+		return true;
 	return reader_borrow(&job->file, id, &worker->scratch, &dict, err) &&
 	       import_unit(dict, loader->losses, &worker->unit, err) &&
 	       (loader->sink.take(loader->sink.context, &worker->unit, number, err) ||

@@ -199,6 +199,10 @@ static bool check_copy(struct job *job, struct opened_file *source, struct error
 	for (image_id id = 0; id < source->images.count; id++)
 		if (!reader_unpack(source, id, err))
 			return false;
+	if (source->images.count && source->images.items->is_outline)
+		return error_raise(err, ERROR_CANNOT_COPY,
+				   "%s: its BTF cannot be parted from its %s", path,
+				   source->images.items->member_name);
 	if (format && strcmp(format->section, source->target.format->section) != 0)
 		return error_raise(err, ERROR_CANNOT_COPY,
 				   "%s: is in the %s format, and a copy does not translate", path,

@@ -240,7 +240,7 @@ static bool read_types(struct decoding *decoder, struct error *err)
 					 "damaged CTF: type %" PRIu32 " runs past the type section",
 					 graph->types.count - 1);
 	}
-	decoder->dict->type_count = graph->types.count - 1;
+	decoder->dict->type_count = decoder->dict->citable_count = graph->types.count - 1;
 	if (decoder->dict->type_count >= layout->child_bit)
 		return error_set(err,
 				 "damaged CTF: %" PRIu32
