@@ -40,6 +40,20 @@ static bool is_without_storage(uint8_t operation)
 	       operation == DW_OP_regx || (operation >= DW_OP_reg0 && operation <= DW_OP_reg31);
 }
 
+/*
+ * Clang keeps a static that has only two values in one byte, and says how to scale that. If they
+ * are 0 and 1, the byte is the value, as for any `bool`.
+ */
+static bool is_plain_byte(struct cursor rest)
+{
+	enum { ONE = DW_OP_lit0 + 1, TIMES = 0x1e };
+	static const uint8_t unscaled[] = {1,	       ONE,	   TIMES,
+					   DW_OP_lit0, DW_OP_plus, DW_OP_stack_value};
+
+	return cursor_left(&rest) == sizeof unscaled &&
+	       memcmp(rest.at, unscaled, sizeof unscaled) == 0;
+}
+
 /* Only sums of constants lead to static storage, so two places on the stack are enough. */
 static enum place evaluate(struct unit_context *context, const struct attribute *attribute,
 			   uint64_t *address)
@@ -64,6 +78,8 @@ static enum place evaluate(struct unit_context *context, const struct attribute 
 		else if (depth && (operation == DW_OP_form_tls_address ||
 				   operation == DW_OP_GNU_push_tls_address))
 			place = PLACE_THREAD;
+		else if (operation == DW_OP_deref_size && is_plain_byte(in))
+			break;
 		else if (is_without_storage(operation))
 			return PLACE_NONE;
 		else if (operation == DW_OP_piece || operation == DW_OP_bit_piece ||

@@ -29,7 +29,14 @@ struct candidate {
 };
 
 /* Why a symbol that seemed to have a type was given none. */
-enum doubt_kind { NO_DOUBT, DOUBT_TIE, DOUBT_SIZE, DOUBT_FOLDED, DOUBT_DECLARATIONS };
+enum doubt_kind {
+	NO_DOUBT,
+	DOUBT_TIE,
+	DOUBT_SIZE,
+	DOUBT_FOLDED,
+	DOUBT_DECLARATIONS,
+	DOUBT_PARAMETERS
+};
 
 struct entry_state {
 	bool is_typed;

@@ -79,6 +79,8 @@ static void try_name(struct binder *binder, const struct map *placed, entry_id i
 		statics += is_static;
 		if (entry->is_indirect)
 			state->names_resolver = true;
+		else if (is_static && entry->size == 1 && symbol->size > 1)
+			candidate->place = PLACE_REMADE; /* by Clang, for the values 0 and 1 */
 		else if (!size_fits(binder, symbol, entry))
 			state->doubt = DOUBT_SIZE;
 		else

@@ -317,7 +317,30 @@ static void settle(struct binder *binder, entry_id id, struct choice choice, enu
 		binder->states.items[id].doubt = (uint8_t)doubt;
 }
 
-/* A name's own declaration is better evidence than a neighbour, which may be there by folding. */
+static shape_id type_of(const struct binder *binder, struct choice choice)
+{
+	return candidate_at(binder, choice.best)->symbol->type;
+}
+
+/*
+ * A name's own declaration is better evidence than a neighbour, which may be there by folding. But
+ * one that takes other parameters may be of something else that a header gave that name.
+ */
+static void weigh_declaration(struct binder *binder, entry_id id, struct choice there,
+			      struct choice declared)
+{
+	const shape_id a = type_of(binder, there), b = type_of(binder, declared);
+
+	if (types_agree(binder->merger, a, b))
+		settle(binder, id, there, NO_DOUBT);
+	else if (entry_at(binder, id)->kind == SYMBOL_DATA ||
+		 merger_shape(binder->merger, a)->type.count ==
+			 merger_shape(binder->merger, b)->type.count)
+		settle(binder, id, declared, NO_DOUBT);
+	else
+		binder->states.items[id].doubt = DOUBT_PARAMETERS;
+}
+
 static void bind_leftover(struct namer *namer, const struct occupants *occupants, entry_id id)
 {
 	struct binder *binder = namer->binder;
@@ -330,11 +353,10 @@ static void bind_leftover(struct namer *namer, const struct occupants *occupants
 	if (defined.best && !(is_sure && entry->is_versioned))
 		settle(binder, id, defined, DOUBT_TIE);
 	else if (is_sure &&
-		 (entry->is_versioned || occupant.is_unnamed || !declared.best ||
-		  declared.is_tied ||
-		  types_agree(binder->merger, candidate_at(binder, there.best)->symbol->type,
-			      candidate_at(binder, declared.best)->symbol->type)))
+		 (entry->is_versioned || occupant.is_unnamed || !declared.best || declared.is_tied))
 		settle(binder, id, there, NO_DOUBT);
+	else if (is_sure)
+		weigh_declaration(binder, id, there, declared);
 	else if (declared.best)
 		settle(binder, id, declared, DOUBT_DECLARATIONS);
 	else if (there.best)

@@ -121,6 +121,8 @@ static void report_loss(const struct binder *binder, entry_id id, const struct c
 			"is not of the size of its C definition, which another may have overridden",
 		[DOUBT_FOLDED] = "is an alias of code that functions of different types share",
 		[DOUBT_DECLARATIONS] = "has no C definition, and is declared with different types",
+		[DOUBT_PARAMETERS] =
+			"is declared with other parameters than the function at its address",
 	};
 	const struct losses *losses = binder->merger->request.losses;
 	const struct symtab_entry *entry = entry_at(binder, id);

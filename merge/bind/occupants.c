@@ -66,7 +66,7 @@ void occupants_find(struct occupants *occupants, struct binder *binder)
 	for (uint32_t i = binder->first_binding; i < merger->bindings.count; i++) {
 		const struct binding *binding = &merger->bindings.items[i];
 
-		if (binding->by_address && !binding->entry->is_indirect)
+		if (!binding->entry->is_indirect)
 			occupy(occupants, binder, binding->entry, binding->candidate, false);
 	}
 	extents_update(binder);

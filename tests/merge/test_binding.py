@@ -70,7 +70,7 @@ class Toolchains(Builds):
         self.check("clang", *common, "-mretpoline")
 
     def test_symbols_with_a_mode_bit(self):
-        self.check("clang", "--target=thumbv7-linux-gnueabihf", link=[LLD])
+        self.check("clang", "--target=thumbv7-linux-gnueabihf", "-mthumb", link=[LLD])
         self.check("clang", "--target=mips-linux-gnu", "-mmicromips", link=[LLD])
 
     def test_each_way_to_give_an_address(self):

@@ -32,12 +32,14 @@ class Classes(Builds):
         self.assertEqual((symbols["typed"], symbols["slotless"]), (3, 1))
 
     def test_variables_that_clang_shrinks_or_splits(self):
-        source = """static int flag; static struct { int a; long b; } pair;
-            void set(int n) { flag = 5; pair.a += n; pair.b -= n; }
-            int main(void) { return flag + pair.a * pair.b; }"""
+        source = """static int flag, bit; static struct { int a; long b; } pair;
+            static _Bool done, first = 1;
+            void set(int n) { flag = 5; bit = done = 1; first = 0; pair.a += n; pair.b -= n; }
+            int main(void) { return flag + bit + done + first + pair.a * pair.b; }"""
         self.compile("a", source, "-O2", cc="clang")
-        self.assert_typed(self.convert("a.o").parent, {"set": "(int) void", "main": "() int"})
-        expected = ({"typed": 2, "generated": 3}, {"bound": 2, "remade": 2})
+        typed = {"set": "(int) void", "main": "() int", "done": "_Bool"}
+        self.assert_typed(self.convert("a.o").parent, typed)
+        expected = ({"typed": 3, "generated": 5}, {"bound": 3, "remade": 4})
         self.assertEqual(self.ledger("ctfconvert", "a.o"), expected)
 
     def test_stripped_statics_are_no_loss(self):

@@ -24,7 +24,7 @@ def alias(name, target, size, kind="object"):
 
 class Votes(Builds):
     def merge(self, sources, *options):
-        objects = self.objects({f"u{number}": source for number, source in enumerate(sources)})
+        objects = [self.compile(f"u{n}", source, f"-Dv=v{n}") for n, source in enumerate(sources)]
         self.quietly("ctfconvert", *objects)
         self.quietly("ctfmerge", "--raw", "-o", "merged", *options, *objects)
         return self.sound("merged")
@@ -55,6 +55,11 @@ class Votes(Builds):
         for one, two in RIVALS:
             self.merge([CITED.format(one), PLAIN.format(two)], "--share=duplicated")
             self.assert_sees(self.again().parent, one)
+
+    def test_a_loser_keeps_its_name_beside_a_local_type_that_is_the_same(self):
+        local = "void f(struct s { float m; } *p) {}"
+        found = self.merge([CITED.format("int"), PLAIN.format("float"), local])
+        self.assert_sees(found.view("u1.c"), "float")
 
     def test_an_enumerator_has_one_value_in_the_parent(self):
         found = self.merge(["enum a { SAME = 1 } a;", *["static enum b { SAME = 2 } b;"] * 2])
@@ -147,6 +152,10 @@ class Aliases(Builds):
         self.compile("a", source + '__asm__(".globl also");', "-fno-toplevel-reorder")
         self.compile("b", "char also(char); int main(void) { return also(1); }", "-O2")
         self.assert_symbols(self.convert(self.link("a.o", "b.o")).parent, also="(char) char")
+
+        self.compile("b", "void also(void); int main(void) { also(); }", "-O2")
+        found = self.convert(self.link("a.o", "b.o"), warning="'also' is declared with other")
+        self.assert_symbols(found.parent, also=None)
 
     def test_a_renamed_definition_beats_a_declaration(self):
         self.compile("a", "long inner(long n) { return n; }")
