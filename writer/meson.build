@@ -16,6 +16,7 @@ writer_sources = files(
   'elf/save.c',
   'elf/section_plan.c',
   'elf/section_removal.c',
+  'elf/symbol_removal.c',
   'output_file.c',
   'writer.c',
 )

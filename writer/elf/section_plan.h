@@ -31,3 +31,5 @@ void plan_edited(struct planned_section *section);
 /* Takes out the sections marked as removed, and whatever depends on them, and renumbers the rest.
  */
 void plan_remove_sections(struct section_plan *plan);
+/* A step of that, while the plan still has all of the file's sections. */
+void plan_remove_symbols(struct section_plan *plan);

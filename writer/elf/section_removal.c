@@ -68,7 +68,7 @@ static void renumber_group(const struct section_plan *plan, const uint32_t *numb
 	plan_edited(group);
 }
 
-/* A symbol of a removed section stays, as a plain zero, so that relocations keep their indexes. */
+/* A symbol of a removed section becomes a plain zero, in case something still cites it. */
 static void renumber_symbols(const struct section_plan *plan, const uint32_t *numbers,
 			     uint32_t index)
 {
@@ -143,6 +143,7 @@ void plan_remove_sections(struct section_plan *plan)
 	if (!removes_any)
 		return;
 	renumber_contents(plan, numbers);
+	plan_remove_symbols(plan);
 	plan->names_index = numbers[plan->names_index];
 	plan->ctf_index = numbers[plan->ctf_index];
 	kept = 0;
