@@ -63,6 +63,7 @@ subdir('writer')
 subdir('inspect')
 subdir('lib')
 subdir('tools')
+subdir('tools/ctfcc')
 
 # Defined here so that the programs lie at the top of the build folder.
 stages = [tools, lib, inspect, convert, reader, merge, writer]
@@ -76,6 +77,13 @@ foreach name : program_names
     install: true,
   )
 endforeach
+programs += executable(
+  'ctfcc',
+  launcher_sources,
+  link_with: stages,
+  dependencies: [common, libdwarf],
+  install: true,
+)
 
 subdir('docs')
 subdir('tests')

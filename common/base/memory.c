@@ -13,6 +13,11 @@
 
 static void (*on_exhaustion)(void) = abort;
 
+void memory_on_exhaustion(void (*give_up)(void))
+{
+	on_exhaustion = give_up;
+}
+
 void memory_exhausted(void)
 {
 	on_exhaustion();

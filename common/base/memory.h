@@ -13,6 +13,7 @@
  * `give_up` is called when memory runs out, and does not return; without one, we abort.
  */
 void memory_init(void (*give_up)(void));
+void memory_on_exhaustion(void (*give_up)(void));
 _Noreturn void memory_exhausted(void);
 
 void *memory_zeroed(size_t count, size_t size) RETURNS_MEMORY;

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Completion for ctfconvert, ctfmerge, ctfdump and ctfdiff. The options come from their --help.
+# Completion for ctfkit's programs. The options come from their --help.
 
 _ctfkit() {
 	local program=$1 word=$2 option=$3 choices=
@@ -22,4 +22,21 @@ _ctfkit() {
 	mapfile -t COMPREPLY < <(compgen -W "$choices" -- "${word#=}")
 }
 
+# From the compiler's name on, the line is that program's.
+_ctfcc() {
+	local at
+
+	for ((at = 1; at < COMP_CWORD; at++)); do
+		if [[ ${COMP_WORDS[at]} != [-=]* && ${COMP_WORDS[at - 1]} != = ]]; then
+			return
+		fi
+	done
+	if [[ $2 == [-=]* || $3 == = ]]; then
+		_ctfkit "$@"
+	else
+		mapfile -t COMPREPLY < <(compgen -c -- "$2")
+	fi
+}
+
 complete -o default -F _ctfkit ctfconvert ctfmerge ctfdump ctfdiff
+complete -o default -F _ctfcc ctfcc

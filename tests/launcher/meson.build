@@ -1,0 +1,4 @@
+modules = ['launcher']
+if is_plain_build
+  modules += ['build_systems']
+endif

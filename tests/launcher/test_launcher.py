@@ -1,0 +1,224 @@
+"""ctfcc, against the same command without it."""
+
+import os
+import signal
+import subprocess
+
+from support import harness
+
+LINKERS = [f"-fuse-ld={name}" for name in ("bfd", "gold", "lld", "mold")]
+MAIN = "struct m { int x; } m; int used(void); int main(void) { return used() + m.x; }"
+WIDE = "enum wide { BIG = 1ULL << 40 } wide; int main(void) { return 0; }"
+
+
+def unit(name, function=None):
+    return f"""static struct {name} {{ long {name}; }} state;
+        int {function or name}(void) {{ return state.{name}++; }}"""
+
+
+class Launcher(harness.Case):
+    def setUp(self):
+        super().setUp()
+        self.write("m.c", MAIN)
+        for name in ("used", "unused"):
+            self.write(f"{name}.c", unit(name))
+        (self.dir / "tmp").mkdir()
+
+    def shell(self, script, launcher="ctfcc", **options):
+        env = {"L": launcher, "TMPDIR": self.dir / "tmp", "CCACHE_DIR": self.dir / "cache"}
+        result = self.call("sh", "-ec", script, env=env, **options)
+        self.assertEqual(list((self.dir / "tmp").iterdir()), [])
+        return result
+
+    def structs(self, file):
+        types = [each for found in self.sound(file).dicts.values() for each in found.types]
+        return {each.name for each in types if each.kind == "struct"}
+
+    def has_dwarf(self, file):
+        return ".debug_info" in self.elf(file).sections
+
+    def compare(self, script, structs=("m", "used"), output="prog"):
+        """With `$L` for the launcher, the script does what it does without, and adds CTF."""
+        with self.subTest(script):
+            plain = self.shell(script, "")
+            before = self.elf(output)
+            (self.dir / output).unlink()
+            ours = self.shell(script)
+            self.assertEqual((ours.stdout, ours.stderr), (plain.stdout, plain.stderr))
+            self.assertTrue(self.elf(output).loaded() == before.loaded(), "other loaded bytes")
+            self.assertEqual(set(self.elf(output).sections), {*before.sections, ".ctf"})
+            self.assertEqual(self.structs(output), set(structs))
+
+    def library(self, flags="-g"):
+        self.shell(f"$L gcc {flags} -c m.c used.c unused.c; ar rc libx.a unused.o used.o")
+
+
+class Linking(Launcher):
+    def test_each_linker_tells_which_members_it_took(self):
+        self.library("")
+        self.shell("mkdir 'a (b)'; ar rcT 'a (b)/libthin.a' unused.o used.o")
+        for linker in LINKERS:
+            self.compare(f"$L gcc {linker} -o prog m.o -L. -lx")
+            self.compare(f"$L gcc {linker} -oprog m.o '-La (b)' -lthin -s")
+        self.compare(
+            "$L gcc -o prog m.o -Wl,--whole-archive,libx.a,--no-whole-archive",
+            ("m", "used", "unused"),
+        )
+
+    def test_members_of_one_name(self):
+        for name, function in (("unused", "unused"), ("used", "used"), ("rival", "used")):
+            self.write(f"{name}/x.c", unit(name, function))
+            self.shell(f"$L gcc -c {name}/x.c; ar q libx.a x.o")
+        self.shell("$L gcc -c m.c")
+        for flags in (*LINKERS, "-s"):
+            self.compare(f"$L gcc {flags} -o prog m.o libx.a")
+
+    def test_the_build_id_is_that_of_a_plain_build(self):
+        for cc, flags in (("gcc", ""), ("gcc", "-g"), ("clang", "-O2"), ("gcc", "-g1")):
+            self.shell(f"{cc} {flags} -c m.c used.c; mv m.o plain-m.o; mv used.o plain-used.o")
+            self.shell(f"$L {cc} {flags} -c m.c used.c")
+            self.assertEqual(self.has_dwarf("m.o"), "-g" in flags)
+            for linker in LINKERS:
+                link = f"gcc {linker} -Wl,--build-id"
+                self.shell(f"{link} -o plain plain-m.o plain-used.o; $L {link} m.o used.o")
+                self.assertTrue(self.elf("a.out").loaded() == self.elf("plain").loaded(), link)
+                self.assert_symbols(self.sound("a.out").parent, m="struct m")
+
+    def test_compiling_and_linking_at_once(self):
+        self.library("")
+        self.write("more", "-o prog\n'm.c' -Wl,-z,now,-s")
+        self.compare("$L gcc -g -o prog m.c libx.a")
+        self.compare("$L gcc -MD -MF deps -o prog m.c used.c; cat deps")
+        self.compare("$L clang -g @more used.c")
+        self.compare("$L gcc -x c - -x none -fuse-ld=mold --output=prog -L. -lx <m.c")
+
+    def test_what_the_linker_prints_and_writes(self):
+        self.library()
+        self.compare("$L gcc -o prog m.o libx.a -Wl,--trace")
+        self.compare("$L gcc -o prog m.o libx.a -Wl,--print-memory-usage")
+        self.compare("$L gcc -fuse-ld=mold -o prog m.o libx.a -Wl,-Map=map; grep -c used map")
+
+    def test_partial_shared_and_static_links(self):
+        self.library("-fPIC")
+        self.compare("$L gcc -r -o part.o m.o libx.a; $L gcc -o prog part.o")
+        self.compare("$L gcc -shared -s -o prog m.o libx.a")
+        self.assert_symbols(self.sound("prog").parent, m="struct m")
+        self.compare("$L gcc -static -o prog m.o libx.a")
+
+    def test_lto_beside_plain_objects(self):
+        for cc, debug, link in (
+            ("gcc", "-g", ""),
+            ("gcc", "", "-fuse-ld=gold"),
+            ("clang", "", "-fuse-ld=lld"),
+            ("clang", "-g", "-fuse-ld=lld -s"),
+        ):
+            self.compare(
+                f"$L {cc} {debug} -flto -frandom-seed=1 -c m.c; $L {cc} {debug} -c used.c;"
+                f"$L {cc} -flto {link} -o prog m.o used.o"
+            )
+
+    def test_objects_made_without_the_launcher(self):
+        self.shell("$L gcc -c m.c; gcc -g -c used.c; ar rc libx.a used.o")
+        self.compare("$L gcc -o prog m.o libx.a")
+        self.compare("$L gcc -s -o prog m.o libx.a")
+        warning = self.shell("gcc -c used.c; $L gcc -o prog m.o used.o").stderr
+        self.assertRegex(warning, "warning: prog: used.o has neither CTF nor DWARF")
+        self.assertEqual(self.structs("prog"), {"m"})
+
+    def test_cxx_in_the_link(self):
+        self.write("x.cc", "struct cxx { int x; } cxx;")
+        self.compare("$L gcc -c m.c used.c x.cc; $L gcc -o prog m.o used.o x.o")
+        self.assertEqual(self.has_dwarf("x.o"), False)
+
+    def test_another_target(self):
+        cc = "$L clang --target=armv7-linux-gnueabi"
+        self.compare(f"{cc} -c m.c used.c; {cc} -fuse-ld=lld -nostdlib -e main m.o used.o -o prog")
+
+
+class Compiling(Launcher):
+    def test_ways_to_name_a_source_and_ask_for_debugging(self):
+        for arguments in (
+            "-g -g0 -c m.c",
+            "-gsplit-dwarf -g -c m.c",
+            "-c -xc /dev/stdin -o m.o <m.c",
+            "-I used.c -w -c -MD -MT unused.c m.c; cat m.d",
+        ):
+            self.compare(f"$L gcc {arguments}", ["m"], "m.o")
+
+    def test_a_precompiled_header_stays_usable(self):
+        self.write("all.h", "int used(void);")
+        self.compare("$L gcc all.h; $L gcc -Winvalid-pch -include all.h -c m.c", ["m"], "m.o")
+
+    def test_ccache_on_either_side(self):
+        for launcher in ("ctfcc ccache", "ccache ctfcc") * 2:
+            self.shell("rm -f *.o; $L gcc -c m.c; $L gcc -c used.c; $L gcc m.o used.o", launcher)
+            self.assertEqual(self.structs("a.out"), {"m", "used"})
+            self.assertFalse(self.has_dwarf("a.out"))
+        self.assertIn("direct_cache_hit\t4", self.shell("ccache --print-stats").stdout)
+
+    def test_options_come_before_the_compiler_or_from_the_environment(self):
+        self.shell("CTFCC_FLAGS='-l \"a b\"' $L --format freebsd gcc -g m.c used.c")
+        self.assertIn("a b", self.quietly("ctfdump", "-l", "a.out"))
+        self.assertIn(".SUNW_ctf", self.elf("a.out").sections)
+        self.assertTrue(self.has_dwarf("a.out"))
+        self.fails("no compiler", "ctfcc", "--strict", status=2)
+        self.assertIn("--bogus", self.shell("CTFCC_FLAGS=--bogus $L gcc -c m.c").stderr)
+        self.shell("CTFCC_FLAGS='--strict --bogus' $L gcc -c m.c", status=2)
+
+
+class Transparency(Launcher):
+    def test_other_invocations_are_the_compilers_own(self):
+        self.write("conftest.c", WIDE)
+        self.write("bad.c", "int x = ;")
+        for arguments in (
+            "--version",
+            "-E m.c",
+            "-S m.c -o -",
+            "-MM m.c",
+            "-c m.c -o /dev/null",
+            "-c conftest.c; cksum conftest.o",
+            "-c bad.c",
+            "-c m.c -o",
+            "m.c",
+            "@missing",
+        ):
+            results = [self.shell(f"$L gcc {arguments}", L, status=None) for L in ("", "ctfcc")]
+            plain, ours = [(r.returncode, r.stdout, r.stderr.count("\n")) for r in results]
+            self.assertEqual(ours, plain, arguments)
+        self.fails("no-such-cc", "ctfcc", "no-such-cc", "-c", "m.c", status=127)
+
+    def test_a_loss_is_a_warning_unless_strict(self):
+        self.write("wide.c", WIDE)
+        self.assertRegex(self.shell("$L gcc -c wide.c").stderr, "warning: 1 enumerator")
+        self.fails("--strict: 1 enumerator", "ctfcc", "--strict", "gcc", "-c", "wide.c")
+        self.assertFalse((self.dir / "wide.o").exists())
+
+    def fake_compiler(self, script):
+        self.write("fake", f"#!/bin/sh\n{script}\n").chmod(0o755)
+
+    def test_a_compiler_that_refuses_our_options_still_builds(self):
+        self.fake_compiler('case " $* " in *" -g "* | *--trace*) exit 1; esac; exec gcc "$@"')
+        result = self.shell("$L ./fake -c m.c used.c; $L ./fake -o prog m.o used.o; ./prog")
+        self.assertEqual(result.stderr.count("was run without"), 2)
+
+    def test_an_object_that_is_not_elf_is_left_as_it_would_be(self):
+        command = "clang --target=wasm32 -c m.c"
+        self.assertIn("warning", self.shell(f"{command} -o plain.o; $L {command}").stderr)
+        self.assertEqual(self.read("m.o"), self.read("plain.o"))
+
+    def test_statuses_and_signals(self):
+        for script, status in (("exit 42", 42), ("kill -USR1 $$", -signal.SIGUSR1)):
+            self.fake_compiler(script)
+            self.call("ctfcc", "./fake", "m.c", status=status)
+        self.fake_compiler("echo $$ >&2; exec sleep 300")
+        with subprocess.Popen(
+            ["ctfcc", "./fake", "m.o"],
+            cwd=self.dir,
+            env={**harness.ENVIRONMENT, "TMPDIR": str(self.dir / "tmp")},
+            stderr=subprocess.PIPE,
+        ) as launcher:
+            compiler = int(launcher.stderr.readline())
+            launcher.terminate()
+            self.assertEqual(launcher.wait(), -signal.SIGTERM)
+        self.assertRaises(ProcessLookupError, os.kill, compiler, 0)
+        self.assertEqual(list((self.dir / "tmp").iterdir()), [])

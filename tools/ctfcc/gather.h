@@ -1,0 +1,11 @@
+#pragma once
+
+#include "tools/ctfcc/launch.h"
+#include "tools/ctfcc/taken.h"
+
+/*
+ * Gives the linked file the types of what was taken. `witness` is NULL, or a link of the same
+ * inputs whose DWARF stands for those that have any; it may be the linked file itself.
+ */
+bool gather_types(struct launch *launch, const struct taken *taken, const char *witness,
+		  struct error *err);

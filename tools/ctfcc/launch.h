@@ -1,0 +1,44 @@
+/* One run of ctfcc, and the ways in which it can run the compiler. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "tools/cli/output_options.h"
+#include "tools/ctfcc/invocation.h"
+#include "tools/ctfcc/scratch.h"
+
+struct launch {
+	struct output_options options;
+	bool allow_missing; /* C that has neither DWARF nor CTF */
+	struct invocation invocation;
+	struct scratch scratch;
+	const char *input; /* a copy of standard input, if that is a source */
+	bool has_compiled; /* the run that the user sees has succeeded */
+	bool has_failed;   /* under --strict */
+};
+
+/* Words to add to a command. */
+#define ADDING(...) ((const char *const[]){__VA_ARGS__, NULL})
+/* For a run that is made only for its types. */
+#define FOR_TYPES "-g2", "-gno-split-dwarf", "-w"
+
+enum voice { ALOUD, SILENTLY };
+
+/* Keeps standard input, so that the compiler can be run again. */
+bool launch_keep_input(struct launch *launch, struct error *err);
+
+/* These return a status as from waitpid(). `added` and `output`, for stdout, may be NULL. */
+int launch_run(struct launch *launch, const char *const *added, const char *output,
+	       enum voice voice);
+/* Links silently to `output`, and strips nothing. The scratch folder is open. */
+int launch_link_aside(struct launch *launch, const char *output, const char *const *added,
+		      const char *printed);
+/* After a run with added words has failed, sees whether those were to blame. */
+int launch_retry(struct launch *launch, int status, const char *output);
+
+/* Says why `output` lacks CTF: a warning, or under --strict a failure that removes it. */
+void launch_complain(struct launch *launch, const char *output, const struct error *err);
+
+/* A compiler can succeed without writing, and an old file is not ours to change. */
+struct stat file_stamp(const char *path);
+bool file_is_newer(const char *path, const struct stat *stamp);

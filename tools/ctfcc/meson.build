@@ -1,0 +1,15 @@
+launcher_sources = files(
+  'child.c',
+  'compile.c',
+  'gather.c',
+  'invocation.c',
+  'launch.c',
+  'link.c',
+  'main.c',
+  'namesakes.c',
+  'object.c',
+  'scratch.c',
+  'taken.c',
+  'types.c',
+  'words.c',
+)

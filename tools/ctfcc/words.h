@@ -1,0 +1,13 @@
+/* Command lines as lists of words, which the list owns. */
+#pragma once
+
+#include "tools/cli/arguments.h"
+
+void words_add(word_list *words, const char *word);
+void words_free(word_list *words);
+
+/* Adds `word`, or for `@FILE` what that holds. False if it is no regular file that can be read. */
+bool words_add_expanded(word_list *words, const char *word);
+
+/* `patterns` is a list with blanks between; one that ends in `*` is a prefix. */
+bool word_is(const char *word, const char *patterns);
