@@ -9,10 +9,40 @@
 #include "common/base/buffer.h"
 #include "common/base/memory.h"
 
-enum { MAX_TEXT_SIZE = 1 << 28 };
+enum { MAX_READ_SIZE = 1 << 28 };
 
 /* Each release interrupts the other threads' processors, so pages go back in large steps. */
 enum { RELEASE_STEP = 2 << 20 };
+
+/* To its end, with a NUL after it. Errors do not name the file. */
+static bool read_all(int fd, struct buffer *content, struct error *err)
+{
+	ssize_t got;
+
+	do {
+		buffer_reserve(content, 1 << 16);
+		got = read(fd, content->data + content->size, 1 << 16);
+		content->size += got > 0 ? (size_t)got : 0;
+	} while ((got > 0 && content->size <= MAX_READ_SIZE) || (got < 0 && errno == EINTR));
+	if (got == 0) {
+		content->data[content->size] = 0;
+		return true;
+	}
+	error_describe(err, ERROR_SYSTEM, "%s", got < 0 ? strerror(errno) : "is over 256 MiB");
+	buffer_free(content);
+	return false;
+}
+
+/* The kernel's BTF in /sys cannot be mapped. */
+static bool read_descriptor(struct file *file, int fd, struct error *err)
+{
+	struct buffer content = {0};
+
+	if (!read_all(fd, &content, err))
+		return false;
+	file_replace_bytes(file, content.data, content.size);
+	return true;
+}
 
 static bool map_descriptor(struct file *file, int fd, struct error *err)
 {
@@ -33,6 +63,8 @@ static bool map_descriptor(struct file *file, int fd, struct error *err)
 		return true;
 	const void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 
+	if (data == MAP_FAILED && errno == ENODEV)
+		return read_descriptor(file, fd, err);
 	if (data == MAP_FAILED)
 		return error_raise(err, ERROR_SYSTEM, "cannot be mapped: %s", strerror(errno));
 	file->bytes = (struct bytes){data, (size_t)status.st_size};
@@ -96,26 +128,15 @@ bool file_read_text(const char *path, char **text, size_t *size, struct error *e
 {
 	const int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct buffer content = {0};
-	ssize_t got;
 
 	if (fd < 0)
 		return error_raise(err, ERROR_SYSTEM, "%s: %s", path, strerror(errno));
-	do {
-		buffer_reserve(&content, 1 << 16);
-		got = read(fd, content.data + content.size, 1 << 16);
-		content.size += got > 0 ? (size_t)got : 0;
-	} while ((got > 0 && content.size <= MAX_TEXT_SIZE) || (got < 0 && errno == EINTR));
-	if (got != 0)
-		error_format(err, "%s: %s", path, got < 0 ? strerror(errno) : "is over 256 MiB");
+	const bool ok = read_all(fd, &content, err);
+
 	close(fd);
-	if (got != 0) {
-		buffer_free(&content);
-		return false;
-	}
-	content.data[content.size] = 0;
 	*text = (char *)content.data;
 	*size = content.size;
-	return true;
+	return ok || error_wrap(err, "%s", path);
 }
 
 int stream_open(const char *path)
