@@ -2,5 +2,5 @@ modules = [
   'sun_builds',
 ]
 if is_plain_build
-  modules += ['manual']
+  modules += ['layers', 'manners', 'manual']
 endif
