@@ -38,7 +38,7 @@ environment = {
   'CTFKIT_SANITIZERS': get_option('b_sanitize'),
 }
 # Each folder lists its `modules`. The longest come first, so that the processors finish together.
-foreach folder : ['convert', 'merge', 'inspect', 'reader', 'writer', 'tools', 'launcher']
+foreach folder : ['convert', 'merge', 'inspect', 'reader', 'writer', 'btf', 'tools', 'launcher']
   subdir(folder)
   foreach module : modules
     test(

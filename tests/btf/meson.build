@@ -1,0 +1,5 @@
+modules = [
+  'btf_graphs',
+  'btf_output',
+  'btfconvert',
+]

@@ -1,0 +1,85 @@
+#!/bin/sh
+# Builds a small Linux with btfconvert as its pahole, boots it under QEMU, and runs BPF programs.
+#   boot.sh FOLDER SOURCE_TARBALL PAHOLE
+# The first run compiles the kernel in FOLDER; later ones only link it again. The logs stay there.
+set -eu
+here=$(dirname "$(realpath "$0")")
+tarball=$(realpath "$2")
+pahole=$(realpath -s "$(command -v "$3")")
+mkdir -p "$1/linux"
+cd "$1"
+work=$PWD
+
+step() {
+	echo "== $1" | tee -a build.log
+	set +e
+	(
+		set -e
+		"$1"
+	) >>build.log 2>&1
+	status=$?
+	set -e
+	[ $status = 0 ] || { tail -n 15 build.log >&2 && exit 1; }
+}
+
+kmake() {
+	make -s -C linux -j"$(getconf _NPROCESSORS_ONLN)" PAHOLE="$pahole" "$@"
+}
+
+configure() {
+	[ ! -e configured ] || return 0
+	tar -xf "$tarball" -C linux --strip-components=1 --exclude='*/drivers/gpu/drm/amd/include'
+	kmake tinyconfig
+	# SMP gives the kernel a per-CPU section, and KALLSYMS_ALL the addresses of variables.
+	for option in 64BIT SMP PRINTK TTY SERIAL_8250 SERIAL_8250_CONSOLE BLK_DEV_INITRD BINFMT_ELF \
+		PROC_FS SYSFS MULTIUSER KERNEL_GZIP SLUB MODULES KALLSYMS KALLSYMS_ALL PERF_EVENTS \
+		BPF_SYSCALL BPF_JIT KPROBES FTRACE FUNCTION_TRACER DYNAMIC_FTRACE KPROBE_EVENTS \
+		BPF_EVENTS DEBUG_KERNEL DEBUG_INFO_DWARF_TOOLCHAIN_DEFAULT DEBUG_INFO_BTF \
+		DEBUG_INFO_BTF_MODULES; do
+		linux/scripts/config --file linux/.config -e $option
+	done
+	linux/scripts/config --file linux/.config -d KERNEL_XZ -d DEBUG_INFO_NONE -d SLOB -d VT
+	touch configured
+}
+
+kernel() {
+	kmake olddefconfig
+	grep -x CONFIG_DEBUG_INFO_BTF_MODULES=y linux/.config
+	rm -f linux/vmlinux linux/.tmp_vmlinux*
+	kmake bzImage modules
+}
+
+module() {
+	rm -rf module root
+	mkdir module root
+	cp "$here/guest/btf_probe.c" module
+	echo 'obj-m := btf_probe.o' >module/Kbuild
+	kmake M="$work/module" modules
+	cp module/btf_probe.ko root
+}
+
+# One BPF object for each check, so that a failure to load one does not hide the others.
+programs() {
+	gcc -g -O2 -c -o user.o "$here/guest/user.c"
+	"$pahole" --btf_gen_floats --btf_encode_detached=root/user.btf user.o
+	for check in fentry core core_module percpu percpu_module kfunc; do
+		clang -target bpf -g -O2 -Wall -DCHECK_$check -c -o root/$check.o "$here/guest/checks.bpf.c"
+	done
+	gcc -O1 -Wall -static -o root/init "$here/init.c" -lbpf -lelf -lz
+	(cd root && find . | cpio --quiet -o -H newc) >initramfs.cpio
+}
+
+rm -f build.log console.log results.log
+for name in configure kernel module programs; do
+	step $name
+done
+
+# The kernel and libbpf write to the first serial port, and the results go to the second.
+touch results.log
+timeout 600 qemu-system-x86_64 -accel tcg -m 256 -nodefaults -nic none -display none -no-reboot \
+	-serial file:console.log -serial file:results.log -kernel linux/arch/x86/boot/bzImage \
+	-initrd initramfs.cpio -append 'console=ttyS0 panic=-1 reboot=t' </dev/null || true
+grep -q '^end' results.log || echo 'FAIL boot: the kernel stopped before the last check' >>results.log
+sed -n 's/.*resolve_btfids: unresolved symbol/FAIL build: resolve_btfids does not find/p' build.log >>results.log
+tr -d '\r' <results.log | grep -v '^end'
+! grep -q FAIL results.log || { echo "The reasons are in $work/console.log" >&2 && exit 1; }
