@@ -128,6 +128,7 @@ static void read_old_ranges(const struct unit_context *context, uint64_t offset)
 	const struct dwarf_file *file = context->address_file;
 	const uint8_t size = context->unit->address_size;
 	struct cursor in = cursor_over(file->sections.bytes[DEBUG_RANGES], file->big_endian);
+	const uint64_t selects_base = size < 8 ? ((uint64_t)1 << 8 * size) - 1 : UINT64_MAX;
 	uint64_t base = context->base_address;
 
 	cursor_skip(&in, offset + (context->unit->file->is_split ? context->ranges_base : 0));
@@ -136,7 +137,7 @@ static void read_old_ranges(const struct unit_context *context, uint64_t offset)
 
 		if (!start && !end)
 			return;
-		if (start == UINT64_MAX >> (64 - 8 * size))
+		if (start == selects_base)
 			base = end;
 		else /* linkers leave an empty range at 1 for what they discard */
 			vec_push(context->range_starts, start == 1 && end == 1 ? 0 : base + start);

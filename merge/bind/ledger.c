@@ -112,11 +112,11 @@ static candidate_id hear_by_name(struct audit *audit, const struct symtab_entry 
 	return NO_CANDIDATE;
 }
 
-static void report_loss(const struct binder *binder, entry_id id, const struct candidate *witness)
+static void report_doubt(const struct binder *binder, entry_id id, const struct candidate *witness)
 {
 	static const char *const doubts[] = {
-		[DOUBT_TIE] = "is defined with two different types, and nothing tells which is "
-			      "this symbol's",
+		[DOUBT_TIE] = ("is defined with two different types, and nothing tells which is "
+			       "this symbol's"),
 		[DOUBT_SIZE] =
 			"is not of the size of its C definition, which another may have overridden",
 		[DOUBT_FOLDED] = "is an alias of code that functions of different types share",
@@ -133,10 +133,19 @@ static void report_loss(const struct binder *binder, entry_id id, const struct c
 	if (doubt == DOUBT_FOLDED && entry->kind == SYMBOL_DATA)
 		losses_add(losses, LOSS_SYMBOL, unit,
 			   "'%s' is an alias of data that objects of different types share", name);
-	else if (doubt)
+	else
 		losses_add(losses, doubt == DOUBT_TIE ? LOSS_AMBIGUOUS : LOSS_SYMBOL, unit,
 			   "'%s' %s", name, doubts[doubt]);
-	else if (witness->symbol->name && !witness->symbol->type)
+}
+
+static void report_witness(const struct binder *binder, const struct symtab_entry *entry,
+			   const struct candidate *witness)
+{
+	const struct losses *losses = binder->merger->request.losses;
+	const string_id unit = unit_of(binder, witness)->name;
+	const char *name = entry_name(binder, entry);
+
+	if (witness->symbol->name && !witness->symbol->type)
 		losses_add(losses, LOSS_SYMBOL, unit, NO_TYPE_MESSAGE, name);
 	else if (witness->symbol->name == entry->name)
 		losses_add(losses, LOSS_SYMBOL, unit,
@@ -168,8 +177,12 @@ static enum symbol_class classify(struct audit *audit, entry_id id)
 	const candidate_id by_name = entry->is_indirect ? NO_CANDIDATE : hear_by_name(audit, entry);
 	const candidate_id witness = by_name ? by_name : audit->witnesses[id];
 
-	if (witness || binder->states.items[id].doubt) {
-		report_loss(binder, id, candidate_at(binder, witness));
+	if (binder->states.items[id].doubt) {
+		report_doubt(binder, id, candidate_at(binder, witness));
+		return SYMBOL_LOST;
+	}
+	if (witness) {
+		report_witness(binder, entry, candidate_at(binder, witness));
 		return SYMBOL_LOST;
 	}
 	if (entry->is_indirect)

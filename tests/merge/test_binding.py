@@ -1,7 +1,9 @@
 """Symbols find their definitions in what real builds emit, and never take another's."""
 
+import itertools
 import re
 
+from support import dwarf
 from support.builds import Builds
 
 MAIN = "int main(void) { return 0; }"
@@ -83,6 +85,34 @@ class Toolchains(Builds):
             ["--target=armv7-linux-gnueabihf", "-mllvm", "-global-merge-on-external", "-O3"],
         ):
             self.check("clang", *flags, link=[LLD])
+
+    def test_a_function_in_several_ranges(self):
+        source = """void fail(int) __attribute__((cold, noreturn));
+            static long step(int) __asm__("label");
+            static __attribute__((used)) long step(int n) { if (n > 9) fail(n); return n; }"""
+        for version, split in itertools.product((4, 5), ([], ["-gsplit-dwarf"])):
+            self.compile("a", source + MAIN, "-O2", f"-gdwarf-{version}", *split)
+            for file in ("a.o", self.link("a.o")):
+                self.assertIn("label.cold", [symbol.name for symbol in self.elf(file).symbols()])
+                expected = {"label": "(int) long int", "main": "() int"}
+                self.assert_typed(self.convert(file).parent, expected)
+
+    def test_addresses_that_are_sums(self):
+        sums = (  # the offset of the first operand, and the operations that take it back
+            (-3, "0x23, 3"),  # DW_OP_plus_uconst
+            (-3, "0x33, 0x22"),  # DW_OP_lit3, DW_OP_plus
+            (3, "0x10, 3, 0x1c"),  # DW_OP_constu, DW_OP_minus
+            (3, "0x09, 0xfd, 0x22"),  # DW_OP_const1s -3, DW_OP_plus
+        )
+        entries = []
+        for n, (offset, rest) in enumerate(sums):
+            plain = dwarf.entry("static", f"source{n}", "int", f"v{n} + {offset}; .byte {rest}")
+            entries += [
+                f".lcomm v{n}, 4",
+                plain.replace(".byte 9,", f".byte {10 + rest.count(',')},"),
+            ]
+        found = self.convert(self.assemble("a", dwarf.unit(entries))).parent
+        self.assert_typed(found, {f"v{n}": "int" for n in range(len(sums))})
 
     def test_functions_with_descriptors(self):
         source = "long grow(int n) { return n; } static char own(void) {} void *p = own;"
