@@ -1,4 +1,6 @@
 inspect_sources = files(
+  'check/btf_records.c',
+  'check/btf_references.c',
   'check/check.c',
   'check/sections.c',
   'check/types.c',
@@ -7,6 +9,7 @@ inspect_sources = files(
   'core/model.c',
   'core/records.c',
   'core/spell.c',
+  'core/tags.c',
   'core/text.c',
   'core/walk.c',
   'diff/catalog.c',
@@ -26,6 +29,7 @@ inspect_sources = files(
   'listing/dump_json.c',
   'listing/extract.c',
   'listing/native.c',
+  'listing/native_btf.c',
   'listing/native_statistics.c',
   'listing/native_types.c',
   'query/show.c',

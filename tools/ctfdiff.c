@@ -1,4 +1,4 @@
-/* ctfdiff: compares the CTF of two files by structure. */
+/* ctfdiff: compares the CTF or BTF of two files by structure. */
 #include "inspect/core/text.h"
 #include "inspect/diff/findings.h"
 #include "tools/cli/arguments.h"
@@ -12,6 +12,9 @@ enum {
 	OPTION_IGNORE_ADDED,
 	OPTION_MAX_SYMBOLS,
 	OPTION_MEMBER,
+	OPTION_FORMAT,
+	OPTION_OLD_FORMAT,
+	OPTION_NEW_FORMAT,
 };
 
 static remedy_table remedies = {
@@ -33,7 +36,10 @@ static const struct option_spec option_specs[] = {
 	{'P', "new-parent", "FILE", "Take the parent of NEW from FILE"},
 	{'I', "ignore-integer-names", NULL, "Integers of one size and sign are equal"},
 	{'q', "quiet", NULL, "Print nothing; the exit status tells"},
-	{OPTION_MEMBER, "member", "NAME", "Compare one dictionary of each archive"},
+	{OPTION_MEMBER, "member", "NAME", "Compare one member of each archive or static library"},
+	{OPTION_FORMAT, "format", "NAME", "Read the section of gnu, freebsd, illumos or btf"},
+	{OPTION_OLD_FORMAT, "old-format", "NAME", "The same for OLD alone"},
+	{OPTION_NEW_FORMAT, "new-format", "NAME", "The same for NEW alone"},
 	{OPTION_EXPORTED, "exported", NULL, "Only exported symbols and the types that they reach"},
 	{OPTION_IGNORE_ADDED, "ignore-added", NULL, "New types and symbols are no difference"},
 	{OPTION_MAX_SYMBOLS, "max-symbols", "N", "Name at most N symbols for each change (20)"},
@@ -71,6 +77,11 @@ static bool take_option(void *context, int id, const char *value, struct error *
 		return true;
 	if (id == OPTION_MAX_SYMBOLS)
 		return parse_count("--max-symbols", value, &options->max_symbols, err);
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		if ((id == OPTION_FORMAT ||
+		     id == (side == SIDE_OLD ? OPTION_OLD_FORMAT : OPTION_NEW_FORMAT)) &&
+		    !parse_format("--format", value, &options->requests[side].format, err))
+			return false;
 	if (id == 'p' || id == 'P')
 		options->requests[id == 'p' ? SIDE_OLD : SIDE_NEW].parent = value;
 	if (id == OPTION_MEMBER)
@@ -85,11 +96,12 @@ static bool take_option(void *context, int id, const char *value, struct error *
 
 static const struct command command = {
 	.usage = "[OPTION...] OLD NEW",
-	.summary = "Compare the CTF of two files, of any dialects, and say what changed.\n"
+	.summary = "Compare the CTF or BTF of two files, of any formats, and say what changed.\n"
 		   "Exit status: 0 same, 1 different, 2 bad usage, 3 error.",
 	.examples = "  ctfdiff old/libz.so new/libz.so\n"
 		    "  ctfdiff --exported --ignore-added old/libz.so new/libz.so\n"
-		    "  ctfdiff -I -T 'struct stat' lib32.so lib64.so\n",
+		    "  ctfdiff -I -T 'struct stat' lib32.so lib64.so\n"
+		    "  ctfdiff --old-format=gnu --new-format=btf prog prog\n",
 	.tables = {option_specs},
 	.take = take_option,
 };

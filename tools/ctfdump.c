@@ -1,4 +1,4 @@
-/* ctfdump: shows the CTF of a file, in any dialect. */
+/* ctfdump: shows the CTF or BTF of a file. */
 #include <stdio.h>
 
 #include "inspect/check/check.h"
@@ -21,6 +21,7 @@ enum {
 	OPTION_JSON,
 	OPTION_MEMBER,
 	OPTION_LAYOUT,
+	OPTION_FORMAT,
 	OPTION_SIZES,
 };
 
@@ -47,8 +48,9 @@ static const struct option_spec option_specs[] = {
 	{OPTION_CHECK, "check", NULL, "Validate the file"},
 	{OPTION_STRICT, "strict", NULL, "With --check, fail on warnings too"},
 	{OPTION_JSON, "json", NULL, "Print the lists, the conflicts or the faults as JSON"},
-	{'u', "uncompress", "FILE", "Save the raw CTF, uncompressed, in FILE"},
-	{'p', "parent", "FILE", "Take a child's parent from FILE"},
+	{'u', "uncompress", "FILE", "Save the raw CTF or BTF, uncompressed, in FILE"},
+	{'p', "parent", "FILE", "Take a child's parent, or split BTF's base, from FILE"},
+	{OPTION_FORMAT, "format", "NAME", "Read the section of gnu, freebsd, illumos or btf"},
 	{OPTION_MEMBER, "member", "NAME", "Only this member of an archive or a static library"},
 	{0},
 };
@@ -92,17 +94,21 @@ static bool take_option(void *context, int id, const char *value, struct error *
 		(options->parts ? MODE_LIST : 0U) | (options->queries.count ? MODE_SHOW : 0U) |
 		(id == 'c' ? MODE_HEADER : 0U) | (id == OPTION_CONFLICTS ? MODE_CONFLICTS : 0U) |
 		(id == OPTION_CHECK ? MODE_CHECK : 0U);
+	if (id == OPTION_FORMAT)
+		return parse_format("--format", value, &options->request.format, err);
 	return id != OPTION_LAYOUT || parse_format("--layout", value, &options->layout, err);
 }
 
 static const struct command command = {
 	.usage = "[OPTION...] FILE",
-	.summary = "Show the CTF of an ELF file, a raw dictionary or an archive, in any dialect.",
+	.summary =
+		"Show the CTF or BTF of an ELF file, a raw file, an archive or a static library.",
 	.examples = "  ctfdump -t prog\n"
 		    "  ctfdump --type='struct task_struct' vmlinux.ctfa\n"
 		    "  ctfdump -c vmlinux.ctfa > vmlinux.h\n"
 		    "  ctfdump --conflicts prog\n"
-		    "  ctfdump --check -p genunix module\n",
+		    "  ctfdump --check -p genunix module\n"
+		    "  ctfdump --format=btf -p vmlinux --type=xfs_inode xfs.ko\n",
 	.tables = {option_specs},
 	.take = take_option,
 };
@@ -116,6 +122,9 @@ static const char *find_misuse(const struct options *options, uint32_t operand_c
 		return "choose one of: the lists, --type and --symbol, -c, --conflicts, --check";
 	if (options->as_json && (options->modes & (MODE_SHOW | MODE_HEADER)))
 		return "--json does not go with -c, --type or --symbol, which print C";
+	if (options->layout && !options->layout->layout)
+		return "--layout takes gnu, freebsd or illumos; BTF's records are always listed as "
+		       "BTF";
 	if (options->is_strict && options->modes != MODE_CHECK)
 		return "--strict goes only with --check";
 	if (options->save_path && options->modes == MODE_CHECK)
@@ -127,7 +136,7 @@ static bool print_from_model(const struct input *input, const struct options *op
 			     struct error *err)
 {
 	struct model model;
-	bool ok = model_open(&model, input, &format_gnu, true, err);
+	bool ok = model_open(&model, input, MODEL_ANNOTATED, err);
 
 	if (options->modes == MODE_CONFLICTS)
 		ok = ok && conflicts_print(stdout, &model, options->as_json, err);

@@ -2,6 +2,8 @@
 
 #include <stdarg.h>
 
+#include "inspect/check/btf.h"
+#include "inspect/core/records.h"
 #include "inspect/core/text.h"
 #include "inspect/core/walk.h"
 
@@ -61,7 +63,8 @@ static void check_untagged_cycles(struct checker *checker)
 
 static void check_input(struct checker *checker)
 {
-	struct model model;
+	const bool is_btf = records_are_btf(checker->input->dicts.items->read);
+	struct model model = {0};
 	struct error err;
 
 	EACH (file, &checker->input->files) {
@@ -69,10 +72,10 @@ static void check_input(struct checker *checker)
 		check_container(checker, &file->opened);
 	}
 	checker->path = checker->input->path;
-	if (model_open(&model, checker->input, &format_gnu, true, &err)) {
+	if (!is_btf && model_open(&model, checker->input, MODEL_PLAIN, &err)) {
 		checker->model = &model;
 		check_untagged_cycles(checker);
-	} else {
+	} else if (!is_btf) {
 		check_error(checker, "cycle", "%s", err.message);
 	}
 	EACH (dict, &checker->input->dicts) {
@@ -80,8 +83,8 @@ static void check_input(struct checker *checker)
 			continue;
 		checker->dict = dict;
 		checker->path = dict->read->file->file.path;
-		check_sections(checker);
-		check_types(checker);
+		(is_btf ? check_btf_records : check_sections)(checker);
+		(is_btf ? check_btf_references : check_types)(checker);
 	}
 	checker->model = NULL;
 	model_close(&model);

@@ -10,7 +10,8 @@
 static void check_elf_section(struct checker *checker, const struct opened_file *container)
 {
 	const struct elf_section *section = container->section;
-	const bool is_gnu = container->target.format->layout->is_for_libctf;
+	const struct layout *layout = container->target.format->layout;
+	const bool is_gnu = layout && layout->is_for_libctf;
 
 	if (strcmp(section->name, container->target.format->section) != 0)
 		check_error(checker, "section-name",
@@ -23,7 +24,8 @@ static void check_elf_section(struct checker *checker, const struct opened_file 
 		check_warning(checker, "section-flags",
 			      "the section has SHF_ALLOC, so GNU ld would leave it empty");
 	if (container->images.items[0].big_endian != container->elf.big_endian)
-		check_warning(checker, "byte-order", "the CTF's byte order is not the ELF file's");
+		check_warning(checker, "byte-order", "the %s's byte order is not the ELF file's",
+			      input_format_name(checker->input));
 }
 
 static void check_members(struct checker *checker, const struct opened_file *container)

@@ -27,10 +27,18 @@ static bool open_file(struct input *input, const struct file_source *source,
 	*file = (struct input_file){.member_name = source->member_name};
 	if (!reader_identify(&file->opened, source, opening, err))
 		return false;
-	if (input->is_library && !file->opened.bytes.size) {
+	const struct format *wanted = opening->preferred;
+	const bool is_other =
+		wanted && (!file->opened.bytes.size ||
+			   strcmp(file->opened.target.format->section, wanted->section) != 0);
+
+	if (input->is_library && (is_other || !file->opened.bytes.size)) {
 		reader_close(&vec_pop(&input->files).opened);
 		return true;
 	}
+	if (is_other)
+		return error_raise(err, ERROR_NO_CTF, "%s: has nothing in the %s format",
+				   source->name, wanted->name);
 	if (!reader_index(&file->opened, err) || !symbols_of(&file->opened, &file->symbols, err))
 		return false;
 	if (!file->opened.images.count)
@@ -48,6 +56,7 @@ static bool no_such_member(const struct input_request *request, struct error *er
 static bool open_files(struct input *input, const struct input_request *request, struct error *err)
 {
 	const struct open_request opening = {.strings = input->strings,
+					     .preferred = request->format,
 					     .parent = request->parent ? &input->parent : NULL};
 	uint32_t chosen = 0;
 
@@ -253,7 +262,7 @@ static bool join_file(struct joiner *joiner, struct input_file *file, image_id o
 			const struct dict_image *image = &file->opened.images.items[id];
 			const struct dictionary *read;
 
-			if (only != NO_IMAGE && id != only)
+			if (only != NO_IMAGE ? id != only : image->is_outline)
 				continue;
 			if (!reader_unpack(&file->opened, id, err))
 				return false;

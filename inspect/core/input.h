@@ -44,7 +44,7 @@ struct input_dict {
 
 struct origin {
 	uint32_t dict;	  /* NO_DICT stands for a type of a parent that was not given */
-	uint32_t file_id; /* 0 for a signature, which the function section spells out */
+	uint32_t file_id; /* 0 for a type that the file only implies */
 };
 
 struct input {
@@ -65,7 +65,8 @@ struct input {
 
 struct input_request {
 	const char *path;
-	const char *parent; /* a file that holds the parent, or NULL */
+	const struct format *format; /* whose section to take, or NULL for the default */
+	const char *parent;	     /* a file that holds the parent, or NULL */
 	const char
 		*member; /* the one to select of an archive or a static library, or NULL for all */
 	/* If there are any, symbols and children that lack all these names may be left out. */
@@ -87,4 +88,9 @@ const struct input_dict *input_owner(const struct input *input, type_id id);
 static inline uint32_t input_file_id(const struct input *input, type_id id)
 {
 	return id < input->origins.count ? input->origins.items[id].file_id : 0;
+}
+
+static inline const char *input_format_name(const struct input *input)
+{
+	return input->habits->layout ? "CTF" : "BTF";
 }

@@ -29,6 +29,14 @@ void json_unsigned(struct json *json, const char *key, uint64_t value);
 void json_signed(struct json *json, const char *key, int64_t value);
 void json_bool(struct json *json, const char *key, bool value);
 
+static inline void json_number(struct json *json, const char *key, uint64_t value, bool is_signed)
+{
+	if (is_signed)
+		json_signed(json, key, (int64_t)value);
+	else
+		json_unsigned(json, key, value);
+}
+
 /* An empty name is null. */
 static inline void json_name(struct json *json, const char *key, const char *name)
 {

@@ -37,11 +37,13 @@ static bool check_cycles(struct model *model, struct error *err)
 	type_id cycle = graph_order_by_value(graph, &model->order);
 
 	if (cycle)
-		return error_set(err, "damaged CTF: %s contains itself, a cycle that C cannot have",
+		return error_set(err, "damaged %s: %s contains itself, a cycle that C cannot have",
+				 input_format_name(model->input),
 				 model_mention(model->input, cycle));
 	cycle = walk_order(graph->types.count, follow_declaration, graph, &model->order);
-	return !cycle || error_set(err, "damaged CTF: %s is part of a cycle with no struct in it",
-				   model_mention(model->input, cycle));
+	return !cycle ||
+	       error_set(err, "damaged %s: %s is part of a cycle with no struct in it",
+			 input_format_name(model->input), model_mention(model->input, cycle));
 }
 
 bool model_refresh(struct model *model, struct error *err)
@@ -54,7 +56,8 @@ bool model_refresh(struct model *model, struct error *err)
 	model->resolved = NEW(type_id, model->graph.types.count);
 	EACH (id, &model->order) {
 		const struct type *type = model_type(model, *id);
-		const bool is_alias = type->kind == KIND_TYPEDEF || kind_is_qualifier(type->kind);
+		const bool is_alias = type->kind == KIND_TYPEDEF || kind_is_qualifier(type->kind) ||
+				      kind_is_annotation(type->kind);
 
 		model->resolved[*id] = is_alias ? model->resolved[type->ref] : *id;
 	}
@@ -75,30 +78,87 @@ static void shorten_slices(const struct model *model)
 	}
 }
 
-bool model_open(struct model *model, const struct input *input, const struct format *format,
-		bool keep_spelling, struct error *err)
+/* The ids stay, and the other fields are left for model_refresh(). */
+static void copy_types(struct model *model, const struct input *input)
 {
-	const struct target spelling = {.format = keep_spelling ? input->habits : format,
+	struct unit unit = {0};
+
+	vec_assign(&unit.graph.types, &input->graph.types);
+	vec_assign(&unit.graph.members, &input->graph.members);
+	/* These only show which types are held by value. */
+	for (uint32_t i = 0; !input->habits->layout && i < input->symbols.count; i++)
+		if (input->symbols.items[i].kind == SYMBOL_DATA)
+			vec_push(&unit.symbols, {.type = input->symbols.items[i].type});
+	import_normalise(&unit, input->habits, input->strings);
+	vec_free(&unit.symbols);
+	*model = (struct model){.input = input, .graph = unit.graph};
+}
+
+/* With `keep_spelling`, base types are still named as the input's own format has it. */
+static void lower(struct model *model, struct format terms, bool keep_spelling)
+{
+	const struct input *input = model->input;
+	const struct target spelling = {.format = keep_spelling ? input->habits : &terms,
 					.pointer_size = input->pointer_size,
 					.char_is_unsigned = keep_spelling};
+	struct unit unit = {.graph = model->graph, .role = UNIT_STORED};
 	struct lowering lowering;
 
-	*model = (struct model){.input = input};
-	vec_assign(&model->graph.types, &input->graph.types);
-	vec_assign(&model->graph.members, &input->graph.members);
-	struct unit unit = {.graph = model->graph};
+	lowering_init(&lowering, input->strings, spelling);
+	terms.keeps_spelling = keep_spelling && !input->habits->layout;
+	terms.keeps_decl_tags = false; /* see tags.h */
+	lowering.target.format = &terms;
+	lower_unit(&lowering, &unit, NULL);
+	model->graph = unit.graph;
+	lowering_free(&lowering);
+}
 
-	import_normalise(&unit, input->habits, input->strings);
-	if (format->bit_fields != BIT_FIELD_SLICE) {
+bool model_open(struct model *model, const struct input *input, enum model_detail detail,
+		struct error *err)
+{
+	struct format terms = format_c;
+
+	terms.keeps_parameter_names = terms.keeps_type_tags = detail == MODEL_ANNOTATED;
+	copy_types(model, input);
+	lower(model, terms, true);
+	return model_refresh(model, err);
+}
+
+/* Whether its BTF is pahole's, or like that. */
+static bool flattens_arrays(const struct input *input)
+{
+	struct lowering lowering;
+
+	lowering_init(&lowering, input->strings, (struct target){.format = input->habits});
+	lowering_follow_base(&lowering, &input->graph);
+	const bool flattens = lowering.target.format->flattens_arrays;
+
+	lowering_free(&lowering);
+	return flattens;
+}
+
+/* Of two dialects of CTF, one can say all that the other can. CTF and BTF each lack something. */
+bool model_open_beside(struct model *model, const struct input *input, const struct input *other,
+		       struct error *err)
+{
+	const bool says_less = input->habits->expressiveness <= other->habits->expressiveness;
+	const struct format *lesser = (says_less ? input : other)->habits;
+	struct format greater = *(says_less ? other : input)->habits;
+
+	copy_types(model, input);
+	if (lesser->bit_fields != BIT_FIELD_SLICE) {
 		if (!model_refresh(model, err))
 			return false;
 		shorten_slices(model);
 	}
-	lowering_init(&lowering, input->strings, spelling);
-	lowering.target.format = format;
-	lower_unit(&lowering, &unit, NULL);
-	model->graph = unit.graph;
-	lowering_free(&lowering);
+	if (!greater.layout) {
+		greater.flattens_arrays = flattens_arrays(input) || flattens_arrays(other);
+		greater.keeps_parameter_names = false;
+		greater.keeps_type_tags = lesser->keeps_type_tags;
+		lower(model, greater, false);
+	}
+	if (lesser->layout)
+		lower(model, *lesser, false);
 	return model_refresh(model, err);
 }
 

@@ -8,15 +8,18 @@ struct model {
 	struct graph graph; /* the input's ids keep their meaning */
 	index_list order;   /* each type after those it cites; a struct's members do not count */
 	uint64_t *sizes;
-	type_id *resolved; /* through typedefs and qualifiers */
+	type_id *resolved; /* through typedefs, qualifiers and tags */
 };
 
-/*
- * States the types in the terms of `dialect`. With `keep_spelling`, base types are still named as
- * the input's own dialect has it. Errors do not name the file. Close it even after a failure.
- */
-bool model_open(struct model *model, const struct input *input, const struct format *format,
-		bool keep_spelling, struct error *err);
+/* Whether parameters keep their names, and pointers their tags. */
+enum model_detail { MODEL_PLAIN, MODEL_ANNOTATED };
+
+/* Errors do not name the file. Close it even after a failure. */
+bool model_open(struct model *model, const struct input *input, enum model_detail detail,
+		struct error *err);
+/* The same, but in terms that both inputs can express. */
+bool model_open_beside(struct model *model, const struct input *input, const struct input *other,
+		       struct error *err);
 /* Brings the other fields up to date after a change to the graph. */
 bool model_refresh(struct model *model, struct error *err);
 void model_close(struct model *model);

@@ -39,7 +39,31 @@ static bool first_signature_is_root(const struct dict_image *image)
 	return info & layout_root_bit(image->layout);
 }
 
-struct record_survey records_survey(const struct dictionary *dict)
+record_kind records_kind(const struct dictionary *dict, uint32_t index)
+{
+	if (!records_are_btf(dict))
+		return graph_type(&dict->graph, index)->kind;
+	const enum btf_kind kind = btf_record(dict, dict->id_base + index).kind;
+
+	return kind == BTF_FUNC	     ? RECORD_FUNC
+	       : kind == BTF_VAR     ? RECORD_VAR
+	       : kind == BTF_DATASEC ? RECORD_DATASEC
+				     : (record_kind)btf_kinds[kind].in_model;
+}
+
+static struct record_survey survey_btf(const struct dictionary *dict)
+{
+	struct record_survey survey = {0};
+
+	for (uint32_t index = 1; index <= dict->type_count; index++) {
+		const struct btf_record record = btf_record(dict, dict->id_base + index);
+
+		survey.bytes[records_kind(dict, index)] += btf_record_size(&record);
+	}
+	return survey;
+}
+
+static struct record_survey survey_ctf(const struct dictionary *dict)
 {
 	const struct layout *layout = dict->image->layout;
 	struct cursor in =
@@ -64,11 +88,24 @@ struct record_survey records_survey(const struct dictionary *dict)
 	return survey;
 }
 
-const char *kind_name(enum type_kind kind)
+struct record_survey records_survey(const struct dictionary *dict)
 {
-	static const char *const names[CTF_KIND_COUNT] = {
-		"unknown", "integer", "float",	 "pointer",  "array", "function", "struct", "union",
-		"enum",	   "forward", "typedef", "volatile", "const", "restrict", "slice",
+	return records_are_btf(dict) ? survey_btf(dict) : survey_ctf(dict);
+}
+
+const char *linkage_name(const struct btf_record *record)
+{
+	static const char *const names[] = {"static", "global", "extern"};
+
+	return btf_linkage(record) < COUNT_OF(names) ? names[btf_linkage(record)] : "(unknown)";
+}
+
+const char *kind_name(record_kind kind)
+{
+	static const char *const names[RECORD_KIND_COUNT] = {
+		"unknown", "integer", "float",	  "pointer",  "array",	  "function", "struct",
+		"union",   "enum",    "forward",  "typedef",  "volatile", "const",    "restrict",
+		"slice",   "none",    "type_tag", "decl_tag", "func",	  "var",      "datasec",
 	};
 
 	return names[kind];

@@ -1,16 +1,42 @@
-/* What decoding forgets about a dictionary's bytes. The dictionary has been decoded, so they fit.
- */
+/* What decoding forgets about a dictionary's bytes. It has been decoded, so they fit. */
 #pragma once
 
-#include "reader/dictionary.h"
+#include "reader/btf/records.h"
+
+/* An `enum type_kind`, or one of BTF's records that are no types. */
+typedef uint8_t record_kind;
+
+enum { RECORD_FUNC = KIND_COUNT, RECORD_VAR, RECORD_DATASEC, RECORD_KIND_COUNT };
+
+static inline bool records_are_btf(const struct dictionary *dict)
+{
+	return dict->image->format->codec == CODEC_BTF;
+}
+
+/* `index` is from 1 to the dictionary's count of types. */
+record_kind records_kind(const struct dictionary *dict, uint32_t index);
+
+/* Whether a count of that kind belongs in the dictionary's listing. */
+static inline bool records_count_kind(const struct dictionary *dict, record_kind kind)
+{
+	return kind < CTF_KIND_COUNT || (kind != KIND_NONE && records_are_btf(dict));
+}
+
+static inline bool records_have_section(const struct dictionary *dict, enum section section)
+{
+	return records_are_btf(dict) ? section >= SECTION_TYPES
+				     : layout_has_section(dict->image->layout, section);
+}
 
 struct record_survey {
-	uint64_t bytes[CTF_KIND_COUNT]; /* of the type section, by kind */
-	bool has_freebsd_marks;		/* fields that FreeBSD's tools fill and illumos's do not */
+	uint64_t bytes[RECORD_KIND_COUNT]; /* of the type section, by kind */
+	bool has_freebsd_marks; /* fields that FreeBSD's tools fill and illumos's do not */
 };
 
 struct record_survey records_survey(const struct dictionary *dict);
 
 /* In lower case: "integer", "struct". */
-const char *kind_name(enum type_kind kind);
+const char *kind_name(record_kind kind);
+/* Of a FUNC or a VAR: "static", "global", "extern" or "(unknown)". */
+const char *linkage_name(const struct btf_record *record);
 const char *section_name(enum section section);

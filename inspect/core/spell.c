@@ -46,7 +46,7 @@ static void take_apart(const struct speller *speller, type_id id, struct chain *
 		if (kind_is_qualifier(type->kind)) {
 			if (!memchr(pending.kinds, type->kind, pending.count))
 				pending.kinds[pending.count++] = type->kind;
-		} else if (type->kind != KIND_SLICE) {
+		} else if (type->kind != KIND_SLICE && type->kind != KIND_TYPE_TAG) {
 			chain->links[chain->count++] = (struct chain_link){id, pending};
 			if (type->kind != KIND_ARRAY)
 				pending.count = 0;
@@ -86,6 +86,13 @@ static void put_qualifiers(struct speller *speller, const struct chain *chain)
 	}
 }
 
+static const char *short_name(const struct speller *speller, string_id name)
+{
+	return string_length(speller->strings, name) > MAX_NAME
+		       ? ELIDED
+		       : text_shown(speller->strings, name);
+}
+
 static void put_base(struct speller *speller, const struct chain *chain)
 {
 	const struct type *type = graph_type(speller->graph, chain->base);
@@ -99,10 +106,8 @@ static void put_base(struct speller *speller, const struct chain *chain)
 		return;
 	}
 	put(speller, type_keyword(type));
-	if (string_length(speller->strings, type->name) > MAX_NAME)
-		put(speller, ELIDED);
-	else if (type->name)
-		put(speller, text_shown(speller->strings, type->name));
+	if (type->name)
+		put(speller, short_name(speller, type->name));
 	else if (!kind_has_tag(type->kind))
 		put(speller, "(unknown)");
 	else if (speller->style != SPELL_NATIVE)
@@ -125,7 +130,9 @@ static void put_parameters(struct speller *speller, const struct type *function,
 			put(speller, ELIDED);
 			return;
 		}
-		put_type(speller, graph_members(speller->graph, function)[i].type, "", depth + 1);
+		const struct member *parameter = &graph_members(speller->graph, function)[i];
+
+		put_type(speller, parameter->type, short_name(speller, parameter->name), depth + 1);
 	}
 	if (function->count)
 		put(speller, is_variadic ? ", ..." : "");
@@ -145,6 +152,25 @@ static bool needs_parentheses(const struct speller *speller, const struct chain 
 	       link_kind(speller, chain, i + 1) != KIND_POINTER;
 }
 
+/* The tags on what a pointer points to go before its star, innermost first. */
+static void put_tags(struct speller *speller, type_id pointer)
+{
+	const struct graph *graph = speller->graph;
+	string_id texts[SPELL_MAX_DEPTH];
+	uint32_t count = 0;
+
+	for (const struct type *tag = graph_type(graph, graph_type(graph, pointer)->ref);
+	     tag->kind == KIND_TYPE_TAG && count < SPELL_MAX_DEPTH;
+	     tag = graph_type(graph, tag->ref))
+		texts[count++] = graph_members(graph, tag)->name;
+	speller->steps += count;
+	while (count--) {
+		put_apart(speller, "__attribute__((btf_type_tag(\"");
+		put(speller, short_name(speller, texts[count]));
+		put(speller, "\")))");
+	}
+}
+
 static void put_pointers(struct speller *speller, const struct chain *chain)
 {
 	for (uint32_t i = chain->count; i-- > 0;) {
@@ -152,6 +178,7 @@ static void put_pointers(struct speller *speller, const struct chain *chain)
 
 		if (link_kind(speller, chain, i) != KIND_POINTER)
 			continue;
+		put_tags(speller, chain->links[i].id);
 		put_apart(speller, needs_parentheses(speller, chain, i) ? "(*" : "*");
 		for (uint32_t q = qualifiers->count; q-- > 0;)
 			put_apart(speller, qualifier_word(qualifiers->kinds[q]));

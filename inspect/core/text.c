@@ -1,5 +1,6 @@
 #include "inspect/core/text.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -65,4 +66,14 @@ const char *text_of(struct buffer *buffer)
 	buffer_reserve(buffer, 1);
 	buffer->data[buffer->size] = 0;
 	return (const char *)buffer->data;
+}
+
+struct number_text text_of_number(uint64_t value, bool is_signed)
+{
+	const bool is_negative = is_signed && (int64_t)value < 0;
+	struct number_text text;
+
+	snprintf(text.digits, sizeof text.digits, "%s%" PRIu64, is_negative ? "-" : "",
+		 is_negative ? -value : value);
+	return text;
 }

@@ -27,6 +27,12 @@ static inline void text_append(struct buffer *buffer, const char *text)
 /* The buffer's content as a string, valid until the buffer changes. */
 const char *text_of(struct buffer *buffer);
 
+struct number_text {
+	char digits[sizeof "-18446744073709551615"];
+};
+
+struct number_text text_of_number(uint64_t value, bool is_signed);
+
 static inline const char *text_plural(uint64_t count)
 {
 	return count == 1 ? "" : "s";

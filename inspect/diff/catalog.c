@@ -30,6 +30,10 @@ bool catalog_type_item(const struct comparison *comparison, enum side side, type
 	if (!name || !input_owner(model->input, id) || type->kind == KIND_UNKNOWN ||
 	    (type->flags & TYPE_BIT_FIELD))
 		return false;
+	/* Producers of BTF make this up to index arrays with, each in its own way. */
+	if (type->kind == KIND_INTEGER &&
+	    strcmp(string_text(model->input->strings, name), "__ARRAY_SIZE_TYPE__") == 0)
+		return false;
 	*item = catalog_item(comparison, side, category, name, id,
 			     model->input->origins.items[id].dict);
 	item->is_declaration = type_is_declaration(type);

@@ -10,6 +10,7 @@ enum category {
 	CATEGORY_FUNCTION,
 	CATEGORY_OBJECT,
 	CATEGORY_LABEL,
+	CATEGORY_DECL_TAG, /* its name says what it is on */
 };
 
 struct item {

@@ -23,6 +23,12 @@ static uint32_t find_pair(struct comparison *comparison, type_id old, type_id ne
 
 static void add_change(const struct step *step, struct change change)
 {
+	/* CTF's values are all signed, and so are those that are compared with them. */
+	const bool has_signs = step->old_model->input->habits->keeps_wide_enumerators &&
+			       step->new_model->input->habits->keeps_wide_enumerators;
+
+	change.is_unsigned[SIDE_OLD] = has_signs && !step->old->encoding;
+	change.is_unsigned[SIDE_NEW] = has_signs && !step->new->encoding;
 	vec_push(&step->comparison->changes, change);
 }
 
@@ -106,13 +112,16 @@ static void compare_enumerators(const struct step *step, struct matching matchin
 {
 	const struct member *old = graph_members(&step->old_model->graph, step->old);
 	const struct member *new = graph_members(&step->new_model->graph, step->new);
+	/* Older producers of BTF do not say that an enum is signed. */
+	const uint64_t mask = MAX(step->old->size, step->new->size) > 4 ? UINT64_MAX : UINT32_MAX;
 
 	for (uint32_t i = 0; i < step->old->count; i++) {
-		struct change change = {CHANGE_VALUE, old[i].name, i + 1, {old[i].value}, 0};
+		struct change change = {CHANGE_VALUE, old[i].name, i + 1, {old[i].value}, 0, {0}};
 
 		if (matching.partners[i]) {
-			compare_numbers(step, change, old[i].value,
-					new[matching.partners[i] - 1].value);
+			if ((old[i].value ^ new[matching.partners[i] - 1].value) & mask)
+				compare_numbers(step, change, old[i].value,
+						new[matching.partners[i] - 1].value);
 		} else {
 			change.kind = CHANGE_ENUMERATOR_REMOVED;
 			add_change(step, change);
@@ -124,7 +133,8 @@ static void compare_enumerators(const struct step *step, struct matching matchin
 							 new[i].name,
 							 i + 1,
 							 {0, new[i].value},
-							 0});
+							 0,
+							 {0}});
 }
 
 /* A member that gave way to another of its type, in the same place, was renamed. */
@@ -197,9 +207,10 @@ static void add_lone_member(const struct step *step, enum change_kind kind, uint
 					   ? model_field(step->new_model, step->new, index)
 					   : model_field(step->old_model, step->old, index);
 
-	add_change(step,
-		   (struct change){
-			   kind, field.name, index + 1, {field.type, field.type}, field.offset});
+	add_change(
+		step,
+		(struct change){
+			kind, field.name, index + 1, {field.type, field.type}, field.offset, {0}});
 }
 
 /* Changes are listed in the members' order, so that the first is where the two part ways. */
@@ -236,7 +247,9 @@ static uint8_t tag_kind(const struct type *type)
 
 static bool states_tag_kind(const struct model *model, const struct type *type)
 {
-	return type->kind != KIND_FORWARD || !model->input->habits->layout->forwards_lack_kind;
+	const struct layout *layout = model->input->habits->layout;
+
+	return type->kind != KIND_FORWARD || !layout || !layout->forwards_lack_kind;
 }
 
 static void compare_tagged(const struct step *step)

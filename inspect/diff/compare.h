@@ -39,8 +39,9 @@ struct change {
 	enum change_kind kind;
 	string_id name;	   /* of the member or enumerator */
 	uint32_t position; /* of that or of the parameter, from 1; 0 for the type as a whole */
-	uint64_t values[SIDE_COUNT]; /* numbers, types or names, by the kind */
-	uint64_t offset;	     /* of a member that was added or removed */
+	uint64_t values[SIDE_COUNT];  /* numbers, types or names, by the kind */
+	uint64_t offset;	      /* of a member that was added or removed */
+	bool is_unsigned[SIDE_COUNT]; /* an enumerator's value */
 };
 
 struct link {

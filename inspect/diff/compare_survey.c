@@ -39,6 +39,9 @@ static void describe(struct surveyor *surveyor, const struct type *type)
 	} else if (type->kind == KIND_POINTER || type->kind == KIND_SLICE) {
 		vec_push(words, signs[type->ref]);
 		vec_push(words, type->bits);
+	} else if (type->kind == KIND_TYPE_TAG) {
+		vec_push(words, signs[type->ref]);
+		vec_push(words, graph_members(&surveyor->model->graph, type)->name);
 	} else if (type->kind == KIND_FUNCTION) {
 		vec_push(words, type->flags & TYPE_VARIADIC);
 		vec_push(words, signs[type->ref]);

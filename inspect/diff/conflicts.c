@@ -164,7 +164,9 @@ static void print_variant(struct lister *lister, const struct item *items,
 
 	fprintf(lister->out, "  %td. ", variant - lister->variants.items + 1);
 	if (item->category == CATEGORY_ENUM)
-		fprintf(lister->out, "value %" PRId64 " in %s\n", (int64_t)item->hash,
+		fprintf(lister->out, "value %s in %s\n",
+			text_of_number(item->hash, model_type(lister->model, item->type)->encoding)
+				.digits,
 			describe_type(lister->model, item->type));
 	else
 		fprintf(lister->out, "size %" PRIu64 "\n", lister->model->sizes[item->type]);
@@ -191,7 +193,8 @@ static void put_variant(struct lister *lister, const struct item *items,
 	json_text(json, "type", describe_type(lister->model, variant->type));
 	json_unsigned(json, "size", lister->model->sizes[variant->type]);
 	if (items->category == CATEGORY_ENUM)
-		json_signed(json, "value", (int64_t)items[variant->first].hash);
+		json_number(json, "value", items[variant->first].hash,
+			    model_type(lister->model, variant->type)->encoding);
 	json_array(json, "definitions");
 	for (uint32_t i = variant->first; i < variant->first + variant->count; i++) {
 		json_object(json, NULL);

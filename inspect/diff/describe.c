@@ -112,6 +112,13 @@ const char *describe_member(const struct comparison *comparison, const struct pa
 			 graph_members(&model->graph, record)[position - 1].name, position);
 }
 
+static enum value_form form_of(const struct change *change, enum side side)
+{
+	const enum value_form form = wordings[change->kind].form;
+
+	return form == VALUE_SIGNED && change->is_unsigned[side] ? VALUE_NUMBER : form;
+}
+
 static bool is_lone_member(const struct change *change)
 {
 	return change->kind == CHANGE_MEMBER_ADDED || change->kind == CHANGE_MEMBER_REMOVED;
@@ -128,7 +135,7 @@ const char *describe_change(const struct comparison *comparison, const struct ch
 
 	for (enum side side = 0; side < SIDE_COUNT; side++)
 		if (!wording->lacks[side])
-			values[side] = value_text(comparison->models[side], wording->form,
+			values[side] = value_text(comparison->models[side], form_of(change, side),
 						  change->values[side]);
 	if (is_lone_member(change))
 		return PHRASE(
@@ -171,7 +178,7 @@ static void put_change(struct json *json, const struct comparison *comparison,
 		if (wording->lacks[side])
 			json_text(json, key, NULL);
 		else
-			put_value(json, key, comparison->models[side], wording->form,
+			put_value(json, key, comparison->models[side], form_of(change, side),
 				  change->values[side]);
 	}
 	if (is_lone_member(change))

@@ -46,6 +46,10 @@ static void add_lone(const struct group *group, const struct item *item)
 	const struct type *type = model_type(&group->diff->models[item->side], item->type);
 	const bool is_added = item->side == SIDE_NEW;
 
+	/* BTF lists one function of each name, where CTF lists all. */
+	if (subject_of(item->category) != SUBJECT_TYPES && group->defined[!item->side].count &&
+	    diff_is_across_formats(&group->diff->comparison))
+		return;
 	if ((item->category == CATEGORY_ORDINARY && kind_is_base(type->kind)) ||
 	    !is_selected(group, item) || (is_added && group->options->ignores_additions))
 		return;
@@ -169,14 +173,6 @@ static void match_group(struct diff *diff, const struct diff_options *options, s
 		match_declarations(&group);
 }
 
-/* The dialect that can say the least: what only one side can express is no difference. */
-static const struct format *common_dialect(const struct input inputs[SIDE_COUNT])
-{
-	const struct format *old = inputs[SIDE_OLD].habits, *new = inputs[SIDE_NEW].habits;
-
-	return old->expressiveness <= new->expressiveness ? old : new;
-}
-
 bool diff_run(struct diff *diff, const struct input inputs[SIDE_COUNT],
 	      const struct diff_options *options, struct error *err)
 {
@@ -184,8 +180,7 @@ bool diff_run(struct diff *diff, const struct input inputs[SIDE_COUNT],
 
 	*diff = (struct diff){0};
 	for (enum side side = 0; side < SIDE_COUNT; side++)
-		if (!model_open(&diff->models[side], &inputs[side], common_dialect(inputs), false,
-				err))
+		if (!model_open_beside(&diff->models[side], &inputs[side], &inputs[!side], err))
 			return error_wrap(err, "%s", inputs[side].path);
 	comparison_init(&diff->comparison, &diff->models[SIDE_OLD], &diff->models[SIDE_NEW],
 			options->ignores_integer_names);

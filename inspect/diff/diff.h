@@ -6,7 +6,14 @@
 
 #include "inspect/diff/catalog.h"
 
-enum subject { SUBJECT_TYPES, SUBJECT_FUNCTIONS, SUBJECT_OBJECTS, SUBJECT_LABELS, SUBJECT_COUNT };
+enum subject {
+	SUBJECT_TYPES,
+	SUBJECT_FUNCTIONS,
+	SUBJECT_OBJECTS,
+	SUBJECT_LABELS,
+	SUBJECT_DECL_TAGS,
+	SUBJECT_COUNT
+};
 
 struct diff_options {
 	bool compares[SUBJECT_COUNT];
@@ -41,6 +48,13 @@ void diff_free(struct diff *diff);
 bool diff_collect(const struct comparison *comparison, const struct diff_options *options,
 		  catalog *items, struct error *err);
 
+/* Whether one side is CTF and the other BTF, which list different symbols of one program. */
+static inline bool diff_is_across_formats(const struct comparison *comparison)
+{
+	return comparison->models[SIDE_OLD]->input->habits->codec !=
+	       comparison->models[SIDE_NEW]->input->habits->codec;
+}
+
 static inline enum subject subject_of(enum category category)
 {
 	return category <= CATEGORY_ENUM
@@ -50,7 +64,8 @@ static inline enum subject subject_of(enum category category)
 
 static inline const char *subject_name(enum subject subject)
 {
-	static const char *const names[SUBJECT_COUNT] = {"type", "function", "object", "label"};
+	static const char *const names[SUBJECT_COUNT] = {"type", "function", "object", "label",
+							 "tag"};
 
 	return names[subject];
 }

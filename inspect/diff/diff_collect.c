@@ -1,11 +1,13 @@
 /* Chooses the types, symbols and labels that a diff compares. */
+#include "inspect/core/tags.h"
 #include "inspect/diff/diff.h"
 
 struct collector {
 	const struct comparison *comparison;
 	const struct diff_options *options;
 	catalog *items;
-	struct map found[SUBJECT_COUNT]; /* the options that matched something */
+	struct map found[SUBJECT_COUNT];     /* the options that matched something */
+	bool may_omit_variables[SIDE_COUNT]; /* with no symbol table to show which */
 };
 
 static const struct input *input_of(const struct collector *collector, enum side side)
@@ -87,8 +89,15 @@ enum symbol_fact {
 	HAS_SLOT = 2,
 	IS_EXPORTED = 4,
 	IS_IN_PARENT = 8,
-	IS_LISTED = 16
+	IS_LISTED = 16,
+	IS_TYPED_DATA = 32,
+	IS_TYPED_FUNCTION = 64,
 };
+
+static uint32_t typed_as(enum symbol_kind kind)
+{
+	return kind == SYMBOL_FUNCTION ? IS_TYPED_FUNCTION : IS_TYPED_DATA;
+}
 
 /* The members of a library are taken to be alike in this. */
 static bool has_symtab(const struct input *input)
@@ -118,10 +127,13 @@ static void learn_symbols(const struct input *input, struct map *facts)
 			if (entry->linkage != LINKAGE_LOCAL)
 				*map_at(facts, entry->name) |= IS_EXPORTED;
 	}
-	EACH (symbol, &input->symbols)
-		if (input->dicts.items[symbol->dict].is_selected &&
-		    !input->dicts.items[symbol->dict].parent)
-			*map_at(facts, symbol->name) |= IS_IN_PARENT;
+	EACH (symbol, &input->symbols) {
+		const struct input_dict *dict = &input->dicts.items[symbol->dict];
+
+		if (dict->is_selected)
+			*map_at(facts, symbol->name) |=
+				typed_as(symbol->kind) | (dict->parent ? 0U : IS_IN_PARENT);
+	}
 }
 
 /* A static that shares a global's name is in a child, or has a slot of its own. */
@@ -149,15 +161,40 @@ static bool other_side_lacks_slot(const struct collector *collector, enum side s
 	return (map_get(&facts[!side], name) & (IS_DEFINED | HAS_SLOT)) == IS_DEFINED;
 }
 
+/* A kernel's BTF has no variables but the per-CPU ones. */
+static bool omits_variables(const struct input *input)
+{
+	EACH (dict, &input->dicts)
+		EACH (symbol, &dict->read->described)
+			if (symbol->kind == SYMBOL_DATA &&
+			    !text_ends_with(string_text(input->strings, symbol->section), "percpu"))
+				return false;
+	return input->habits->is_for_tracers;
+}
+
+/* Across formats, that only one side gives a symbol a type does not show that it came or went. */
+static bool other_side_omits(const struct collector *collector, enum side side,
+			     const struct map facts[SIDE_COUNT], const struct input_symbol *symbol)
+{
+	const uint32_t own = map_get(&facts[side], symbol->name),
+		       other = map_get(&facts[!side], symbol->name);
+
+	if (!diff_is_across_formats(collector->comparison) || (other & typed_as(symbol->kind)))
+		return false;
+	if ((other & IS_DEFINED) || (has_symtab(input_of(collector, side)) && !(own & IS_DEFINED)))
+		return true;
+	return symbol->kind == SYMBOL_DATA && collector->may_omit_variables[!side];
+}
+
 static void collect_symbols(struct collector *collector, enum side side,
 			    struct map facts[SIDE_COUNT])
 {
 	const struct input *input = input_of(collector, side);
 
 	EACH (symbol, &input->symbols) {
-
 		if (!input->dicts.items[symbol->dict].is_selected ||
 		    other_side_lacks_slot(collector, side, facts, symbol->name) ||
+		    other_side_omits(collector, side, facts, symbol) ||
 		    (collector->options->only_exported &&
 		     !is_exported(input, symbol, map_get(&facts[side], symbol->name))))
 			continue;
@@ -212,6 +249,29 @@ static void collect_labels(struct collector *collector, enum side side)
 						      label->name, NO_TYPE, i));
 }
 
+/* A tag is compared if its target is. */
+static void collect_tags(struct collector *collector, enum side side,
+			 const struct map facts[SIDE_COUNT])
+{
+	if (!input_of(collector, !side)->habits->keeps_decl_tags)
+		return;
+	tag_list tags = tags_list(input_of(collector, side));
+
+	EACH (tag, &tags) {
+		const struct item target =
+			catalog_item(collector->comparison, side,
+				     tag->symbol ? category_of(tag->kind) : CATEGORY_TAG,
+				     tag->symbol, tag->type, tag->dict);
+
+		if ((!tag->symbol || (map_get(&facts[side], tag->symbol) & IS_LISTED)) &&
+		    is_wanted(collector, &target))
+			vec_push(collector->items,
+				 catalog_item(collector->comparison, side, CATEGORY_DECL_TAG,
+					      tag->phrase, NO_TYPE, tag->dict));
+	}
+	vec_free(&tags);
+}
+
 static bool check_names(const struct collector *collector, struct error *err)
 {
 	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++)
@@ -235,14 +295,19 @@ bool diff_collect(const struct comparison *comparison, const struct diff_options
 		    (options->compares[SUBJECT_FUNCTIONS] || options->compares[SUBJECT_OBJECTS]) &&
 		    !check_slots(input_of(&collector, side), err))
 			return false;
-	for (enum side side = 0; side < SIDE_COUNT; side++)
-		learn_symbols(input_of(&collector, side), &facts[side]);
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		const struct input *input = input_of(&collector, side);
+
+		learn_symbols(input, &facts[side]);
+		collector.may_omit_variables[side] = !has_symtab(input) && omits_variables(input);
+	}
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		collect_types(&collector, side, &names);
 		collect_symbols(&collector, side, facts);
 		EACH (file, &input_of(&collector, side)->files)
 			collect_untyped_exports(&collector, side, file, facts);
 		collect_labels(&collector, side);
+		collect_tags(&collector, side, facts);
 	}
 	catalog_sort(items);
 	const bool ok = check_names(&collector, err);

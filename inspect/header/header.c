@@ -53,19 +53,34 @@ static void print_padding(const struct printer *printer, struct body body, uint6
 	}
 }
 
+/* No plain decimal constant has a value beyond the range of `long long`, or its lowest. */
+static void print_enumerator(const struct printer *printer, const struct member *member,
+			     bool is_signed)
+{
+	const bool is_lowest = is_signed && (int64_t)member->value == INT64_MIN;
+
+	fprintf(printer->out, "\t%s = %s%s,\n", string_text(printer->strings, member->name),
+		text_of_number(member->value + is_lowest, is_signed).digits,
+		is_lowest				  ? " - 1"
+		: !is_signed && member->value > INT64_MAX ? "ULL"
+							  : "");
+}
+
 static void print_enum_body(const struct printer *printer, const struct type *type)
 {
 	const struct member *members = graph_members(&printer->plan->model.graph, type);
+	bool needs_all_bits = false; /* then it needs no mode, which to Clang would mean signed */
 
 	fprintf(printer->out, " {\n");
-	for (uint32_t i = 0; i < type->count; i++)
-		fprintf(printer->out, "\t%s = %" PRId64 ",\n",
-			string_text(printer->strings, members[i].name), (int64_t)members[i].value);
+	for (uint32_t i = 0; i < type->count; i++) {
+		print_enumerator(printer, &members[i], type->encoding);
+		needs_all_bits |= !type->encoding && members[i].value > INT64_MAX;
+	}
 	if (!type->count)
 		fprintf(printer->out, "\t%s,\n",
 			invent(printer, SCOPE_ORDINARY, "__no_enumerators"));
 	fputc('}', printer->out);
-	if (type->size != 4)
+	if (type->size != 4 && !needs_all_bits)
 		fprintf(printer->out, " __attribute__((__mode__(__%cI__)))",
 			type->size == 1 ? 'Q' : (type->size == 2 ? 'H' : 'D'));
 }
@@ -333,8 +348,9 @@ static void print_opening(const struct printer *printer)
 {
 	const struct input *input = printer->plan->model.input;
 
-	fprintf(printer->out, "/* The types and symbols of %s, from its CTF. */\n\n",
-		text_escape(printer->strings, path_base_name(input->path)));
+	fprintf(printer->out, "/* The types and symbols of %s, from its %s. */\n\n",
+		text_escape(printer->strings, path_base_name(input->path)),
+		input_format_name(input));
 	fprintf(printer->out, "#ifndef CTFDUMP_TYPES_H\n"
 			      "#define CTFDUMP_TYPES_H\n\n"
 			      "#pragma GCC diagnostic push\n"

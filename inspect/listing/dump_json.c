@@ -27,7 +27,27 @@ static void put_signature(const struct dumper *dumper, const struct type *functi
 	for (uint32_t i = 0; i < function->count; i++)
 		put_id(dumper, NULL, graph_members(&dumper->input->graph, function)[i].type);
 	json_close(dumper->json);
+	if (dumper->input->habits->keeps_parameter_names) {
+		json_array(dumper->json, "parameter_names");
+		for (uint32_t i = 0; i < function->count; i++)
+			put_name(dumper, NULL,
+				 graph_members(&dumper->input->graph, function)[i].name);
+		json_close(dumper->json);
+	}
 	json_bool(dumper->json, "variadic", function->flags & TYPE_VARIADIC);
+}
+
+/* In BTF it is the member that has a bit-field's width, and no record stands for the slice. */
+static void put_place(const struct dumper *dumper, const struct member *member)
+{
+	const struct type *type = graph_type(&dumper->input->graph, member->type);
+	const bool has_width =
+		type->kind == KIND_SLICE && !input_file_id(dumper->input, member->type);
+
+	put_id(dumper, "type", has_width ? type->ref : member->type);
+	json_unsigned(dumper->json, "bit_offset", member->value);
+	if (has_width)
+		json_unsigned(dumper->json, "bits", type->bits);
 }
 
 static void put_members(const struct dumper *dumper, const struct type *type)
@@ -40,12 +60,12 @@ static void put_members(const struct dumper *dumper, const struct type *type)
 
 		json_object(json, NULL);
 		put_name(dumper, "name", member->name);
-		if (type->kind == KIND_ENUM) {
-			json_signed(json, "value", (int64_t)member->value);
-		} else {
-			put_id(dumper, "type", member->type);
-			json_unsigned(json, "bit_offset", member->value);
-		}
+		if (type->kind != KIND_ENUM)
+			put_place(dumper, member);
+		else
+			json_number(json, "value", member->value,
+				    type->encoding ||
+					    !dumper->input->habits->keeps_wide_enumerators);
 		json_close(json);
 	}
 	json_close(json);
@@ -77,23 +97,67 @@ static void put_details(const struct dumper *dumper, const struct type *type)
 	}
 }
 
+/* The kinds that only BTF has. */
+static void put_record(struct json *json, const struct btf_record *record)
+{
+	if (record->kind != BTF_DATASEC)
+		json_unsigned(json, "type", record->word);
+	if (record->kind == BTF_FUNC || record->kind == BTF_VAR)
+		json_text(json, "linkage", linkage_name(record));
+	if (record->kind == BTF_DECL_TAG)
+		json_signed(json, "index", (int32_t)btf_data(record, 0));
+	if (record->kind != BTF_DATASEC)
+		return;
+	json_array(json, "entries");
+	for (uint32_t i = 0; i < record->count; i++) {
+		const struct btf_entry entry = btf_entry(record, i);
+
+		json_object(json, NULL);
+		json_unsigned(json, "type", entry.type);
+		json_unsigned(json, "offset", entry.value);
+		json_unsigned(json, "size", entry.size);
+		json_close(json);
+	}
+	json_close(json);
+}
+
+static void put_type(const struct dumper *dumper, const struct input_dict *dict, uint32_t index)
+{
+	struct json *json = dumper->json;
+	const type_id id = dict->base + index;
+	const struct type *type = graph_type(&dumper->input->graph, id);
+	const record_kind kind = records_kind(dict->read, index);
+	const bool is_in_ctf = kind < CTF_KIND_COUNT;
+	const struct btf_record record =
+		is_in_ctf ? (struct btf_record){0}
+			  : btf_record(dict->read, dict->read->id_base + index);
+
+	json_object(json, NULL);
+	put_id(dumper, "id", id);
+	json_text(json, "kind", kind_name(kind));
+	if (is_in_ctf)
+		put_name(dumper, "name", type->name);
+	else
+		json_name(json, "name", record.name ? btf_string(dict->read, record.name) : "");
+	json_bool(json, "root", type->visibility != HIDDEN);
+	json_unsigned(json, "size",
+		      kind == RECORD_DATASEC  ? record.word
+		      : kind == KIND_DECL_TAG ? 0
+					      : dumper->sizes[id]);
+	if (is_in_ctf)
+		put_details(dumper, type);
+	else
+		put_record(json, &record);
+	json_close(json);
+}
+
 static void put_types(const struct dumper *dumper, const struct input_dict *dict)
 {
 	struct json *json = dumper->json;
 
 	json_array(json, "types");
-	for (type_id id = dict->base + 1; id <= dict->base + dict->read->type_count; id++) {
-		const struct type *type = graph_type(&dumper->input->graph, id);
-
-		json_object(json, NULL);
-		put_id(dumper, "id", id);
-		json_text(json, "kind", kind_name(type->kind));
-		put_name(dumper, "name", type->name);
-		json_bool(json, "root", type->visibility != HIDDEN);
-		json_unsigned(json, "size", dumper->sizes[id]);
-		put_details(dumper, type);
-		json_close(json);
-	}
+	for (uint32_t index = 1; index <= dict->read->type_count; index++)
+		put_type(dumper, dict, index);
 	json_close(json);
 }
 
@@ -169,8 +233,9 @@ static void put_sizes(struct json *json, const struct dictionary *dict)
 		json_unsigned(json, section_name(section), dict->image->sections[section].size);
 	json_close(json);
 	json_object(json, "kinds");
-	for (enum type_kind kind = 0; kind < CTF_KIND_COUNT; kind++)
-		json_unsigned(json, kind_name(kind), survey.bytes[kind]);
+	for (record_kind kind = 0; kind < RECORD_KIND_COUNT; kind++)
+		if (records_count_kind(dict, kind))
+			json_unsigned(json, kind_name(kind), survey.bytes[kind]);
 	json_close(json);
 	json_close(json);
 }

@@ -6,7 +6,8 @@ static void append_image(struct buffer *out, const struct dict_image *image)
 	const size_t start = out->size;
 
 	buffer_append(out, image->stored.data, image->header_size);
-	out->data[start + FLAGS_AT] &= (uint8_t)~FLAG_COMPRESSED;
+	if (image->inflated)
+		out->data[start + FLAGS_AT] &= (uint8_t)~FLAG_COMPRESSED;
 	buffer_append(out, image->body.data, image->body.size);
 }
 

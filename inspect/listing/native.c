@@ -1,6 +1,7 @@
 #include "inspect/listing/native.h"
 
 #include "common/elf/elf_symbols.h"
+#include "inspect/core/records.h"
 #include "inspect/core/text.h"
 
 const char *native_name(const struct listing *listing, string_id name)
@@ -144,30 +145,40 @@ static void print_strings(const struct listing *listing)
 
 	print_title(listing, "String Table");
 	for (size_t at = 0; (text = bytes_string(table, at)); at += strlen(text) + 1)
-		fprintf(listing->out, "  [%zu] %s\n", at,
+		fprintf(listing->out, "  [%zu] %s\n", btf_first_string(listing->dict->read) + at,
 			*text ? text_escape(listing->input->strings, text) : "\\0");
 }
 
 static void print_dict(struct listing *listing, unsigned parts)
 {
-	if (parts & PART_HEADER)
+	const struct dictionary *dict = listing->dict->read;
+	const bool is_btf = records_are_btf(dict);
+
+	if ((parts & PART_HEADER) && is_btf) {
+		print_title(listing, "BTF Header");
+		native_print_btf_header(listing);
+	} else if (parts & PART_HEADER) {
 		print_header(listing);
-	if (parts & PART_LABELS)
+	}
+	if ((parts & PART_LABELS) && records_have_section(dict, SECTION_LABELS))
 		print_labels(listing);
 	if (parts & PART_OBJECTS)
 		print_objects(listing, TABLE_OBJECTS, "Data Objects");
 	if (parts & PART_FUNCTIONS)
 		print_functions(listing);
-	if ((parts & PART_OBJECTS) && listing->dict->read->image->layout->has_variables)
+	if ((parts & PART_OBJECTS) && records_have_section(dict, SECTION_VARIABLES))
 		print_objects(listing, TABLE_VARIABLES, "Variables");
 	if (parts & PART_TYPES) {
 		print_title(listing, "Types");
-		native_print_types(listing);
+		if (is_btf)
+			native_print_btf_types(listing);
+		else
+			native_print_types(listing);
 	}
 	if (parts & PART_STRINGS)
 		print_strings(listing);
 	if (parts & PART_STATISTICS) {
-		print_title(listing, "CTF Statistics");
+		print_title(listing, is_btf ? "BTF Statistics" : "CTF Statistics");
 		native_print_statistics(listing);
 	}
 	if ((parts & PART_SIZES) || ((parts & PART_STATISTICS) && listing->style == LISTING_GNU)) {
@@ -181,7 +192,7 @@ void native_print(FILE *out, const struct input *input, unsigned parts, const st
 	struct listing listing = {
 		.out = out,
 		.input = input,
-		.style = like->layout->listing,
+		.style = like->layout ? like->layout->listing : LISTING_GNU,
 		.speller = {.graph = &input->graph,
 			    .strings = input->strings,
 			    .style = SPELL_NATIVE},
@@ -194,7 +205,7 @@ void native_print(FILE *out, const struct input *input, unsigned parts, const st
 		if (!dict->is_selected)
 			continue;
 		listing.dict = dict;
-		if (input->is_library || input->has_archive || file->images.count > 1)
+		if (input->is_library || input->has_archive || file->part_count > 1)
 			fprintf(out, "\n= Dictionary %td: %s\n",
 				input->is_library ? listed++
 						  : dict->read->image - file->images.items,

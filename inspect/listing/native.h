@@ -1,6 +1,7 @@
 /*
  * The listing of a dictionary's sections, in the layouts of illumos's and FreeBSD's ctfdump. The
- * GNU layout is illumos's, with that dialect's further fields, sections and kinds.
+ * GNU layout is illumos's, with that dialect's further fields, sections and kinds. So is BTF's,
+ * but for its header and its records.
  */
 #pragma once
 
@@ -35,6 +36,8 @@ struct listing {
 void native_print_types(struct listing *listing);
 /* Prints `returns: 1 args: (2, 3)`. */
 void native_print_signature(const struct listing *listing, const struct type *function);
+void native_print_btf_header(const struct listing *listing);
+void native_print_btf_types(const struct listing *listing);
 void native_print_statistics(const struct listing *listing);
 void native_print_sizes(const struct listing *listing);
 

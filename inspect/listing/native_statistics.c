@@ -59,7 +59,7 @@ static void print_symbols(const struct listing *listing)
 			tally_add(&arguments, type->count + counts_dots);
 	}
 	print_total(listing, "data objects", dict->tables[TABLE_OBJECTS].count);
-	if (dict->read->image->layout->has_variables)
+	if (records_have_section(dict->read, SECTION_VARIABLES))
 		print_total(listing, "variables", dict->tables[TABLE_VARIABLES].count);
 	fputc('\n', listing->out);
 	print_total(listing, "functions", arguments.count);
@@ -69,20 +69,36 @@ static void print_symbols(const struct listing *listing)
 	fputc('\n', listing->out);
 }
 
-static const char *kind_plural(enum type_kind kind)
+static const char *kind_plural(record_kind kind)
 {
-	static const char *const plurals[CTF_KIND_COUNT] = {
-		"unknowns (holes)", "integers",	      "floats",
-		"pointers",	    "arrays",	      "func types",
-		"structs",	    "unions",	      "enums",
-		"forward tags",	    "typedefs",	      "volatile types",
-		"const types",	    "restrict types", "slices",
+	static const char *const plurals[RECORD_KIND_COUNT] = {
+		"unknowns (holes)",
+		"integers",
+		"floats",
+		"pointers",
+		"arrays",
+		"func types",
+		"structs",
+		"unions",
+		"enums",
+		"forward tags",
+		"typedefs",
+		"volatile types",
+		"const types",
+		"restrict types",
+		"slices",
+		"",
+		"type tags",
+		"decl tags",
+		"funcs",
+		"vars",
+		"data sections",
 	};
 
 	return plurals[kind];
 }
 
-static void print_tagged(const struct listing *listing, enum type_kind kind, struct tally members,
+static void print_tagged(const struct listing *listing, record_kind kind, struct tally members,
 			 struct tally sizes)
 {
 	const char *name = kind_name(kind);
@@ -105,21 +121,22 @@ static void print_tagged(const struct listing *listing, enum type_kind kind, str
 static void print_types(const struct listing *listing)
 {
 	const struct dictionary *dict = listing->dict->read;
-	struct tally members[CTF_KIND_COUNT] = {{0}}, sizes[CTF_KIND_COUNT] = {{0}};
+	struct tally members[RECORD_KIND_COUNT] = {{0}}, sizes[RECORD_KIND_COUNT] = {{0}};
 
 	for (type_id id = 1; id <= dict->type_count; id++) {
 		const struct type *type = graph_type(&dict->graph, id);
 
-		tally_add(&members[type->kind], type->count);
-		tally_add(&sizes[type->kind], type->size);
+		tally_add(&members[records_kind(dict, id)], type->count);
+		tally_add(&sizes[records_kind(dict, id)], type->size);
 	}
 	print_total(listing, "types", dict->type_count);
-	for (enum type_kind kind = KIND_INTEGER; kind < CTF_KIND_COUNT; kind++)
-		if (kind != KIND_SLICE || dict->image->layout->has_indexes)
+	for (record_kind kind = KIND_INTEGER; kind < RECORD_KIND_COUNT; kind++)
+		if (kind == KIND_SLICE ? records_have_section(dict, SECTION_OBJECT_INDEX)
+				       : records_count_kind(dict, kind))
 			print_total(listing, kind_plural(kind), sizes[kind].count);
 	print_total(listing, kind_plural(KIND_UNKNOWN), sizes[KIND_UNKNOWN].count);
 	fputc('\n', listing->out);
-	for (enum type_kind kind = KIND_STRUCT; kind <= KIND_ENUM; kind++)
+	for (record_kind kind = KIND_STRUCT; kind <= KIND_ENUM; kind++)
 		print_tagged(listing, kind, members[kind], sizes[kind]);
 }
 
@@ -163,10 +180,10 @@ void native_print_sizes(const struct listing *listing)
 
 	print_share(listing, "bytes of ", "header", header, whole);
 	for (enum section section = 0; section < SECTION_COUNT; section++) {
-		if (layout_has_section(image->layout, section))
+		if (records_have_section(listing->dict->read, section))
 			print_share(listing, "bytes of ", section_name(section),
 				    image->sections[section].size, whole);
-		for (enum type_kind kind = 0; section == SECTION_TYPES && kind < CTF_KIND_COUNT;
+		for (record_kind kind = 0; section == SECTION_TYPES && kind < RECORD_KIND_COUNT;
 		     kind++)
 			if (survey.bytes[kind])
 				print_share(listing, "  ", kind_plural(kind), survey.bytes[kind],

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "inspect/core/spell.h"
+#include "inspect/core/tags.h"
 #include "inspect/core/text.h"
 
 enum { MAX_NESTING = 12, TAB_WIDTH = 8, COMMENT_COLUMN = 56, SPARE_LINES = 4096 };
@@ -15,6 +16,7 @@ struct shower {
 	uint64_t lines_left; /* for anonymous types, which a few records can repeat without end */
 	struct map defined;  /* types that have been printed */
 	uint32_t count;	     /* of matches */
+	string_id symbol;    /* the one that has been printed, if any */
 };
 
 /* Where a declaration stands. */
@@ -114,8 +116,8 @@ static void print_body(struct shower *shower, const struct type *type, struct sp
 		const struct member *member = &graph_members(&shower->model->graph, type)[i];
 
 		indent(shower, place.depth + 1);
-		fprintf(shower->out, "%s = %" PRId64 ",\n",
-			text_shown(shower->strings, member->name), (int64_t)member->value);
+		fprintf(shower->out, "%s = %s,\n", text_shown(shower->strings, member->name),
+			text_of_number(member->value, type->encoding).digits);
 	}
 	if (type->kind != KIND_ENUM)
 		print_fields(shower, type, place);
@@ -205,8 +207,17 @@ static struct shower make_shower(FILE *out, const struct model *model)
 	};
 }
 
+/* Adds the tags on all that has been printed. */
 static bool finish(struct shower *shower, const char *what, const char *name, struct error *err)
 {
+	tag_list tags = tags_list(shower->model->input);
+
+	EACH (tag, &tags)
+		if (tag->symbol ? tag->symbol == shower->symbol
+				: map_get(&shower->defined, tag->type))
+			fprintf(shower->out, "/* tag %s */\n",
+				text_shown(shower->strings, tag->phrase));
+	vec_free(&tags);
 	speller_free(&shower->speller);
 	map_free(&shower->defined);
 	return shower->count || error_set(err, "no %s is named '%s'", what, name);
@@ -267,6 +278,7 @@ bool show_symbol(FILE *out, const struct model *model, const char *name, struct 
 
 			if (symbol->name != wanted || dict->is_selected != (rank == RANK_OWN))
 				continue;
+			shower.symbol = wanted;
 			start_match(&shower, dict, symbol->entry ? symbol->entry->file : NO_NAME);
 			print_declaration(&shower, symbol->type, text_shown(shower.strings, wanted),
 					  (struct spot){0});

@@ -4,4 +4,5 @@ modules = [
   'ctfdump',
   'ctfdump_check',
   'ctfdump_header',
+  'btf_inspecting',
 ]

@@ -1,4 +1,5 @@
 modules = [
   'merge_inputs',
+  'btf_reading',
   'opening',
 ]

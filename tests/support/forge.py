@@ -1,8 +1,8 @@
-"""Writes CTF record by record, so that a test can state what no producer would."""
+"""Writes CTF and BTF record by record, so that a test can state what no producer would."""
 
 import struct
 import zlib
-from typing import Mapping, Optional, Sequence
+from typing import Mapping, Optional, Sequence, Union
 
 from support.model import KINDS
 
@@ -133,3 +133,63 @@ def archive(members: Mapping[str, bytes], model: int = 2) -> bytes:
     start = 40 + len(table)
     head = struct.pack("<5Q", ARCHIVE_MAGIC, model, len(members), start + len(dicts), start)
     return head + table + dicts + names
+
+
+BTF_KINDS = (
+    "VOID INT PTR ARRAY STRUCT UNION ENUM FWD TYPEDEF VOLATILE CONST RESTRICT FUNC FUNC_PROTO VAR "
+    "DATASEC FLOAT DECL_TAG TYPE_TAG ENUM64"
+).split()
+
+
+class BtfForge:
+    """The same for BTF. With a `base`, it is split from that one as it now stands."""
+
+    def __init__(self, order: str = "<", base: Optional["BtfForge"] = None) -> None:
+        self.order = order
+        self.last: int = base.last if base else 0
+        self.first_string: int = len(base.strings) if base else 0
+        self.strings: bytearray = bytearray(0 if base else 1)
+        self.types = bytearray()
+
+    def name(self, text: str) -> int:
+        if not text:
+            return 0
+        self.strings += text.encode() + b"\0"
+        return self.first_string + len(self.strings) - len(text.encode()) - 1
+
+    def add(
+        self,
+        kind: str,
+        name: str = "",
+        word: int = 0,
+        *data: Union[int, str],
+        count: int = 0,
+        flag: bool = False,
+    ) -> int:
+        """A string among the `data` stands for its offset."""
+        words = [self.name(name), flag << 31 | BTF_KINDS.index(kind) << 24 | count, word]
+        words += [self.name(each) if isinstance(each, str) else each % 2**32 for each in data]
+        self.types += struct.pack(f"{self.order}{len(words)}I", *words)
+        self.last += 1
+        return self.last
+
+    def listing(
+        self,
+        kind: str,
+        name: str,
+        word: int,
+        *entries: Sequence[Union[int, str]],
+        flag: bool = False,
+    ) -> int:
+        """Adds a record that has members, enumerators, parameters or variables."""
+        data = [each for entry in entries for each in entry]
+        return self.add(kind, name, word, *data, count=len(entries), flag=flag)
+
+    def integer(self, name: str = "int", size: int = 4, encoding: int = 1, bits: int = 0) -> int:
+        return self.add("INT", name, size, encoding << 24 | (bits or size * 8))
+
+    def build(self) -> bytes:
+        sizes = (0, len(self.types), len(self.types), len(self.strings))
+        return (
+            struct.pack(f"{self.order}HBB5I", 0xEB9F, 1, 0, 24, *sizes) + self.types + self.strings
+        )
