@@ -16,7 +16,7 @@ driver = static_library(
   dependencies: common,
 )
 
-foreach name : ['archive', 'dictionary', 'dwarf', 'round_trip']
+foreach name : ['archive', 'btf', 'dictionary', 'dwarf', 'round_trip']
   executable(
     'fuzz-' + name,
     name + '.c',

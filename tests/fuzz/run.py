@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Callable
 
 CTF_MAGICS = (b"\xf2\xdf", b"\xdf\xf2", b"\xf1\xcf", b"\xcf\xf1")
+BTF_MAGICS = (b"\x9f\xeb", b"\xeb\x9f")
 CTF_ARCHIVE_MAGIC = b"\xeb\x3e\x62\xd7"
 MAX_SEEDS = 400
 
@@ -27,6 +28,7 @@ def is_list(seed: bytes) -> bool:
 TARGETS: dict[str, Callable[[bytes], bool]] = {
     "dwarf": lambda seed: b"debug_info\0" in seed,
     "dictionary": has_ctf,
+    "btf": lambda seed: seed.startswith(BTF_MAGICS) or b".BTF.base\0" in seed,
     "archive": lambda seed: is_list(seed) or (b"ctf\0" in seed and b"debug" not in seed),
     "round_trip": has_ctf,
 }
