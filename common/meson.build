@@ -21,6 +21,7 @@ common_sources = files(
   'format/lower.c',
   'format/lower_btf.c',
   'format/lower_facts.c',
+  'format/machcpu.c',
   'model/graph.c',
   'model/losses.c',
   'model/symtab.c',

@@ -1,5 +1,6 @@
 /* Numbers the types that are in use, decides which of them keep their names, and forms the family.
  */
+#include "common/format/machcpu.h"
 #include "merge/state.h"
 
 struct walk {
@@ -123,12 +124,17 @@ static bool is_hidden(const struct merger *merger, node_id node)
 static uint32_t kind_rank(const struct merger *merger, node_id node)
 {
 	const struct format *format = merger->request.settings->target.format;
-	const uint8_t kind = graph_type(&merger->graph, node)->kind;
-	const bool last_wins = format->takes_last_of_name && kind > KIND_FLOAT;
+	const struct type *type = graph_type(&merger->graph, node);
+	const bool hides = is_hidden(merger, node);
+	const bool is_empty_enum = type->kind == KIND_FORWARD && type->encoding == KIND_ENUM &&
+				   !format->keeps_enum_forwards;
+	const uint8_t kind = hides && is_empty_enum ? KIND_ENUM : type->kind;
 
 	if (kind == KIND_POINTER && format->needs_pointers_last)
 		return 2U * KIND_COUNT;
-	return 2U * kind + (is_hidden(merger, node) != last_wins);
+	if (format->lookup == LOOKUP_FIRST)
+		return hides ? KIND_COUNT + (uint32_t)kind : kind;
+	return 2U * kind + (hides != (format->lookup == LOOKUP_LAST && kind > KIND_FLOAT));
 }
 
 static uint32_t home_rank(const struct merger *merger, node_id node)
@@ -275,6 +281,8 @@ void assemble_family(struct merger *merger, struct family *family)
 	*family = (struct family){0};
 	graph_reset(&family->graph);
 	copy_types(merger, &order, ids, &family->graph);
+	if (merger->request.settings->target.format->extends_cpu)
+		machcpu_hide_forward(&family->graph, merger->request.strings);
 	place_symbols(merger, ids, dicts);
 	name_dicts(merger, dicts, family);
 	vec_free(&used);

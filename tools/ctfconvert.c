@@ -45,7 +45,7 @@ static const struct option_spec specs[] = {
 	{'f', NULL, NULL, "illumos: try even if no source is named .c"},
 	{'k', NULL, NULL, "Ignored: a failure never removes a file"},
 	{'b', NULL, "N", "Ignored: there are no batches"},
-	{'X', NULL, NULL, "Ignored: struct cpu is left as declared"},
+	{'X', NULL, NULL, "illumos: append cpu_m to the kernel's struct cpu"},
 	{0},
 };
 
@@ -90,6 +90,7 @@ static bool take(void *context, int id, const char *value, struct error *err)
 		options->request.ignore_non_c |= id == 'i';
 		options->request.allow_missing_dwarf |= id == 'm';
 		options->request.force |= id == 'f';
+		options->output.extends_cpu |= id == 'X';
 		return true;
 	default:
 		return output_options_take(&options->output, id, value, err);
@@ -191,7 +192,7 @@ static bool run(struct convert_options *options)
 
 	request->client = &client;
 	request->is_raw = output->settings.raw;
-	/* NetBSD, which shares illumos's format, gives -g and expects no more of such a file. */
+	/* Only NetBSD's rules give -g in the illumos format, and expect no more of such a file. */
 	request->allow_empty = output->debug == DEBUG_KEEP;
 	bool ok = !options->excused_path ||
 		  word_file_read(&request->excused, options->excused_path, WORDS, &err);

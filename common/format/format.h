@@ -17,6 +17,13 @@ enum bit_field_form {
 	BIT_FIELD_NARROW, /* an integer named `int:5`, of the bytes that the bits need */
 };
 
+/* Which record its readers take for a name that several have. */
+enum lookup {
+	LOOKUP_ROOT,  /* the one with the root bit */
+	LOOKUP_FIRST, /* whatever its kind */
+	LOOKUP_LAST,  /* of its kind; but the first integer or float */
+};
+
 struct format {
 	const char *name;
 	const char *section;
@@ -48,19 +55,25 @@ struct format {
 	bool is_for_tracers; /* a function is listed once, and only if it takes what it declares */
 	bool ranks_by_units; /* the first of a name is the one that most units hold */
 	bool needs_pointers_last;
-	bool takes_last_of_name; /* lookup ignores the root bit, but for integers takes the first */
+	enum lookup lookup;
+	bool signs_plain_char;	   /* on every target, or `char *` is no string to DTrace and mdb */
+	bool puts_const_outermost; /* then volatile, then restrict */
 	bool sizes_arrays;
 	bool roots_signatures;
 	const char *default_label;
 
 	/* How its own tools behave. */
 	bool strips_debug;
-	bool demands_debug_data; /* for each C source; and a file with no C is an error */
+	bool demands_debug_data;	/* for each C source; and a file with no C is an error */
+	const char *const *start_files; /* patterns of the sources that need none; ends with NULL */
+	bool forgives_missing_debug_data; /* a file that has none gets only a warning */
 	bool checks_parent_label;
-	bool can_cut_enums, can_follow_dynsym;
+	bool can_cut_enums, always_cuts_enums, can_follow_dynsym;
+	bool extends_cpu;		    /* see machcpu.h */
+	const struct format *extending_cpu; /* this format, if its tools do that only when asked */
 };
 
-extern const struct format format_gnu, format_freebsd, format_illumos, format_btf;
+extern const struct format format_gnu, format_freebsd, format_netbsd, format_illumos, format_btf;
 /* No file has this one. Lowering to it loses nothing, and gives each type one spelling. */
 extern const struct format format_c;
 

@@ -1,4 +1,5 @@
 #include "common/format/lower_pass.h"
+#include "common/format/machcpu.h"
 
 enum row {
 	ROW_LONG,
@@ -241,6 +242,34 @@ static void drop_array_qualifier(const struct pass *pass, struct type *qualifier
 	}
 }
 
+/* The old inner qualifiers stay, since others may cite them. */
+static void order_qualifiers(struct graph *graph, type_id id)
+{
+	enum { MAX_STEPS = 64 };
+	static const uint8_t from_inside[] = {KIND_RESTRICT, KIND_VOLATILE, KIND_CONST};
+	static const uint8_t depths[KIND_COUNT] = {[KIND_VOLATILE] = 1, [KIND_RESTRICT] = 2};
+	bool is_present[KIND_COUNT] = {0}, is_ordered = true;
+	type_id inner = id;
+
+	for (uint8_t steps = 0, depth = 0; kind_is_qualifier(graph_type(graph, inner)->kind);
+	     inner = graph_type(graph, inner)->ref) {
+		const uint8_t kind = graph_type(graph, inner)->kind;
+
+		if (++steps == MAX_STEPS)
+			return;
+		is_ordered &= depths[kind] >= depth;
+		is_present[kind] = true;
+		depth = depths[kind];
+	}
+	if (is_ordered)
+		return;
+	for (size_t i = 0; i < COUNT_OF(from_inside); i++)
+		if (is_present[from_inside[i]])
+			inner = graph_add(graph,
+					  (struct type){.kind = from_inside[i], .ref = inner});
+	*graph_type(graph, id) = vec_pop(&graph->types);
+}
+
 static void lower_to_sun(struct pass *pass, struct type *type)
 {
 	if (type->kind == KIND_SLICE)
@@ -263,11 +292,33 @@ static void choose_names(struct pass *pass, enum char_sign otherwise)
 	memcpy(pass->names, lowering->names, sizeof pass->names);
 	if (!pass->format->has_sun_spelling)
 		return;
+	/* A unit that was read from that family says so here, and its `char` is no evidence. */
 	const enum char_sign sign =
-		graph_char_sign(pass->graph, lowering->names[ROW_CHAR], otherwise);
+		otherwise == CHAR_UNSIGNED
+			? otherwise
+			: graph_char_sign(pass->graph, lowering->names[ROW_CHAR], otherwise);
 
 	if (sign ? sign == CHAR_SIGNED : !lowering->target.char_is_unsigned)
 		pass->names[ROW_SIGNED_CHAR] = pass->names[ROW_CHAR];
+}
+
+/*
+ * The Sun family flags plain `char` as signed, so on the way out of it only the machine tells. A
+ * bit-field keeps its true sign, by which readers extend its value.
+ */
+static void flag_plain_char(const struct pass *pass)
+{
+	const struct unit *unit = pass->unit;
+	const bool is_from_sun = unit->role != UNIT_COMPILED && unit->char_sign == CHAR_UNSIGNED;
+	const bool is_signed = pass->format->signs_plain_char;
+
+	if (!is_signed && !(is_from_sun && pass->lowering->target.char_is_unsigned))
+		return;
+	EACH (type, &pass->graph->types)
+		if (type->name == pass->names[ROW_CHAR] && type->kind == KIND_INTEGER &&
+		    !(type->flags & TYPE_BIT_FIELD))
+			type->encoding = is_signed ? INTEGER_SIGNED | INTEGER_CHAR
+						   : type->encoding & (uint8_t)~INTEGER_SIGNED;
 }
 
 /* CTF has 32 bits for a value, and readers take them as signed. */
@@ -321,6 +372,8 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 	vec_push(&graph->members, {0});
 	if (unit->role != UNIT_COMPILED)
 		drop_unkept_facts(&pass);
+	else if (pass.format->extends_cpu)
+		machcpu_append(graph, lowering->strings, lowering->target.pointer_size);
 	choose_names(&pass, unit->char_sign);
 	EACH (type, &graph->types) {
 		if (type->kind == KIND_INTEGER || type->kind == KIND_FLOAT)
@@ -336,6 +389,9 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 		if (!is_btf)
 			give_index(&pass, id);
 	}
+	for (type_id id = 1; pass.format->puts_const_outermost && id < graph->types.count; id++)
+		order_qualifiers(graph, id);
+	flag_plain_char(&pass);
 	if (is_btf)
 		lower_to_btf(&pass);
 	for (type_id id = 1; is_btf && id < graph->types.count; id++)

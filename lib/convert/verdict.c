@@ -1,11 +1,19 @@
 #include "lib/convert/verdict.h"
 
+#include <fnmatch.h>
+
 /* illumos's scripts look for these words. */
 #define MISSING_DWARF "conversion failed due to missing debug data"
 #define NO_C "No C source to convert from"
 
-static bool is_excused(const struct convert_request *request, const char *source)
+static bool is_excused(const struct evidence *evidence, const char *source)
 {
+	const struct convert_request *request = evidence->request;
+	const char *const *pattern = evidence->run->settings.target.format->start_files;
+
+	for (; pattern && *pattern; pattern++)
+		if (fnmatch(*pattern, source, 0) == 0)
+			return true;
 	EACH (word, &request->excused.words)
 		if (strcmp(path_base_name(word->text), source) == 0)
 			return true;
@@ -19,7 +27,7 @@ static const char *undescribed_source(const struct evidence *evidence)
 		const char *name = string_text(&evidence->run->strings, *file);
 
 		if (is_own_c_source(name) && !map_get(&evidence->converted->sources, *file) &&
-		    !is_excused(evidence->request, name))
+		    !is_excused(evidence, name))
 			return name;
 	}
 	return NULL;
@@ -43,6 +51,7 @@ static enum verdict judge_missing_dwarf(const struct evidence *evidence, struct 
 	const struct settings *settings = &evidence->run->settings;
 	const bool names_sources =
 		evidence->symtab->files.count && !elf_has_debug_link(&input->elf);
+	const char *search = input->search_failure.message, *separator = *search ? "; " : "";
 	/* An earlier run may have made the CTF and dropped the DWARF. */
 	const bool is_done = settings->strip_debug && !settings->raw &&
 			     elf_section_named(&input->elf, settings->target.format->section);
@@ -51,11 +60,15 @@ static enum verdict judge_missing_dwarf(const struct evidence *evidence, struct 
 	    (names_sources && !undescribed_source(evidence)) ||
 	    (evidence->request->ignore_non_c && !evidence->symtab->files.count))
 		return VERDICT_LEAVE_ALONE;
-	error_describe(err,
-		       input->kind == INPUT_NOTHING_TO_TELL ? ERROR_NOTHING_DESCRIBED
-							    : ERROR_NO_DWARF,
-		       "%s: " MISSING_DWARF ": it has no DWARF%s%s", input->file.path,
-		       input->search_failure.message[0] ? "; " : "", input->search_failure.message);
+	if (settings->target.format->forgives_missing_debug_data && !settings->raw) {
+		error_describe(err, ERROR_NO_DWARF, "it has no DWARF%s%s", separator, search);
+		return run_warn(evidence->run, input->file.path, err) ? VERDICT_LEAVE_ALONE
+								      : VERDICT_FAIL;
+	}
+	error_describe(
+		err,
+		input->kind == INPUT_NOTHING_TO_TELL ? ERROR_NOTHING_DESCRIBED : ERROR_NO_DWARF,
+		"%s: " MISSING_DWARF ": it has no DWARF%s%s", input->file.path, separator, search);
 	return VERDICT_FAIL;
 }
 

@@ -20,14 +20,14 @@ enum {
 };
 
 const struct option_spec output_option_specs[] = {
-	{OPTION_FORMAT, "format", "FORMAT", "gnu, freebsd, illumos or btf"},
+	{OPTION_FORMAT, "format", "FORMAT", "gnu, freebsd, netbsd, illumos or btf"},
 	{OPTION_RAW, "raw", NULL, "Write bare CTF to OUT, not an ELF section"},
 	{'j', "jobs", "N", "Use N threads (default: one for each CPU)"},
 	{'l', "label", "LABEL", "Label the types"},
 	{'L', NULL, "VARIABLE", "Take the label from the environment"},
-	{'g', NULL, NULL, "Keep the DWARF (default, except in freebsd)"},
+	{'g', NULL, NULL, "Keep the DWARF (default, except for the BSDs)"},
 	{OPTION_STRIP_DEBUG, "strip-debug", NULL, "Drop the DWARF"},
-	{'s', NULL, NULL, "illumos: cut long enums; freebsd: use .dynsym"},
+	{'s', NULL, NULL, "illumos: cut long enums; BSDs: use .dynsym"},
 	{OPTION_NO_COMPRESS, "no-compress", NULL, "Do not compress"},
 	{OPTION_SYMTYPETAB, "symtypetab", "FORM", "gnu: auto, indexed or unindexed"},
 	{OPTION_NO_VARIABLES, "no-variables", NULL, "gnu: leave out the variable section"},
@@ -135,10 +135,13 @@ static bool settle(const void *context, struct target target, struct settings *s
 
 	if (options->settings.target.format)
 		target.format = options->settings.target.format;
+	if (options->extends_cpu && target.format->extending_cpu)
+		target.format = target.format->extending_cpu;
 	*settings = options->settings;
 	settings->target = target;
 	settings->strip_debug = options->debug == DEBUG_STRIP ||
-				(options->debug == DEBUG_BY_FORMAT && target.format->strips_debug);
+				(options->debug == DEBUG_BY_FORMAT && target.format->strips_debug &&
+				 !getenv("STRIPSTABS_KEEP_STABS"));
 	settings->cut_enums = options->letter_s && target.format->can_cut_enums;
 	settings->use_dynsym = options->letter_s && target.format->can_follow_dynsym;
 	return check_dialect(options, target.format, err);

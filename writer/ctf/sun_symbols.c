@@ -30,7 +30,7 @@ bool prepare_sun_symbols(struct encoder *encoder, struct error *err)
 									    : ERROR_INPUT,
 					   "%s() has %u parameters, and the %s format holds %u",
 					   name, parameter_count(function),
-					   encoding->layout->format->name,
+					   encoding->request->settings->target.format->name,
 					   encoding->layout->max_members);
 	}
 	return true;
@@ -57,7 +57,7 @@ void put_sun_symbols(struct encoder *encoder)
 			continue;
 		}
 		put_info(encoder, KIND_FUNCTION,
-			 encoder->encoding->layout->format->roots_signatures,
+			 encoder->encoding->request->settings->target.format->roots_signatures,
 			 parameter_count(function));
 		put_id(encoder, function->ref);
 		put_parameters(encoder, function); /* unlike a type's, not padded */

@@ -8,13 +8,19 @@ static const char *text_of(const struct encoder *encoder, string_id name)
 	return string_text(encoder->encoding->request->strings, name);
 }
 
+/* Not the layout's, which two formats may share. */
+static const struct format *format_of(const struct encoder *encoder)
+{
+	return encoder->encoding->request->settings->target.format;
+}
+
 static string_id spelling(const struct encoder *encoder, const struct type *type)
 {
 	const char *name = text_of(encoder, type->name);
 
 	if (!(type->flags & TYPE_BIT_FIELD))
 		return type->name;
-	SCOPED char *text = encoder->encoding->layout->format->bit_fields == BIT_FIELD_NARROW
+	SCOPED char *text = format_of(encoder)->bit_fields == BIT_FIELD_NARROW
 				    ? text_format("%s:%u", name, type->bits)
 				    : text_format("%s bitfield", name);
 
@@ -32,7 +38,8 @@ static uint32_t written_count(const struct encoder *encoder, const struct type *
 
 	if (type->kind == KIND_FUNCTION)
 		return parameter_count(type);
-	if (type->kind == KIND_ENUM && encoding->request->settings->cut_enums)
+	if (type->kind == KIND_ENUM &&
+	    (encoding->request->settings->cut_enums || format_of(encoder)->always_cuts_enums))
 		return MIN(type->count, encoding->layout->max_members);
 	return kind_has_tag(type->kind) ? type->count : 0;
 }
@@ -68,7 +75,7 @@ static bool check_limits(const struct encoder *encoder, const struct type *type,
 				   is_enum			 ? "enumerators"
 				   : type->kind == KIND_FUNCTION ? "parameters"
 								 : "members",
-				   layout->format->name, layout->max_members);
+				   format_of(encoder)->name, layout->max_members);
 	for (uint32_t i = count; is_enum && i < type->count; i++)
 		losses_add(losses, LOSS_ENUMERATOR, encoder->dict->unit_name,
 			   "enum %s is cut to %" PRIu32 " enumerators, without %s", name, count,
@@ -91,7 +98,7 @@ bool prepare_types(struct encoder *encoder, struct error *err)
 		return error_raise(err, ERROR_TOO_MANY_TYPES,
 				   "%" PRIu32 " types are more than the %" PRIu32
 				   " that the %s format holds",
-				   dict->count, layout->child_bit - 1, layout->format->name);
+				   dict->count, layout->child_bit - 1, format_of(encoder)->name);
 	for (type_id id = dict->first; id < dict->first + dict->count; id++) {
 		const struct type *type = graph_type(graph, id);
 
@@ -124,7 +131,7 @@ static void put_array(struct encoder *encoder, type_id id)
 	const struct type *array = graph_type(graph, id);
 	const bool is_countable = array->size <= UINT32_MAX;
 
-	put_size(encoder, is_countable && !encoding->layout->format->sizes_arrays
+	put_size(encoder, is_countable && !format_of(encoder)->sizes_arrays
 				  ? 0
 				  : gauge_size(encoder->gauge, id));
 	put_id(encoder, array->ref);
@@ -219,7 +226,7 @@ static void put_type_data(struct encoder *encoder, type_id id, uint32_t count)
 void put_types(struct encoder *encoder)
 {
 	const struct dict *dict = encoder->dict;
-	const struct format *format = encoder->encoding->layout->format;
+	const struct format *format = format_of(encoder);
 
 	buffer_align(&encoder->body, 4);
 	begin_section(encoder, SECTION_TYPES);
