@@ -48,7 +48,7 @@ record_kind records_kind(const struct dictionary *dict, uint32_t index)
 	return kind == BTF_FUNC	     ? RECORD_FUNC
 	       : kind == BTF_VAR     ? RECORD_VAR
 	       : kind == BTF_DATASEC ? RECORD_DATASEC
-				     : (record_kind)btf_kinds[kind].in_model;
+				     : btf_kinds[kind].in_model;
 }
 
 static struct record_survey survey_btf(const struct dictionary *dict)

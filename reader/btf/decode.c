@@ -142,7 +142,7 @@ static struct type read_tag(struct decoding *decoding, const struct btf_record *
 			    type_id target)
 {
 	const uint32_t index = record->kind == BTF_DECL_TAG ? btf_data(record, 0) : 0;
-	struct type type = {.kind = (uint8_t)btf_kinds[record->kind].in_model, .ref = target};
+	struct type type = {.kind = btf_kinds[record->kind].in_model, .ref = target};
 
 	add_member(decoding, &type,
 		   (struct member){index == UINT32_MAX ? TAG_ON_WHOLE : index,
@@ -153,7 +153,7 @@ static struct type read_tag(struct decoding *decoding, const struct btf_record *
 static struct type read_type(struct decoding *decoding, const struct btf_record *record)
 {
 	const struct btf_kind_facts *facts = &btf_kinds[record->kind];
-	struct type type = {.kind = (uint8_t)facts->in_model,
+	struct type type = {.kind = facts->in_model,
 			    .ref = facts->cites ? cite(decoding, record->word) : NO_TYPE};
 
 	if (kind_is_annotation(type.kind))

@@ -27,8 +27,8 @@ struct btf_entry {
 struct btf_kind_facts {
 	const char *name; /* as the kernel and bpftool print it */
 	uint8_t words, words_per_entry;
-	enum type_kind in_model; /* unknown for what is not a type */
-	bool cites;		 /* its third word is a type */
+	uint8_t in_model; /* an `enum type_kind`; unknown for what is not a type */
+	bool cites;	  /* its third word is a type */
 };
 
 /* Row 0 is void's. */
