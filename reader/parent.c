@@ -169,8 +169,6 @@ bool parent_fits(const struct dictionary *child, struct error *err)
 	const struct dict_image *own = child->image, *other = child->parent->image;
 	const bool is_outside = child->parent->file != child->file;
 
-	if (child->parent->is_child)
-		return misfit(err, "its parent is itself a child");
 	if (own->format != other->format || own->version != other->version)
 		return misfit(err,
 			      "it is %s version %u, but its parent %s is of another dialect or "

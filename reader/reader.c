@@ -196,8 +196,12 @@ static bool find_parent(struct opened_file *file, image_id id, const struct dict
 		return false;
 	if (image->parent == NO_IMAGE)
 		return true;
-	if (!file->images.items[image->parent].needs_parent)
-		return reader_dictionary(file, image->parent, parent, err);
+	if (!file->images.items[image->parent].needs_parent) {
+		if (!reader_dictionary(file, image->parent, parent, err))
+			return false;
+		if (!(*parent)->is_child)
+			return true;
+	}
 	error_describe(err, ERROR_WRONG_PARENT, "its parent is itself a child");
 	return name_image(file, image, err);
 }

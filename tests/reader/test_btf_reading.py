@@ -113,6 +113,16 @@ class Reading(btf_inputs.Case):
             "m.ko: .*'struct list' of its size, which grown", "ctfdump", "-p", "grown", "m.ko"
         )
 
+    def test_an_outline_cannot_itself_be_split(self):
+        outline = BtfForge(base=kernel())
+        outline.strings.append(0)
+        outline.add("TYPEDEF", "t", 1)
+        split = BtfForge(base=outline)
+        split.add("PTR", "", 1)
+        self.embed("m.ko", {".BTF": split.build(), ".BTF.base": outline.build()})
+        self.write("base", kernel().build())
+        self.fails("m.ko: its parent is itself a child", "ctfdump", "-p", "base", "m.ko")
+
     def test_what_a_linker_joined(self):
         self.write("joined", kernel().build() + bytes(3) + self.section(self.clang("a"), ".BTF"))
         found = self.translate("joined")
