@@ -40,6 +40,9 @@ static void mark_held(const struct dictionary *module, bool *is_held)
 	}
 }
 
+/* Far more than any kernel has of one name. It keeps the search linear. */
+enum { MAX_NAMESAKES = 1024 };
+
 struct search {
 	const struct graph *base;
 	struct map firsts; /* by key */
@@ -50,11 +53,13 @@ struct search {
 static type_id find(const struct search *search, const struct type *wanted, bool is_held)
 {
 	type_id of_size = NO_TYPE, defined = NO_TYPE, declared = NO_TYPE;
-	uint32_t sized_count = 0, defined_count = 0;
+	uint32_t sized_count = 0, defined_count = 0, steps = 0;
 
 	for (type_id id = map_get(&search->firsts, key_of(wanted)); id; id = search->nexts[id]) {
 		const struct type *type = graph_type(search->base, id);
 
+		if (++steps > MAX_NAMESAKES)
+			return NO_TYPE;
 		if (type->kind == KIND_FORWARD) {
 			declared = id;
 			continue;
