@@ -202,6 +202,8 @@ static void join_symbols(struct joiner *joiner, struct input_dict *dict,
 		if (!is_variables)
 			name_slots(dict, symbols, (enum symbol_kind)table);
 		list_symbols(joiner, &dict->tables[table]);
+		if (joiner->request->sought.count)
+			vec_free(&dict->tables[table]);
 	}
 }
 

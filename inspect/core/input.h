@@ -33,10 +33,10 @@ struct input_file {
 struct input_dict {
 	const struct dictionary *read;
 	const struct input_dict *parent;
-	string_id name;	  /* in its archive, else its unit's; may be none */
-	type_id base;	  /* its type N is `base` + N in the joined graph */
-	bool is_selected; /* else it is there only as a parent */
-	symbol_list tables[TABLE_COUNT];
+	string_id name;			 /* in its archive, else its unit's; may be none */
+	type_id base;			 /* its type N is `base` + N in the joined graph */
+	bool is_selected;		 /* else it is there only as a parent */
+	symbol_list tables[TABLE_COUNT]; /* empty if the request seeks names */
 	struct slot_order slots[SYMBOL_KIND_COUNT];
 };
 

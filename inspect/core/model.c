@@ -81,8 +81,11 @@ static void shorten_slices(const struct model *model)
 /* The ids stay, and the other fields are left for model_refresh(). */
 static void copy_types(struct model *model, const struct input *input)
 {
+	enum { SPARE = 64 }; /* so that the few that lowering adds do not move them all */
 	struct unit unit = {0};
 
+	vec_reserve(&unit.graph.types, (size_t)input->graph.types.count + SPARE);
+	vec_reserve(&unit.graph.members, (size_t)input->graph.members.count + SPARE);
 	vec_assign(&unit.graph.types, &input->graph.types);
 	vec_assign(&unit.graph.members, &input->graph.members);
 	/* These only show which types are held by value. */
