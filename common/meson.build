@@ -8,6 +8,7 @@ common_sources = files(
   'base/memory.c',
   'base/parallel.c',
   'base/progress.c',
+  'base/recovery.c',
   'base/string_pool.c',
   'base/temporary.c',
   'base/unicode.c',
@@ -28,13 +29,14 @@ common_sources = files(
 )
 common_libraries = [threads, iconv, zlib, zstd, lzma, libelf, xxhash]
 
+common_library = static_library(
+  'common',
+  common_sources,
+  include_directories: root,
+  dependencies: common_libraries,
+)
 common = declare_dependency(
-  link_with: static_library(
-    'common',
-    common_sources,
-    include_directories: root,
-    dependencies: common_libraries,
-  ),
+  link_with: common_library,
   include_directories: root,
   dependencies: common_libraries,
 )

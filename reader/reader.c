@@ -1,5 +1,6 @@
 #include "reader/reader.h"
 
+#include "common/base/recovery.h"
 #include "common/elf/ar.h"
 #include "common/format/lower.h"
 #include "reader/decoder.h"
@@ -176,11 +177,12 @@ static bool name_image(const struct opened_file *file, const struct dict_image *
 bool reader_unpack(struct opened_file *file, image_id id, struct error *err)
 {
 	struct dict_image *image = &file->images.items[id];
+	struct hold hold;
 
-	pthread_mutex_lock(&image->lock);
+	hold_lock(&hold, &image->lock);
 	const bool ok = image->is_unpacked || decoder_of(file)->unpack(file, image, err);
 
-	pthread_mutex_unlock(&image->lock);
+	hold_release(&hold);
 	return ok || name_image(file, image, err);
 }
 
@@ -248,10 +250,11 @@ bool reader_dictionary(struct opened_file *file, image_id id, const struct dicti
 {
 	struct dict_image *image = &file->images.items[id];
 	const struct dictionary *parent;
+	struct hold hold;
 
 	if (!find_parent(file, id, &parent, err))
 		return false;
-	pthread_mutex_lock(&image->lock);
+	hold_lock(&hold, &image->lock);
 	if (!image->decoded) {
 		struct dictionary fresh = {0};
 
@@ -261,7 +264,7 @@ bool reader_dictionary(struct opened_file *file, image_id id, const struct dicti
 			dictionary_free(&fresh);
 	}
 	*dict = image->decoded;
-	pthread_mutex_unlock(&image->lock);
+	hold_release(&hold);
 	return *dict;
 }
 

@@ -1,5 +1,6 @@
 #include "reader/symbols.h"
 
+#include "common/base/recovery.h"
 #include "common/elf/elf_symbols.h"
 
 static void list_slots(index_list slots[SYMBOL_KIND_COUNT], const struct symtab *symtab)
@@ -42,11 +43,13 @@ static struct file_symbols *read_symbols(const struct elf *elf, const struct str
 
 bool symbols_of(struct opened_file *file, const struct file_symbols **symbols, struct error *err)
 {
-	pthread_mutex_lock(&file->lock);
+	struct hold hold;
+
+	hold_lock(&hold, &file->lock);
 	if (!file->symbols)
 		file->symbols = read_symbols(&file->elf, file->request.strings, err);
 	*symbols = file->symbols;
-	pthread_mutex_unlock(&file->lock);
+	hold_release(&hold);
 	return *symbols || error_wrap(err, "%s", file->file.path);
 }
 

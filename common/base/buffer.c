@@ -6,8 +6,10 @@ void buffer_reserve(struct buffer *buffer, size_t extra)
 {
 	if (buffer->data && buffer->capacity - buffer->size >= extra)
 		return;
-	buffer->capacity = MAX(buffer->size + extra, MAX(2 * buffer->capacity, (size_t)256));
-	buffer->data = memory_resize(buffer->data, buffer->capacity, 1);
+	const size_t capacity = MAX(buffer->size + extra, MAX(2 * buffer->capacity, (size_t)256));
+
+	buffer->data = memory_resize(buffer->data, capacity, 1);
+	buffer->capacity = capacity;
 }
 
 void buffer_append(struct buffer *buffer, const void *data, size_t size)

@@ -41,8 +41,6 @@ static bool inflate_zlib(struct bytes packed, uint8_t *out, size_t size, size_t 
 		stream.avail_out = (uInt)MIN(size - stream.total_out, UINT_MAX);
 		status = inflate(&stream, Z_NO_FLUSH);
 	}
-	if (status == Z_MEM_ERROR)
-		memory_exhausted();
 	*used = stream.total_in;
 	const bool complete = status == Z_STREAM_END && stream.total_out == size;
 
@@ -50,6 +48,8 @@ static bool inflate_zlib(struct bytes packed, uint8_t *out, size_t size, size_t 
 		error_format(err, "compressed data is damaged: %s",
 			     stream.msg ? stream.msg : "it is not of the declared size");
 	inflateEnd(&stream);
+	if (status == Z_MEM_ERROR)
+		memory_exhausted();
 	return complete;
 }
 

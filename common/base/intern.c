@@ -5,6 +5,7 @@
 
 #include "common/base/bytes.h"
 #include "common/base/hash.h"
+#include "common/base/recovery.h"
 #include "common/base/vec.h"
 
 enum {
@@ -155,10 +156,11 @@ static __attribute__((noinline)) const struct interned *
 insert(const struct intern_pool *pool, uint64_t hash, const void *data, size_t size)
 {
 	struct intern_shard *shard = &pool->shards[hash % SHARD_COUNT];
+	struct hold hold;
 
 	if (size > UINT32_MAX)
 		memory_exhausted();
-	pthread_mutex_lock(&shard->lock);
+	hold_lock(&hold, &shard->lock);
 	const struct interned *found = probe(shard, hash, data, size);
 
 	if (!found) {
@@ -173,7 +175,7 @@ insert(const struct intern_pool *pool, uint64_t hash, const void *data, size_t s
 		place(shard->table, record);
 		found = record;
 	}
-	pthread_mutex_unlock(&shard->lock);
+	hold_release(&hold);
 	return found;
 }
 

@@ -1,5 +1,4 @@
-#include "common/base/memory.h"
-
+/* <malloc.h> declares free(), so it comes before our macro of that name. */
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -9,6 +8,8 @@
 #include <malloc.h>
 #endif
 
+#include "common/base/memory.h"
+#include "common/base/recovery.h"
 #include "common/base/vec.h"
 
 static void (*on_exhaustion)(void) = abort;
@@ -20,6 +21,7 @@ void memory_on_exhaustion(void (*give_up)(void))
 
 void memory_exhausted(void)
 {
+	attempt_abandon();
 	on_exhaustion();
 	abort();
 }
@@ -55,10 +57,13 @@ void memory_init(void (*give_up)(void))
 void *memory_zeroed(size_t count, size_t size)
 {
 	enum { PAGE = 4096 };
+	void **place = attempt_place_of(NULL);
 	char *block = calloc(count ? count : 1, size ? size : 1);
 
 	if (!block)
 		memory_exhausted();
+	if (place)
+		*place = block;
 	/* A fresh page that is read first faults twice, the second time stopping all threads. */
 	for (size_t at = 0; at < count * size; at += PAGE)
 		((volatile char *)block)[at] = 0;
@@ -72,11 +77,20 @@ void *memory_resize(void *old, size_t count, size_t size)
 
 	if (__builtin_mul_overflow(count, size, &total))
 		memory_exhausted();
+	void **place = attempt_place_of(old);
 	void *block = realloc(old, total ? total : 1);
 
 	if (!block)
 		memory_exhausted();
+	if (place)
+		*place = block;
 	return block;
+}
+
+void memory_free(void *block)
+{
+	attempt_forget(block);
+	(free)(block);
 }
 
 void *memory_copy(const void *data, size_t size)
@@ -116,8 +130,11 @@ void *vec_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_size)
 {
 	if (wanted > INT32_MAX)
 		memory_exhausted();
-	*capacity = (uint32_t)MAX(MAX(wanted, (size_t)16), MIN((size_t)*capacity * 2, INT32_MAX));
-	return memory_resize(items, *capacity, item_size);
+	const size_t room = MAX(MAX(wanted, (size_t)16), MIN((size_t)*capacity * 2, INT32_MAX));
+
+	items = memory_resize(items, room, item_size);
+	*capacity = (uint32_t)room;
+	return items;
 }
 
 void sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))

@@ -1,4 +1,4 @@
-/* Allocation that never returns NULL: running out of memory ends the process. */
+/* Allocation that never returns NULL: running out ends the process, or an attempt in recovery.h. */
 #pragma once
 
 #include <stddef.h>
@@ -20,6 +20,12 @@ void *memory_zeroed(size_t count, size_t size) RETURNS_MEMORY;
 void *memory_resize(void *old, size_t count, size_t size) RETURNS_MEMORY;
 void *memory_copy(const void *data, size_t size) RETURNS_MEMORY;
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2) RETURNS_MEMORY;
+
+/* An attempt must learn of each block that goes. */
+void memory_free(void *block);
+#ifndef __clang_analyzer__
+#define free(block) memory_free(block)
+#endif
 
 /* A zeroed array. */
 #define NEW(type, count) ((type *)memory_zeroed(count, sizeof(type)))

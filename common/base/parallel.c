@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "common/base/recovery.h"
 #include "common/base/vec.h"
 
 /* Nothing recurses as deep as its input, and small stacks suit an address space limit. */
@@ -16,6 +17,8 @@ struct loop {
 	uint32_t count;
 	_Atomic uint32_t next;
 	atomic_bool failed;
+	bool is_attempt; /* so no thread may end the process for lack of memory */
+	atomic_bool is_exhausted;
 };
 
 struct worker {
@@ -25,7 +28,7 @@ struct worker {
 	struct error err;
 };
 
-static void *work(void *argument)
+static void take_tasks(void *argument)
 {
 	struct worker *worker = argument;
 	struct loop *loop = worker->loop;
@@ -40,6 +43,16 @@ static void *work(void *argument)
 			loop->failed = true;
 		}
 	}
+}
+
+static void *work(void *argument)
+{
+	struct loop *loop = ((struct worker *)argument)->loop;
+
+	if (!loop->is_attempt)
+		take_tasks(argument);
+	else if (!attempt(NULL, take_tasks, argument))
+		loop->failed = loop->is_exhausted = true;
 	return NULL;
 }
 
@@ -64,7 +77,10 @@ bool parallel_for(struct team team, uint32_t count, parallel_task *task, void *c
 {
 	const uint32_t wanted = MAX(MIN(team.size, count), 1U);
 	SCOPED struct worker *workers = NEW(struct worker, wanted);
-	struct loop loop = {.task = task, .context = context, .count = count};
+	struct loop loop = {.task = task,
+			    .context = context,
+			    .count = count,
+			    .is_attempt = attempt_is_under_way()};
 
 	for (uint32_t i = 0; i < wanted; i++) {
 		workers[i].loop = &loop;
@@ -80,6 +96,8 @@ bool parallel_for(struct team team, uint32_t count, parallel_task *task, void *c
 		if (workers[i].failed_index < earliest->failed_index)
 			earliest = &workers[i];
 	}
+	if (loop.is_exhausted)
+		memory_exhausted();
 	if (loop.failed)
 		*err = earliest->err;
 	return !loop.failed;

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "common/base/recovery.h"
 #include "common/base/unpack.h"
 #include "common/format/format.h"
 
@@ -137,6 +138,11 @@ static void start_libelf(void)
 	elf_version(EV_CURRENT);
 }
 
+static void end_handle(void *handle)
+{
+	elf_end(handle);
+}
+
 bool elf_open(struct elf *elf, struct bytes bytes, struct error *err)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -150,12 +156,15 @@ bool elf_open(struct elf *elf, struct bytes bytes, struct error *err)
 	elf->big_endian = bytes.data[EI_DATA] == ELFDATA2MSB;
 	pthread_once(&once, start_libelf);
 	Elf *handle = elf_memory((char *)bytes.data, bytes.size);
+	struct hold hold;
+
+	hold_take(&hold, end_handle, handle);
 	const bool ok =
 		(handle && gelf_getehdr(handle, &elf->header) ? true : libelf_failed(err)) &&
 		read_sections(elf, handle, err) && name_sections(elf, err) &&
 		read_segments(elf, handle, err);
 
-	elf_end(handle);
+	hold_release(&hold);
 	if (!ok)
 		elf_close(elf);
 	return ok;
