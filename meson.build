@@ -4,8 +4,7 @@ project(
   version: '0.1.0',
   license: 'BSD-2-Clause',
   meson_version: '>=0.61',
-  # -fPIC would keep a file's public functions from being inlined even within it.
-  default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2', 'b_staticpic=false'],
+  default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'],
 )
 
 cc = meson.get_compiler('c')
@@ -47,6 +46,8 @@ foreach function, header : {
   defines += '-DHAVE_@0@=@1@'.format(function.to_upper(), found.to_int())
 endforeach
 add_project_arguments(defines, '-Wconversion', '-Wshadow', '-Wvla', language: 'c')
+# The programs and the library share their objects. Hidden functions can be inlined despite -fPIC.
+add_project_arguments('-fPIC', '-fvisibility=hidden', language: 'c')
 
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
@@ -66,7 +67,7 @@ subdir('tools')
 subdir('tools/ctfcc')
 
 # Defined here so that the programs lie at the top of the build folder.
-stages = [tools, lib, inspect, convert, reader, merge, writer]
+stages = [tools, api, lib, inspect, convert, reader, merge, writer]
 programs = []
 foreach name : program_names
   programs += executable(

@@ -25,7 +25,7 @@ if is_plain_build
   helpers += shared_module(
     'faults',
     'helpers/faults.c',
-    c_args: ['-U_FILE_OFFSET_BITS', '-fno-builtin'],
+    c_args: ['-U_FILE_OFFSET_BITS', '-fno-builtin', '-fvisibility=default'],
     dependencies: [threads, cc.find_library('dl', required: false)],
     build_by_default: false,
   )
@@ -38,7 +38,7 @@ environment = {
   'CTFKIT_SANITIZERS': get_option('b_sanitize'),
 }
 # Each folder lists its `modules`. The longest come first, so that the processors finish together.
-foreach folder : ['convert', 'merge', 'inspect', 'reader', 'writer', 'btf', 'tools', 'launcher']
+foreach folder : ['convert', 'merge', 'inspect', 'reader', 'writer', 'btf', 'tools', 'launcher', 'library']
   subdir(folder)
   foreach module : modules
     test(

@@ -1,0 +1,230 @@
+#include "lib/api/dict.h"
+
+#include "common/base/hash.h"
+#include "inspect/core/walk.h"
+#include "reader/import.h"
+#include "reader/symbols.h"
+
+const struct type *dict_type(const ctfkit_dict *dict, type_id id)
+{
+	static const struct type unknown;
+	const struct graph *graph = &dictionary_owner(dict->read, id)->graph;
+	const bool exists = (id & ~CHILD_TYPE) < graph->types.count &&
+			    (dict->read->is_child || !(id & CHILD_TYPE));
+
+	return exists ? graph_type(graph, id & ~CHILD_TYPE) : &unknown;
+}
+
+const struct member *dict_members(const ctfkit_dict *dict, type_id id)
+{
+	return graph_members(&dictionary_owner(dict->read, id)->graph, dict_type(dict, id));
+}
+
+type_id dict_unwrap(const ctfkit_dict *dict, type_id id)
+{
+	while (kind_is_wrapper(dict_type(dict, id)->kind))
+		id = dict_type(dict, id)->ref;
+	return id;
+}
+
+/* ---- Cycles ---- */
+
+/* A parent cites no child, so no cycle leads through it. */
+static uint32_t follow_own(const struct dictionary *read, uint32_t index, uint32_t edge)
+{
+	if (edge >= type_edge_count(graph_type(&read->graph, index)))
+		return WALK_END;
+	const type_id id = *graph_edge(&read->graph, index, edge);
+
+	return dictionary_owner(read, id) == read ? id & ~CHILD_TYPE : 0;
+}
+
+static uint32_t follow_value(const void *context, uint32_t index, uint32_t edge)
+{
+	const struct dictionary *read = context;
+
+	return kind_holds_by_value(graph_type(&read->graph, index)->kind)
+		       ? follow_own(read, index, edge)
+		       : WALK_END;
+}
+
+static uint32_t follow_declarator(const void *context, uint32_t index, uint32_t edge)
+{
+	const struct dictionary *read = context;
+
+	return kind_is_record(graph_type(&read->graph, index)->kind)
+		       ? WALK_END
+		       : follow_own(read, index, edge);
+}
+
+static bool check_cycles(const struct dictionary *read, struct error *err)
+{
+	const uint32_t count = read->graph.types.count;
+	index_list order = {0};
+	uint32_t found = walk_order(count, follow_value, read, &order);
+
+	if (!found)
+		found = walk_order(count, follow_declarator, read, &order);
+	vec_free(&order);
+	return !found || error_set(err, "%s: is damaged: type %u is in a cycle that C cannot have",
+				   read->file->file.path, read->id_base + found);
+}
+
+/* ---- Names ---- */
+
+static struct name_table table_for(size_t count)
+{
+	size_t size = 1;
+
+	while (size <= count + count / 2)
+		size *= 2;
+	return (struct name_table){NEW(uint32_t, size), (uint32_t)(size - 1)};
+}
+
+static uint32_t *type_slot(const ctfkit_dict *dict, uint64_t key)
+{
+	for (uint64_t at = hash_add(0, key);; at++) {
+		uint32_t *slot = &dict->type_table.slots[at & dict->type_table.mask];
+
+		if (!*slot || type_name_key(graph_type(&dict->read->graph, *slot)) == key)
+			return slot;
+	}
+}
+
+static uint32_t *symbol_slot(const ctfkit_dict *dict, string_id name)
+{
+	for (uint64_t at = hash_add(0, name);; at++) {
+		uint32_t *slot = &dict->symbol_table.slots[at & dict->symbol_table.mask];
+
+		if (!*slot || dict->symbols.items[*slot].name == name)
+			return slot;
+	}
+}
+
+type_id dict_type_named(const ctfkit_dict *dict, enum name_space space, string_id name)
+{
+	const uint32_t index = *type_slot(dict, name_key(space, name));
+
+	return index ? dictionary_own_id(dict->read, index) : NO_TYPE;
+}
+
+type_id dict_symbol_named(const ctfkit_dict *dict, string_id name)
+{
+	return dict->symbols.items[*symbol_slot(dict, name)].type;
+}
+
+static bool can_be_found(const struct type *type)
+{
+	return type->name && type->visibility != HIDDEN;
+}
+
+static void index_types(ctfkit_dict *dict)
+{
+	const struct graph *graph = &dict->read->graph;
+	size_t count = 0;
+
+	EACH (type, &graph->types)
+		count += can_be_found(type);
+	dict->type_table = table_for(count);
+	EACH (type, &graph->types) {
+		uint32_t *slot = can_be_found(type) ? type_slot(dict, type_name_key(type)) : NULL;
+
+		if (slot && (!*slot || graph_type(graph, *slot)->kind == KIND_FORWARD ||
+			     is_undefined_enum(graph_type(graph, *slot))))
+			*slot = (uint32_t)(type - graph->types.items);
+	}
+}
+
+static void add_symbol(ctfkit_dict *dict, struct ctf_entry symbol, bool outranks_namesakes)
+{
+	if (!symbol.name || !symbol.type)
+		return;
+	uint32_t *slot = symbol_slot(dict, symbol.name);
+
+	if (!*slot) {
+		*slot = dict->symbols.count;
+		vec_push(&dict->symbols, symbol);
+	} else if (outranks_namesakes) {
+		dict->symbols.items[*slot] = symbol;
+	}
+}
+
+static bool add_symbols(ctfkit_dict *dict, enum symbol_kind kind, struct error *err)
+{
+	const struct dictionary *read = dict->read;
+	const ctf_entries *entries = &read->symbols[kind];
+	struct slot_order order = {0};
+
+	if (entries->count && !read->is_indexed[kind]) {
+		const struct file_symbols *symbols;
+
+		if (!symbols_of(read->file, &symbols, err))
+			return false;
+		order = symbols_slot_order(symbols, read, kind);
+	}
+	for (uint32_t i = 0; i < entries->count; i++) {
+		const struct symtab_entry *entry = slot_entry(order, i);
+		const struct ctf_entry symbol = {entry ? entry->name : entries->items[i].name,
+						 entries->items[i].type};
+
+		add_symbol(dict, symbol,
+			   entry && entry->linkage != LINKAGE_LOCAL && !entry->is_old_version);
+	}
+	return true;
+}
+
+static bool index_symbols(ctfkit_dict *dict, struct error *err)
+{
+	const struct dictionary *read = dict->read;
+
+	dict->symbol_table =
+		table_for((size_t)read->symbols[SYMBOL_DATA].count +
+			  read->symbols[SYMBOL_FUNCTION].count + read->variables.count);
+	vec_push(&dict->symbols, {0});
+	if (!add_symbols(dict, SYMBOL_DATA, err) || !add_symbols(dict, SYMBOL_FUNCTION, err))
+		return false;
+	EACH (variable, &read->variables)
+		add_symbol(dict, *variable, false);
+	return true;
+}
+
+/* ---- The whole ---- */
+
+/*
+ * Each type is changed where it lies, and doing so twice is harmless. BTF needs none of it, and
+ * there it would follow a child's edges, which lead out of the graph.
+ */
+static void drop_habits(const struct dictionary *read)
+{
+	struct unit unit = {.graph = read->graph};
+
+	if (read->image->layout)
+		import_normalise(&unit, read->image->format, read->file->request.strings);
+}
+
+static uint8_t pointer_size_of(const struct dictionary *read, const ctfkit_dict *parent)
+{
+	enum { USUAL = 8 };
+	const uint8_t stated = read->file->target.pointer_size;
+
+	return parent		    ? parent->pointer_size
+	       : read->pointer_size ? read->pointer_size
+	       : stated		    ? stated
+				    : USUAL;
+}
+
+const ctfkit_dict *dict_make(ctfkit_file *file, const struct dictionary *read,
+			     const ctfkit_dict *parent, struct error *err)
+{
+	if (!reader_require_parent(read, err) || !check_cycles(read, err))
+		return NULL;
+	ctfkit_dict *dict = NEW(ctfkit_dict, 1);
+
+	*dict = (ctfkit_dict){.file = file,
+			      .read = read,
+			      .parent = parent,
+			      .pointer_size = pointer_size_of(read, parent)};
+	drop_habits(read);
+	index_types(dict);
+	return index_symbols(dict, err) ? dict : NULL;
+}

@@ -1,0 +1,171 @@
+/* Opened files. All that one allocates is in its heap, so a failure at any point loses nothing. */
+#include "lib/api/file.h"
+
+ctfkit_error *file_attempt(ctfkit_file *file, api_work *work, void *context)
+{
+	pthread_mutex_lock(&file->lock);
+	ctfkit_error *error = api_attempt(&file->heap, work, context);
+
+	pthread_mutex_unlock(&file->lock);
+	return error;
+}
+
+struct opening {
+	ctfkit_file *file;
+	const char *path, *parent;
+};
+
+static bool open_file(void *context, struct error *err)
+{
+	const struct opening *opening = context;
+	ctfkit_file *file = opening->file;
+	const struct file_source source = source_of_path(opening->path);
+	const struct open_request request = {.strings = &file->strings,
+					     .parent = opening->parent ? &file->parent : NULL};
+
+	strings_init(&file->strings);
+	if (!reader_open(&file->opened, &source, &request, err) ||
+	    (opening->parent && !parent_open(&file->parent, opening->parent, &file->strings,
+					     file->opened.target.format, err)))
+		return false;
+	if (!file->opened.images.count)
+		return error_raise(err, ERROR_NO_CTF, "%s: the archive has no members",
+				   opening->path);
+	file->parent.doubts = &file->warnings;
+	file->dicts = memory_zeroed((size_t)file->opened.images.count + 1, sizeof(void *));
+	file->is_open = true;
+	return true;
+}
+
+ctfkit_error *ctfkit_open(const ctfkit_context *context, const char *path, const char *parent,
+			  ctfkit_file **file)
+{
+	ctfkit_file *made = calloc(1, sizeof *made);
+	struct opening opening = {made, path, parent};
+
+	*file = NULL;
+	if (!made || pthread_mutex_init(&made->lock, NULL) != 0) {
+		free(made);
+		return api_no_memory;
+	}
+	made->context = context_value(context);
+	made->warnings = context_warnings(&made->context);
+	ctfkit_error *error = file_attempt(made, open_file, &opening);
+
+	if (error)
+		ctfkit_close(made);
+	else
+		*file = made;
+	return error;
+}
+
+static void close_file(void *context)
+{
+	ctfkit_file *file = context;
+
+	if (file->is_open) {
+		reader_close(&file->opened);
+		parent_close(&file->parent);
+		strings_free(&file->strings);
+		return;
+	}
+	/* It may have been left halfway, and only the mappings are not the heap's. */
+	file_replace_bytes(&file->opened.file, NULL, 0);
+	file_replace_bytes(&file->parent.file.file, NULL, 0);
+}
+
+void ctfkit_close(ctfkit_file *file)
+{
+	if (!file)
+		return;
+	attempt(&file->heap, close_file, file);
+	heap_free(&file->heap);
+	pthread_mutex_destroy(&file->lock);
+	free(file);
+}
+
+bool ctfkit_is_big_endian(const ctfkit_file *file)
+{
+	return file->opened.target.big_endian;
+}
+
+size_t ctfkit_dict_count(const ctfkit_file *file)
+{
+	return file->opened.images.count;
+}
+
+const char *ctfkit_dict_name(const ctfkit_file *file, size_t index)
+{
+	if (index >= ctfkit_dict_count(file))
+		return NULL;
+	const char *name = file->opened.images.items[index].member_name;
+
+	return name ? name : "";
+}
+
+struct loading {
+	ctfkit_file *file;
+	image_id image;
+	const ctfkit_dict *dict;
+};
+
+static const ctfkit_dict *load(ctfkit_file *file, const struct dictionary *read,
+			       const ctfkit_dict *parent, struct error *err)
+{
+	const struct opened_file *opened = &file->opened;
+	const ctfkit_dict **kept =
+		&file->dicts[read->file == opened ? (size_t)(read->image - opened->images.items)
+						  : opened->images.count];
+
+	if (!*kept)
+		*kept = dict_make(file, read, parent, err);
+	return *kept;
+}
+
+static bool load_with_parent(void *context, struct error *err)
+{
+	struct loading *loading = context;
+	const struct dictionary *read;
+
+	if (!reader_dictionary(&loading->file->opened, loading->image, &read, err))
+		return false;
+	const ctfkit_dict *parent =
+		read->parent ? load(loading->file, read->parent, NULL, err) : NULL;
+
+	if (parent || !read->parent)
+		loading->dict = load(loading->file, read, parent, err);
+	return loading->dict;
+}
+
+ctfkit_error *ctfkit_dict_at(ctfkit_file *file, size_t index, const ctfkit_dict **dict)
+{
+	struct loading loading = {file, (image_id)index, NULL};
+	ctfkit_error *error = index < ctfkit_dict_count(file)
+				      ? file_attempt(file, load_with_parent, &loading)
+				      : api_error(CTFKIT_BAD_ARGUMENT, "%s: has no dictionary %zu",
+						  file->opened.file.path, index);
+
+	*dict = loading.dict;
+	return error;
+}
+
+/* An outline only stands in for a module's kernel. */
+static image_id main_image(const struct opened_file *opened)
+{
+	EACH (image, &opened->images)
+		if (!image->needs_parent && !image->is_outline)
+			return (image_id)(image - opened->images.items);
+	return opened->images.count > 1 && opened->images.items->is_outline;
+}
+
+ctfkit_error *ctfkit_dict_named(ctfkit_file *file, const char *name, const ctfkit_dict **dict)
+{
+	const image_id image =
+		name ? reader_find_member(&file->opened, name) : main_image(&file->opened);
+
+	*dict = NULL;
+	return image == NO_IMAGE
+		       ? api_error(CTFKIT_NOT_FOUND, "%s: no single dictionary is named '%s'",
+				   file->opened.file.path, name)
+		       : ctfkit_dict_at(file, image, dict);
+}

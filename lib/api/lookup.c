@@ -1,0 +1,86 @@
+/* Finding and listing a dictionary's types and symbols. */
+#include "common/format/lower.h"
+#include "lib/api/dict.h"
+
+static string_id name_of(const ctfkit_dict *dict, const char *text)
+{
+	return string_find(dict_strings(dict), text, strlen(text));
+}
+
+static enum name_space take_keyword(const char **name)
+{
+	for (enum type_kind kind = KIND_STRUCT; kind <= KIND_ENUM; kind++) {
+		const struct type type = {.kind = (uint8_t)kind};
+		const char *keyword = type_keyword(&type);
+
+		if (strncmp(*name, keyword, strlen(keyword)) == 0) {
+			*name += strlen(keyword);
+			return type_name_space(&type);
+		}
+	}
+	return SPACE_ORDINARY;
+}
+
+/* Each compiler and each dialect has its own name for `unsigned long`. */
+static type_id find_respelled(const ctfkit_dict *dict, const char *name)
+{
+	const struct graph *graph = &dict->read->graph;
+
+	EACH (type, &graph->types)
+		if (type->kind <= KIND_FLOAT && type->visibility != HIDDEN &&
+		    spell_one_base_type(name, string_text(dict_strings(dict), type->name)))
+			return dictionary_own_id(dict->read, (uint32_t)(type - graph->types.items));
+	return NO_TYPE;
+}
+
+ctfkit_type ctfkit_find_type(const ctfkit_dict *dict, const char *name)
+{
+	const enum name_space space = take_keyword(&name);
+	const string_id id = name_of(dict, name);
+	type_id declared = NO_TYPE;
+
+	for (const ctfkit_dict *each = dict; each; each = each->parent) {
+		type_id found = dict_type_named(each, space, id);
+
+		if (!found && space == SPACE_ORDINARY && spell_one_base_type(name, name))
+			found = find_respelled(each, name);
+		if (found && ctfkit_type_kind(dict, found) != CTFKIT_FORWARD)
+			return found;
+		declared = declared ? declared : found;
+	}
+	return declared;
+}
+
+ctfkit_type ctfkit_next_type(const ctfkit_dict *dict, ctfkit_type previous)
+{
+	const struct graph *graph = &dict->read->graph;
+
+	for (uint32_t index = (previous & ~CHILD_TYPE) + 1; index < graph->types.count; index++) {
+		const struct type *type = graph_type(graph, index);
+
+		/* BTF's records for symbols leave blanks. */
+		if (!kind_is_wrapper(type->kind) && (type->kind != KIND_UNKNOWN || type->name))
+			return dictionary_own_id(dict->read, index);
+	}
+	return NO_TYPE;
+}
+
+ctfkit_type ctfkit_find_symbol(const ctfkit_dict *dict, const char *name)
+{
+	const string_id id = name_of(dict, name);
+	const type_id own = dict_symbol_named(dict, id);
+
+	return dict_unwrap(dict, own || !dict->parent ? own : dict_symbol_named(dict->parent, id));
+}
+
+size_t ctfkit_symbol_count(const ctfkit_dict *dict)
+{
+	return dict->symbols.count - 1;
+}
+
+const char *ctfkit_symbol_name(const ctfkit_dict *dict, size_t index)
+{
+	return index < ctfkit_symbol_count(dict)
+		       ? string_text(dict_strings(dict), dict->symbols.items[index + 1].name)
+		       : "";
+}
