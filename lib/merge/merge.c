@@ -62,7 +62,8 @@ static bool survey(struct job *job, struct error *err)
 	const struct format *preferred = request->format ? request->format : target.format;
 
 	job->inputs =
-		(struct inputs){.opening = {&job->run.strings, preferred}, .team = request->team};
+		(struct inputs){.opening = {.strings = &job->run.strings, .preferred = preferred},
+				.team = request->team};
 	return inputs_survey(&job->inputs,
 			     request->input_count ? request->inputs : &request->output,
 			     MAX(request->input_count, 1U), err) &&
