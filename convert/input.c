@@ -95,7 +95,7 @@ bool input_read_headers(struct input *input, const struct input_options *options
 		input->kind = INPUT_LTO;
 		return true;
 	}
-	if (!elf_open(&input->elf, input->file.bytes, err))
+	if (!elf_parse(&input->elf, input->file.bytes, err))
 		return error_wrap(err, "%s", path);
 	const struct elf *elf = &input->elf;
 	bool has_dwarf = !options->debug_file && elf_has_dwarf(elf);

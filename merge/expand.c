@@ -346,7 +346,7 @@ void expand_graph(struct merger *merger)
 
 	/* Nearly every shape becomes one node. */
 	vec_reserve(&merger->graph.types, merger->shape_count);
-	vec_reserve(&merger->graph.members, merger->member_count);
+	vec_reserve(&merger->graph.members, (size_t)merger->member_count);
 	vec_reserve(&merger->nodes, merger->shape_count);
 	reuse_base(&expander);
 	for (uint32_t i = 0; i < merger->units.count; i++) {

@@ -90,7 +90,7 @@ static bool identify(struct opened_file *file, struct error *err)
 		return error_set(err, "is a static library, not one file with CTF");
 	if (!is_elf(content))
 		return error_set(err, "%s (nor is it CTF or BTF)", describe_foreign_file(content));
-	if (!elf_open(&file->elf, content, err))
+	if (!elf_parse(&file->elf, content, err))
 		return false;
 	file->is_elf = true;
 	file->target = elf_target(&file->elf);

@@ -32,7 +32,8 @@ static inline const char *bytes_string(struct bytes table, uint64_t offset)
 {
 	if (offset >= table.size)
 		return NULL;
-	if (table.data[table.size - 1] && !memchr(table.data + offset, 0, table.size - offset))
+	if (table.data[table.size - 1] &&
+	    !memchr(table.data + offset, 0, table.size - (size_t)offset))
 		return NULL;
 	return (const char *)table.data + offset;
 }

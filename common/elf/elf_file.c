@@ -143,7 +143,7 @@ static void end_handle(void *handle)
 	elf_end(handle);
 }
 
-bool elf_open(struct elf *elf, struct bytes bytes, struct error *err)
+bool elf_parse(struct elf *elf, struct bytes bytes, struct error *err)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 

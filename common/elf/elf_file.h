@@ -27,7 +27,8 @@ struct elf {
 	bool is_64, big_endian;
 };
 
-enum { SECTION_CREL = 0x40000014 }; /* LLVM's compact relocations */
+enum { SECTION_CREL = 0x40000014 };		     /* LLVM's compact relocations */
+enum { MACHINE_BPF = 247, MACHINE_LOONGARCH = 258 }; /* not in every system's headers */
 
 static inline bool elf_is_relocation(const GElf_Shdr *header)
 {
@@ -41,7 +42,7 @@ bool is_llvm_bitcode(struct bytes bytes);
 const char *describe_foreign_file(struct bytes bytes);
 
 /* Errors do not name the file. */
-bool elf_open(struct elf *elf, struct bytes bytes, struct error *err);
+bool elf_parse(struct elf *elf, struct bytes bytes, struct error *err);
 /* Safe on a zeroed one. */
 void elf_close(struct elf *elf);
 

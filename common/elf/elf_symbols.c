@@ -37,8 +37,8 @@ struct elf_symbol elf_symbol_at(const struct elf_symbols *table, uint32_t index)
 		.name = load_u32(at, big_endian),
 		.value = is_64 ? load_uint(at + 8, 8, big_endian) : load_u32(at + 4, big_endian),
 		.size = is_64 ? load_uint(at + 16, 8, big_endian) : load_u32(at + 8, big_endian),
-		.type = GELF_ST_TYPE(*info),
-		.binding = GELF_ST_BIND(*info),
+		.type = (uint8_t)GELF_ST_TYPE(*info),
+		.binding = (uint8_t)GELF_ST_BIND(*info),
 		.raw_section = (uint16_t)load_uint(info + 2, 2, big_endian),
 	};
 

@@ -38,7 +38,7 @@ static bool try_path(const struct search *search, const char *path, struct error
 
 	if (!file_open(&debug->file, path, err))
 		return false;
-	if (elf_open(&debug->elf, debug->file.bytes, err) &&
+	if (elf_parse(&debug->elf, debug->file.bytes, err) &&
 	    search->check(debug, search->wanted, err))
 		return true;
 	debug_file_close(debug);

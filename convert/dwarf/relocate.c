@@ -5,8 +5,6 @@
 #include "common/base/buffer.h"
 #include "common/elf/elf_symbols.h"
 
-enum { MACHINE_BPF = 247, MACHINE_LOONGARCH = 258 };
-
 enum action {
 	SET,
 	ADD,

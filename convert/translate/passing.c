@@ -5,7 +5,7 @@
 #include "convert/dwarf/arrival.h"
 #include "convert/translate/translator.h"
 
-enum { MACHINE_BPF = 247, MACHINE_LOONGARCH = 258, MAX_REGISTERS = 8 };
+enum { MAX_REGISTERS = 8 };
 
 /* The registers for integer arguments, by DWARF's numbering. */
 static const struct convention {

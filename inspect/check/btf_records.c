@@ -55,8 +55,8 @@ enum severity check_btf_unlinked(const struct checker *checker)
 {
 	const GElf_Ehdr *header = &checker->dict->read->file->elf.header;
 
-	return header->e_type == ET_REL && header->e_machine == EM_BPF ? SEVERITY_WARNING
-								       : SEVERITY_ERROR;
+	return header->e_type == ET_REL && header->e_machine == MACHINE_BPF ? SEVERITY_WARNING
+									    : SEVERITY_ERROR;
 }
 
 static void check_header(struct checker *checker, const struct dictionary *dict)

@@ -29,7 +29,7 @@ static bool open_output(struct job *job, struct error *err)
 	}
 	if (reader_knows(job->file.bytes))
 		return error_raise(err, ERROR_OUTPUT_IS_BARE, "%s: is bare CTF, not ELF", path);
-	return (elf_open(&job->elf, job->file.bytes, err) &&
+	return (elf_parse(&job->elf, job->file.bytes, err) &&
 		elf_read_symtab(elf, elf_section_typed(elf, SHT_SYMTAB), strings,
 				&job->image.symtab, err) &&
 		elf_add_dynamic_symbols(elf, strings, &job->image.symtab, err)) ||

@@ -15,7 +15,7 @@ int main(int argc, char **argv)
 	strings_init(&strings);
 
 	bool ok = (argc == 2 || error_set(&err, "give one file")) &&
-		  file_open(&file, argv[1], &err) && elf_open(&elf, file.bytes, &err) &&
+		  file_open(&file, argv[1], &err) && elf_parse(&elf, file.bytes, &err) &&
 		  dwarf_file_load(&dwarf, &file, &elf, false, &err);
 
 	EACH (unit, &dwarf.units)

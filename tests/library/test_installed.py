@@ -16,7 +16,7 @@ NEIGHBOURS = """
     #include <ctfkit.h>
 
     /* ctfkit has functions of these names too. */
-    int sort, spell, elf_open, file_open, btf_decode, ctf_decode;
+    int sort, spell, elf_parse, file_open, btf_decode, ctf_decode;
 
     int main(int argc, char **argv)
     {

@@ -21,7 +21,7 @@ static void pass_on(int number)
 
 	received = number;
 	if (running_child)
-		kill(running_child, number);
+		kill((pid_t)running_child, number);
 	errno = saved;
 }
 
@@ -119,7 +119,7 @@ int child_run(char *const *words, struct streams streams)
 
 int child_exit_like(int status)
 {
-	const int number = received ? received : WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+	const int number = received ? (int)received : WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 
 	if (!number)
 		return WEXITSTATUS(status);

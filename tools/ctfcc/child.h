@@ -1,6 +1,8 @@
 /* Running the compiler so that whoever runs us sees no difference. */
 #pragma once
 
+#include <sys/wait.h>
+
 #include "tools/cli/messages.h"
 
 /* Paths to stand for the child's streams; NULL leaves it ours. */
@@ -21,3 +23,7 @@ _Noreturn void child_become(char *const *words);
 
 /* Dies of the signal that we or the child got, or else returns the exit status. */
 int child_exit_like(int status);
+
+#ifndef W_EXITCODE /* musl lacks it */
+#define W_EXITCODE(status, signal) ((status) << 8 | (signal))
+#endif

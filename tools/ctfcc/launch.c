@@ -106,6 +106,7 @@ int launch_link_aside(struct launch *launch, const char *output, const char *con
 	SCOPED char *response =
 		invocation->has_response_file ? move_to_response_file(launch, &line) : NULL;
 
+	(void)response; /* the line cites it */
 	return run_line(&line,
 			(struct streams){launch->input, printed ? printed : NOWHERE, NOWHERE});
 }

@@ -20,7 +20,7 @@ static void list_definitions(struct bytes bytes, definition_list *list)
 	struct elf elf = {0};
 	struct error ignored;
 
-	if (elf_open(&elf, bytes, &ignored))
+	if (elf_parse(&elf, bytes, &ignored))
 		elf_symbols_open(&table, &elf, elf_fullest_symtab(&elf));
 	for (uint32_t i = 1; i < table.count; i++) {
 		const struct elf_symbol symbol = elf_symbol_at(&table, i);

@@ -50,7 +50,7 @@ struct object_facts object_examine(struct bytes bytes)
 
 	if (is_llvm_bitcode(bytes))
 		facts.is_relocatable = facts.is_lto = true;
-	else if (is_elf(bytes) && elf_open(&elf, bytes, &ignored))
+	else if (is_elf(bytes) && elf_parse(&elf, bytes, &ignored))
 		examine_elf(&elf, &facts);
 	elf_close(&elf);
 	facts.is_marked = facts.is_lto && bytes.size > sizeof mark &&
