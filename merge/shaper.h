@@ -25,6 +25,8 @@ struct shaper {
 		uint32_t position;
 		shape_id definition;
 	}) marks;
+	/* By shape: the pointer to it and its const, which are a third of all types. */
+	VEC(struct wrappers { shape_id pointer, constant; }) wrappers;
 	uint32_t listing;
 	struct intern_trail trail;
 	struct map names, clashes;

@@ -22,12 +22,41 @@ static inline uint32_t number_at(const struct scanner *scanner, const uint8_t *b
 						 : word & ((1ULL << bits) - 1));
 }
 
+/*
+ * Looking a name up is a cache miss, for which the scan should not wait. So it leaves the offset,
+ * with this bit set, and settle_names() replaces them all.
+ */
+#define NAME_IS_OFFSET 0x80000000U
+
 static inline string_id name_at(const struct scanner *scanner, const uint8_t *bytes,
 				struct spot spot)
 {
-	return spot.size ? debug_string(scanner->context, scanner->unit->file,
-					load_u32(bytes + spot.at, scanner->in.big_endian))
-			 : NO_NAME;
+	const struct dwarf_file *file = scanner->unit->file;
+	const uint32_t offset = load_u32(bytes + spot.at, scanner->in.big_endian);
+
+	if (!spot.size)
+		return NO_NAME;
+	if (offset >= MIN(file->sections.bytes[DEBUG_STR].size, NAME_IS_OFFSET))
+		return debug_string(scanner->context, file, offset);
+	__builtin_prefetch((const void *)&file->string_ids[offset / STRING_STRIDE], 0, 2);
+	return offset | NAME_IS_OFFSET;
+}
+
+static inline void settle_name(const struct scanner *scanner, string_id *name)
+{
+	if (*name & NAME_IS_OFFSET)
+		*name = debug_string(scanner->context, scanner->unit->file,
+				     *name & ~NAME_IS_OFFSET);
+}
+
+/* `before` has the counts from before the scan. */
+static void settle_names(const struct scanner *scanner, const struct entries *entries,
+			 const struct entries *before)
+{
+	for (uint32_t i = before->heads.count; i < entries->heads.count; i++)
+		settle_name(scanner, &entries->heads.items[i].name);
+	for (uint32_t i = before->parts.count; i < entries->parts.count; i++)
+		settle_name(scanner, &entries->parts.items[i].name);
 }
 
 static inline entry_ref reference_at(struct scanner *scanner, const uint8_t *bytes,
@@ -121,6 +150,7 @@ bool direct_read_unit(const struct abbrev_cache *cache, struct unit_context *con
 {
 	struct scanner scanner = scanner_at(cache, context, (entry_ref)context->unit->root);
 	const struct abbrev *abbrev = next_abbrev(&scanner);
+	const struct entries before = *entries;
 
 	if (!abbrev || !abbrev->has_children)
 		return finish(&scanner, err);
@@ -138,6 +168,7 @@ bool direct_read_unit(const struct abbrev_cache *cache, struct unit_context *con
 	while (cursor_left(&scanner.in))
 		if (cursor_u8(&scanner.in))
 			stop(&scanner, "entries follow the end of the unit's root");
+	settle_names(&scanner, entries, &before);
 	return finish(&scanner, err);
 }
 
@@ -146,11 +177,13 @@ bool direct_read_entry(const struct abbrev_cache *cache, struct unit_context *co
 {
 	struct scanner scanner = scanner_at(cache, context, ref);
 	const struct abbrev *abbrev = next_abbrev(&scanner);
+	const struct entries before = *entries;
 
 	if (abbrev)
 		read_head(&scanner, abbrev, true, entries);
 	else
 		stop(&scanner, "a reference leads to no entry");
+	settle_names(&scanner, entries, &before);
 	return finish(&scanner, err);
 }
 
