@@ -23,8 +23,7 @@ xxhash = dependency('libxxhash').partial_dependency(compile_args: true, includes
 
 default_format = get_option('default_format')
 if default_format == 'auto'
-  # NetBSD's tools take FreeBSD's flags; its readers know only version 2.
-  default_format = {'freebsd': 'freebsd', 'netbsd': 'illumos', 'sunos': 'illumos'}.get(
+  default_format = {'freebsd': 'freebsd', 'netbsd': 'netbsd', 'sunos': 'illumos'}.get(
     host_machine.system(),
     'gnu',
   )

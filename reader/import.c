@@ -177,10 +177,13 @@ void import_normalise(struct unit *unit, const struct format *format, const stru
 		if (type->kind == KIND_INTEGER && !is_sun && type->visibility == HIDDEN)
 			recognise_bit_field(strings, type);
 	}
-	if (is_sun)
+	if (is_sun) {
 		normalise_sun(graph, strings);
-	else if (format->codec == CODEC_BTF)
+		/* These dialects have kept `signed char` only where it is not `char`. */
+		unit->char_sign = CHAR_UNSIGNED;
+	} else if (format->codec == CODEC_BTF) {
 		normalise_btf(unit, strings);
+	}
 }
 
 /* ---- Symbols ---- */
@@ -295,9 +298,6 @@ static void begin_unit(const struct dictionary *dict, string_id sole_source, str
 		unit->name = string_intern(strings, dict->file->file.path);
 		unit->is_nameless = true;
 	}
-	/* These dialects have kept `signed char` only where it is not `char`. */
-	if (dict->image->format->has_sun_spelling)
-		unit->char_sign = CHAR_UNSIGNED;
 	vec_assign(&unit->graph.types, &dict->graph.types);
 	vec_assign(&unit->graph.members, &dict->graph.members);
 }

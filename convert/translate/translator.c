@@ -62,12 +62,21 @@ static type_id schedule(struct translator *translator, head_id head, uint32_t qu
 /* Compilers nest qualifiers in any order. One order lets their types merge. */
 static type_id qualify(struct translator *translator, type_id id, uint32_t qualifiers)
 {
-	if (qualifiers & CONST)
-		id = add_type(translator, (struct type){.kind = KIND_CONST, .ref = id});
-	if (qualifiers & VOLATILE)
-		id = add_type(translator, (struct type){.kind = KIND_VOLATILE, .ref = id});
-	if (qualifiers & RESTRICT)
-		id = add_type(translator, (struct type){.kind = KIND_RESTRICT, .ref = id});
+	static const struct {
+		enum qualifier bit;
+		uint8_t kind;
+	} from_inside[] = {
+		{CONST, KIND_CONST}, {VOLATILE, KIND_VOLATILE}, {RESTRICT, KIND_RESTRICT}};
+
+	for (size_t i = 0; qualifiers && i < COUNT_OF(from_inside); i++) {
+		const size_t at = translator->format->puts_const_outermost
+					  ? COUNT_OF(from_inside) - 1 - i
+					  : i;
+
+		if (qualifiers & from_inside[at].bit)
+			id = add_type(translator,
+				      (struct type){.kind = from_inside[at].kind, .ref = id});
+	}
 	return id;
 }
 

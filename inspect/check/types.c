@@ -1,6 +1,7 @@
 /* Rules for type records. They are read as written; the model supplies sizes and places. */
 #include <inttypes.h>
 
+#include "common/format/machcpu.h"
 #include "inspect/check/check.h"
 #include "inspect/core/text.h"
 
@@ -143,6 +144,8 @@ static void check_layout(const struct subject *subject)
 {
 	const struct type *record = model_type(subject->model, subject->id);
 	const bool is_union = record->kind == KIND_UNION;
+	const struct member *appended =
+		machcpu_member(&subject->model->graph, subject->model->input->strings, record);
 	uint64_t end = 0;
 
 	for (uint32_t i = 0; i < record->count; i++) {
@@ -150,7 +153,8 @@ static void check_layout(const struct subject *subject)
 		const char *name = shown(subject, field.name);
 
 		check_member_type(subject, i);
-		if (field.offset + field.bits > bits_in(record->size))
+		if (field.offset + field.bits > bits_in(record->size) &&
+		    !(appended && i + 1 == record->count))
 			FAULT(subject, SEVERITY_ERROR, "member-offset",
 			      "member '%s' ends at bit %" PRIu64 ", beyond the size of %" PRIu64
 			      " bytes",

@@ -189,6 +189,9 @@ static void print_dict(struct listing *listing, unsigned parts)
 
 void native_print(FILE *out, const struct input *input, unsigned parts, const struct format *like)
 {
+	/* A format that borrows a layout has the tools of that layout's other writer. */
+	if (like->layout && like->layout->format != like)
+		like = like->layout->also_written_by;
 	struct listing listing = {
 		.out = out,
 		.input = input,

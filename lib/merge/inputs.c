@@ -81,7 +81,8 @@ bool inputs_agree(const struct inputs *inputs, const char *origin, struct target
 			origin = input->source->name;
 		}
 	}
-	if (format && !formats_differ)
+	/* Formats that share a layout cannot be told apart, so the system's own stands. */
+	if (format && !formats_differ && format->layout != target->format->layout)
 		target->format = format;
 	if (is_raw)
 		target->big_endian = byte_orders == 1U << true;

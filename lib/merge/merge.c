@@ -47,7 +47,8 @@ static bool open_base(struct job *job, struct target *target, struct error *err)
 		       err))
 		return false;
 	job->inputs.opening.parent = &job->base.parent;
-	if (request->base_use == BASE_PARENT)
+	if (request->base_use == BASE_PARENT &&
+	    file->target.format->layout != target->format->layout)
 		target->format = file->target.format;
 	return data_models_agree(request->output, target->pointer_size, request->base,
 				 reader_pointer_size(file), err);
@@ -77,8 +78,8 @@ static bool check_for_ctf(struct job *job, bool *has_work, struct error *err)
 {
 	const struct link_request *request = job->request;
 	const struct warning_sink *warnings = &request->client->warnings;
-	const bool is_demanding =
-		job->run.settings.target.format->demands_debug_data || request->require_ctf;
+	const struct format *format = job->run.settings.target.format;
+	const bool is_demanding = format->demands_debug_data || request->require_ctf;
 	const struct merge_input *lacking = NULL;
 	uint32_t lacking_count = 0;
 
@@ -97,7 +98,8 @@ static bool check_for_ctf(struct job *job, bool *has_work, struct error *err)
 		return error_raise(err, ERROR_NO_CTF, "%s: " NO_CTF_MESSAGE,
 				   job->inputs.all.count ? job->inputs.all.items[0].source->name
 							 : request->inputs[0]);
-	if (lacking && (is_demanding || request->client->is_strict || !has_ctf))
+	if (lacking && (is_demanding || request->client->is_strict ||
+			(!has_ctf && (request->is_raw || !format->forgives_missing_debug_data))))
 		return error_raise(err, ERROR_INPUT_LACKS_CTF, "%s: " NO_CTF_MESSAGE,
 				   lacking->source->name);
 	if (lacking_count > 1)

@@ -58,7 +58,7 @@ class DataModel(Builds):
             plain, delta = (m.type for m in sun.Dict(self.read("a.o")).symbols["s"].members)
             self.assertEqual([plain.name, delta.name], names)
             signs = [bool(each.encoding & SIGNED) for each in (plain, delta)]
-            self.assertEqual(signs, [flag == "-fsigned-char", True])
+            self.assertEqual(signs, [True, True])
 
     def test_members_in_the_reverse_byte_order(self):
         source = """typedef unsigned short word; enum kind { ONE = 1 };

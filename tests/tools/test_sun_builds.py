@@ -28,6 +28,9 @@ prog: main.o util.o empty.o stub.o
 %.o: %.c
 	$(CC) -g -c -o $@.o $<
 	$(CTFCONVERT) -g -L VERSION -o $@ $@.o
+%.o: %.S
+	$(CC) -g -c -o $@.o $<
+	$(CTFCONVERT) -g -L VERSION -o $@ $@.o
 """
 ILLUMOS = """
 UTS_LABEL = SunOS 5.11
@@ -92,8 +95,78 @@ class Builds(harness.Case):
         self.assertIn(".debug_info", self.elf("prog").sections)
 
     def test_netbsd(self):
-        self.make(NETBSD, "illumos", "VERSION=10.1")
+        self.make(NETBSD, "netbsd")
+        self.assert_program("prog", ["*** No Label Provided ***"])
+        self.assertEqual(sun.Dict(self.read("prog")).version, 2)
+        self.assertIn(".debug_info", self.elf("prog").sections)
+        self.assertEqual(self.read("stub.o"), self.read("stub.o.o"))
+        self.call("gcc", "-c", "util.c")
+        self.fails("util.o: .*no DWARF", "ctfconvert", "--format=netbsd", "util.o")
+
+    def test_netbsd_rules_for_c_also_serve_the_illumos_format(self):
+        self.make(NETBSD[: NETBSD.index("%.o: %.S")], "illumos", "VERSION=10.1")
         self.assert_program("prog", ["10.1"])
+
+    def test_on_netbsd_version_2_is_merged_as_netbsd_does(self):
+        for name in ("main", "mod"):
+            content = bytearray(self.read(self.compile(name, SOURCES[f"{name}.c"])))
+            content[7] = 2  # the OS ABI
+            self.quietly("ctfconvert", "-g", "-l", "one", self.write(f"{name}.o", content))
+        self.quietly("ctfmerge", "-l", "two", "-d", "main.o", "-o", "mod.o", "mod.o")
+        self.assertNotIn(".debug_info", self.elf("mod.o").sections)
+
+    def test_freebsd_goes_on_past_c_without_dwarf(self):
+        convert, merge = ([name, "--format=freebsd"] for name in ("ctfconvert", "ctfmerge"))
+        self.call("gcc", "-c", "util.c")
+        self.call("gcc", "-g", "-c", "main.c")
+        self.call("gcc", "-shared", "-o", "lib.so", "util.o")
+        before = {file: self.read(file) for file in ("util.o", "lib.so")}
+        self.assertRegex(self.call(*convert, "util.o").stderr, "util.o: warning: it has no DWARF")
+        self.assertIn("util.o: warning", self.call(*merge, "-o", "lib.so", "util.o").stderr)
+        self.fails("no DWARF", *convert, "--strict", "util.o")
+        self.fails("no DWARF", *convert, "--raw", "-o", "raw", "util.o")
+        self.fails("does not contain CTF", *merge, "-t", "-o", "lib.so", "util.o")
+        self.assertEqual({file: self.read(file) for file in before}, before)
+
+        self.quietly(*convert, "main.o")
+        self.call("gcc", "-o", "prog", "main.o", "util.o")
+        self.call(*merge, "-o", "prog", "main.o", "util.o")
+        self.assertEqual(repr(sun.Dict(self.read("prog")).symbols["cpu"]), "struct cpu")
+
+    def test_the_environment_can_keep_the_dwarf(self):
+        keep = {"STRIPSTABS_KEEP_STABS": ""}
+        for dialect in ("freebsd", "netbsd"):
+            convert = [
+                "ctfconvert",
+                f"--format={dialect}",
+                "-o",
+                "out",
+                self.compile("a", "int x;"),
+            ]
+            merge = ["ctfmerge", f"--format={dialect}", "-o", "out", "out"]
+            for command, env, is_kept in (
+                (convert, {}, False),
+                ([*convert, "--strip-debug"], keep, False),
+                (convert, keep, True),
+                (merge, keep, True),
+                (merge, {}, False),
+            ):
+                self.call(*command, env=env)
+                self.assertEqual(".debug_info" in self.elf("out").sections, is_kept, command)
+
+    def test_illumos_excuses_its_start_files(self):
+        excused = ["crt1.c", "crti.c", "values-Xa.c", "values-xpg6.c", "common-crt.c", "gmon.c"]
+        excused += ["dlink_init.c", "dlink_common.c", "ssp_ns.c"]
+        self.call("gcc", "-g", "-c", "main.c")
+        for source in (*excused, "mycrt.c", "values.c", "gmon2.c"):
+            self.write(source, "static int data; int *entry(void) { return &data; }")
+            self.call("gcc", "-o", "prog", "main.o", source)
+            command = ["ctfconvert", "--format=illumos", "prog"]
+            if source in excused:
+                self.quietly(*command)
+                self.assertEqual(repr(sun.Dict(self.read("prog")).symbols["cpu"]), "struct cpu")
+            else:
+                self.fails(f"file {source} is missing debug info", *command)
 
     def test_illumos(self):
         self.make(ILLUMOS, "illumos")
@@ -104,7 +177,7 @@ class Builds(harness.Case):
         self.assertEqual([repr(each) for each in module.types], ["struct mod"])
 
     def test_the_os_abi_chooses_the_format(self):
-        for abi, version in ((9, 3), (6, 2)):
+        for abi, version in ((9, 3), (6, 2), (2, 2)):
             content = bytearray(self.read(self.compile("a", "int x;")))
             content[7] = abi
             self.quietly("ctfconvert", self.write("a.o", content))

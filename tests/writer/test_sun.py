@@ -1,4 +1,4 @@
-"""FreeBSD's and illumos's formats, judged by a reader and by bytes taken from their manuals."""
+"""The Sun family's formats, judged by a reader and by bytes taken from their manuals."""
 
 import struct
 import zlib
@@ -6,7 +6,7 @@ import zlib
 from support import harness, sun
 from support.forge import Forge
 
-DIALECTS = ("illumos", "freebsd")
+DIALECTS = ("illumos", "freebsd", "netbsd")
 OBJECTS = ["a.o", "b.o", "c.o"]
 
 # What illumos's tools make of cases/sun-sample, but for the lone weak symbols, which they miss.
@@ -52,6 +52,8 @@ BIT_FIELDS = {
         ("unsigned long long bitfield", 8, 40),
     ],
 }
+BIT_FIELDS["netbsd"] = BIT_FIELDS["freebsd"]
+SIGNED, CHAR = 1, 2
 
 
 class SunCase(harness.Case):
@@ -71,7 +73,7 @@ class Sample(SunCase):
         self.quietly("ctfconvert", f"--format={dialect}", "-l", "sample-1", "-o", "direct", "prog")
         for file in (*OBJECTS, "child.o"):
             self.quietly("ctfconvert", f"--format={dialect}", "-l", "unit", file)
-        self.quietly("ctfmerge", "-l", "sample-1", "-o", "prog", *OBJECTS)
+        self.quietly("ctfmerge", f"--format={dialect}", "-l", "sample-1", "-o", "prog", *OBJECTS)
 
     def test_every_symbol_has_its_type(self):
         for dialect in DIALECTS:
@@ -119,7 +121,8 @@ class Sample(SunCase):
         for dialect in DIALECTS:
             self.build(dialect)
             self.call("cp", "child.ko", "additive.ko")
-            self.quietly("ctfmerge", "-l", "sample-2", "-w", "prog", "-o", "additive.ko", "child.o")
+            merge = ["ctfmerge", f"--format={dialect}"]
+            self.quietly(*merge, "-l", "sample-2", "-w", "prog", "-o", "additive.ko", "child.o")
             base, found = self.load("prog"), self.load("additive.ko")
             count = len(base.types)
             added = ["* struct plugin", "struct plugin"]
@@ -127,10 +130,13 @@ class Sample(SunCase):
             self.assertEqual(found.labels, [("sample-1", count), ("sample-2", count + 2)])
 
             for label, expected in (("sample-2", []), ("sample-1", added), ("BASE", added)):
-                self.quietly(
-                    "ctfmerge", "-d", "additive.ko", "-D", label, "-o", "child.ko", "child.o"
-                )
+                self.quietly(*merge, "-d", "additive.ko", "-D", label, "-o", "child.ko", "child.o")
                 self.assertEqual([*map(repr, self.load("child.ko", "additive.ko").types)], expected)
+
+    def test_netbsd_is_listed_as_by_freebsd_s_ctfdump(self):
+        self.build("netbsd")
+        for options in ([], ["--layout=netbsd"]):
+            self.assertIn("STRUCT owner", self.quietly("ctfdump", "-t", *options, "prog"))
 
     def test_copying(self):
         self.build("freebsd")
@@ -237,6 +243,108 @@ class Bytes(SunCase):
             self.assertEqual(held, ["int", "int:3", "* struct f"])
 
 
+class Consumers(SunCase):
+    def test_const_is_outermost(self):
+        source = """const volatile int a = 1; volatile const int b = 1, c[2] = {1};
+            int *restrict volatile const d = 0; int *volatile restrict e;"""
+        expected = {"a": "const volatile int", "b": "const volatile int"}
+        expected |= {"c": "[2] const volatile int", "d": "const volatile restrict * int"}
+        expected |= {"e": "volatile restrict * int"}
+        for cc in ("gcc", "clang"):
+            self.compile("a", source, cc=cc)
+            self.quietly("ctfconvert", "-o", "gnu.o", "a.o")
+            for dialect in DIALECTS:
+                self.quietly("ctfconvert", f"--format={dialect}", "-o", "direct.o", "a.o")
+                self.call("cp", "a.o", "merged.o")
+                self.quietly("ctfmerge", f"--format={dialect}", "-o", "merged.o", "gnu.o")
+                for file in ("direct.o", "merged.o"):
+                    self.assertEqual(self.typed(self.load(file)), expected)
+                    self.quietly("ctfdiff", "gnu.o", file)
+                self.assertNotIn("const int", [*map(repr, self.load("direct.o").types)])
+
+    def test_a_parent_with_const_inside_is_still_shared(self):
+        forge = Forge("illumos")
+        register = forge.add("volatile", "", forge.add("const", "", forge.integer()))
+        forge.record("device", 4, [("status", register, 0)])
+        self.write("parent", forge.build())
+        self.compile("a", "struct device { const volatile int status; } d; volatile int v;")
+        self.quietly("ctfconvert", "--format=illumos", "a.o")
+        self.call("cp", "a.o", "child.o")
+        self.quietly("ctfmerge", "-d", "parent", "-o", "child.o", "a.o")
+        found = self.load("child.o", "parent")
+        self.assertEqual(self.typed(found), {"d": "struct device", "v": "volatile int"})
+        self.assertEqual([*map(repr, found.types)], ["volatile int"])
+
+    def test_plain_char_is_flagged_signed_on_every_target(self):
+        source = "struct s { char plain; signed char delta; unsigned char byte; char few: 3; } s;"
+        self.compile("a", source, "--target=aarch64-linux-gnu", cc="clang")
+        self.quietly("ctfconvert", "-o", "gnu.o", "a.o")
+        for dialect in DIALECTS:
+            self.quietly("ctfconvert", f"--format={dialect}", "-o", "direct.o", "a.o")
+            self.call("cp", "a.o", "merged.o")
+            self.quietly("ctfmerge", f"--format={dialect}", "-o", "merged.o", "direct.o")
+            for file in ("direct.o", "merged.o"):
+                held = [member.type for member in self.load(file).symbols["s"].members]
+                names = [each.name for each in held[:3]]
+                self.assertEqual(names, ["char", "signed char", "unsigned char"])
+                flags = [each.encoding for each in held]
+                self.assertEqual(flags, [SIGNED | CHAR, SIGNED | CHAR, CHAR, CHAR])
+                self.quietly("ctfdiff", "gnu.o", file)
+            self.quietly("ctfmerge", "--format=gnu", "--raw", "-o", "back", "merged.o")
+            self.assertEqual(self.sound("back").parent.type("char").encoding, CHAR)
+
+    def test_the_usual_definition_is_where_each_system_looks(self):
+        names = ["conf", "softc", "node", "entry", "queue", "state"]
+        for unit in "ab":
+            users = "struct {0} {{ int usual; }}; struct {0}_{1} {{ struct {0} *it; }} {0}_{1};"
+            self.compile(unit, "".join(users.format(name, unit) for name in names))
+        self.compile("c", "".join(f"struct {name} {{ char odd; }} {name};" for name in names))
+        self.call("ld", "-r", "-o", "all.o", "c.o", "a.o", "b.o")
+        for dialect, index in (("freebsd", 0), ("netbsd", -1), ("illumos", -1)):
+            self.quietly("ctfconvert", f"--format={dialect}", "-o", "out", "all.o")
+            types = self.load("out").types
+            for name in names:
+                records = [each for each in types if each.name == name]
+                self.assertEqual(len(records), 2)
+                self.assertEqual((records[index].size, records[index].root), (4, True))
+
+    CPU = "struct cpu { int cpu_cyclic; void *cpu_m_pad; } cpu0;"
+
+    def cpu(self, source, *options):
+        self.quietly("ctfconvert", *options, self.compile("a", source))
+        return self.load("a.o").type("struct cpu")
+
+    def test_struct_cpu_gets_its_machine_part(self):
+        for options in (["--format=illumos", "-X"], ["--format=freebsd"], ["--format=netbsd"]):
+            cpu = self.cpu(self.CPU, *options)
+            last = cpu.members[-1]
+            self.assertEqual((cpu.size, last.name, last.offset), (16, "cpu_m", 128))
+            self.assertEqual((last.type.kind, last.type.name), ("forward", "machcpu"))
+            self.assertFalse(last.type.root)
+
+        machcpu = "struct machcpu { long id; } m;"
+        cpu = self.cpu(self.CPU + machcpu, "--format=illumos", "-X")
+        self.assertEqual((cpu.size, cpu.member("cpu_m").type.size), (16, 8))
+        self.cpu(self.CPU, "--format=illumos", "-X")
+        self.quietly("ctfconvert", "--format=illumos", "-X", self.compile("b", machcpu))
+        self.call("ld", "-r", "-o", "unix", "a.o", "b.o")
+        self.quietly("ctfmerge", "-o", "unix", "a.o", "b.o")
+        self.assertEqual(self.load("unix").type("struct cpu").member("cpu_m").type.size, 8)
+
+    def test_any_other_struct_cpu_is_left_as_declared(self):
+        self.assertEqual(len(self.cpu(self.CPU, "--format=illumos").members), 2)
+        for old, new in (
+            ("cpu_cyclic", "other"),
+            ("void *cpu_m_pad", "int cpu_m_pad"),
+            ("cpu_m_pad", "cpu_m_pad, *after"),
+            ("cpu_cyclic", "cpu_cyclic, cpu_m"),
+        ):
+            cpu = self.cpu(self.CPU.replace(old, new), "--format=illumos", "-X")
+            self.assertEqual(len(cpu.members), 2 + new.count(","), new)
+        self.quietly("ctfconvert", "-X", self.compile("b", self.CPU))
+        self.assertEqual(len(self.open("b.o").parent.type("struct cpu").members), 2)
+
+
 class Limits(SunCase):
     def refused(self, source, pattern, *options):
         before = self.read(self.compile("a", source))
@@ -259,6 +367,9 @@ class Limits(SunCase):
         found = self.load("a.o")
         self.assertEqual(found.symbols["e"].enumerators, [(f"E{n}", n) for n in range(1023)])
         self.assertEqual(repr(found.symbols["after"]), "long")
+        unasked = self.call("ctfconvert", "--format=netbsd", "a.o").stderr
+        self.assertIn("warning: 7 enumerators left out", unasked)
+        self.assertEqual(len(self.load("a.o").symbols["e"].enumerators), 1023)
 
     def test_ids_never_wrap(self):
         for count in (32767, 32768):

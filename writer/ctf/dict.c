@@ -18,7 +18,7 @@ static struct header_names name_header(const struct encoder *encoder)
 	struct header_names names = {0};
 
 	if (!label)
-		label = encoding->layout->format->default_label;
+		label = request->settings->target.format->default_label;
 	if (label)
 		names.label = string_intern(request->strings, label);
 	if (encoding->layout->has_indexes)
