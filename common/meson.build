@@ -32,6 +32,7 @@ common_libraries = [threads, iconv, zlib, zstd, lzma, libelf, xxhash]
 common_library = static_library(
   'common',
   common_sources,
+  pic: true,
   include_directories: root,
   dependencies: common_libraries,
 )

@@ -45,4 +45,4 @@ convert_sources = files(
 if has_libdwarf
   convert_sources += files('dwarf/libdwarf_api.c', 'dwarf/libdwarf_reader.c')
 endif
-convert = static_library('convert', convert_sources, dependencies: [common, libdwarf])
+convert = static_library('convert', convert_sources, pic: true, dependencies: [common, libdwarf])

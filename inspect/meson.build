@@ -34,4 +34,4 @@ inspect_sources = files(
   'listing/native_types.c',
   'query/show.c',
 )
-inspect = static_library('inspect', inspect_sources, dependencies: common)
+inspect = static_library('inspect', inspect_sources, pic: true, dependencies: common)

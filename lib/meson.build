@@ -1,5 +1,5 @@
 lib_sources = files('run.c')
 subdir('convert')
 subdir('merge')
-lib = static_library('lib', lib_sources, dependencies: [common, libdwarf])
+lib = static_library('lib', lib_sources, pic: true, dependencies: [common, libdwarf])
 subdir('api')

@@ -24,4 +24,4 @@ merge_sources = files(
   'view.c',
   'vote.c',
 )
-merge = static_library('merge', merge_sources, dependencies: common)
+merge = static_library('merge', merge_sources, pic: true, dependencies: common)

@@ -11,4 +11,4 @@ reader_sources = files(
   'sources.c',
   'symbols.c',
 )
-reader = static_library('reader', reader_sources, dependencies: common)
+reader = static_library('reader', reader_sources, pic: true, dependencies: common)

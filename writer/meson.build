@@ -20,4 +20,4 @@ writer_sources = files(
   'output_file.c',
   'writer.c',
 )
-writer = static_library('writer', writer_sources, dependencies: common)
+writer = static_library('writer', writer_sources, pic: true, dependencies: common)

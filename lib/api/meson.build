@@ -8,6 +8,7 @@ api = static_library(
   'lookup.c',
   'spelling.c',
   'types.c',
+  pic: true,
   dependencies: [common, libdwarf],
 )
 
