@@ -40,7 +40,7 @@ static const struct option_spec option_specs[] = {
 	{'s', "strings", NULL, "List the strings"},
 	{'S', "statistics", NULL, "List statistics; the default is all seven lists"},
 	{OPTION_SIZES, "sizes", NULL, "List where the bytes go; part of -S for GNU CTF"},
-	{OPTION_LAYOUT, "layout", "NAME", "List as gnu, freebsd or illumos, whatever the file is"},
+	{OPTION_LAYOUT, "layout", "NAME", "List as gnu, freebsd, netbsd or illumos would"},
 	{OPTION_TYPE, "type", "NAME", "Print a type in C, with offsets, sizes and holes"},
 	{OPTION_SYMBOL, "symbol", "NAME", "The same for a function or data object"},
 	{'c', "c-header", NULL, "Print a C header that reproduces every layout"},
@@ -123,7 +123,7 @@ static const char *find_misuse(const struct options *options, uint32_t operand_c
 	if (options->as_json && (options->modes & (MODE_SHOW | MODE_HEADER)))
 		return "--json does not go with -c, --type or --symbol, which print C";
 	if (options->layout && !options->layout->layout)
-		return "--layout takes gnu, freebsd or illumos; BTF's records are always listed as "
+		return "--layout takes gnu, freebsd, netbsd or illumos; BTF is always listed as "
 		       "BTF";
 	if (options->is_strict && options->modes != MODE_CHECK)
 		return "--strict goes only with --check";

@@ -9,13 +9,14 @@ _ctfkit() {
 		option=${COMP_WORDS[COMP_CWORD - 2]}
 	fi
 	case $option in
-	--format | --layout) choices='gnu freebsd illumos' ;;
+	--*format) choices='gnu freebsd netbsd illumos btf' ;;
+	--layout) choices='gnu freebsd netbsd illumos' ;;
 	--symtypetab) choices='auto indexed unindexed' ;;
 	--share) choices='unconflicted duplicated' ;;
 	--dwarf-reader) choices='auto libdwarf' ;;
 	*)
 		if [[ $word == -* ]]; then
-			choices=$("$program" --help | sed -n 's/^  \(-., \)\{0,1\}\(--[a-z-]*\).*/\2/p')
+			choices=$("$program" --help | sed -n 's/^  \(-., \)\{0,1\}\(--[a-z0-9_-]*\).*/\2/p')
 		fi
 		;;
 	esac
@@ -38,5 +39,5 @@ _ctfcc() {
 	fi
 }
 
-complete -o default -F _ctfkit ctfconvert ctfmerge ctfdump ctfdiff
+complete -o default -F _ctfkit ctfconvert ctfmerge ctfdump ctfdiff btfconvert
 complete -o default -F _ctfcc ctfcc

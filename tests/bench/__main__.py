@@ -10,7 +10,14 @@ from bench import peers, scaling
 
 PARTS = {
     part.__name__: part
-    for part in (peers.vmlinux, peers.modules, peers.objects, peers.merge, scaling.scaling)
+    for part in (
+        peers.vmlinux,
+        peers.btf,
+        peers.modules,
+        peers.objects,
+        peers.merge,
+        scaling.scaling,
+    )
 }
 
 

@@ -38,6 +38,19 @@ def vmlinux(inputs: Path, scratch: Path, rounds: int) -> None:
     print(*(f"  {name} {(scratch / name).stat().st_size} bytes" for name in ("gnu", "btf")))
 
 
+def btf(inputs: Path, scratch: Path, rounds: int) -> None:
+    fetch_kernel(inputs)
+    scripts = [
+        f"{name} --btf_gen_floats -j{threads} --btf_encode_detached={name}.btf inputs/vmlinux"
+        for threads in (1, 2)
+        for name in ("btfconvert", "pahole")
+    ]
+    one, peer_one, two, peer_two = measure(scripts, scratch, rounds)
+    report("vmlinux to BTF, one thread", one, "pahole", peer_one)
+    report("vmlinux to BTF, two threads", two, "pahole", peer_two)
+    print(*(f"  {path.name} {path.stat().st_size} bytes" for path in sorted(scratch.glob("*.btf"))))
+
+
 def modules(inputs: Path, scratch: Path, rounds: int) -> None:
     fetch_kernel(inputs)
     ours = "ctfconvert --stats -j2 --kernel -o ctfa inputs/vmlinux inputs/modules/"

@@ -7,7 +7,7 @@ from support import harness
 
 DOCS = harness.ROOT / "docs"
 PAGES = [harness.ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
-PROGRAMS = ["ctfconvert", "ctfmerge", "ctfdump", "ctfdiff"]
+PROGRAMS = ["ctfconvert", "ctfmerge", "ctfdump", "ctfdiff", "btfconvert"]
 
 # These build ctfkit itself, which is the business of .ci/run.
 SET_UP = ("./dev ", "meson setup build")
@@ -56,6 +56,10 @@ class Manual(harness.Case):
     def test_readme(self):
         self.run_page(PAGES[0])
         self.assert_symbols(self.open("prog").parent, server="struct server")
+
+    def test_btf(self):
+        self.run_page(DOCS / "btf.md")
+        self.assertIn("config", self.quietly("bpftool", "btf", "dump", "file", "prog"))
 
     def test_conflicts(self):
         self.run_page(DOCS / "conflicts.md")
@@ -106,6 +110,7 @@ class Manual(harness.Case):
             "ctfconvert --ker": "--kernel",
             "ctfmerge --st": "--strip-debug --strict --stats",
             "ctfmerge --format = f": "freebsd",
+            "btfconvert --btf_b": "--btf_base",
             "ctfdump --conf": "--conflicts",
         }.items():
             command = ["bash", "-c", script, DOCS / "completion/ctfkit.bash", *typed.split()]
