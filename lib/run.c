@@ -72,8 +72,8 @@ bool run_write(struct run *run, const struct write_request *request, const char 
 {
 	struct write_request saving = *request;
 	struct encoded encoded;
-	bool ok = writer_encode_any(request, &run->family, &encoded, err) ||
-		  error_wrap(err, "%s", place);
+	bool ok =
+		writer_encode(request, &run->family, &encoded, err) || error_wrap(err, "%s", place);
 
 	run_lap(run, STAGE_ENCODE);
 	saving.distilled_base = buffer_bytes(&encoded.distilled_base);

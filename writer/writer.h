@@ -38,11 +38,8 @@ struct encoded {
 };
 
 /* Errors do not name the file. The caller frees the buffers, even after a failure. */
-bool writer_encode_any(const struct write_request *request, const struct family *family,
-		       struct encoded *out, struct error *err);
-/* The same for CTF alone. */
 bool writer_encode(const struct write_request *request, const struct family *family,
-		   struct buffer *out, struct error *err);
+		   struct encoded *out, struct error *err);
 
 /*
  * Writes `ctf` to `path`: bare if the settings say raw, and otherwise as a section in a copy of the

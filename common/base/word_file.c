@@ -29,7 +29,9 @@ static size_t blank_length(const char *at)
 {
 	if (*at && strchr(" \t\f\v\x1a", *at))
 		return 1;
-	return strncmp(at, NO_BREAK_SPACE, 2) == 0 ? 2 : strncmp(at, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+	return strncmp(at, NO_BREAK_SPACE, 2) == 0   ? 2
+	       : strncmp(at, "\xef\xbb\xbf", 3) == 0 ? 3
+						     : 0;
 }
 
 static char *skip_blanks(char *at)
@@ -60,7 +62,8 @@ static bool is_inside_name(const struct line *line, const char *start, const cha
 	const size_t length = (size_t)(at - start);
 
 	if (line->syntax == WORDS) /* a name of a source, or of a child */
-		return (length < 2 || strncmp(at - 2, ".c", 2) != 0) && (line->has_plain_blank || line->ends_in_source);
+		return (length < 2 || strncmp(at - 2, ".c", 2) != 0) &&
+		       (line->has_plain_blank || line->ends_in_source);
 	while (*end && !blank_length(end))
 		end++;
 	if (names_something(start, strcspn(start, " \t")))
@@ -123,7 +126,8 @@ bool word_file_read(struct word_file *file, const char *path, enum word_syntax s
 	*file = (struct word_file){0};
 	if (!file_read_text(path, &text, &size, err))
 		return false;
-	if ((strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0) && !decode_utf16(&text, &size))
+	if ((strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0) &&
+	    !decode_utf16(&text, &size))
 		return error_set(err, "%s: is marked as UTF-16, but is damaged or cut short", path);
 	if (strlen(text) != size)
 		return error_set(err, "%s: is not a text file: it holds a NUL byte", path);

@@ -20,8 +20,7 @@ struct parameter {
 struct body {
 	VEC(struct annotation) annotations;
 	VEC(struct parameter) parameters;
-	VEC(entry_ref)
-		types; /* structs, unions, enums and typedefs that are defined anywhere within */
+	VEC(entry_ref) types; /* the tags and typedefs that are defined anywhere within */
 };
 
 /* The context's abbreviations are loaded, with `reads_bodies` set. Errors do not name the unit. */

@@ -87,43 +87,43 @@ struct relocation {
 	uint32_t symbol, type;
 };
 
-struct format {
+struct entry_form {
 	bool is_64, big_endian, has_addend, is_mips64;
 };
 
-static inline struct relocation decode(const uint8_t *at, struct format format)
+static inline struct relocation decode(const uint8_t *at, struct entry_form form)
 {
-	const size_t wide = format.is_64 ? 8 : 4;
-	const uint64_t info = load_uint(at + wide, wide, format.big_endian);
+	const size_t wide = form.is_64 ? 8 : 4;
+	const uint64_t info = load_uint(at + wide, wide, form.big_endian);
 	struct relocation relocation = {
-		.offset = load_uint(at, wide, format.big_endian),
-		.addend = format.has_addend ? load_uint(at + 2 * wide, wide, format.big_endian) : 0,
-		.symbol = (uint32_t)(format.is_64 ? info >> 32 : info >> 8),
-		.type = (uint32_t)(format.is_64 ? info : info & 0xff),
+		.offset = load_uint(at, wide, form.big_endian),
+		.addend = form.has_addend ? load_uint(at + 2 * wide, wide, form.big_endian) : 0,
+		.symbol = (uint32_t)(form.is_64 ? info >> 32 : info >> 8),
+		.type = (uint32_t)(form.is_64 ? info : info & 0xff),
 	};
 
 	/* There the word is a symbol, then single bytes, in whichever byte order. */
-	if (format.is_mips64) {
-		relocation.symbol = load_u32(at + 8, format.big_endian);
+	if (form.is_mips64) {
+		relocation.symbol = load_u32(at + 8, form.big_endian);
 		relocation.type = load_u32(at + 12, true);
 	}
 	return relocation;
 }
 
-/* Inlined twice, so that the commonest format is compiled with its sizes known. */
+/* Inlined twice, so that the commonest form is compiled with its sizes known. */
 static inline __attribute__((always_inline)) bool apply_all(const struct relocator *relocator,
 							    struct bytes table,
-							    struct format format, uint8_t *data,
+							    struct entry_form form, uint8_t *data,
 							    size_t size, struct error *err)
 {
-	const size_t entry_size = (size_t)(format.is_64 ? 8 : 4) * (format.has_addend ? 3 : 2);
+	const size_t entry_size = (size_t)(form.is_64 ? 8 : 4) * (form.has_addend ? 3 : 2);
 	const uint16_t machine = relocator->elf->header.e_machine;
 	const uint64_t *addresses = relocator->addresses.items;
 	const uint32_t symbol_count = relocator->addresses.count;
 	struct rule rule = no_relocation;
 
 	for (size_t at = 0; at + entry_size <= table.size; at += entry_size) {
-		const struct relocation relocation = decode(table.data + at, format);
+		const struct relocation relocation = decode(table.data + at, form);
 
 		if (relocation.type != rule.type) {
 			const struct rule *found = find_rule(machine, relocation.type);
@@ -144,10 +144,10 @@ static inline __attribute__((always_inline)) bool apply_all(const struct relocat
 		uint8_t *place = data + relocation.offset;
 		uint64_t value = addresses[relocation.symbol] + relocation.addend - rule.bias;
 
-		if (rule.action != SET || !format.has_addend)
-			value = load_uint(place, rule.size, format.big_endian) +
+		if (rule.action != SET || !form.has_addend)
+			value = load_uint(place, rule.size, form.big_endian) +
 				(rule.action == SUBTRACT ? -value : value);
-		store_uint(place, value, rule.size, format.big_endian);
+		store_uint(place, value, rule.size, form.big_endian);
 	}
 	return true;
 }
@@ -187,12 +187,11 @@ static bool expand_compact(struct bytes compact, struct buffer *table, bool *has
 static bool apply_compact(const struct relocator *relocator, struct bytes compact, uint8_t *data,
 			  size_t size, struct error *err)
 {
-	struct format format = {.is_64 = true, .big_endian = relocator->elf->big_endian};
-	struct buffer table = {.big_endian = format.big_endian};
-	const bool ok =
-		expand_compact(compact, &table, &format.has_addend)
-			? apply_all(relocator, buffer_bytes(&table), format, data, size, err)
-			: error_set(err, "its compact relocations are cut short");
+	struct entry_form form = {.is_64 = true, .big_endian = relocator->elf->big_endian};
+	struct buffer table = {.big_endian = form.big_endian};
+	const bool ok = expand_compact(compact, &table, &form.has_addend)
+				? apply_all(relocator, buffer_bytes(&table), form, data, size, err)
+				: error_set(err, "its compact relocations are cut short");
 
 	buffer_free(&table);
 	return ok;
@@ -203,9 +202,9 @@ bool relocate(struct relocator *relocator, const struct elf_section *relocations
 {
 	const struct elf *elf = relocator->elf;
 	const struct elf_section *symtab = elf_section_at(elf, relocations->header.sh_link);
-	const struct format format = {elf->is_64, elf->big_endian,
-				      relocations->header.sh_type == SHT_RELA,
-				      elf->is_64 && elf->header.e_machine == EM_MIPS};
+	const struct entry_form form = {elf->is_64, elf->big_endian,
+					relocations->header.sh_type == SHT_RELA,
+					elf->is_64 && elf->header.e_machine == EM_MIPS};
 
 	if (!symtab || symtab->header.sh_type != SHT_SYMTAB ||
 	    (relocator->symtab && symtab != relocator->symtab))
@@ -217,10 +216,10 @@ bool relocate(struct relocator *relocator, const struct elf_section *relocations
 	if (!elf_is_relocation(&relocations->header))
 		return error_set(err, "its relocations are in the unknown encoding 0x%" PRIx32,
 				 relocations->header.sh_type);
-	if (format.is_64 && !format.big_endian && format.has_addend && !format.is_mips64)
+	if (form.is_64 && !form.big_endian && form.has_addend && !form.is_mips64)
 		return apply_all(relocator, relocations->bytes,
-				 (struct format){true, false, true, false}, data, size, err);
-	return apply_all(relocator, relocations->bytes, format, data, size, err);
+				 (struct entry_form){true, false, true, false}, data, size, err);
+	return apply_all(relocator, relocations->bytes, form, data, size, err);
 }
 
 void relocator_free(struct relocator *relocator)

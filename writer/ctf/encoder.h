@@ -91,3 +91,7 @@ void put_sun_symbols(struct encoder *encoder);
 /* The whole dictionary, compressed by `team`. */
 bool encode_dict(const struct encoding *encoding, const struct dict *dict, struct scratch *scratch,
 		 struct team team, struct buffer *out, struct error *err);
+
+/* One bare dictionary, or an archive. */
+bool ctf_encode(const struct write_request *request, const struct family *family,
+		struct buffer *out, struct error *err);

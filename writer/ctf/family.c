@@ -133,8 +133,8 @@ static bool encode_family(struct job *job, struct buffer *out, struct error *err
 	return true;
 }
 
-bool writer_encode(const struct write_request *request, const struct family *family,
-		   struct buffer *out, struct error *err)
+bool ctf_encode(const struct write_request *request, const struct family *family,
+		struct buffer *out, struct error *err)
 {
 	struct encoding encoding = {.request = request,
 				    .family = family,
