@@ -24,6 +24,7 @@ struct dict_image {
 	uint8_t version, flags;
 	bool big_endian;
 	bool needs_parent;
+	bool is_header_put_off; /* until it is unpacked: a member of an archive read in place */
 	bool is_outline; /* it stands in for a parent, with only the names and sizes of its types */
 
 	/* These hold once it has been unpacked, as it is for decoding. */
@@ -62,6 +63,13 @@ struct dictionary {
 	ctf_entries symbols[SYMBOL_KIND_COUNT];
 	bool is_indexed[SYMBOL_KIND_COUNT]; /* else its entries are nameless slots */
 
+	/*
+	 * If asked, current GNU CTF is checked as always, but most of it is left in the bytes. Then
+	 * only dictionary_member() and dictionary_text() can give a type's members and names.
+	 */
+	bool is_in_place;
+	struct bytes external_strings;
+
 	/* Only BTF has these. */
 	VEC(struct unit_symbol) described;   /* its symbols again, with all that it says of them */
 	const struct dictionary *split_from; /* whose ids and strings it continues */
@@ -85,6 +93,35 @@ static inline type_id dictionary_own_id(const struct dictionary *dict, uint32_t 
 {
 	return dict->is_child ? index | CHILD_TYPE : index;
 }
+
+/* Marks a name that is an offset in its dictionary's strings. */
+#define NAME_IN_PLACE 0x80000000U
+
+enum { IN_PLACE_TYPE_AT = 8 }; /* in a member of a struct or union */
+
+static inline size_t in_place_member_size(const struct dict_image *image, const struct type *type)
+{
+	if (!kind_is_record(type->kind))
+		return type->kind == KIND_ENUM ? 8 : 4;
+	return type->size >= image->layout->long_struct_size ? 16 : 12;
+}
+
+/* As dictionary_member(), for one who walks every edge. The type is no enum. */
+static inline type_id dictionary_member_type(const struct dictionary *dict, const struct type *type,
+					     uint32_t index)
+{
+	if (!dict->is_in_place || type->kind == KIND_ARRAY)
+		return graph_members(&dict->graph, type)[index].type;
+	return load_u32(dict->image->sections[SECTION_TYPES].data + type->first +
+				index * in_place_member_size(dict->image, type) +
+				(kind_is_record(type->kind) ? IN_PLACE_TYPE_AT : 0),
+			dict->image->big_endian);
+}
+
+/* Of a type that `dict` itself holds. Neither allocates. */
+struct member dictionary_member(const struct dictionary *dict, const struct type *type,
+				uint32_t index);
+const char *dictionary_text(const struct dictionary *dict, string_id name);
 
 /* Safe on a zeroed one. */
 void dictionary_free(struct dictionary *dict);

@@ -3,7 +3,7 @@
 #include "common/base/recovery.h"
 #include "common/elf/ar.h"
 #include "common/format/lower.h"
-#include "reader/decoder.h"
+#include "reader/ctf/decode.h"
 #include "reader/parent.h"
 #include "reader/symbols.h"
 
@@ -198,6 +198,8 @@ static bool find_parent(struct opened_file *file, image_id id, const struct dict
 		return false;
 	if (image->parent == NO_IMAGE)
 		return true;
+	if (!reader_unpack(file, image->parent, err))
+		return false;
 	if (!file->images.items[image->parent].needs_parent) {
 		if (!reader_dictionary(file, image->parent, parent, err))
 			return false;
@@ -286,6 +288,21 @@ void reader_scratch_free(struct reader_scratch *scratch)
 {
 	dictionary_free(&scratch->dict);
 	vec_free(&scratch->names.next);
+}
+
+struct member dictionary_member(const struct dictionary *dict, const struct type *type,
+				uint32_t index)
+{
+	return dict->is_in_place && type->kind != KIND_ARRAY
+		       ? ctf_member_in_place(dict, type, index)
+		       : graph_members(&dict->graph, type)[index];
+}
+
+const char *dictionary_text(const struct dictionary *dict, string_id name)
+{
+	return name & NAME_IN_PLACE ? (const char *)dict->image->sections[SECTION_STRINGS].data +
+					      (name & ~NAME_IN_PLACE)
+				    : string_text(dict->file->request.strings, name);
 }
 
 void dictionary_free(struct dictionary *dict)

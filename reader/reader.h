@@ -22,6 +22,7 @@ struct open_request {
 	 */
 	const struct format *preferred;
 	const struct outside_parent *parent; /* for children that come without their own, or NULL */
+	bool in_place; /* for a caller with few questions: see `is_in_place` in dictionary.h */
 };
 
 struct member_name {

@@ -124,6 +124,12 @@ void file_release(const struct file *file, struct bytes part)
 		madvise((void *)(file->bytes.data + start), end - start, MADV_DONTNEED);
 }
 
+void file_release_all(const struct file *file)
+{
+	if (file->storage == FILE_MAPPED && file->bytes.size)
+		madvise((void *)file->bytes.data, file->bytes.size, MADV_DONTNEED);
+}
+
 bool file_read_text(const char *path, char **text, size_t *size, struct error *err)
 {
 	const int fd = open(path, O_RDONLY | O_CLOEXEC);

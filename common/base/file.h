@@ -27,6 +27,8 @@ void file_replace_bytes(struct file *file, const uint8_t *data, size_t size);
 
 /* Gives back pages up to the end of `part`, if it lies in the file. They can still be read. */
 void file_release(const struct file *file, struct bytes part);
+/* The same for every page. */
+void file_release_all(const struct file *file);
 
 /* Reads all of a file that may also be a pipe. The caller frees `*text`, which ends in a NUL. */
 bool file_read_text(const char *path, char **text, size_t *size, struct error *err);

@@ -11,7 +11,8 @@
 enum {
 	SHARD_COUNT = 8,
 	FIRST_TABLE_SIZE = 16,
-	SECOND_TABLE_SIZE = 2048,
+	SECOND_TABLE_SIZE = 128,
+	THIRD_TABLE_SIZE = 2048,
 	FIRST_BLOCK_SIZE = 4096,
 	MAX_BLOCK_SIZE = 1 << 18
 };
@@ -106,7 +107,8 @@ static void place(struct table *table, const struct interned *record)
 static void grow(struct intern_shard *shard)
 {
 	const struct table *old = shard->table;
-	struct table *table = new_table(shard, MAX(4 * (old->mask + 1), (size_t)SECOND_TABLE_SIZE));
+	const size_t least = old->mask < FIRST_TABLE_SIZE ? SECOND_TABLE_SIZE : THIRD_TABLE_SIZE;
+	struct table *table = new_table(shard, MAX(4 * (old->mask + 1), least));
 
 	for (size_t i = 0; i <= old->mask; i++)
 		if (old->slots[i])

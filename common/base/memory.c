@@ -87,6 +87,20 @@ void *memory_resize(void *old, size_t count, size_t size)
 	return block;
 }
 
+void memory_prepare(void *block, size_t size)
+{
+#ifdef MADV_POPULATE_WRITE
+	enum { PAGE = 4096, WORTH_A_CALL = 64 * PAGE };
+	const size_t skipped = PAGE - (uintptr_t)block % PAGE;
+
+	if (size >= WORTH_A_CALL)
+		madvise((char *)block + skipped, size - skipped, MADV_POPULATE_WRITE);
+#else
+	(void)block;
+	(void)size;
+#endif
+}
+
 void memory_free(void *block)
 {
 	attempt_forget(block);

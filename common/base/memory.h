@@ -21,6 +21,9 @@ void *memory_resize(void *old, size_t count, size_t size) RETURNS_MEMORY;
 void *memory_copy(const void *data, size_t size) RETURNS_MEMORY;
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2) RETURNS_MEMORY;
 
+/* Has the pages of a block that is about to be filled made in one step, where the system can. */
+void memory_prepare(void *block, size_t size);
+
 /* An attempt must learn of each block that goes. */
 void memory_free(void *block);
 #ifndef __clang_analyzer__

@@ -1,7 +1,7 @@
 #include "lib/api/dict.h"
 
 #include "common/base/hash.h"
-#include "inspect/core/walk.h"
+#include "lib/api/cycles.h"
 #include "reader/import.h"
 #include "reader/symbols.h"
 
@@ -15,9 +15,14 @@ const struct type *dict_type(const ctfkit_dict *dict, type_id id)
 	return exists ? graph_type(graph, id & ~CHILD_TYPE) : &unknown;
 }
 
-const struct member *dict_members(const ctfkit_dict *dict, type_id id)
+struct member dict_member(const ctfkit_dict *dict, type_id id, uint32_t index)
 {
-	return graph_members(&dictionary_owner(dict->read, id)->graph, dict_type(dict, id));
+	return dictionary_member(dictionary_owner(dict->read, id), dict_type(dict, id), index);
+}
+
+const char *dict_text(const ctfkit_dict *dict, type_id id, string_id name)
+{
+	return dictionary_text(dictionary_owner(dict->read, id), name);
 }
 
 type_id dict_unwrap(const ctfkit_dict *dict, type_id id)
@@ -25,49 +30,6 @@ type_id dict_unwrap(const ctfkit_dict *dict, type_id id)
 	while (kind_is_wrapper(dict_type(dict, id)->kind))
 		id = dict_type(dict, id)->ref;
 	return id;
-}
-
-/* ---- Cycles ---- */
-
-/* A parent cites no child, so no cycle leads through it. */
-static uint32_t follow_own(const struct dictionary *read, uint32_t index, uint32_t edge)
-{
-	if (edge >= type_edge_count(graph_type(&read->graph, index)))
-		return WALK_END;
-	const type_id id = *graph_edge(&read->graph, index, edge);
-
-	return dictionary_owner(read, id) == read ? id & ~CHILD_TYPE : 0;
-}
-
-static uint32_t follow_value(const void *context, uint32_t index, uint32_t edge)
-{
-	const struct dictionary *read = context;
-
-	return kind_holds_by_value(graph_type(&read->graph, index)->kind)
-		       ? follow_own(read, index, edge)
-		       : WALK_END;
-}
-
-static uint32_t follow_declarator(const void *context, uint32_t index, uint32_t edge)
-{
-	const struct dictionary *read = context;
-
-	return kind_is_record(graph_type(&read->graph, index)->kind)
-		       ? WALK_END
-		       : follow_own(read, index, edge);
-}
-
-static bool check_cycles(const struct dictionary *read, struct error *err)
-{
-	const uint32_t count = read->graph.types.count;
-	index_list order = {0};
-	uint32_t found = walk_order(count, follow_value, read, &order);
-
-	if (!found)
-		found = walk_order(count, follow_declarator, read, &order);
-	vec_free(&order);
-	return !found || error_set(err, "%s: is damaged: type %u is in a cycle that C cannot have",
-				   read->file->file.path, read->id_base + found);
 }
 
 /* ---- Names ---- */
@@ -81,12 +43,14 @@ static struct name_table table_for(size_t count)
 	return (struct name_table){NEW(uint32_t, size), (uint32_t)(size - 1)};
 }
 
-static uint32_t *type_slot(const ctfkit_dict *dict, uint64_t key)
+static uint32_t *type_slot(const ctfkit_dict *dict, enum name_space space, const char *name)
 {
-	for (uint64_t at = hash_add(0, key);; at++) {
+	for (uint64_t at = hash_bytes(name, strlen(name));; at++) {
 		uint32_t *slot = &dict->type_table.slots[at & dict->type_table.mask];
+		const struct type *type = graph_type(&dict->read->graph, *slot);
 
-		if (!*slot || type_name_key(graph_type(&dict->read->graph, *slot)) == key)
+		if (!*slot || (type_name_space(type) == space &&
+			       strcmp(dictionary_text(dict->read, type->name), name) == 0))
 			return slot;
 	}
 }
@@ -101,9 +65,9 @@ static uint32_t *symbol_slot(const ctfkit_dict *dict, string_id name)
 	}
 }
 
-type_id dict_type_named(const ctfkit_dict *dict, enum name_space space, string_id name)
+type_id dict_type_named(const ctfkit_dict *dict, enum name_space space, const char *name)
 {
-	const uint32_t index = *type_slot(dict, name_key(space, name));
+	const uint32_t index = *type_slot(dict, space, name);
 
 	return index ? dictionary_own_id(dict->read, index) : NO_TYPE;
 }
@@ -127,10 +91,13 @@ static void index_types(ctfkit_dict *dict)
 		count += can_be_found(type);
 	dict->type_table = table_for(count);
 	EACH (type, &graph->types) {
-		uint32_t *slot = can_be_found(type) ? type_slot(dict, type_name_key(type)) : NULL;
+		if (!can_be_found(type))
+			continue;
+		uint32_t *slot = type_slot(dict, type_name_space(type),
+					   dictionary_text(dict->read, type->name));
 
-		if (slot && (!*slot || graph_type(graph, *slot)->kind == KIND_FORWARD ||
-			     is_undefined_enum(graph_type(graph, *slot))))
+		if (!*slot || graph_type(graph, *slot)->kind == KIND_FORWARD ||
+		    is_undefined_enum(graph_type(graph, *slot)))
 			*slot = (uint32_t)(type - graph->types.items);
 	}
 }
@@ -198,8 +165,16 @@ static void drop_habits(const struct dictionary *read)
 {
 	struct unit unit = {.graph = read->graph};
 
-	if (read->image->layout)
+	if (read->image->layout && !read->is_in_place)
 		import_normalise(&unit, read->image->format, read->file->request.strings);
+	if (!read->is_in_place)
+		return;
+	EACH (type, &read->graph.types) {
+		if (type->kind == KIND_FUNCTION) /* GCC names it after a function */
+			type->name = NO_NAME;
+		if (type->kind == KIND_FORWARD && !kind_has_tag(type->encoding))
+			type->encoding = KIND_STRUCT;
+	}
 }
 
 static uint8_t pointer_size_of(const struct dictionary *read, const ctfkit_dict *parent)
@@ -216,7 +191,7 @@ static uint8_t pointer_size_of(const struct dictionary *read, const ctfkit_dict 
 const ctfkit_dict *dict_make(ctfkit_file *file, const struct dictionary *read,
 			     const ctfkit_dict *parent, struct error *err)
 {
-	if (!reader_require_parent(read, err) || !check_cycles(read, err))
+	if (!reader_require_parent(read, err) || !cycles_refuse(read, err))
 		return NULL;
 	ctfkit_dict *dict = NEW(ctfkit_dict, 1);
 

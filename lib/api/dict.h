@@ -24,13 +24,15 @@ const ctfkit_dict *dict_make(ctfkit_file *file, const struct dictionary *read,
 			     const ctfkit_dict *parent, struct error *err);
 
 /* Each of the dictionary's own, or 0. */
-type_id dict_type_named(const ctfkit_dict *dict, enum name_space space, string_id name);
+type_id dict_type_named(const ctfkit_dict *dict, enum name_space space, const char *name);
 type_id dict_symbol_named(const ctfkit_dict *dict, string_id name);
 
 /* Any id will do: one that does not exist is of an unknown type. */
 const struct type *dict_type(const ctfkit_dict *dict, type_id id);
-/* The members of a type that exists. */
-const struct member *dict_members(const ctfkit_dict *dict, type_id id);
+/* `index` is below the type's count. */
+struct member dict_member(const ctfkit_dict *dict, type_id id, uint32_t index);
+/* `name` is that of the type, or of one of its members. */
+const char *dict_text(const ctfkit_dict *dict, type_id id, string_id name);
 
 /* Callers of the library never see these. */
 static inline bool kind_is_wrapper(uint8_t kind)

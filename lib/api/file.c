@@ -21,7 +21,8 @@ static bool open_file(void *context, struct error *err)
 	ctfkit_file *file = opening->file;
 	const struct file_source source = source_of_path(opening->path);
 	const struct open_request request = {.strings = &file->strings,
-					     .parent = opening->parent ? &file->parent : NULL};
+					     .parent = opening->parent ? &file->parent : NULL,
+					     .in_place = true};
 
 	strings_init(&file->strings);
 	if (!reader_open(&file->opened, &source, &request, err) ||
@@ -125,9 +126,17 @@ static const ctfkit_dict *load(ctfkit_file *file, const struct dictionary *read,
 static bool load_with_parent(void *context, struct error *err)
 {
 	struct loading *loading = context;
+	struct opened_file *opened = &loading->file->opened;
 	const struct dictionary *read;
 
-	if (!reader_dictionary(&loading->file->opened, loading->image, &read, err))
+	loading->dict = loading->file->dicts[loading->image];
+	if (loading->dict)
+		return true;
+	if (!reader_unpack(opened, loading->image, err))
+		return false;
+	if (opened->images.items[loading->image].inflated)
+		file_release_all(&opened->file);
+	if (!reader_dictionary(opened, loading->image, &read, err))
 		return false;
 	const ctfkit_dict *parent =
 		read->parent ? load(loading->file, read->parent, NULL, err) : NULL;
@@ -149,23 +158,37 @@ ctfkit_error *ctfkit_dict_at(ctfkit_file *file, size_t index, const ctfkit_dict 
 	return error;
 }
 
-/* An outline only stands in for a module's kernel. */
-static image_id main_image(const struct opened_file *opened)
+struct search {
+	struct opened_file *opened;
+	image_id found;
+};
+
+/* In an archive, the first member is the parent or names it. */
+static bool find_main_image(void *context, struct error *err)
 {
-	EACH (image, &opened->images)
-		if (!image->needs_parent && !image->is_outline)
-			return (image_id)(image - opened->images.items);
-	return opened->images.count > 1 && opened->images.items->is_outline;
+	struct search *search = context;
+	const struct dict_image *first = search->opened->images.items;
+
+	if (!reader_unpack(search->opened, 0, err))
+		return false;
+	/* An outline only stands in for a module's kernel. */
+	if (first->is_outline)
+		search->found = search->opened->images.count > 1;
+	else
+		search->found = first->parent == NO_IMAGE ? 0 : first->parent;
+	return true;
 }
 
 ctfkit_error *ctfkit_dict_named(ctfkit_file *file, const char *name, const ctfkit_dict **dict)
 {
-	const image_id image =
-		name ? reader_find_member(&file->opened, name) : main_image(&file->opened);
+	struct search search = {&file->opened, NO_IMAGE};
+	ctfkit_error *error = name ? NULL : file_attempt(file, find_main_image, &search);
 
 	*dict = NULL;
-	return image == NO_IMAGE
-		       ? api_error(CTFKIT_NOT_FOUND, "%s: no single dictionary is named '%s'",
-				   file->opened.file.path, name)
-		       : ctfkit_dict_at(file, image, dict);
+	if (name)
+		search.found = reader_find_member(&file->opened, name);
+	if (name && search.found == NO_IMAGE)
+		return api_error(CTFKIT_NOT_FOUND, "%s: no single dictionary is named '%s'",
+				 file->opened.file.path, name);
+	return error ? error : ctfkit_dict_at(file, search.found, dict);
 }

@@ -36,11 +36,10 @@ static type_id find_respelled(const ctfkit_dict *dict, const char *name)
 ctfkit_type ctfkit_find_type(const ctfkit_dict *dict, const char *name)
 {
 	const enum name_space space = take_keyword(&name);
-	const string_id id = name_of(dict, name);
 	type_id declared = NO_TYPE;
 
 	for (const ctfkit_dict *each = dict; each; each = each->parent) {
-		type_id found = dict_type_named(each, space, id);
+		type_id found = dict_type_named(each, space, name);
 
 		if (!found && space == SPACE_ORDINARY && spell_one_base_type(name, name))
 			found = find_respelled(each, name);

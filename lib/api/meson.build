@@ -2,6 +2,7 @@ api = static_library(
   'api',
   'build.c',
   'context.c',
+  'cycles.c',
   'dict.c',
   'errors.c',
   'file.c',

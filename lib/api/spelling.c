@@ -13,18 +13,23 @@ struct spelling {
 static type_id copy_of(struct spelling *spelling, type_id id)
 {
 	const ctfkit_dict *dict = spelling->dict;
+	struct graph *graph = &dict->file->spelled;
 
 	id = dict_unwrap(dict, id);
 	struct type type = *dict_type(dict, id);
 	uint32_t *copy = map_at(&spelling->copies, id);
 
+	if (!id || *copy)
+		return *copy;
+	type.name = string_intern(dict_strings(dict), dict_text(dict, id, type.name));
+	type.first = graph->members.count;
 	if (type.kind != KIND_FUNCTION)
 		type.count = 0;
 	if (type.kind == KIND_TYPEDEF)
 		type.ref = NO_TYPE;
-	if (id && !*copy)
-		*copy = graph_add_copy(&dict->file->spelled, type,
-				       type.count ? dict_members(dict, id) : NULL);
+	for (uint32_t i = 0; i < type.count; i++)
+		vec_push(&graph->members, {.type = dict_member(dict, id, i).type});
+	*copy = graph_add(graph, type);
 	return *copy;
 }
 

@@ -49,7 +49,7 @@ unsigned ctfkit_type_traits(const ctfkit_dict *dict, ctfkit_type type)
 
 const char *ctfkit_type_name(const ctfkit_dict *dict, ctfkit_type type)
 {
-	return string_text(dict_strings(dict), dict_type(dict, type)->name);
+	return dict_text(dict, type, dict_type(dict, type)->name);
 }
 
 ctfkit_type ctfkit_type_target(const ctfkit_dict *dict, ctfkit_type type)
@@ -96,13 +96,13 @@ size_t ctfkit_member_count(const ctfkit_dict *dict, ctfkit_type type)
 
 static struct member member_at(const ctfkit_dict *dict, type_id type, size_t index)
 {
-	return index < ctfkit_member_count(dict, type) ? dict_members(dict, type)[index]
+	return index < ctfkit_member_count(dict, type) ? dict_member(dict, type, (uint32_t)index)
 						       : (struct member){0};
 }
 
 const char *ctfkit_member_name(const ctfkit_dict *dict, ctfkit_type type, size_t index)
 {
-	return string_text(dict_strings(dict), member_at(dict, type, index).name);
+	return dict_text(dict, type, member_at(dict, type, index).name);
 }
 
 ctfkit_type ctfkit_member_type(const ctfkit_dict *dict, ctfkit_type type, size_t index)

@@ -22,10 +22,11 @@ static bool is_ctf(struct bytes bytes)
 }
 
 /* The magic number tells the byte order; FreeBSD's tools do not always use the ELF file's. */
-static bool read_header(struct bytes bytes, struct dict_image *image, struct error *err)
+static bool read_header(struct dict_image *image, struct error *err)
 {
-	*image = (struct dict_image){
-		.stored = bytes, .big_endian = has_magic(bytes, true), .parent = NO_IMAGE};
+	const struct bytes bytes = image->stored;
+
+	image->big_endian = has_magic(bytes, true);
 	if (!has_magic(bytes, image->big_endian))
 		return error_set(err, "damaged CTF: a dictionary has no magic number");
 	struct cursor in = cursor_over(bytes, image->big_endian);
@@ -112,9 +113,18 @@ static void link_parent(const struct opened_file *file, struct dict_image *image
 		image->parent = found;
 }
 
+static bool read_header_late(struct dict_image *image, struct error *err)
+{
+	return read_header(image, err) &&
+	       (!(image->flags & FLAG_COMPRESSED) ||
+		inflate_check_size(COMPRESSION_ZLIB, image->stored.size, body_size(image), err));
+}
+
 /* Until now, `stored` has been all the room that the dictionary may take. */
 static bool unpack_body(struct dict_image *image, struct error *err)
 {
+	if (image->is_header_put_off && !read_header_late(image, err))
+		return false;
 	const uint64_t size = body_size(image);
 	const struct bytes rest = {image->stored.data + image->header_size,
 				   image->stored.size - image->header_size};
@@ -122,6 +132,7 @@ static bool unpack_body(struct dict_image *image, struct error *err)
 
 	if (image->flags & FLAG_COMPRESSED) {
 		image->inflated = memory_resize(image->inflated, (size_t)size, 1);
+		memory_prepare(image->inflated, (size_t)size);
 		image->body = (struct bytes){image->inflated, (size_t)size};
 		if (!inflate_into(COMPRESSION_ZLIB, rest, image->inflated, (size_t)size, &used,
 				  err))
@@ -150,14 +161,19 @@ struct indexer {
 };
 
 /* Adds the dictionary at the front of `bytes`. */
-static bool add_image(struct indexer *indexer, struct bytes bytes, struct error *err)
+static bool add_image(struct indexer *indexer, struct bytes bytes, bool puts_off, struct error *err)
 {
 	struct opened_file *file = indexer->file;
 	struct dict_image *image = vec_add(&file->images);
 
-	if (!read_header(bytes, image, err))
+	*image = (struct dict_image){.stored = bytes,
+				     .part = file->part_count,
+				     .parent = NO_IMAGE,
+				     .is_header_put_off = puts_off};
+	if (puts_off)
+		return true;
+	if (!read_header(image, err))
 		return false;
-	image->part = file->part_count;
 	if (image->flags & FLAG_COMPRESSED)
 		indexer->inflated += body_size(image);
 	return inflate_check_size(COMPRESSION_ZLIB, file->bytes.size, indexer->inflated, err);
@@ -204,6 +220,7 @@ static bool add_archive(struct indexer *indexer, struct bytes bytes, size_t *end
 	    dicts > bytes.size)
 		return error_set(err, "truncated or damaged CTF archive: its tables do not fit");
 	*end = ARCHIVE_HEADER_SIZE + (size_t)count * ARCHIVE_ENTRY_SIZE;
+	vec_reserve(&file->images, first + count);
 	for (uint64_t i = 0; i < count; i++) {
 		const uint64_t name_at = cursor_u64(&in), size_at = cursor_u64(&in);
 		const char *name =
@@ -217,7 +234,7 @@ static bool add_archive(struct indexer *indexer, struct bytes bytes, size_t *end
 					 "truncated or damaged CTF archive: member %" PRIu64
 					 " does not fit",
 					 i);
-		if (!add_image(indexer, dict, err))
+		if (!add_image(indexer, dict, file->request.in_place, err))
 			return error_wrap(err, "member '%s'", name);
 		vec_last(&file->images)->member_name = name;
 		vec_push(&file->member_names, {name, file->part_count, file->images.count - 1});
@@ -240,7 +257,7 @@ static bool add_bare(struct indexer *indexer, struct bytes bytes, size_t *end, s
 {
 	struct opened_file *file = indexer->file;
 
-	if (!add_image(indexer, bytes, err) || !unpack(file, vec_last(&file->images), err))
+	if (!add_image(indexer, bytes, false, err) || !unpack(file, vec_last(&file->images), err))
 		return false;
 	const struct dict_image *image = vec_last(&file->images);
 
@@ -291,13 +308,13 @@ static void identify_archive(struct opened_file *file)
 
 static bool identify(struct opened_file *file, struct error *err)
 {
-	struct dict_image first;
+	struct dict_image first = {.stored = file->bytes};
 
 	if (is_archive(file->bytes)) {
 		identify_archive(file);
 		return true;
 	}
-	if (!read_header(file->bytes, &first, err))
+	if (!read_header(&first, err))
 		return false;
 	file->target.format = first.format;
 	if (!file->is_elf)

@@ -4,8 +4,11 @@
 
 #include "reader/symbols.h"
 
+enum { LEAST_RECORD_SIZE = 12 }; /* in current GNU CTF */
+
 struct decoding {
 	struct dictionary *dict;
+	bool in_place;
 	const struct layout *layout;
 	const struct strings *strings;
 	struct intern_trail *names;
@@ -37,6 +40,16 @@ static inline string_id name_at(struct decoding *decoder, uint32_t reference)
 	decoder->has_bad_name = true;
 	decoder->bad_name = reference;
 	return NO_NAME;
+}
+
+/* For the names of members, tags and typedefs, which are nearly all. */
+static inline string_id name_in_place(struct decoding *decoder, uint32_t reference)
+{
+	const char *text = decoder->in_place && !(reference & EXTERNAL_STRING)
+				   ? bytes_string(decoder->internal, reference)
+				   : NULL;
+
+	return reference && text ? reference | NAME_IN_PLACE : name_at(decoder, reference);
 }
 
 static inline type_id cite(struct decoding *decoder, uint32_t id)
@@ -113,16 +126,29 @@ static uint64_t read_member_place(struct decoding *decoder, struct cursor *in, b
 	return high << 32 | cursor_u32(in);
 }
 
+static inline struct member read_member(struct decoding *decoder, struct cursor *in, bool is_long)
+{
+	struct member member = {.name = name_in_place(decoder, cursor_u32(in))};
+
+	member.value = read_member_place(decoder, in, is_long, &member.type);
+	return member;
+}
+
+static inline struct member read_enumerator(struct decoding *decoder, struct cursor *in)
+{
+	const string_id name = name_in_place(decoder, cursor_u32(in));
+
+	return (struct member){(uint64_t)(int64_t)(int32_t)cursor_u32(in), name, NO_TYPE};
+}
+
 static void read_members(struct decoding *decoder, struct cursor *in, struct type *type,
 			 uint32_t count)
 {
 	const bool is_long = type->size >= decoder->layout->long_struct_size;
 	struct member *members = add_members(decoder, in, type, count, 8);
 
-	for (uint32_t i = 0; i < type->count; i++) {
-		members[i].name = name_at(decoder, cursor_u32(in));
-		members[i].value = read_member_place(decoder, in, is_long, &members[i].type);
-	}
+	for (uint32_t i = 0; i < type->count; i++)
+		members[i] = read_member(decoder, in, is_long);
 }
 
 static void read_enumerators(struct decoding *decoder, struct cursor *in, struct type *type,
@@ -130,11 +156,8 @@ static void read_enumerators(struct decoding *decoder, struct cursor *in, struct
 {
 	struct member *members = add_members(decoder, in, type, count, 8);
 
-	for (uint32_t i = 0; i < type->count; i++) {
-		members[i].name = name_at(decoder, cursor_u32(in));
-		members[i].value = (uint64_t)(int64_t)(int32_t)cursor_u32(in);
-		members[i].type = NO_TYPE;
-	}
+	for (uint32_t i = 0; i < type->count; i++)
+		members[i] = read_enumerator(decoder, in);
 }
 
 /* A count beyond 32 bits is written as 0, with the size in bytes: see count_huge_arrays(). */
@@ -169,6 +192,41 @@ static bool has_size(uint32_t kind)
 	       kind == KIND_ARRAY || kind == KIND_SLICE || kind_has_tag((uint8_t)kind);
 }
 
+/* Checks the members, and notes only where they begin. If the last name fits, they all do. */
+static void skim_members(struct decoding *decoder, struct cursor *in, struct type *type,
+			 uint32_t count)
+{
+	const struct dict_image *image = decoder->dict->image;
+	const struct bytes types = image->sections[SECTION_TYPES];
+	const size_t size = in_place_member_size(image, type);
+	uint32_t last_name = 0, word = 0;
+
+	type->first = (uint32_t)(types.size - cursor_left(in));
+	cursor_skip(in, count * size);
+	type->count = in->overrun ? 0 : count;
+	for (const uint8_t *at = types.data + type->first, *end = at + type->count * size; at < end;
+	     at += size) {
+		word = load_u32(at, image->big_endian);
+		if (type->kind == KIND_FUNCTION) {
+			cite(decoder, word);
+			continue;
+		}
+		if (word & EXTERNAL_STRING)
+			name_at(decoder, word);
+		else
+			last_name = MAX(last_name, word);
+		if (type->kind != KIND_ENUM)
+			cite(decoder, load_u32(at + IN_PLACE_TYPE_AT, image->big_endian));
+		else if ((int32_t)load_u32(at + 4, image->big_endian) < 0)
+			type->encoding = INTEGER_SIGNED;
+	}
+	name_in_place(decoder, last_name);
+	if (type->kind == KIND_FUNCTION && type->count && !word) {
+		type->flags |= TYPE_VARIADIC;
+		type->count--;
+	}
+}
+
 static void read_type_data(struct decoding *decoder, struct cursor *in, struct type *type,
 			   uint32_t count, uint32_t word)
 {
@@ -184,16 +242,16 @@ static void read_type_data(struct decoding *decoder, struct cursor *in, struct t
 		break;
 	case KIND_FUNCTION:
 		type->ref = cite(decoder, word);
-		read_parameters(decoder, in, type, count);
+		(decoder->in_place ? skim_members : read_parameters)(decoder, in, type, count);
 		if (count % 2 && decoder->layout->pads_parameters)
 			read_word(decoder, in);
 		break;
 	case KIND_STRUCT:
 	case KIND_UNION:
-		read_members(decoder, in, type, count);
+		(decoder->in_place ? skim_members : read_members)(decoder, in, type, count);
 		break;
 	case KIND_ENUM:
-		read_enumerators(decoder, in, type, count);
+		(decoder->in_place ? skim_members : read_enumerators)(decoder, in, type, count);
 		break;
 	case KIND_FORWARD:
 		type->encoding = (uint8_t)MIN(word, (uint32_t)UINT8_MAX);
@@ -208,16 +266,40 @@ static void read_type_data(struct decoding *decoder, struct cursor *in, struct t
 	}
 }
 
+struct member ctf_member_in_place(const struct dictionary *dict, const struct type *type,
+				  uint32_t index)
+{
+	const struct dict_image *image = dict->image;
+	struct decoding decoder = {.in_place = true,
+				   .layout = image->layout,
+				   .strings = dict->file->request.strings,
+				   .internal = image->sections[SECTION_STRINGS],
+				   .external = dict->external_strings};
+	const bool is_long = type->size >= image->layout->long_struct_size;
+	struct cursor in = cursor_over(image->sections[SECTION_TYPES], image->big_endian);
+
+	cursor_skip(&in, type->first + index * in_place_member_size(image, type));
+	if (type->kind == KIND_FUNCTION)
+		return (struct member){.type = dictionary_member_type(dict, type, index)};
+	return type->kind == KIND_ENUM ? read_enumerator(&decoder, &in)
+				       : read_member(&decoder, &in, is_long);
+}
+
 static bool read_types(struct decoding *decoder, struct error *err)
 {
 	const struct layout *layout = decoder->layout;
 	struct graph *graph = &decoder->dict->graph;
 	struct cursor in = open_section(decoder, SECTION_TYPES);
 
+	/* Room that is never touched costs nothing, unlike what growing leaves behind. */
+	if (decoder->in_place)
+		vec_reserve(&graph->types, cursor_left(&in) / LEAST_RECORD_SIZE + 1);
 	while (cursor_left(&in)) {
-		const string_id name = name_at(decoder, cursor_u32(&in));
+		const uint32_t reference = cursor_u32(&in);
 		const uint32_t info = read_word(decoder, &in), word = read_word(decoder, &in);
 		const uint32_t kind = info >> layout_kind_shift(layout);
+		const string_id name = kind <= KIND_FLOAT ? name_at(decoder, reference)
+							  : name_in_place(decoder, reference);
 		struct type *type = vec_add(&graph->types);
 
 		*type = (struct type){.name = name,
@@ -394,6 +476,8 @@ bool ctf_decode(struct dictionary *dict, struct intern_trail *names, struct erro
 	const bool has_function_ids =
 		image->layout->has_indexes && (image->flags & FLAG_FUNCTION_IDS);
 
+	dict->is_in_place = decoder.in_place = dict->file->request.in_place && has_function_ids;
+	dict->external_strings = decoder.external;
 	dict->parent_label = name_at(&decoder, image->parent_label);
 	dict->parent_name = name_at(&decoder, image->parent_name);
 	dict->unit_name = name_at(&decoder, image->unit_name);
