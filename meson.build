@@ -46,7 +46,7 @@ foreach function, header : {
 endforeach
 add_project_arguments(defines, '-Wconversion', '-Wshadow', '-Wvla', language: 'c')
 # The programs and the library share their objects. Hidden functions can be inlined despite -fPIC.
-add_project_arguments('-fPIC', '-fvisibility=hidden', language: 'c')
+add_project_arguments('-fvisibility=hidden', language: 'c')
 
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')

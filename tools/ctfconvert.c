@@ -1,6 +1,6 @@
 /* ctfconvert: adds CTF, made from its DWARF, to an ELF file. */
-#include "lib/convert/convert.h"
 #include "tools/cli/debug_folders.h"
+#include "tools/cli/library_calls.h"
 #include "tools/cli/meter.h"
 #include "tools/cli/output_options.h"
 
@@ -159,8 +159,8 @@ static void convert_operand(void *context, uint32_t index, uint32_t worker)
 
 	(void)worker;
 	progress_tell(batch->progress, PROGRESS_ADVANCE, 1);
-	if (convert_path(&options->request, path, output ? output : path,
-			 (struct team){0, batch->threads_each}, &err))
+	if (library_convert(&options->request, path, output ? output : path, batch->threads_each,
+			    &err))
 		return;
 	report_error(&err);
 	batch->has_failed = true;

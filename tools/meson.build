@@ -1,6 +1,7 @@
 tools_sources = files(
   'cli/arguments.c',
   'cli/debug_folders.c',
+  'cli/library_calls.c',
   'cli/loss_report.c',
   'cli/messages.c',
   'cli/meter.c',

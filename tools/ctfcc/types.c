@@ -1,7 +1,7 @@
 #include "tools/ctfcc/types.h"
 
 #include "lib/convert/job.h"
-#include "lib/merge/merge.h"
+#include "tools/cli/library_calls.h"
 
 static struct output_options options_for(const struct launch *launch, struct product product)
 {
@@ -37,7 +37,7 @@ bool types_convert(const struct launch *launch, struct product product, struct e
 	const struct convert_request request = lenient_request(&client);
 	const uint32_t threads = product.purpose == FOR_READERS ? options.threads : 1;
 
-	return convert_path(&request, product.path, product.path, (struct team){0, threads}, err);
+	return library_convert(&request, product.path, product.path, threads, err);
 }
 
 bool types_extract(const struct launch *launch, struct file *file, struct buffer *copy,
@@ -74,5 +74,5 @@ bool types_merge(const struct launch *launch, struct product product, const char
 					     .format = options.settings.target.format,
 					     .allow_missing_ctf = true};
 
-	return link_merge(&request, err);
+	return library_merge(&request, err);
 }

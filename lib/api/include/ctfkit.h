@@ -78,8 +78,8 @@ void ctfkit_context_set_warning_handler(ctfkit_context *context,
 					void *data);
 
 /*
- * What to write: "gnu", "freebsd", "illumos" or "btf". With NULL, the default, converting follows
- * the input's system and merging follows the inputs.
+ * What to write: "gnu", "freebsd", "netbsd", "illumos" or "btf". With NULL, the default, converting
+ * follows the input's system and merging follows the inputs.
  */
 ctfkit_error *ctfkit_context_set_format(ctfkit_context *context, const char *name);
 
