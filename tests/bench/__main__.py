@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from bench import peers, scaling
+from bench import adoption, peers, scaling
 
 PARTS = {
     part.__name__: part
@@ -17,6 +17,8 @@ PARTS = {
         peers.objects,
         peers.merge,
         scaling.scaling,
+        adoption.launcher,
+        adoption.library,
     )
 }
 
