@@ -243,30 +243,33 @@ static void drop_array_qualifier(const struct pass *pass, struct type *qualifier
 }
 
 /* The old inner qualifiers stay, since others may cite them. */
-static void order_qualifiers(struct graph *graph, type_id id)
+static void order_qualifiers(const struct pass *pass, type_id id)
 {
-	enum { MAX_STEPS = 64 };
-	static const uint8_t from_inside[] = {KIND_RESTRICT, KIND_VOLATILE, KIND_CONST};
-	static const uint8_t depths[KIND_COUNT] = {[KIND_VOLATILE] = 1, [KIND_RESTRICT] = 2};
-	bool is_present[KIND_COUNT] = {0}, is_ordered = true;
+	enum { MAX_STEPS = 64, COUNT = 3 };
+	static const uint8_t orders[2][COUNT] = {{KIND_RESTRICT, KIND_VOLATILE, KIND_CONST},
+						 {KIND_CONST, KIND_VOLATILE, KIND_RESTRICT}};
+	const uint8_t *from_outside = orders[pass->format->puts_const_outermost];
+	struct graph *graph = pass->graph;
+	bool is_present[KIND_COUNT] = {0};
 	type_id inner = id;
+	size_t place = 0;
 
-	for (uint8_t steps = 0, depth = 0; kind_is_qualifier(graph_type(graph, inner)->kind);
-	     inner = graph_type(graph, inner)->ref) {
-		const uint8_t kind = graph_type(graph, inner)->kind;
+	for (int steps = 0; kind_is_qualifier(graph_type(graph, inner)->kind); steps++) {
+		const struct type *type = graph_type(graph, inner);
 
-		if (++steps == MAX_STEPS)
+		if (steps == MAX_STEPS)
 			return;
-		is_ordered &= depths[kind] >= depth;
-		is_present[kind] = true;
-		depth = depths[kind];
+		while (place < COUNT && from_outside[place] != type->kind)
+			place++;
+		is_present[type->kind] = true;
+		inner = type->ref;
 	}
-	if (is_ordered)
+	if (place < COUNT)
 		return;
-	for (size_t i = 0; i < COUNT_OF(from_inside); i++)
-		if (is_present[from_inside[i]])
+	while (place--)
+		if (is_present[from_outside[place]])
 			inner = graph_add(graph,
-					  (struct type){.kind = from_inside[i], .ref = inner});
+					  (struct type){.kind = from_outside[place], .ref = inner});
 	*graph_type(graph, id) = vec_pop(&graph->types);
 }
 
@@ -302,17 +305,21 @@ static void choose_names(struct pass *pass, enum char_sign otherwise)
 		pass->names[ROW_SIGNED_CHAR] = pass->names[ROW_CHAR];
 }
 
+/* Of stored units, only that family's state the sign of `char`. */
+static bool is_from_sun(const struct unit *unit)
+{
+	return unit->role != UNIT_COMPILED && unit->char_sign == CHAR_UNSIGNED;
+}
+
 /*
  * The Sun family flags plain `char` as signed, so on the way out of it only the machine tells. A
  * bit-field keeps its true sign, by which readers extend its value.
  */
 static void flag_plain_char(const struct pass *pass)
 {
-	const struct unit *unit = pass->unit;
-	const bool is_from_sun = unit->role != UNIT_COMPILED && unit->char_sign == CHAR_UNSIGNED;
 	const bool is_signed = pass->format->signs_plain_char;
 
-	if (!is_signed && !(is_from_sun && pass->lowering->target.char_is_unsigned))
+	if (!is_signed && !(is_from_sun(pass->unit) && pass->lowering->target.char_is_unsigned))
 		return;
 	EACH (type, &pass->graph->types)
 		if (type->name == pass->names[ROW_CHAR] && type->kind == KIND_INTEGER &&
@@ -389,8 +396,12 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 		if (!is_btf)
 			give_index(&pass, id);
 	}
-	for (type_id id = 1; pass.format->puts_const_outermost && id < graph->types.count; id++)
-		order_qualifiers(graph, id);
+	/* Leaving the Sun family, types take the other order, or they would not merge with others.
+	 */
+	for (type_id id = 1;
+	     (pass.format->puts_const_outermost || is_from_sun(unit)) && id < graph->types.count;
+	     id++)
+		order_qualifiers(&pass, id);
 	flag_plain_char(&pass);
 	if (is_btf)
 		lower_to_btf(&pass);

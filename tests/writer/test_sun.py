@@ -262,6 +262,14 @@ class Consumers(SunCase):
                     self.quietly("ctfdiff", "gnu.o", file)
                 self.assertNotIn("const int", [*map(repr, self.load("direct.o").types)])
 
+    def test_what_came_through_a_sun_format_merges_with_gnu(self):
+        source = "struct device { const volatile int status; char letter; } NAME;"
+        for name, dialect in (("a", "illumos"), ("b", "gnu")):
+            self.compile(name, source, f"-DNAME={name}", "--target=aarch64-linux-gnu", cc="clang")
+            self.quietly("ctfconvert", f"--format={dialect}", f"{name}.o")
+        self.quietly("ctfmerge", "--format=gnu", "--raw", "-o", "out", "a.o", "b.o")
+        self.assertEqual(len(self.sound("out").dicts), 1)
+
     def test_a_parent_with_const_inside_is_still_shared(self):
         forge = Forge("illumos")
         register = forge.add("volatile", "", forge.add("const", "", forge.integer()))
