@@ -102,7 +102,7 @@ class Linking(Launcher):
         self.library("-fPIC")
         self.compare("$L gcc -r -o part.o m.o libx.a; $L gcc -o prog part.o")
         self.compare("$L gcc -shared -s -o prog m.o libx.a")
-        self.assert_symbols(self.sound("prog").parent, m="struct m")
+        self.assertLessEqual({"m", "state"}, set(self.sound("prog").parent.symbols))
         self.compare("$L gcc -static -o prog m.o libx.a")
 
     def test_lto_beside_plain_objects(self):

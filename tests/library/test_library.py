@@ -98,6 +98,16 @@ class Reading(Library):
         self.assertIn('"big_endian": 1', self.quietly(USER, "describe", "raw"))
         self.assertEqual(self.describe("raw")[0]["struct node"]["size"], 40)
 
+    def test_ctf_from_gcc_and_gnu_ld(self):
+        self.call("gcc", "-shared", "-o", "lib", self.compile("x", SOURCE, "-fPIC", "-gctf"))
+        types, symbols = self.describe("lib")
+        self.assertEqual(types["struct node"]["members"][2:5], NODE[2:5])
+        self.assertIn("struct node root", symbols)
+
+    def test_a_huge_struct(self):
+        types, _ = self.describe(self.make("gnu", "lib", "struct s { char a[1 << 30], b; } *s;"))
+        self.assertEqual(types["struct s"]["members"][1], ["char b", 8 << 30, 0, 0])
+
     def test_a_child_sees_its_own_types_first_and_then_its_parents(self):
         names = ["struct config", "struct node", "other", "root"]
         path = self.archive()

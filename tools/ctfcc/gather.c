@@ -98,8 +98,20 @@ static bool check_for_gaps(struct launch *launch, const struct taken *taken, str
 	return true;
 }
 
-bool gather_types(struct launch *launch, const struct taken *taken, const char *witness,
+static bool merge(const struct gathering *gathering, struct product product, const char *twin,
 		  struct error *err)
+{
+	const char *output = product.path;
+
+	if (twin)
+		product.path = twin;
+	return types_merge(gathering->launch, product, gathering->paths.items,
+			   gathering->paths.count, err) &&
+	       (!twin || types_copy(gathering->launch, twin, output, err));
+}
+
+bool gather_types(struct launch *launch, const struct taken *taken, const char *witness,
+		  const char *twin, struct error *err)
 {
 	const char *output = launch->invocation.output;
 	const struct product product = {
@@ -117,8 +129,7 @@ bool gather_types(struct launch *launch, const struct taken *taken, const char *
 	ok = ok && (!witness || add_converted(&gathering, output, witness, (struct bytes){0}, err));
 	if (gathering.library_path)
 		ok = output_finish(&gathering.library, ok ? err : &unwritten) && ok;
-	ok = ok && (!gathering.paths.count || types_merge(launch, product, gathering.paths.items,
-							  gathering.paths.count, err));
+	ok = ok && (!gathering.paths.count || merge(&gathering, product, twin, err));
 	vec_free(&gathering.paths);
 	return ok;
 }

@@ -88,7 +88,7 @@ static bool ask_linker(struct link *link)
 
 /* What is known of the code that the link itself compiled, and of whose DWARF is in the output. */
 struct survey {
-	bool has_lto, has_marked, has_wanted_lto, has_wanted_dwarf, has_unconverted;
+	bool has_lto, has_marked, has_wanted_lto, has_wanted_dwarf, has_unconverted, has_ctf;
 };
 
 static void survey_object(struct survey *survey, struct object_facts facts)
@@ -98,6 +98,7 @@ static void survey_object(struct survey *survey, struct object_facts facts)
 	survey->has_wanted_lto |= facts.is_lto && !facts.is_marked;
 	survey->has_wanted_dwarf |= facts.has_dwarf && !facts.is_marked;
 	survey->has_unconverted |= facts.has_dwarf && facts.is_c;
+	survey->has_ctf |= facts.has_ctf;
 }
 
 static void survey_operand(struct survey *survey, const char *path)
@@ -177,7 +178,8 @@ static bool find_witness(struct link *link, const char **witness, struct error *
 		return ok;
 	}
 	if (!invocation->strips && (has_debug || !invocation->c_sources)) {
-		if (invocation->c_sources || survey.has_lto || survey.has_unconverted)
+		if (invocation->c_sources || survey.has_lto ||
+		    (survey.has_unconverted && !survey.has_ctf))
 			*witness = invocation->output;
 		return true;
 	}
@@ -187,6 +189,19 @@ static bool find_witness(struct link *link, const char **witness, struct error *
 
 	*witness = link->aside;
 	return ok || error_set(err, "%s: cannot be linked with DWARF", invocation->output);
+}
+
+/* So that -s gives what strip would leave. Where symbols have slots, they go with their table. */
+static const char *find_twin(struct link *link, const char *witness)
+{
+	const struct format *format = link->launch->options.settings.target.format;
+	bool has_types = witness;
+
+	EACH (object, &link->taken.objects)
+		has_types |= object->facts.has_ctf || object->facts.has_dwarf;
+	if (!format)
+		format = format_of_system(ELFOSABI_NONE);
+	return has_types && format->names_symbols && link_aside(link) ? link->aside : NULL;
 }
 
 static bool add_types(struct link *link, struct error *err)
@@ -205,7 +220,10 @@ static bool add_types(struct link *link, struct error *err)
 	if (!ask_linker(link))
 		return error_set(err, "%s: the linker does not tell what it took", output);
 	return find_witness(link, &witness, err) &&
-	       gather_types(link->launch, &link->taken, witness, err);
+	       gather_types(link->launch, &link->taken, witness,
+			    link->invocation->strips && !facts.has_symtab ? find_twin(link, witness)
+									  : NULL,
+			    err);
 }
 
 int link_program(struct launch *launch)

@@ -76,3 +76,19 @@ bool types_merge(const struct launch *launch, struct product product, const char
 
 	return library_merge(&request, err);
 }
+
+bool types_copy(const struct launch *launch, const char *twin, const char *output,
+		struct error *err)
+{
+	const struct output_options options =
+		options_for(launch, (struct product){output, FOR_READERS, false});
+	const struct client client = output_options_client(&options, NULL);
+	const struct link_request request = {.client = &client,
+					     .inputs = &twin,
+					     .input_count = 1,
+					     .output = output,
+					     .team = team_of_one(0),
+					     .format = options.settings.target.format};
+
+	return link_copy(&request, err);
+}

@@ -21,3 +21,6 @@ bool types_extract(const struct launch *launch, struct file *file, struct buffer
 /* Gives a file the CTF of the inputs. */
 bool types_merge(const struct launch *launch, struct product product, const char *const *inputs,
 		 uint32_t count, struct error *err);
+/* The same without merging, from a link that has the same loaded bytes. */
+bool types_copy(const struct launch *launch, const char *twin, const char *output,
+		struct error *err);
