@@ -165,6 +165,13 @@ static bool load_locations(const struct job *job, struct dwarf_file *dwarf, cons
 					     err);
 }
 
+static bool load_lines(const struct job *job, struct dwarf_file *dwarf, const struct elf *elf,
+		       struct error *err)
+{
+	return !job->conversion->format->keeps_sources || !dwarf->file ||
+	       debug_sections_load_lines(&dwarf->sections, dwarf->file, elf, err);
+}
+
 static bool convert_split_unit(struct job *job, const struct unit_root *skeleton, uint32_t worker,
 			       struct unit_result *result, struct error *err)
 {
@@ -280,9 +287,10 @@ static bool load_files(struct job *job, struct error *err)
 	const uint32_t worker = job->conversion->team.first;
 
 	if (!dwarf_file_load(&job->dwarf, file, elf, false, err) ||
-	    !load_locations(job, &job->dwarf, elf, err))
+	    !load_locations(job, &job->dwarf, elf, err) || !load_lines(job, &job->dwarf, elf, err))
 		return is_separate ? error_wrap(err, "%s", file->path) : false;
-	if (!open_supplement(&job->supplement, &job->dwarf, elf, job->conversion->folders, err))
+	if (!open_supplement(&job->supplement, &job->dwarf, elf, job->conversion->folders, err) ||
+	    !load_lines(job, &job->supplement.dwarf, &job->supplement.elf, err))
 		return false;
 	if (job->supplement.file.path)
 		job->dwarf.supplement = &job->supplement.dwarf;

@@ -28,6 +28,7 @@ convert_sources = files(
   'dwarf/direct_reader.c',
   'dwarf/dwarf_file.c',
   'dwarf/entry.c',
+  'dwarf/facts.c',
   'dwarf/location.c',
   'dwarf/relocate.c',
   'dwarf/sections.c',

@@ -1,4 +1,5 @@
 lib_sources = files('run.c')
+subdir('abi')
 subdir('convert')
 subdir('merge')
 lib = static_library('lib', lib_sources, pic: true, dependencies: [common, libdwarf])

@@ -1,9 +1,8 @@
 /* ctfdiff: compares the CTF or BTF of two files by structure. */
 #include "inspect/core/text.h"
 #include "inspect/diff/findings.h"
-#include "tools/cli/arguments.h"
+#include "tools/abi_gate.h"
 
-enum { EXIT_SAME = 0, EXIT_DIFFERENT = 1, EXIT_TROUBLE = 3 };
 enum { DEFAULT_MAX_SYMBOLS = 20 };
 
 enum {
@@ -18,6 +17,7 @@ enum {
 };
 
 static remedy_table remedies = {
+	[ERROR_NO_DWARF] = "compile with -g, or give --debug-dir",
 	[ERROR_NO_CTF] = "ctfconvert can add it",
 	[ERROR_NO_MEMBER] = "--member takes one of those that ctfdump -h lists",
 	[ERROR_NO_SYMBOL_TABLE] = "give -t",
@@ -50,8 +50,10 @@ static const struct option_spec option_specs[] = {
 struct options {
 	struct diff_options diff;
 	struct input_request requests[SIDE_COUNT];
+	struct gate_options gate;
 	uint32_t max_symbols;
 	bool is_quiet, as_json;
+	bool has_diff_option; /* one that the gate does not take */
 };
 
 static bool take_subject(struct diff_options *diff, int id, const char *value)
@@ -73,6 +75,9 @@ static bool take_option(void *context, int id, const char *value, struct error *
 {
 	struct options *options = context;
 
+	if (gate_take_option(&options->gate, id, value))
+		return true;
+	options->has_diff_option |= id != 'q' && id != OPTION_JSON && id != OPTION_MAX_SYMBOLS;
 	if (take_subject(&options->diff, id, value))
 		return true;
 	if (id == OPTION_MAX_SYMBOLS)
@@ -99,10 +104,11 @@ static const struct command command = {
 	.summary = "Compare the CTF or BTF of two files, of any formats, and say what changed.\n"
 		   "Exit status: 0 same, 1 different, 2 bad usage, 3 error.",
 	.examples = "  ctfdiff old/libz.so new/libz.so\n"
-		    "  ctfdiff --exported --ignore-added old/libz.so new/libz.so\n"
+		    "  ctfdiff --abi --headers=include old/libz.so new/libz.so\n"
+		    "  ctfdiff --abi --write-baseline=libz.abi libz.so\n"
 		    "  ctfdiff -I -T 'struct stat' lib32.so lib64.so\n"
 		    "  ctfdiff --old-format=gnu --new-format=btf prog prog\n",
-	.tables = {option_specs},
+	.tables = {option_specs, gate_option_specs},
 	.take = take_option,
 };
 
@@ -134,18 +140,67 @@ static bool read_inputs(struct input inputs[SIDE_COUNT], const struct options *o
 	return true;
 }
 
-static int print_diff(const struct diff *diff, const struct options *options)
+/* Whether all that two libraries of one machine export is being compared. */
+static bool serves_as_gate(const struct diff *diff, const struct options *options)
+{
+	const struct elf *old = &diff->models[SIDE_OLD].input->files.items->opened.elf;
+	const struct elf *new = &diff->models[SIDE_NEW].input->files.items->opened.elf;
+	const struct diff_options *chosen = &options->diff;
+
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++)
+		if (chosen->names[subject].count)
+			return false;
+	return chosen->only_exported && chosen->compares[SUBJECT_FUNCTIONS] &&
+	       chosen->compares[SUBJECT_OBJECTS] && !options->requests[SIDE_OLD].member &&
+	       !options->requests[SIDE_OLD].parent && !options->requests[SIDE_NEW].parent &&
+	       old->header.e_type == ET_DYN && new->header.e_type == ET_DYN &&
+	       old->header.e_machine == new->header.e_machine && old->is_64 == new->is_64;
+}
+
+/* Leaves the breaks that the comparison has not told of in its own words. */
+static void keep_unseen_breaks(struct gate *gate, const struct diff *diff)
+{
+	EACH (finding, &gate->report.findings)
+		if (diff->mismatches.count &&
+		    !judge_subject(&gate->judge, *finding->subjects.items)->is_loaders)
+			finding->grade = GRADE_ACCEPTED;
+}
+
+static int print_diff(const struct diff *diff, const struct abi_report *gate,
+		      const struct options *options)
 {
 	finding_list findings = {0};
+	bool differs = diff->mismatches.count;
 
+	EACH (finding, &gate->findings)
+		differs |= finding->grade == GRADE_BREAK;
 	if (!options->is_quiet) {
 		findings_trace(&findings, diff, options->max_symbols);
-		(options->as_json ? findings_print_json : findings_print)(stdout, &findings, diff);
+		(options->as_json ? findings_print_json : findings_print)(stdout, &findings, diff,
+									  gate);
 		findings_free(&findings);
 	}
 	if (!flush_output())
 		return EXIT_TROUBLE;
-	return diff->mismatches.count ? EXIT_DIFFERENT : EXIT_SAME;
+	return differs ? EXIT_DIFFERENT : EXIT_SAME;
+}
+
+static int conclude(const struct diff *diff, const struct options *options)
+{
+	if (!serves_as_gate(diff, options))
+		return print_diff(diff, &(struct abi_report){0}, options);
+	struct gate gate;
+	struct error err;
+	int status = EXIT_TROUBLE;
+
+	if (gate_open(&gate, &options->gate, &err)) {
+		keep_unseen_breaks(&gate, diff);
+		status = print_diff(diff, &gate.report, options);
+	} else {
+		report_error(&err);
+	}
+	gate_close(&gate);
+	return status;
 }
 
 static int run(const struct options *options)
@@ -159,7 +214,7 @@ static int run(const struct options *options)
 	strings_init(&strings);
 	if (read_inputs(inputs, options, &strings)) {
 		if (diff_run(&diff, inputs, &options->diff, &err))
-			status = print_diff(&diff, options);
+			status = conclude(&diff, options);
 		else
 			report_error(&err);
 	}
@@ -168,6 +223,19 @@ static int run(const struct options *options)
 	input_free(&inputs[SIDE_NEW]);
 	strings_free(&strings);
 	return status;
+}
+
+/* NULL if the options make sense together. */
+static const char *find_misuse(const struct options *options, uint32_t operand_count)
+{
+	if (options->gate.settings.count && !options->gate.is_chosen)
+		return "--opaque, --headers, --suppress, --symbols, --strict and --debug-dir go "
+		       "only with --abi";
+	if (options->gate.is_chosen && options->has_diff_option)
+		return "--abi takes only its own options, -q, --json and --max-symbols";
+	if (options->gate.baseline)
+		return operand_count == 1 ? NULL : "give one library to write a baseline of";
+	return operand_count == SIDE_COUNT ? NULL : "give two files to compare";
 }
 
 int main(int argc, char **argv)
@@ -180,18 +248,23 @@ int main(int argc, char **argv)
 	process_init("ctfdiff", EXIT_TROUBLE, remedies);
 	if (!arguments_parse(&arguments, &command, &options, argc, argv, &parsed)) {
 		status = parsed == EXIT_FAILED ? EXIT_TROUBLE : (int)parsed;
-	} else if (arguments.operands.count != SIDE_COUNT) {
-		status = (int)usage_error("give two files to compare");
+	} else if (find_misuse(&options, arguments.operands.count)) {
+		status = (int)usage_error(find_misuse(&options, arguments.operands.count));
 	} else {
-		for (enum side side = 0; side < SIDE_COUNT; side++) {
-			options.requests[side].path = arguments.operands.items[side];
+		for (enum side side = 0; side < arguments.operands.count; side++) {
+			options.gate.paths[side] = options.requests[side].path =
+				arguments.operands.items[side];
 			options.requests[side].warnings = &standard_error;
 		}
 		choose_default_subjects(&options.diff);
-		status = run(&options);
+		options.gate.max_symbols = options.max_symbols;
+		options.gate.is_quiet = options.is_quiet;
+		options.gate.as_json = options.as_json;
+		status = options.gate.is_chosen ? gate_run(&options.gate) : run(&options);
 	}
 	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++)
 		vec_free(&options.diff.names[subject]);
+	vec_free(&options.gate.settings);
 	arguments_free(&arguments);
 	return status;
 }

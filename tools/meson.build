@@ -1,4 +1,5 @@
 tools_sources = files(
+  'abi_gate.c',
   'cli/arguments.c',
   'cli/debug_folders.c',
   'cli/library_calls.c',

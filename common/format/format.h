@@ -41,6 +41,8 @@ struct format {
 	bool keeps_enum_forwards; /* else one is an empty enum */
 	bool keeps_all_types;	  /* those in functions, and those that nothing names or cites */
 	bool flattens_arrays;	  /* `int [2][3]` is `int [6]` */
+	bool keeps_call_facts;	  /* see model/call_facts.h */
+	bool keeps_sources;	  /* each definition's file, as a declaration tag */
 	bool floats_are_integers;
 	bool keeps_spelling; /* of base types, as each compiler has it */
 	/* `unsigned long` for GCC's `long unsigned int`, and the other habits of Sun's tools. */

@@ -65,6 +65,7 @@ static void add_attribute(struct abbrev_cache *cache, struct abbrev *abbrev, str
 {
 	step.is_wanted = step.name == DW_AT_sibling || is_unit_tag(abbrev->tag) ||
 			 entry_wants(abbrev->tag, step.name, cache->reads_bodies);
+	abbrev->states_alignment |= step.name == DW_AT_alignment;
 	cache->met_rare_form |=
 		step.size == 3 || step.form == DW_FORM_ref_sup4 || step.form == DW_FORM_ref_sup8;
 	if (step.size == VARIABLE_SIZE || abbrev->size > UINT8_MAX)
@@ -96,6 +97,7 @@ static bool read_abbrev(struct abbrev_cache *cache, struct cursor *in,
 				.has_children = cursor_u8(in),
 				.is_plain = true};
 
+	abbrev.place = (uint32_t)(in->at - unit->file->sections.bytes[DEBUG_ABBREV].data);
 	abbrev.is_kept = tag_is_kept(abbrev.tag);
 	cache->has_annotations |= tag == DW_TAG_LLVM_annotation && cache->reads_bodies;
 	/* A dimension with a bound is never plain. */

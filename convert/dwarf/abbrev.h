@@ -23,7 +23,7 @@ struct abbrev {
 	uint32_t tail; /* bytes after the last step */
 	int32_t size;  /* of all attributes, or VARIABLE_SIZE */
 	uint16_t tag;
-	bool has_children, is_kept;
+	bool has_children, is_kept, states_alignment;
 	/*
 	 * Nine entries in ten are plain: of fixed size, with no wanted attribute but flags and
 	 * these, in their usual forms. They are read without going through the steps.
@@ -32,6 +32,7 @@ struct abbrev {
 	uint16_t flags;
 	struct spot name, type, value, byte_size, sibling;
 	uint32_t constant_value, constant_byte_size;
+	uint32_t place; /* of its attributes in their section */
 };
 
 /* One worker's tables. A zeroed one is empty. */

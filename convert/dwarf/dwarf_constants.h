@@ -31,7 +31,8 @@ enum {
 	DW_AT_addr_base = 0x73, DW_AT_rnglists_base = 0x74, DW_AT_dwo_name = 0x76,
 	DW_AT_loclists_base = 0x8c, DW_AT_language_name = 0x90, DW_AT_MIPS_linkage_name = 0x2007,
 	DW_AT_GNU_dwo_name = 0x2130, DW_AT_GNU_dwo_id = 0x2131, DW_AT_GNU_ranges_base = 0x2132,
-	DW_AT_GNU_addr_base = 0x2133,
+	DW_AT_GNU_addr_base = 0x2133, DW_AT_stmt_list = 0x10, DW_AT_decl_file = 0x3a,
+	DW_AT_alignment = 0x88, DW_AT_GNU_vector = 0x2107,
 };
 enum {
 	DW_FORM_addr = 0x1, DW_FORM_block2 = 0x3, DW_FORM_block4 = 0x4, DW_FORM_data2 = 0x5,
@@ -63,7 +64,7 @@ enum {
 	DW_LNAME_C = 0x3,
 };
 enum {
-	DW_CC_normal = 0x1,
+	DW_CC_normal = 0x1, DW_CC_nocall = 0x3,
 };
 enum {
 	DW_OP_addr = 0x3, DW_OP_deref = 0x6, DW_OP_const1u = 0x8, DW_OP_const8s = 0xf,

@@ -22,6 +22,7 @@ const char *debug_section_name(enum debug_section section, bool is_split)
 		[DEBUG_SUP] = {".debug_sup", ".debug_sup"},
 		[DEBUG_LOC] = {".debug_loc", ".debug_loc.dwo"},
 		[DEBUG_LOCLISTS] = {".debug_loclists", ".debug_loclists.dwo"},
+		[DEBUG_LINE] = {".debug_line", ".debug_line.dwo"},
 	};
 
 	return names[section][is_split];
@@ -229,9 +230,18 @@ bool debug_sections_load_locations(struct debug_sections *sections, const struct
 				   const struct elf *elf, bool is_split, struct error *err)
 {
 	const struct loader loader = {
-		.file = file, .elf = elf, .first = DEBUG_LOC, .end = DEBUG_SECTION_COUNT};
+		.file = file, .elf = elf, .first = DEBUG_LOC, .end = DEBUG_LINE};
 
 	return load_kinds(sections, loader, is_split, err);
+}
+
+bool debug_sections_load_lines(struct debug_sections *sections, const struct file *file,
+			       const struct elf *elf, struct error *err)
+{
+	const struct loader loader = {
+		.file = file, .elf = elf, .first = DEBUG_LINE, .end = DEBUG_SECTION_COUNT};
+
+	return load_kinds(sections, loader, false, err);
 }
 
 void debug_sections_free(struct debug_sections *sections)

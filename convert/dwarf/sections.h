@@ -20,6 +20,7 @@ enum debug_section {
 	/* These are large, and only BTF needs them. */
 	DEBUG_LOC,
 	DEBUG_LOCLISTS,
+	DEBUG_LINE, /* only for the names of files */
 	DEBUG_SECTION_COUNT
 };
 
@@ -42,4 +43,6 @@ bool debug_sections_load(struct debug_sections *sections, const struct file *fil
 /* Adds the location lists, which that leaves out. */
 bool debug_sections_load_locations(struct debug_sections *sections, const struct file *file,
 				   const struct elf *elf, bool is_split, struct error *err);
+bool debug_sections_load_lines(struct debug_sections *sections, const struct file *file,
+			       const struct elf *elf, struct error *err);
 void debug_sections_free(struct debug_sections *sections);

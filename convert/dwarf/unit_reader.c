@@ -59,6 +59,10 @@ static void take_fact(struct unit_root *root, const struct attribute *attribute)
 	case DW_AT_GNU_dwo_name:
 		root->split_name = attribute_string(context, attribute);
 		break;
+	case DW_AT_stmt_list:
+		root->line_unit = context->unit;
+		root->line_offset = attribute->value;
+		break;
 	case DW_AT_GNU_dwo_id:
 		root->split_id = attribute->value;
 		break;
@@ -102,6 +106,10 @@ static bool read_root(struct unit_reader *reader, const struct dwarf_unit *unit,
 			root->is_c |= is_c_language(attribute);
 		}
 	}
+	if (skeleton) {
+		root->line_unit = skeleton->line_unit;
+		root->line_offset = skeleton->line_offset;
+	}
 	if (!names_language)
 		root->is_c = text_ends_with(string_text(reader->strings, root->name), ".c");
 	root->is_link_time =
@@ -135,7 +143,7 @@ bool unit_reader_open(struct unit_reader *reader, const struct dwarf_unit *unit,
 	if (!abbrev_is_loaded(&reader->abbrevs, unit))
 		abbrev_cache_clear(&reader->abbrevs);
 	reader->unit = unit;
-	reader->roots.count = reader->range_starts.count = 0;
+	reader->roots.count = reader->files.count = reader->range_starts.count = 0;
 	map_clear(&reader->root_index);
 	map_clear(&reader->others);
 	if (!read_root(reader, unit, skeleton, root, err))
@@ -265,6 +273,31 @@ struct unit_context *unit_reader_body(struct unit_reader *reader, entry_ref ref,
 		       : NULL;
 }
 
+struct entry_facts unit_reader_facts(struct unit_reader *reader, entry_ref ref, string_id *file)
+{
+	struct error ignored; /* the entry has been read before */
+	struct unit_root *root = root_holding(reader, ref, &ignored);
+
+	if (!root)
+		return (struct entry_facts){0};
+	const struct entry_facts facts = facts_read(&reader->abbrevs, &root->context, ref);
+
+	if (!file || !facts.has_file || !root->line_unit)
+		return facts;
+	if (!root->has_read_files) {
+		struct unit_context context = root->context;
+
+		context.unit = root->line_unit;
+		root->first_file = reader->files.count;
+		facts_read_files(&context, root->line_offset, &reader->files);
+		root->file_count = reader->files.count - root->first_file;
+		root->has_read_files = true;
+	}
+	if (facts.file < root->file_count)
+		*file = reader->files.items[root->first_file + facts.file];
+	return facts;
+}
+
 head_id unit_reader_load(struct unit_reader *reader, entry_ref ref, struct error *err)
 {
 	struct unit_root *root = root_holding(reader, ref, err);
@@ -348,6 +381,7 @@ void unit_reader_free(struct unit_reader *reader)
 	vec_free(&reader->entries.parts);
 	vec_free(&reader->buckets);
 	vec_free(&reader->roots);
+	vec_free(&reader->files);
 	body_free(&reader->body);
 	vec_free(&reader->range_starts);
 	vec_free(&reader->root_entry.attributes);

@@ -6,6 +6,7 @@
 
 #include "convert/dwarf/body.h"
 #include "convert/dwarf/direct_reader.h"
+#include "convert/dwarf/facts.h"
 #include "convert/dwarf/libdwarf_reader.h"
 
 /* An index into the heads. */
@@ -19,6 +20,10 @@ struct unit_root {
 	string_id name, folder, producer;
 	string_id split_name; /* a skeleton's .dwo file */
 	uint64_t split_id;
+	const struct dwarf_unit *line_unit; /* the one with its line table, or NULL */
+	uint64_t line_offset;
+	uint32_t first_file, file_count; /* a range of the reader's `files` */
+	bool has_read_files;
 	uint16_t tag;
 	bool is_c, has_code;
 	bool is_link_time; /* made by GCC's LTO, with addresses for the units of every language */
@@ -39,6 +44,7 @@ struct unit_reader {
 	VEC(struct unit_root) roots;
 	struct map root_index; /* by unit */
 	struct map short_names;
+	index_list files;
 	address_list range_starts;
 	struct root_entry root_entry;
 	struct body body;
@@ -64,6 +70,9 @@ void unit_reader_free(struct unit_reader *reader);
 
 /* Fills `reader->body` for the entry at `ref`, and gives its unit's context; NULL on failure. */
 struct unit_context *unit_reader_body(struct unit_reader *reader, entry_ref ref, struct error *err);
+
+/* If `file` is not NULL, it takes the base name of the file that declares the entry, or none. */
+struct entry_facts unit_reader_facts(struct unit_reader *reader, entry_ref ref, string_id *file);
 
 /* These give NO_HEAD on failure. They may add heads and parts, and so move them. */
 

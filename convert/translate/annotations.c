@@ -1,4 +1,5 @@
 /* Clang's btf_type_tag and btf_decl_tag attributes, and the types that lie in functions. */
+#include "common/model/call_facts.h"
 #include "convert/translate/translator.h"
 
 /* NULL after a failure. It holds until the next call. */
@@ -80,6 +81,30 @@ type_id annotate_symbol(struct translator *translator, entry_ref ref, type_id ty
 				       annotation->part ? annotation->part - 1 : TAG_ON_WHOLE);
 	}
 	return type;
+}
+
+void annotate_calls(struct translator *translator, const struct entry *entry, type_id id)
+{
+	struct type *type = graph_type(&translator->unit.graph, id);
+	const bool is_definition = kind_has_tag(type->kind) || type->kind == KIND_TYPEDEF;
+	string_id file = NO_NAME;
+
+	if (translator->has_failed ||
+	    (!is_definition && type->kind != KIND_ARRAY && type->kind != KIND_FUNCTION))
+		return;
+	const bool needs_file = is_definition && type->name && translator->format->keeps_sources;
+	const struct entry_facts facts =
+		unit_reader_facts(translator->reader, entry->position, needs_file ? &file : NULL);
+
+	if (type->kind == KIND_ARRAY)
+		type->encoding = facts.is_vector ? ARRAY_VECTOR : 0;
+	else if (type->kind == KIND_FUNCTION)
+		type->encoding = facts.convention;
+	else if (type->kind != KIND_ENUM)
+		type->encoding = alignment_code(facts.alignment);
+	if (file)
+		add_tag(translator, (struct type){.kind = KIND_DECL_TAG, .ref = id}, file,
+			TAG_ON_WHOLE);
 }
 
 void translate_local_types(struct translator *translator)

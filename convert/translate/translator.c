@@ -180,7 +180,11 @@ static struct type make_function(struct translator *translator, const struct ent
 
 type_id translate_function(struct translator *translator, const struct entry *entry)
 {
-	return add_type(translator, make_function(translator, entry));
+	const type_id id = add_type(translator, make_function(translator, entry));
+
+	if (translator->format->keeps_call_facts)
+		annotate_calls(translator, entry, id);
+	return id;
 }
 
 static struct type make_array(struct translator *translator, const struct entry *entry,
@@ -363,6 +367,8 @@ static void fill_pending(struct translator *translator)
 			translator->has_reversed = true;
 		}
 		store_type(graph_type(&translator->unit.graph, pending.type), &type);
+		if (translator->format->keeps_call_facts)
+			annotate_calls(translator, &entry, pending.type);
 		if (translator_meets_tags(translator) &&
 		    (type.kind == KIND_TYPEDEF || kind_is_record(type.kind)))
 			annotate_type(translator, &entry, pending.type);

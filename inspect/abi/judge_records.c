@@ -1,0 +1,414 @@
+/*
+ * Structs and unions: every member that an old program knows must lie where it did. Members are
+ * matched by name. If that shows nothing amiss, the rest are matched by place, opening nested
+ * structs and arrays as needed, so that renaming and regrouping pass.
+ */
+#include <ctype.h>
+#include <inttypes.h>
+#include <strings.h>
+
+#include "inspect/abi/judge.h"
+#include "inspect/core/model.h"
+#include "inspect/core/text.h"
+
+enum { MAX_NESTING = 32, MAX_ROUNDS = 8, MAX_ELEMENTS = 64, SPARE_SLOTS = 4096, MAX_RIVALS = 64 };
+
+#define SEVERAL UINT32_MAX
+
+/* A member, or a part of one that was opened. */
+struct slot {
+	uint64_t offset, bits;
+	string_id name;
+	type_id type;
+	uint32_t whole; /* the index of the member */
+	bool is_bit_field, is_reserved;
+	bool is_settled; /* matched or opened */
+	bool is_missed;	 /* a member with a part that found no match */
+	bool has_match;	 /* a member with a part that did */
+};
+
+typedef VEC(struct slot) slot_list;
+
+struct records {
+	struct judge *judge;
+	subject_id id;
+	const struct type *types[BOTH];
+	slot_list slots[BOTH];
+	uint32_t member_counts[BOTH];
+	VEC(struct move { uint32_t old, new; }) moves;
+	subject_id cause; /* a member's type that changed its size */
+	bool is_edited;	  /* in a way that may itself have moved members */
+};
+
+static const char *shown(const struct records *records, string_id name)
+{
+	return name ? text_shown(records->judge->strings, name) : "(unnamed)";
+}
+
+/* As in `__glibc_reserved2` and `pad`, but not `pad_left`. */
+static bool names_spare_room(const char *name)
+{
+	static const char *const words[] = {"reserved", "resv", "rsvd",	   "unused",
+					    "spare",	"pad",	"padding", "filler"};
+	size_t end = strlen(name);
+
+	while (end && (name[end - 1] == '_' || isdigit((unsigned char)name[end - 1])))
+		end--;
+	size_t start = end;
+
+	while (start && name[start - 1] != '_')
+		start--;
+	for (size_t i = 0; i < COUNT_OF(words); i++)
+		if (strlen(words[i]) == end - start &&
+		    strncasecmp(name + start, words[i], end - start) == 0)
+			return true;
+	return false;
+}
+
+/* ---- Listing ---- */
+
+/* The members of an anonymous member count as the record's own. */
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_NESTING
+static void list_members(struct records *records, int side, const struct type *record,
+			 struct slot outer, uint32_t depth)
+{
+	const struct interface *interface = records->judge->sides[side];
+	slot_list *slots = &records->slots[side];
+
+	for (uint32_t i = 0; i < record->count; i++) {
+		const struct member *member = &graph_members(&interface->graph, record)[i];
+		const struct type *type = interface_type(interface, member->type);
+		const bool is_slice = type->kind == KIND_SLICE;
+		const struct slot slot = {
+			.offset = outer.offset + member->value + (is_slice ? type->bit_offset : 0),
+			.bits = is_slice ? type->bits
+					 : bits_in(interface->measures[member->type].size),
+			.name = member->name,
+			.type = is_slice ? type->ref : member->type,
+			.whole = outer.is_settled ? outer.whole : slots->count,
+			.is_bit_field = is_slice,
+			.is_reserved =
+				names_spare_room(string_text(interface->strings, member->name))};
+
+		if (!slot.name && kind_is_record(interface_bare(interface, slot.type)->kind) &&
+		    depth < MAX_NESTING &&
+		    slots->count < SPARE_SLOTS + interface->graph.members.count) {
+			struct slot inner = outer;
+
+			inner.offset = slot.offset;
+			list_members(records, side, interface_bare(interface, slot.type), inner,
+				     depth + 1);
+		} else if (slot.name || !is_slice) {
+			vec_push(slots, slot);
+		}
+	}
+}
+
+/* Replaces each unmatched struct or short array by its parts. Returns whether there was one. */
+static bool open_slots(struct records *records, int side)
+{
+	const struct interface *interface = records->judge->sides[side];
+	slot_list *slots = &records->slots[side];
+	const uint32_t count = slots->count;
+
+	for (uint32_t i = 0; i < count && slots->count < SPARE_SLOTS; i++) {
+		struct slot slot = slots->items[i];
+		const struct type *type = interface_bare(interface, slot.type);
+		const bool is_array =
+			type->kind == KIND_ARRAY && type->size && type->size <= MAX_ELEMENTS;
+
+		if (slot.is_settled || slot.is_reserved ||
+		    !(is_array || kind_is_record(type->kind)))
+			continue;
+		slots->items[i].is_settled = slot.is_settled = true;
+		if (!is_array)
+			list_members(records, side, type, slot, 0);
+		for (uint64_t k = 0; is_array && k < type->size; k++)
+			vec_push(slots, {.offset = slot.offset + k * (slot.bits / type->size),
+					 .bits = slot.bits / type->size,
+					 .type = type->ref,
+					 .whole = slot.whole});
+	}
+	return slots->count > count;
+}
+
+/* ---- Matching ---- */
+
+static bool changes_size(const struct judge *judge, subject_id id)
+{
+	const type_id *types = judge_subject(judge, id)->types;
+
+	return id && judge->sides[BEFORE]->measures[types[BEFORE]].size !=
+			     judge->sides[AFTER]->measures[types[AFTER]].size;
+}
+
+static void match(struct records *records, uint32_t old_index, uint32_t new_index)
+{
+	struct judge *judge = records->judge;
+	struct slot *old = &records->slots[BEFORE].items[old_index];
+	struct slot *new = &records->slots[AFTER].items[new_index];
+	const string_id name =
+		old->name ? old->name : records->slots[BEFORE].items[old->whole].name;
+	const struct use use = {records->id,
+				name,
+				"member",
+				{old->type, new->type},
+				old->is_bit_field || new->is_bit_field};
+	const subject_id held = judge_use(judge, &use);
+
+	old->is_settled = new->is_settled = true;
+	records->slots[AFTER].items[new->whole].has_match = true;
+	if (old->offset != new->offset)
+		vec_push(&records->moves, {old_index, new_index});
+	if (old->bits == new->bits)
+		return;
+	if (use.is_bit_field)
+		judge_remark(judge, records->id, GRADE_BREAK, name,
+			     "member '%s': %" PRIu64 " -> %" PRIu64 " bits", shown(records, name),
+			     old->bits, new->bits);
+	if (use.is_bit_field || !changes_size(judge, held))
+		records->is_edited = true;
+	else if (!records->cause)
+		records->cause = held;
+}
+
+static void index_names(const slot_list *slots, struct map *names)
+{
+	for (uint32_t i = 0; i < slots->count; i++) {
+		if (slots->items[i].is_settled || !slots->items[i].name)
+			continue;
+		uint32_t *known = map_at(names, slots->items[i].name);
+
+		*known = *known ? SEVERAL : i + 1;
+	}
+}
+
+/* As `void *queue[2]` that becomes a struct of two pointers. Their parts are matched instead. */
+static bool is_regrouped(const struct records *records, const struct slot *old,
+			 const struct slot *new)
+{
+	const uint8_t a = interface_bare(records->judge->sides[BEFORE], old->type)->kind;
+	const uint8_t b = interface_bare(records->judge->sides[AFTER], new->type)->kind;
+
+	return kind_is_record(a) != kind_is_record(b) && old->offset == new->offset &&
+	       old->bits == new->bits &&
+	       records->types[BEFORE]->size == records->types[AFTER]->size;
+}
+
+/* Reserved room may shrink and move as it is put to use. */
+static void match_names(struct records *records)
+{
+	struct map names[BOTH] = {{0}};
+	uint32_t last = 0;
+
+	for (int side = 0; side < BOTH; side++)
+		index_names(&records->slots[side], &names[side]);
+	for (uint32_t i = 0; i < records->slots[BEFORE].count; i++) {
+		const struct slot *old = &records->slots[BEFORE].items[i];
+		const uint32_t found = map_get(&names[AFTER], old->name);
+
+		if (map_get(&names[BEFORE], old->name) != i + 1 || !found || found == SEVERAL)
+			continue;
+		const struct slot *new = &records->slots[AFTER].items[found - 1];
+
+		if (is_regrouped(records, old, new) ||
+		    (old->is_reserved && (old->offset != new->offset || old->bits != new->bits))) {
+			records->slots[AFTER].items[found - 1].has_match = true;
+			continue;
+		}
+		records->is_edited |= found < last && old->offset != new->offset;
+		last = found;
+		match(records, i, found - 1);
+	}
+	map_free(&names[BEFORE]);
+	map_free(&names[AFTER]);
+}
+
+/* The higher the better; 0 if they cannot be one member. */
+static int likeness(const struct records *records, const struct slot *old, const struct slot *new)
+{
+	const struct interface *const *sides = records->judge->sides;
+	const struct type *a = interface_bare(sides[BEFORE], old->type);
+	const struct type *b = interface_bare(sides[AFTER], new->type);
+	const bool are_numbers = (a->kind == KIND_ENUM || a->kind == KIND_INTEGER) &&
+				 (b->kind == KIND_ENUM || b->kind == KIND_INTEGER);
+
+	if (old->offset != new->offset || old->bits != new->bits ||
+	    (a->kind != b->kind && !are_numbers) || (a->kind == KIND_ARRAY && a->size != b->size))
+		return 0;
+	return 1 + 4 * (a->name == b->name) + !new->is_settled +
+	       2 * (interface_bare(sides[BEFORE], a->ref)->name ==
+		    interface_bare(sides[AFTER], b->ref)->name);
+}
+
+/* Returns whether an old member is still unmatched. */
+static bool match_places(struct records *records)
+{
+	const slot_list *olds = &records->slots[BEFORE], *news = &records->slots[AFTER];
+	SCOPED uint32_t *next = NEW(uint32_t, (size_t)news->count + 1);
+	struct map first = {0};
+	bool has_open = false;
+
+	for (uint32_t i = news->count; i > 0; i--) {
+		next[i] = map_get(&first, news->items[i - 1].offset);
+		*map_at(&first, news->items[i - 1].offset) = i;
+	}
+	for (uint32_t i = 0; i < olds->count; i++) {
+		const struct slot *old = &olds->items[i];
+		uint32_t best = 0;
+		int best_score = 0;
+
+		if (old->is_settled || old->is_reserved)
+			continue;
+		for (uint32_t k = map_get(&first, old->offset), tried = 0; k && tried < MAX_RIVALS;
+		     k = next[k], tried++)
+			if (likeness(records, old, &news->items[k - 1]) > best_score)
+				best_score = likeness(records, old, &news->items[(best = k) - 1]);
+		has_open |= !best;
+		if (best && old->whole == i)
+			judge_remark(records->judge, records->id, GRADE_COMPATIBLE, old->name,
+				     "member '%s' is now %s '%s'", shown(records, old->name),
+				     news->items[best - 1].whole == best - 1 ? "named" : "part of",
+				     shown(records, news->items[news->items[best - 1].whole].name));
+		if (best)
+			match(records, i, best - 1);
+	}
+	map_free(&first);
+	return has_open;
+}
+
+static void match_members(struct records *records)
+{
+	match_names(records);
+	for (int round = 0;
+	     round < MAX_ROUNDS && !records->moves.count &&
+	     records->types[BEFORE]->size == records->types[AFTER]->size && match_places(records);
+	     round++) {
+		const bool has_old_parts = open_slots(records, BEFORE);
+
+		if (!open_slots(records, AFTER) && !has_old_parts)
+			break;
+		match_names(records);
+	}
+}
+
+/* ---- Remarks ---- */
+
+static const char *spell_offset(const struct records *records, uint64_t bits)
+{
+	const struct strings *strings = records->judge->strings;
+
+	return string_text(
+		strings, bits % 8 ? text_intern(strings, "%" PRIu64 ":%" PRIu64, bits / 8, bits % 8)
+				  : text_intern(strings, "%" PRIu64, bits / 8));
+}
+
+static void remark_on_leftovers(struct records *records, bool is_broken)
+{
+	struct judge *judge = records->judge;
+	slot_list *olds = &records->slots[BEFORE];
+
+	EACH (old, olds)
+		olds->items[old->whole].is_missed |= !old->is_settled && !old->is_reserved;
+	EACH (old, olds) {
+		records->is_edited |= old->is_missed;
+		if (old->is_missed)
+			judge_remark(judge, records->id, GRADE_BREAK, old->name,
+				     "member '%s' removed from offset %s: %s",
+				     shown(records, old->name), spell_offset(records, old->offset),
+				     spell(&judge->spellers[BEFORE], old->type, ""));
+	}
+	for (uint32_t i = 0; i < records->member_counts[AFTER]; i++) {
+		const struct slot *new = &records->slots[AFTER].items[i];
+
+		if (new->has_match)
+			continue;
+		records->is_edited = true;
+		judge_remark(judge, records->id, is_broken ? GRADE_BREAK : GRADE_COMPATIBLE,
+			     new->name, "member '%s' added at offset %s: %s%s",
+			     shown(records, new->name), spell_offset(records, new->offset),
+			     spell(&judge->spellers[AFTER], new->type, ""),
+			     is_broken ? "" : ", in room that was there");
+	}
+}
+
+/* Members that moved by one amount take one line. */
+static void remark_on_moves(const struct records *records)
+{
+	enum { LEAST_RUN = 4 };
+	const struct slot *olds = records->slots[BEFORE].items, *news = records->slots[AFTER].items;
+	const struct move *moves = records->moves.items;
+
+	for (uint32_t i = 0, run; i < records->moves.count; i += run) {
+		const struct slot *old = &olds[moves[i].old], *new = &news[moves[i].new];
+
+		for (run = 1; i + run < records->moves.count &&
+			      news[moves[i + run].new].offset - olds[moves[i + run].old].offset ==
+				      new->offset - old->offset;)
+			run++;
+		run = run < LEAST_RUN ? 1 : run;
+		SCOPED char *others = text_format(", and %u more with it", run - 1);
+
+		judge_remark(records->judge, records->id, GRADE_BREAK,
+			     run > 1 ? NO_NAME : old->name,
+			     "member '%s' moved from offset %s to %s%s", shown(records, old->name),
+			     spell_offset(records, old->offset), spell_offset(records, new->offset),
+			     run > 1 ? others : "");
+	}
+}
+
+/* Only what the source asks for is sure, since a packed struct is not marked as such. */
+static void judge_alignment(const struct records *records)
+{
+	struct judge *judge = records->judge;
+	const type_id *types = judge_subject(judge, records->id)->types;
+	const struct type_measures *old = &judge->sides[BEFORE]->measures[types[BEFORE]];
+	const struct type_measures *new = &judge->sides[AFTER]->measures[types[AFTER]];
+	const uint8_t before = MAX(old->natural, old->stated_align);
+	const uint8_t after = MAX(new->natural, new->stated_align);
+
+	if ((judge->knows & KNOWS_CALL_FACTS) &&
+	    (new->stated_align > before || old->stated_align > after))
+		judge_remark(judge, records->id, GRADE_BREAK, NO_NAME,
+			     "alignment %" PRIu64 " -> %" PRIu64, alignment_bytes(before),
+			     alignment_bytes(after));
+}
+
+static void remark_on_layout(struct records *records)
+{
+	struct judge *judge = records->judge;
+	const uint64_t before = records->types[BEFORE]->size, after = records->types[AFTER]->size;
+	const uint32_t moved = records->moves.count;
+
+	remark_on_leftovers(records, moved || before != after);
+	if (records->cause && !records->is_edited) {
+		judge_subject(judge, records->id)->cause = records->cause;
+		if (moved || before != after)
+			judge_remark(judge, records->id, GRADE_FOLLOWS, NO_NAME,
+				     "size %" PRIu64 " -> %" PRIu64 ", %u member%s moved", before,
+				     after, moved, text_plural(moved));
+		return;
+	}
+	remark_on_moves(records);
+	if (before != after)
+		judge_remark(judge, records->id, GRADE_BREAK, NO_NAME,
+			     "size %" PRIu64 " -> %" PRIu64, before, after);
+	judge_alignment(records);
+}
+
+void judge_record(struct judge *judge, subject_id id)
+{
+	struct records records = {.judge = judge, .id = id};
+
+	for (int side = 0; side < BOTH; side++) {
+		records.types[side] =
+			interface_type(judge->sides[side], judge_subject(judge, id)->types[side]);
+		list_members(&records, side, records.types[side], (struct slot){0}, 0);
+		records.member_counts[side] = records.slots[side].count;
+	}
+	match_members(&records);
+	remark_on_layout(&records);
+	vec_free(&records.slots[BEFORE]);
+	vec_free(&records.slots[AFTER]);
+	vec_free(&records.moves);
+}

@@ -1,0 +1,36 @@
+/* The judge's remarks as a report: each root cause once, with the symbols that it affects. */
+#pragma once
+
+#include "inspect/abi/judge.h"
+#include "inspect/core/json.h"
+
+struct abi_finding {
+	enum grade grade;
+	enum topic topic;
+	const char *keyword, *name;
+	index_list subjects;  /* more than one if a name has variants that changed alike */
+	index_list changes;   /* texts */
+	index_list followers; /* texts: the types that it pushed along */
+	index_list symbols;   /* their names, sorted; all of them */
+};
+
+struct abi_report {
+	const struct judge *judge;
+	VEC(struct abi_finding) findings; /* by grade, topic and name */
+	uint32_t counts[GRADE_COUNT];
+	uint32_t max_symbols; /* to print for each finding */
+};
+
+/* Applies the policy's suppressions to the judge's remarks, and marks those that it used. */
+void abi_report_make(struct abi_report *report, struct judge *judge, struct policy *policy,
+		     uint32_t max_symbols);
+void abi_report_free(struct abi_report *report);
+
+void abi_report_print(FILE *out, const struct abi_report *report);
+void abi_report_print_json(FILE *out, const struct abi_report *report, const struct policy *policy);
+
+/* One finding, for a caller that adds it to a report of its own. */
+void abi_finding_print(FILE *out, const struct abi_report *report,
+		       const struct abi_finding *finding, const char *indent);
+void abi_finding_put(struct json *json, const struct abi_report *report,
+		     const struct abi_finding *finding);

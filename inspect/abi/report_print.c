@@ -1,0 +1,101 @@
+#include "inspect/abi/report.h"
+#include "inspect/core/text.h"
+
+static const struct {
+	const char *heading, *key;
+} grades[GRADE_COUNT] = {
+	{"Breaks", "breaks"},
+	{"Compatible changes", "compatible_changes"},
+	{"Not compared", "not_compared"},
+	{"Accepted by suppressions", "accepted"},
+};
+
+void abi_finding_print(FILE *out, const struct abi_report *report,
+		       const struct abi_finding *finding, const char *indent)
+{
+	const struct strings *strings = report->judge->strings;
+	const uint32_t count = finding->symbols.count, listed = MIN(count, report->max_symbols);
+	const bool is_brief = finding->changes.count == 1 && finding->topic != TOPIC_TYPE;
+
+	fprintf(out, "%s%s%s%s", indent, finding->keyword, text_escape(strings, finding->name),
+		is_brief ? ": " : "\n");
+	EACH (change, &finding->changes)
+		fprintf(out, "%s%s%s\n", is_brief ? "" : indent, is_brief ? "" : "  ",
+			string_text(strings, *change));
+	EACH (follower, &finding->followers)
+		fprintf(out, "%s  and so %s\n", indent, string_text(strings, *follower));
+	if (!count)
+		return;
+	fprintf(out, "%s  affects %u symbol%s%s", indent, count, text_plural(count),
+		listed ? ":" : "");
+	for (uint32_t i = 0; i < listed; i++)
+		fprintf(out, "%s %s", i ? "," : "", text_shown(strings, finding->symbols.items[i]));
+	fprintf(out, "%s\n", listed && listed < count ? ", ..." : "");
+}
+
+void abi_report_print(FILE *out, const struct abi_report *report)
+{
+	EACH (finding, &report->findings) {
+		const bool is_first = finding == report->findings.items;
+
+		if (is_first || finding->grade != finding[-1].grade)
+			fprintf(out, "%s%s (%u):\n", is_first ? "" : "\n",
+				grades[finding->grade].heading, report->counts[finding->grade]);
+		abi_finding_print(out, report, finding, "  ");
+	}
+}
+
+static void put_texts(struct json *json, const struct strings *strings, const char *key,
+		      const index_list *texts, uint32_t most)
+{
+	json_array(json, key);
+	for (uint32_t i = 0; i < MIN(texts->count, most); i++)
+		json_text(json, NULL, string_text(strings, texts->items[i]));
+	json_close(json);
+}
+
+void abi_finding_put(struct json *json, const struct abi_report *report,
+		     const struct abi_finding *finding)
+{
+	const struct strings *strings = report->judge->strings;
+	SCOPED char *kind =
+		text_format("%.*s", (int)strlen(finding->keyword) - 1, finding->keyword);
+
+	json_object(json, NULL);
+	json_text(json, "kind", kind);
+	json_text(json, "name", finding->name);
+	put_texts(json, strings, "changes", &finding->changes, UINT32_MAX);
+	put_texts(json, strings, "consequences", &finding->followers, UINT32_MAX);
+	put_texts(json, strings, "symbols", &finding->symbols, report->max_symbols);
+	json_unsigned(json, "symbol_count", finding->symbols.count);
+	json_close(json);
+}
+
+void abi_report_print_json(FILE *out, const struct abi_report *report, const struct policy *policy)
+{
+	struct json json = json_begin(out, 2);
+
+	json_text(&json, "old", report->judge->sides[BEFORE]->path);
+	json_text(&json, "new", report->judge->sides[AFTER]->path);
+	json_bool(&json, "compatible", !report->counts[GRADE_BREAK]);
+	json_unsigned(&json, "symbol_count", report->judge->symbol_count);
+	for (enum grade grade = 0; grade < GRADE_COUNT; grade++) {
+		json_array(&json, grades[grade].key);
+		EACH (finding, &report->findings)
+			if (finding->grade == grade)
+				abi_finding_put(&json, report, finding);
+		json_close(&json);
+	}
+	json_array(&json, "unused_suppressions");
+	EACH (entry, &policy->suppressions) {
+		if (entry->is_used)
+			continue;
+		json_object(&json, NULL);
+		json_text(&json, "file", entry->path);
+		json_unsigned(&json, "line", entry->line);
+		json_text(&json, "entry", entry->text);
+		json_close(&json);
+	}
+	json_close(&json);
+	json_close(&json);
+}

@@ -1,0 +1,163 @@
+#include "tools/abi_gate.h"
+
+#include "inspect/abi/baseline.h"
+#include "inspect/core/text.h"
+#include "lib/abi/load.h"
+#include "tools/cli/debug_folders.h"
+#include "writer/output_file.h"
+
+enum {
+	OPTION_ABI = 2 * FIRST_LONG_OPTION,
+	OPTION_WRITE_BASELINE,
+	OPTION_OPAQUE,
+	OPTION_HEADERS,
+	OPTION_SUPPRESS,
+	OPTION_SYMBOLS,
+	OPTION_STRICT,
+	OPTION_DEBUG_DIR,
+};
+
+const struct option_spec gate_option_specs[] = {
+	{OPTION_ABI, "abi", NULL, "Tell whether programs linked against OLD work with NEW"},
+	{OPTION_WRITE_BASELINE, "write-baseline", "FILE", "Save one library's interface as text"},
+	{OPTION_OPAQUE, "opaque", "GLOB", "Clients never see the layout of these types"},
+	{OPTION_HEADERS, "headers", "DIR", "The same for types not defined under DIR"},
+	{OPTION_SUPPRESS, "suppress", "FILE", "Accept the changes that FILE lists"},
+	{OPTION_SYMBOLS, "symbols", "FILE", "Judge only the symbols that FILE lists"},
+	{OPTION_STRICT, "strict", NULL, "Fail if something could not be compared"},
+	{OPTION_DEBUG_DIR, "debug-dir", "DIR", "Seek debug files in DIR; a second is for NEW"},
+	{0},
+};
+
+bool gate_take_option(struct gate_options *options, int id, const char *value)
+{
+	options->is_chosen |= id == OPTION_ABI || id == OPTION_WRITE_BASELINE;
+	options->is_strict |= id == OPTION_STRICT;
+	if (id == OPTION_WRITE_BASELINE)
+		options->baseline = value;
+	if (id >= OPTION_ABI)
+		vec_push(&options->settings, {id, value});
+	return id >= OPTION_ABI;
+}
+
+struct loading {
+	struct interface *sides;
+	struct load_request requests[BOTH];
+};
+
+static bool load_side(void *context, uint32_t side, uint32_t worker, struct error *err)
+{
+	struct loading *loading = context;
+
+	(void)worker;
+	return abi_load(&loading->sides[side], &loading->requests[side], err);
+}
+
+static bool read_settings(struct policy *policy, const char *roots[BOTH],
+			  const struct gate_options *options, struct error *err)
+{
+	EACH (setting, &options->settings) {
+		const int id = setting->id;
+
+		if (id == OPTION_OPAQUE)
+			vec_push(&policy->opaque, setting->value);
+		if (id == OPTION_DEBUG_DIR) {
+			roots[BEFORE] = roots[BEFORE] ? roots[BEFORE] : setting->value;
+			roots[AFTER] = setting->value;
+		}
+		if ((id == OPTION_HEADERS && !policy_add_headers(policy, setting->value, err)) ||
+		    (id == OPTION_SYMBOLS && !policy_add_symbols(policy, setting->value, err)) ||
+		    (id == OPTION_SUPPRESS &&
+		     !policy_add_suppressions(policy, setting->value, err)))
+			return false;
+	}
+	return true;
+}
+
+bool gate_open(struct gate *gate, const struct gate_options *options, struct error *err)
+{
+	SCOPED char *cache = find_debuginfod_cache();
+	const uint32_t count = options->baseline ? 1 : BOTH, threads = parallel_cpu_count();
+	const char *roots[BOTH] = {0};
+	struct loading loading = {.sides = gate->sides};
+
+	*gate = (struct gate){.policy.strings = &gate->strings};
+	strings_init(&gate->strings);
+	if (!read_settings(&gate->policy, roots, options, err))
+		return false;
+	for (uint32_t side = 0; side < count; side++) {
+		interface_init(&gate->sides[side], options->paths[side], &gate->strings);
+		loading.requests[side] = (struct load_request){
+			roots[side], cache, &standard_error, MAX(threads / count, 1U),
+			side == BEFORE && (options->baseline || gate->policy.headers.count)};
+	}
+	if (!parallel_for((struct team){0, MIN(threads, count)}, count, load_side, &loading, err))
+		return false;
+	for (uint32_t side = 0; side < count; side++)
+		policy_select(&gate->policy, &gate->sides[side]);
+	if (gate->policy.headers.count && !(gate->sides->knows & KNOWS_SOURCES))
+		report("%s: warning: no DWARF tells where its types are defined, so --headers "
+		       "hides none",
+		       gate->sides->path);
+	if (count == BOTH) {
+		judge_run(&gate->judge, gate->sides, &gate->policy);
+		abi_report_make(&gate->report, &gate->judge, &gate->policy, options->max_symbols);
+	}
+	return true;
+}
+
+void gate_close(struct gate *gate)
+{
+	abi_report_free(&gate->report);
+	judge_free(&gate->judge);
+	interface_free(&gate->sides[BEFORE]);
+	interface_free(&gate->sides[AFTER]);
+	policy_free(&gate->policy);
+	strings_free(&gate->strings);
+}
+
+static bool save_baseline(const struct gate *gate, const char *path, struct error *err)
+{
+	struct buffer text = {0};
+	const bool ok =
+		(!paths_name_one_file(path, gate->sides->path) ||
+		 error_set(err, "%s: is the input, which the baseline would overwrite", path)) &&
+		baseline_write(&text, gate->sides, &gate->policy, err) &&
+		output_save(path, buffer_bytes(&text), NULL, err);
+
+	buffer_free(&text);
+	return ok;
+}
+
+static int give_verdict(const struct gate *gate, const struct gate_options *options)
+{
+	const uint32_t *counts = gate->report.counts;
+
+	if (!options->is_quiet && options->as_json)
+		abi_report_print_json(stdout, &gate->report, &gate->policy);
+	else if (!options->is_quiet)
+		abi_report_print(stdout, &gate->report);
+	if (!flush_output())
+		return EXIT_TROUBLE;
+	EACH (entry, &gate->policy.suppressions)
+		if (!entry->is_used)
+			report("%s:%u: warning: '%s' matches nothing", entry->path, entry->line,
+			       entry->text);
+	return counts[GRADE_BREAK] || (options->is_strict && counts[GRADE_UNKNOWN]) ? EXIT_DIFFERENT
+										    : EXIT_SAME;
+}
+
+int gate_run(const struct gate_options *options)
+{
+	struct gate gate;
+	struct error err;
+	int status = EXIT_TROUBLE;
+
+	if (gate_open(&gate, options, &err) &&
+	    (!options->baseline || save_baseline(&gate, options->baseline, &err)))
+		status = options->baseline ? EXIT_SAME : give_verdict(&gate, options);
+	else
+		report_error(&err);
+	gate_close(&gate);
+	return status;
+}
