@@ -34,7 +34,7 @@ static uint64_t read_old_first(const struct unit_context *context, struct cursor
 	uint64_t base = context->base_address;
 
 	*start = cursor_uint(in, size);
-	if (*start == UINT64_MAX >> (64 - 8 * size)) {
+	if (*start == (size < 8 ? (UINT64_C(1) << 8 * size) - 1 : UINT64_MAX)) {
 		base = cursor_uint(in, size);
 		*start = cursor_uint(in, size);
 	}

@@ -107,6 +107,9 @@ static void lower(struct model *model, struct format terms, bool keep_spelling)
 	struct unit unit = {.graph = model->graph, .role = UNIT_STORED};
 	struct lowering lowering;
 
+	/* As import_normalise() says of these dialects, whose `char` is always flagged signed. */
+	if (input->habits->has_sun_spelling && !keep_spelling)
+		unit.char_sign = CHAR_UNSIGNED;
 	lowering_init(&lowering, input->strings, spelling);
 	terms.keeps_spelling = keep_spelling && !input->habits->layout;
 	terms.keeps_decl_tags = false; /* see tags.h */

@@ -57,7 +57,8 @@ class Output(harness.Case):
     def test_the_header_from_bpftool_has_the_same_layout(self):
         self.btf(self.compile("a", RECORD))
         self.write("types.h", bpftool.header(self.dir / "out"))
-        probe = "long sizes[] = {sizeof(struct user_record), __builtin_offsetof(struct user_record, next)};"
+        probe = """long sizes[] = {sizeof(struct user_record),
+            __builtin_offsetof(struct user_record, next)};"""
         self.compile("source", RECORD + probe, cc="clang")
         self.compile("header", f'#include "types.h"\n{probe}', cc="clang")
         self.assertEqual(self.section("header.o", ".data"), self.section("source.o", ".data"))
@@ -84,7 +85,8 @@ class Output(harness.Case):
         self.assertEqual(found.type("enum later").enumerators, [])
 
     def test_linkage_and_data_sections(self):
-        source = """long first = 1; static short second = 2; extern long twin __attribute__((alias("first")));
+        source = """long first = 1; static short second = 2;
+            extern long twin __attribute__((alias("first")));
             const char text[3] = "ab"; __thread int local = 1; struct {} empty;
             static int inner(void) { return second; } int outer(void) { return inner(); }"""
         self.compile("a", source + MAIN, "-fno-toplevel-reorder")
@@ -130,7 +132,8 @@ class Output(harness.Case):
 
     def test_types_in_functions_and_without_names_are_kept(self):
         source = """struct s { long outer; } g;
-            int f(void) { struct s { char inner; } l = {0}; { enum { DEEP = 7 } e = DEEP; return e; } }"""
+            int f(void) { struct s { char inner; } l = {0};
+                { enum { DEEP = 7 } e = DEEP; return e; } }"""
         found = self.btf(self.compile("a", source))
         structs = [each.members[0].name for each in found.types if each.key == "struct s"]
         self.assertEqual(structs, ["outer", "inner"])
@@ -186,7 +189,8 @@ class Output(harness.Case):
             struct large returned(long a) { sink(a); return (struct large){{a}}; }
             __attribute__((ms_abi)) void foreign(long a, long b) { sink(a); sink(b); }
             void on_stack(struct askew s) { sink(s.l); }
-            static __attribute__((noinline)) void shifted(long a, long unused, long c) { sink(a); sink(c); }
+            static __attribute__((noinline)) void shifted(long a, long unused, long c)
+                { sink(a); sink(c); }
             void caller(long a, long c) { shifted(a, 0, c); shifted(c, 1, a); }"""
         for cc in ("gcc", "clang"):
             for flags in (["-gdwarf-4"], ["-gdwarf-5"], ["-gsplit-dwarf", "-gdwarf-5"]):

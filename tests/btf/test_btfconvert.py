@@ -2,7 +2,10 @@
 
 from support import bpftool, harness
 
-LINUX_6_1 = "-J --btf_gen_floats -j --lang_exclude=rust --skip_encoding_btf_inconsistent_proto --btf_gen_optimized"
+LINUX_6_1 = (
+    "-J --btf_gen_floats -j --lang_exclude=rust"
+    " --skip_encoding_btf_inconsistent_proto --btf_gen_optimized"
+)
 LINUX_6_12 = (
     "-J -j --btf_features=encode_force,var,float,enum64,decl_tag,type_tag,optimized_func,"
     "consistent_func,decl_tag_kfuncs --lang_exclude=rust"
@@ -26,10 +29,13 @@ int probe(struct device *device) { return device->unit; }
 """
 KFUNCS = """
 int offered(int a) { return a; } int quick(int a) { return a; } int hook(int a) { return a; }
-__asm__(".section .BTF_ids, \\"a\\"; .macro id name, flags; .type \\\\name, @object; \\\\name: .long 0, \\\\flags; .endm;"
-        "id __BTF_ID__set8__kfuncs, 1; id __BTF_ID__func__offered__17, 0; id __BTF_ID__func__quick__18, 1 << 12;"
+__asm__(".section .BTF_ids, \\"a\\"; .macro id name, flags;"
+        ".type \\\\name, @object; \\\\name: .long 0, \\\\flags; .endm;"
+        "id __BTF_ID__set8__kfuncs, 1; id __BTF_ID__func__offered__17, 0;"
+        "id __BTF_ID__func__quick__18, 1 << 12;"
         ".size __BTF_ID__set8__kfuncs, 24;"
-        "id __BTF_ID__set8__hooks, 0; id __BTF_ID__func__hook__19, 0; .size __BTF_ID__set8__hooks, 16; .text");
+        "id __BTF_ID__set8__hooks, 0; id __BTF_ID__func__hook__19, 0;"
+        ".size __BTF_ID__set8__hooks, 16; .text");
 """
 
 
@@ -148,7 +154,8 @@ class Pahole(harness.Case):
 
     def test_a_clone_is_listed_only_if_it_takes_every_argument(self):
         source = """long sink(long);
-            static __attribute__((noinline)) long whole(long a, long b) { sink(a); return sink(b) + 1; }
+            static __attribute__((noinline)) long whole(long a, long b)
+                { sink(a); return sink(b) + 1; }
             static __attribute__((noinline)) long cut(long a, long b) { return sink(a) + sink(b); }
             long f(long a, long b) { whole(a, b); whole(b, a); return cut(7, a) + cut(7, b); }"""
         names = [each.name for each in self.elf(self.compile("c", source, "-O2")).symbols()]

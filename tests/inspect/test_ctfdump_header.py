@@ -126,7 +126,8 @@ class Header(harness.Case):
     def test_invented_names_give_way_to_real_ones(self):
         source = """
         struct plain { char tag; _Alignas(16) int value; int __pad; } plain;
-        struct nested { char tag; _Alignas(16) int value; union { int __pad; float real; }; } nested;
+        struct nested { char tag; _Alignas(16) int value;
+            union { int __pad; float real; }; } nested;
         struct base { long id; };
         struct derived { struct base; int __unnamed; } derived;
         struct mended { int a$b, a_b; } mended;

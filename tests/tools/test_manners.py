@@ -84,7 +84,8 @@ class Manners(harness.Case):
         source = """#include <errno.h>
             #include <stdio.h>
             int fchown(int fd, int owner, int group) {
-                fprintf(stderr, "%d:%d ", owner, group); errno = EPERM; return owner == -1 ? 0 : -1; }"""
+                fprintf(stderr, "%d:%d ", owner, group);
+                errno = EPERM; return owner == -1 ? 0 : -1; }"""
         self.call("gcc", "-shared", "-o", "deny.so", self.compile("deny", source, "-fPIC"))
         (self.dir / "a.o").chmod(0o6770)
         said = self.call("ctfconvert", "a.o", env={"LD_PRELOAD": self.dir / "deny.so"}).stderr

@@ -7,7 +7,7 @@ from support import harness
 
 DOCS = harness.ROOT / "docs"
 PAGES = [harness.ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
-PROGRAMS = ["ctfconvert", "ctfmerge", "ctfdump", "ctfdiff", "btfconvert"]
+PROGRAMS = ["ctfconvert", "ctfmerge", "ctfdump", "ctfdiff", "btfconvert", "ctfcc"]
 
 # These build ctfkit itself, which is the business of .ci/run.
 SET_UP = ("./dev ", "meson setup build")

@@ -39,7 +39,7 @@ static bool move_index(uint8_t *index, const struct ar *ar, const struct map *me
 {
 	const size_t word = ar->index_word_size, step = ar->index_is_bsd ? 2 * word : word;
 
-	if (ar->index.size < word)
+	if (!word || ar->index.size < word)
 		return true;
 	const bool big_endian = !ar->index_is_bsd || load_uint(index, word, false) > ar->index.size;
 	const uint64_t count = load_uint(index, word, big_endian) / (ar->index_is_bsd ? step : 1);
