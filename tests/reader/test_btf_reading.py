@@ -147,7 +147,7 @@ class Reading(btf_inputs.Case):
         good = self.write("good", self.section(self.clang("a"), ".BTF")).read_bytes()
         commands = [["ctfdump", mode] for mode in ("-t", "--json", "-c", "--check", "--type=node")]
         commands += [["ctfdiff", "good"], ["ctfmerge", "--format=gnu", "--raw", "-o", "out"]]
-        chance = random.Random(1)
+        chance, statuses = random.Random(1), set()
         for _ in range(20):
             content = bytearray(good)
             for _ in range(3):
@@ -160,3 +160,5 @@ class Reading(btf_inputs.Case):
                 failure = 3 if command[0] == "ctfdiff" else 1
                 self.assertIn(result.returncode, (0, 1, failure), result.stderr)
                 self.assertTrue(result.stderr or result.returncode != failure)
+                statuses.add(result.returncode)
+        self.assertLessEqual({0, 1}, statuses)
