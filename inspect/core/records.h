@@ -4,7 +4,7 @@
 #include "reader/btf/records.h"
 
 /* An `enum type_kind`, or one of BTF's records that are no types. */
-typedef uint8_t record_kind;
+typedef uint32_t record_kind;
 
 enum { RECORD_FUNC = KIND_COUNT, RECORD_VAR, RECORD_DATASEC, RECORD_KIND_COUNT };
 

@@ -50,11 +50,11 @@ static bool read_image(struct bytes bytes, struct dict_image *image, struct erro
 	if (!read_section(&in, image, SECTION_TYPES, rest, err) ||
 	    !read_section(&in, image, SECTION_STRINGS, rest, err))
 		return false;
-	const struct bytes strings = image->sections[SECTION_STRINGS];
+	const char *first = bytes_string(image->sections[SECTION_STRINGS], 0);
 
 	image->stored = (struct bytes){bytes.data, image->header_size + image->body.size};
 	/* No field says so, but split BTF has its base's empty string. */
-	image->needs_parent = !strings.size || strings.data[0];
+	image->needs_parent = !first || *first;
 	return true;
 }
 
