@@ -51,7 +51,7 @@ static uint32_t rank_format(const struct format *format, const struct format *pr
 /* A section that is added or replaced goes after the others. */
 static bool choose_section(struct opened_file *file, struct error *err)
 {
-	uint32_t best = UINT32_MAX;
+	uint32_t best = 0;
 
 	EACH (section, &file->elf.sections) {
 		const struct format *format = format_of_section(section);

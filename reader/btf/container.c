@@ -36,8 +36,9 @@ static bool read_image(struct bytes bytes, struct dict_image *image, struct erro
 				     .big_endian = in.big_endian,
 				     .parent = NO_IMAGE,
 				     .is_unpacked = true};
-	if (cursor_u16(&in) != BTF_MAGIC_NUMBER)
+	if (!is_btf(bytes))
 		return error_set(err, "damaged BTF: it has no magic number");
+	cursor_skip(&in, 2);
 	image->version = cursor_u8(&in);
 	image->flags = cursor_u8(&in);
 	image->header_size = cursor_u32(&in);
