@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Sequence
 
 from bench.inputs import fetch_kernel
 from bench.measure import run_once
@@ -29,10 +29,15 @@ def timed(command: list[str], folder: Path) -> Times:
     return Times(time.perf_counter() - start, usage.ru_utime + usage.ru_stime)
 
 
+def median_of(runs: Sequence[Times]) -> Times:
+    walls, processors = [run.wall for run in runs], [run.processor for run in runs]
+    return Times(statistics.median(walls), statistics.median(processors))
+
+
 def compare(commands: dict[str, list[str]], folder: Path, rounds: int) -> None:
     """Runs them in turns, and shows each one's medians against the first's."""
     runs = [[timed(command, folder) for command in commands.values()] for _ in range(rounds)]
-    medians = [Times(*map(statistics.median, zip(*each))) for each in zip(*runs)]
+    medians = [median_of(each) for each in zip(*runs)]
     for name, times in zip(commands, medians):
         wall, processor = (ours / first - 1 for ours, first in zip(times, medians[0]))
         print(
