@@ -46,6 +46,7 @@ inspect_sources = files(
   'listing/native_btf.c',
   'listing/native_statistics.c',
   'listing/native_types.c',
+  'query/search.c',
   'query/show.c',
 )
 inspect = static_library('inspect', inspect_sources, pic: true, dependencies: common)

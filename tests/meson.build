@@ -38,7 +38,7 @@ environment = {
   'CTFKIT_SANITIZERS': get_option('b_sanitize'),
 }
 # Each folder lists its `modules`. The longest come first, so that the processors finish together.
-foreach folder : ['convert', 'merge', 'inspect', 'reader', 'writer', 'btf', 'tools', 'launcher', 'library']
+foreach folder : ['convert', 'merge', 'inspect', 'reader', 'writer', 'btf', 'tools', 'launcher', 'library', 'gate', 'query']
   subdir(folder)
   foreach module : modules
     test(

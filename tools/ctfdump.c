@@ -1,6 +1,7 @@
 /* ctfdump: shows the CTF or BTF of a file. */
 #include <stdio.h>
 
+#include "common/base/parallel.h"
 #include "inspect/check/check.h"
 #include "inspect/core/text.h"
 #include "inspect/diff/conflicts.h"
@@ -8,8 +9,9 @@
 #include "inspect/listing/dump_json.h"
 #include "inspect/listing/extract.h"
 #include "inspect/listing/native.h"
-#include "inspect/query/show.h"
-#include "tools/cli/arguments.h"
+#include "lib/view/view.h"
+#include "tools/cli/debug_folders.h"
+#include "tools/query_options.h"
 #include "writer/output_file.h"
 
 enum {
@@ -41,7 +43,7 @@ static const struct option_spec option_specs[] = {
 	{'S', "statistics", NULL, "List statistics; the default is all seven lists"},
 	{OPTION_SIZES, "sizes", NULL, "List where the bytes go; part of -S for GNU CTF"},
 	{OPTION_LAYOUT, "layout", "NAME", "List as gnu, freebsd, netbsd or illumos would"},
-	{OPTION_TYPE, "type", "NAME", "Print a type in C, with offsets, sizes and holes"},
+	{OPTION_TYPE, "type", "GLOB", "Print types in C, with offsets, sizes and holes"},
 	{OPTION_SYMBOL, "symbol", "NAME", "The same for a function or data object"},
 	{'c', "c-header", NULL, "Print a C header that reproduces every layout"},
 	{OPTION_CONFLICTS, "conflicts", NULL, "Show the names that have several definitions"},
@@ -55,7 +57,14 @@ static const struct option_spec option_specs[] = {
 	{0},
 };
 
-enum mode { MODE_LIST = 1, MODE_SHOW = 2, MODE_HEADER = 4, MODE_CONFLICTS = 8, MODE_CHECK = 16 };
+enum mode {
+	MODE_LIST = 1,
+	MODE_SHOW = 2,
+	MODE_HEADER = 4,
+	MODE_CONFLICTS = 8,
+	MODE_CHECK = 16,
+	MODE_SEARCH = 32
+};
 
 struct query {
 	const char *name;
@@ -65,6 +74,8 @@ struct query {
 struct options {
 	struct input_request request;
 	VEC(struct query) queries;
+	VEC(const char *) types;
+	struct query_options asked;
 	const char *save_path;
 	unsigned modes, parts;
 	const struct format *layout; /* NULL for the file's */
@@ -77,6 +88,10 @@ static bool take_option(void *context, int id, const char *value, struct error *
 	static const int part_options[] = {'h', 'l', 'd', 'f', 't', 's', 'S', OPTION_SIZES};
 	struct options *options = context;
 
+	if (id >= FIRST_QUERY_OPTION)
+		return query_take_option(&options->asked, id, value, err);
+	if (id == OPTION_TYPE)
+		vec_push(&options->types, value);
 	for (unsigned i = 0; i < COUNT_OF(part_options); i++)
 		if (id == part_options[i])
 			options->parts |= 1U << i;
@@ -106,22 +121,35 @@ static const struct command command = {
 	.examples = "  ctfdump -t prog\n"
 		    "  ctfdump --type='struct task_struct' vmlinux.ctfa\n"
 		    "  ctfdump -c vmlinux.ctfa > vmlinux.h\n"
+		    "  ctfdump --type=page --offset=0x34 vmlinux\n"
+		    "  ctfdump --list=holes prog\n"
 		    "  ctfdump --conflicts prog\n"
 		    "  ctfdump --check -p genunix module\n"
 		    "  ctfdump --format=btf -p vmlinux --type=xfs_inode xfs.ko\n",
-	.tables = {option_specs},
+	.tables = {option_specs, query_option_specs},
 	.take = take_option,
 };
 
 /* NULL if the options make sense together. */
 static const char *find_misuse(const struct options *options, uint32_t operand_count)
 {
+	const struct query_options *asked = &options->asked;
+	const bool has_symbols = options->queries.count > options->types.count;
+
 	if (operand_count != 1)
 		return operand_count ? "give only one file" : "give a file to show";
-	if (options->modes & (options->modes - 1))
-		return "choose one of: the lists, --type and --symbol, -c, --conflicts, --check";
-	if (options->as_json && (options->modes & (MODE_SHOW | MODE_HEADER)))
-		return "--json does not go with -c, --type or --symbol, which print C";
+	if ((options->modes & (options->modes - 1)) || asked->kind_count > 1)
+		return "choose one of: the lists, --type and --symbol, -c, --conflicts, --check, "
+		       "--contains, --points-to, --list, --members";
+	if (options->as_json && (options->modes == MODE_HEADER || has_symbols))
+		return "--json does not go with -c or --symbol, which print C";
+	if (asked->has_offset && (options->modes != MODE_SHOW || has_symbols))
+		return "--offset goes only with --type";
+	if ((asked->style.expands || asked->style.cacheline) &&
+	    (options->modes != MODE_SHOW || options->as_json || asked->has_offset))
+		return "--expand and --cacheline go only with the C that --type and --symbol print";
+	if (asked->preserves_access && options->modes != MODE_HEADER)
+		return "--preserve-access-index goes only with -c";
 	if (options->layout && !options->layout->layout)
 		return "--layout takes gnu, freebsd, netbsd or illumos; BTF is always listed as "
 		       "BTF";
@@ -143,8 +171,8 @@ static bool print_from_model(const struct input *input, const struct options *op
 	EACH (query, &options->queries) {
 		if (ok && query > options->queries.items)
 			putchar('\n');
-		ok = ok &&
-		     (query->is_symbol ? show_symbol : show_type)(stdout, &model, query->name, err);
+		ok = ok && (query->is_symbol ? show_symbol : show_type)(
+				   stdout, &model, options->asked.style, query->name, err);
 	}
 	model_close(&model);
 	return ok;
@@ -186,24 +214,74 @@ static bool dump(const struct input *input, const struct options *options, struc
 		print_lists(input, options);
 		return true;
 	}
-	if (!input_require_parents(input, err))
+	const struct query_options *asked = &options->asked;
+	const struct header_request header = {options->types.items, options->types.count,
+					      asked->preserves_access};
+	const bool has_rows =
+		options->modes == MODE_SEARCH ||
+		(options->modes == MODE_SHOW && (options->as_json || asked->has_offset));
+
+	if (asked->kind != QUERY_MEMBERS && !input_require_parents(input, err))
 		return false;
-	return (options->modes == MODE_HEADER ? header_print(stdout, input, &standard_error, err)
-					      : print_from_model(input, options, err)) ||
+	return (options->modes == MODE_HEADER
+			? header_print(stdout, input, &header, &standard_error, err)
+		: has_rows ? query_answer(asked, input, options->types.items, options->types.count,
+					  options->as_json, err)
+			   : print_from_model(input, options, err)) ||
 	       error_wrap(err, "%s", input->path);
+}
+
+/* The lists are of a format's own records, but any other question can be put to DWARF. */
+static bool read_types(struct input *input, struct dwarf_view *view, const struct options *options,
+		       const struct strings *strings, struct error *err)
+{
+	struct input_request request = options->request;
+
+	if (input_read(input, &request, strings, err))
+		return true;
+	if (err->code != ERROR_NO_CTF || input->is_library || options->modes <= MODE_LIST ||
+	    options->save_path || request.parent || request.format)
+		return false;
+	SCOPED char *cache = find_debuginfod_cache();
+	const struct dwarf_request reading = {
+		.strings = strings, .debug_cache = cache, .threads = parallel_cpu_count()};
+
+	if (!view_convert(view, request.path, reading, &standard_error, err))
+		return false;
+	request.converted = buffer_bytes(&view->ctf);
+	request.pointer_size = view->pointer_size;
+	input_free(input);
+	return input_read(input, &request, strings, err);
 }
 
 static bool read_and_dump(const struct options *options, const struct strings *strings)
 {
+	struct dwarf_view view = {0};
 	struct input input;
 	struct error err;
 	const bool ok =
-		input_read(&input, &options->request, strings, &err) && dump(&input, options, &err);
+		read_types(&input, &view, options, strings, &err) && dump(&input, options, &err);
 
 	if (!ok)
 		report_error(&err);
 	input_free(&input);
+	buffer_free(&view.ctf);
 	return ok;
+}
+
+/* With -c, --type only narrows the header. Exact names let the reader pass over much. */
+static void settle_modes(struct options *options)
+{
+	bool needs_all = options->save_path;
+
+	if ((options->modes & MODE_HEADER) && options->queries.count == options->types.count)
+		options->modes &= ~(unsigned)MODE_SHOW;
+	options->modes |= options->asked.kind ? MODE_SEARCH : 0U;
+	EACH (query, &options->queries)
+		needs_all |= query_is_glob(query->name);
+	EACH (query, &options->queries)
+		if (!needs_all)
+			vec_push(&options->request.sought, query->name);
 }
 
 static enum exit_status run(const struct options *options)
@@ -228,15 +306,14 @@ int main(int argc, char **argv)
 
 	process_init("ctfdump", EXIT_FAILED, remedies);
 	if (arguments_parse(&arguments, &command, &options, argc, argv, &status)) {
+		settle_modes(&options);
 		const char *misuse = find_misuse(&options, arguments.operands.count);
 
-		EACH (query, &options.queries)
-			if (!options.save_path)
-				vec_push(&options.request.sought, query->name);
 		options.request.path = misuse ? NULL : arguments.operands.items[0];
 		status = misuse ? usage_error(misuse) : run(&options);
 	}
 	vec_free(&options.queries);
+	vec_free(&options.types);
 	vec_free(&options.request.sought);
 	arguments_free(&arguments);
 	return (int)status;

@@ -8,6 +8,7 @@ tools_sources = files(
   'cli/meter.c',
   'cli/output_options.c',
   'cli/stats.c',
+  'query_options.c',
 )
 tools = static_library('tools', tools_sources, dependencies: [common, libdwarf])
 

@@ -230,7 +230,6 @@ static void judge_export(struct binder *binder, const struct exported *old)
 		break_loading(binder, id, "removed, though other versions of the name remain");
 	} else {
 		judge_remark(binder->judge, id, GRADE_BREAK, NO_NAME, "removed");
-		judge_subject(binder->judge, id)->is_loaders = !old->type;
 	}
 }
 

@@ -62,6 +62,9 @@ static bool open_files(struct input *input, const struct input_request *request,
 
 	if (!sources_list(&input->sources, &request->path, 1, err))
 		return false;
+	if (request->converted.size)
+		*input->sources.all.items =
+			(struct file_source){.name = request->path, .bytes = request->converted};
 	input->is_library = input->sources.libraries.count;
 	vec_reserve(&input->files, input->sources.all.count); /* they must not move */
 	EACH (source, &input->sources.all) {
@@ -335,7 +338,8 @@ bool input_read(struct input *input, const struct input_request *request,
 {
 	struct joiner joiner = {.request = request, .input = input};
 
-	*input = (struct input){.strings = strings, .path = request->path};
+	*input = (struct input){
+		.strings = strings, .path = request->path, .pointer_size = request->pointer_size};
 	const bool ok = open_files(input, request, err) && join_files(&joiner, err);
 
 	map_free(&joiner.places);

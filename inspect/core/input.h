@@ -71,6 +71,10 @@ struct input_request {
 		*member; /* the one to select of an archive or a static library, or NULL for all */
 	/* If there are any, symbols and children that lack all these names may be left out. */
 	VEC(const char *) sought;
+	/* If there are any, these are read in place of the file, for a machine with such pointers.
+	 */
+	struct bytes converted;
+	uint8_t pointer_size;
 	const struct warning_sink *warnings;
 };
 

@@ -1,5 +1,7 @@
 #include "inspect/core/model.h"
 
+#include <fnmatch.h>
+
 #include "common/format/lower.h"
 #include "inspect/core/records.h"
 #include "inspect/core/text.h"
@@ -232,6 +234,8 @@ bool model_type_matches(const struct model *model, type_id id, const char *query
 	if (strncmp(query, keyword, strlen(keyword)) == 0)
 		query += strlen(keyword);
 	query += strspn(query, " ");
+	if (query_is_glob(query) && fnmatch(query, string_text(input->strings, type->name), 0) == 0)
+		return true;
 	if (kind_is_base(type->kind) &&
 	    spell_one_base_type(query, string_text(input->strings, type->name)))
 		return true;
@@ -240,4 +244,27 @@ bool model_type_matches(const struct model *model, type_id id, const char *query
 	       (id < input->graph.types.count &&
 		strcmp(query, string_text(input->strings, graph_type(&input->graph, id)->name)) ==
 			0);
+}
+
+bool *model_select(const struct model *model, const char *const *names, uint32_t count,
+		   struct error *err)
+{
+	bool *is_selected = NEW(bool, model->graph.types.count);
+
+	for (uint32_t i = 0; i < count; i++) {
+		bool is_found = false;
+
+		for (int forwards = 0; forwards < 2 && !is_found; forwards++)
+			for (type_id id = 1; id < model->graph.types.count; id++)
+				if ((model_type(model, id)->kind == KIND_FORWARD) == forwards &&
+				    model_type_matches(model, id, names[i]) &&
+				    input_owner(model->input, id))
+					is_selected[id] = is_found = true;
+		if (!is_found) {
+			error_format(err, "no type is named '%s'", names[i]);
+			free(is_selected);
+			return NULL;
+		}
+	}
+	return is_selected;
 }

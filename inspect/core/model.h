@@ -69,5 +69,17 @@ static inline bool type_is_declaration(const struct type *type)
 	return type->kind == KIND_FORWARD || is_undefined_enum(type);
 }
 
-/* Whether `query` is the type's name, with or without its keyword. */
+/*
+ * By type, whether it has one of the names; a forward counts only for want of a definition. The
+ * caller frees the array. NULL if a name matches nothing.
+ */
+bool *model_select(const struct model *model, const char *const *names, uint32_t count,
+		   struct error *err);
+
+static inline bool query_is_glob(const char *query)
+{
+	return strpbrk(query, "*?[");
+}
+
+/* Whether `query`, which may be a glob, is the type's name, with or without its keyword. */
 bool model_type_matches(const struct model *model, type_id id, const char *query);

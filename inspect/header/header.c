@@ -368,11 +368,34 @@ static void print_opening(const struct printer *printer)
 		input->pointer_size, 8U * input->pointer_size);
 }
 
-bool header_print(FILE *out, const struct input *input, const struct warning_sink *warnings,
-		  struct error *err)
+/* The guard and the switch are those that libbpf's headers and its users know. */
+static void print_access_pragma(FILE *out, bool is_opening)
+{
+	if (is_opening)
+		fprintf(out, "#ifndef __VMLINUX_H__\n#define __VMLINUX_H__\n#endif\n\n");
+	fprintf(out,
+		"#if defined __bpf__ && defined __clang__ && !defined "
+		"BPF_NO_PRESERVE_ACCESS_INDEX\n"
+		"#pragma clang attribute %s\n#endif\n\n",
+		is_opening ? "push(__attribute__((preserve_access_index)), apply_to = record)"
+			   : "pop");
+}
+
+static bool narrow(struct plan *plan, const struct header_request *request, struct error *err)
+{
+	SCOPED bool *is_selected =
+		model_select(&plan->model, request->types, request->type_count, err);
+
+	if (is_selected && request->type_count)
+		plan_narrow(plan, is_selected);
+	return is_selected;
+}
+
+bool header_print(FILE *out, const struct input *input, const struct header_request *request,
+		  const struct warning_sink *warnings, struct error *err)
 {
 	struct plan plan;
-	const bool ok = plan_make(&plan, input, warnings, err);
+	const bool ok = plan_make(&plan, input, warnings, err) && narrow(&plan, request, err);
 	struct printer printer = {
 		.out = out,
 		.plan = &plan,
@@ -385,11 +408,17 @@ bool header_print(FILE *out, const struct input *input, const struct warning_sin
 
 	if (ok) {
 		print_opening(&printer);
+		if (request->preserves_access)
+			print_access_pragma(out, true);
 		print_tags(&printer);
 		print_definitions(&printer);
-		fprintf(out, "#ifndef CTFDUMP_NO_SYMBOLS\n");
-		print_symbols(&printer);
-		fprintf(out, "#endif\n\n");
+		if (request->preserves_access) {
+			print_access_pragma(out, false);
+		} else if (!request->type_count) {
+			fprintf(out, "#ifndef CTFDUMP_NO_SYMBOLS\n");
+			print_symbols(&printer);
+			fprintf(out, "#endif\n\n");
+		}
 		print_word_guards(&printer, false);
 		fprintf(out, "#pragma GCC diagnostic pop\n\n#endif\n");
 	}

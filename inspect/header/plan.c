@@ -277,6 +277,34 @@ bool plan_make(struct plan *plan, const struct input *input, const struct warnin
 	return true;
 }
 
+void plan_narrow(struct plan *plan, const bool *is_selected)
+{
+	const uint32_t count = plan->model.graph.types.count;
+	SCOPED bool *is_needed = NEW(bool, (size_t)count *NEED_COUNT);
+	uint32_t kept = 0;
+
+	for (type_id id = 1; id < count; id++)
+		is_needed[step_of(id, NEED_DECLARED)] = is_needed[step_of(id, NEED_COMPLETE)] =
+			is_selected[id];
+	/* A step follows those that it needs, so one pass backwards finds them all. */
+	for (uint32_t i = plan->steps.count; i > 0; i--) {
+		const uint32_t step = plan->steps.items[i - 1];
+
+		for (uint32_t edge = 0, next;
+		     is_needed[step] && (next = follow_need(plan, step, edge)) != WALK_END; edge++)
+			is_needed[next] = true;
+	}
+	EACH (step, &plan->steps)
+		if (is_needed[*step])
+			plan->steps.items[kept++] = *step;
+	plan->steps.count = kept;
+	for (type_id id = 1; id < count; id++)
+		if (*type_keyword(model_type(&plan->model, id)) &&
+		    !is_needed[step_of(id, NEED_DECLARED)] &&
+		    !is_needed[step_of(id, NEED_COMPLETE)])
+			plan->names[id] = NO_NAME;
+}
+
 void plan_free(struct plan *plan)
 {
 	model_close(&plan->model);

@@ -38,6 +38,8 @@ struct plan {
 /* Free the plan even after a failure. */
 bool plan_make(struct plan *plan, const struct input *input, const struct warning_sink *warnings,
 	       struct error *err);
+/* Drops the steps, and the names, that the selected types do not need. */
+void plan_narrow(struct plan *plan, const bool *is_selected);
 void plan_free(struct plan *plan);
 
 enum form {

@@ -13,6 +13,8 @@ struct shower {
 	const struct model *model;
 	const struct strings *strings;
 	struct speller speller;
+	struct show_style style;
+	uint64_t cacheline;  /* the last that was marked */
 	uint64_t lines_left; /* for anonymous types, which a few records can repeat without end */
 	struct map defined;  /* types that have been printed */
 	uint32_t count;	     /* of matches */
@@ -49,6 +51,34 @@ static void print_gap(const struct shower *shower, uint32_t depth, const char *w
 	fprintf(shower->out, " */\n");
 }
 
+/* A mark stands before the first member that starts in its line. */
+static void mark_cacheline(struct shower *shower, struct spot place)
+{
+	const uint64_t size = shower->style.cacheline, line = size ? place.offset / 8 / size : 0;
+	const uint64_t past = place.offset / 8 - line * size;
+
+	if (line > shower->cacheline) {
+		indent(shower, place.depth);
+		fprintf(shower->out, "/* --- cacheline %" PRIu64 " boundary (%" PRIu64 " bytes)",
+			line, line * size);
+		if (past)
+			fprintf(shower->out, " was %" PRIu64 " byte%s ago", past,
+				text_plural(past));
+		fprintf(shower->out, " --- */\n");
+	}
+	shower->cacheline = line;
+}
+
+/* Whether the member's struct or union is to be written out though it has a name. */
+static bool is_opened(const struct shower *shower, type_id id)
+{
+	const struct type *type = model_resolve(shower->model, id);
+
+	while (type->kind == KIND_ARRAY)
+		type = model_resolve(shower->model, type->ref);
+	return shower->style.expands && kind_is_record(type->kind);
+}
+
 static int print_declaration(struct shower *shower, type_id id, const char *name,
 			     struct spot place);
 
@@ -57,6 +87,7 @@ static void print_field(struct shower *shower, const struct field *field, struct
 {
 	const struct spot place = {outer.depth + 1, outer.offset + field->offset};
 
+	mark_cacheline(shower, place);
 	indent(shower, place.depth);
 	int column = (int)place.depth * TAB_WIDTH +
 		     print_declaration(shower, field->type,
@@ -104,6 +135,10 @@ static void print_fields(struct shower *shower, const struct type *record, struc
 		print_amount(shower, hole_bits);
 		fputc(')', shower->out);
 	}
+	if (shower->style.cacheline)
+		fprintf(shower->out, ", cachelines: %" PRIu64,
+			record->size / shower->style.cacheline +
+				(record->size % shower->style.cacheline != 0));
 	fprintf(shower->out, " */\n");
 }
 
@@ -129,16 +164,30 @@ static void print_body(struct shower *shower, const struct type *type, struct sp
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_NESTING
 static int print_declaration(struct shower *shower, type_id id, const char *name, struct spot place)
 {
-	const type_id base_id = spell_base(&shower->speller, id);
+	const struct type *alias = model_type(shower->model, id);
+	int width = 0;
+
+	if (shower->style.expands && place.depth && alias->kind == KIND_TYPEDEF) {
+		width = fprintf(shower->out, "/* typedef %s */ ",
+				text_shown(shower->strings, alias->name));
+		while (model_type(shower->model, id)->kind == KIND_TYPEDEF)
+			id = model_type(shower->model, id)->ref;
+	}
+	const bool opens = place.depth && is_opened(shower, id);
+	type_id base_id = spell_base(&shower->speller, id);
+
+	if (opens && kind_is_record(model_resolve(shower->model, base_id)->kind))
+		base_id = shower->model->resolved[base_id];
 	const struct type *base = model_type(shower->model, base_id);
 
-	if (!kind_has_tag(base->kind) || base->name || place.depth == MAX_NESTING ||
+	if (!kind_has_tag(base->kind) || (base->name && !opens) || place.depth == MAX_NESTING ||
 	    base->count >= shower->lines_left)
-		return fprintf(shower->out, "%s", spell(&shower->speller, id, name));
+		return width + fprintf(shower->out, "%s", spell(&shower->speller, id, name));
 	shower->lines_left -= base->count + 1;
 	if (model_resolve(shower->model, id)->kind == KIND_POINTER)
 		place.offset = 0;
-	*map_at(&shower->defined, base_id) = true;
+	if (!opens || !place.depth)
+		*map_at(&shower->defined, base_id) = true;
 	fprintf(shower->out, "%s", spell_qualifiers(&shower->speller, id));
 	print_body(shower, base, place);
 	return 1 + fprintf(shower->out, "%s", spell_declarator(&shower->speller, id, name));
@@ -196,10 +245,11 @@ static void start_match(struct shower *shower, const struct input_dict *dict, st
 		fprintf(shower->out, "/* in %s */\n", text_shown(shower->strings, source));
 }
 
-static struct shower make_shower(FILE *out, const struct model *model)
+static struct shower make_shower(FILE *out, const struct model *model, struct show_style style)
 {
 	return (struct shower){
 		.out = out,
+		.style = style,
 		.model = model,
 		.strings = model->input->strings,
 		.speller = {.graph = &model->graph, .strings = model->input->strings},
@@ -249,9 +299,10 @@ static enum rank rank_type(const struct model *model, type_id id, const char *na
 	return dict->is_selected ? RANK_OWN : RANK_PARENTS;
 }
 
-bool show_type(FILE *out, const struct model *model, const char *name, struct error *err)
+bool show_type(FILE *out, const struct model *model, struct show_style style, const char *name,
+	       struct error *err)
 {
-	struct shower shower = make_shower(out, model);
+	struct shower shower = make_shower(out, model, style);
 	const string_id enumerator = string_find(shower.strings, name, strlen(name));
 
 	for (enum rank rank = 0; rank < RANK_NONE && !shower.count; rank++) {
@@ -267,9 +318,10 @@ bool show_type(FILE *out, const struct model *model, const char *name, struct er
 	return finish(&shower, "type", name, err);
 }
 
-bool show_symbol(FILE *out, const struct model *model, const char *name, struct error *err)
+bool show_symbol(FILE *out, const struct model *model, struct show_style style, const char *name,
+		 struct error *err)
 {
-	struct shower shower = make_shower(out, model);
+	struct shower shower = make_shower(out, model, style);
 	const string_id wanted = string_find(shower.strings, name, strlen(name));
 
 	for (enum rank rank = RANK_OWN; rank <= RANK_PARENTS && !shower.count; rank++) {

@@ -29,23 +29,24 @@ static bool take_unit(void *context, struct unit *unit, uint32_t worker, struct 
 }
 
 static bool convert(struct dwarf_types *types, struct conversion conversion, struct image *image,
-		    const struct strings *strings, struct error *err)
+		    const struct dwarf_request *request, struct error *err)
 {
+	const struct strings *strings = request->strings;
 	struct settings settings = {.target = input_target(conversion.input, true)};
-	struct losses losses;
 	struct conversion_summary converted = {0};
 	struct merge_summary merged = {0};
 
 	settings.target.format = conversion.format;
-	losses_init(&losses, strings);
+	types->target = settings.target;
 	const struct merge_request merging = {.settings = &settings,
 					      .strings = strings,
-					      .losses = &losses,
+					      .losses = request->losses,
 					      .images = image,
 					      .image_count = 1,
 					      .team = conversion.team};
 	struct collector collector = {.merger = merger_new(&merging)};
-	struct converter *converter = converter_new(strings, &losses, conversion.team, false);
+	struct converter *converter =
+		converter_new(strings, request->losses, conversion.team, false);
 
 	intern_init(&collector.sources);
 	conversion.pointer_size = settings.target.pointer_size;
@@ -64,7 +65,6 @@ static bool convert(struct dwarf_types *types, struct conversion conversion, str
 	merger_free(collector.merger);
 	merge_summary_free(&merged);
 	map_free(&converted.sources);
-	losses_free(&losses);
 	return ok;
 }
 
@@ -74,24 +74,20 @@ bool dwarf_types_read(struct dwarf_types *types, const char *path,
 	const struct input_options options = {
 		.folders = {request->debug_root ? request->debug_root : SYSTEM_DEBUG_ROOT,
 			    request->debug_cache}};
-	struct format row = format_c;
 	struct input input = {0};
 	struct image image = {0};
 	bool ok = file_open(&input.file, path, err) &&
 		  input_read_headers(&input, &options, request->strings, &image.symtab, err);
 
-	row.keeps_type_tags = row.keeps_decl_tags = false;
-	row.has_archives = row.keeps_call_facts = true;
-	row.keeps_sources = request->needs_sources;
 	types->is_missing = input.kind == INPUT_DWARF_MISSING || input.kind == INPUT_LTO;
 	if (ok && input.kind == INPUT_DWARF)
 		ok = convert(types,
 			     (struct conversion){.input = &input,
 						 .symtab = &image.symtab,
 						 .folders = &options.folders,
-						 .format = &row,
+						 .format = request->format,
 						 .team = {0, request->threads}},
-			     &image, request->strings, err);
+			     &image, request, err);
 	symtab_free(&image.symtab);
 	input_close(&input);
 	return ok;

@@ -1,14 +1,17 @@
-/* A file's DWARF, merged in memory with every fact that an ABI rests on. */
+/* A file's DWARF, merged in memory. */
 #pragma once
 
 #include "common/base/error.h"
+#include "common/format/format.h"
 #include "common/model/family.h"
+#include "common/model/losses.h"
 
 struct dwarf_request {
 	const struct strings *strings;
 	const char *debug_root, *debug_cache;
 	uint32_t threads;
-	bool needs_sources;
+	const struct format *format; /* says which facts to gather */
+	const struct losses *losses;
 };
 
 struct dwarf_types {
@@ -17,6 +20,7 @@ struct dwarf_types {
 		struct type type; /* only its kind and name */
 		string_id file;
 	}) sources;
+	struct target target;
 	bool has_c;
 	bool is_missing; /* the file has lost its DWARF, or never had any for its C */
 };

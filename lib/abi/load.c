@@ -27,9 +27,19 @@ static void take_types(struct interface *interface, struct dwarf_types *types)
 static bool load_elf(struct interface *interface, const struct file *file,
 		     const struct load_request *request, struct error *err)
 {
-	const struct dwarf_request reading = {interface->strings, request->debug_root,
-					      request->debug_cache, request->threads,
-					      request->needs_sources};
+	struct format row = format_c;
+	struct losses losses;
+	const struct dwarf_request reading = {interface->strings,
+					      request->debug_root,
+					      request->debug_cache,
+					      request->threads,
+					      &row,
+					      &losses};
+
+	row.keeps_type_tags = row.keeps_decl_tags = false;
+	row.has_archives = row.keeps_call_facts = true;
+	row.keeps_sources = request->needs_sources;
+	losses_init(&losses, interface->strings);
 	struct dwarf_types types = {0};
 	struct elf elf = {0};
 	bool ok = ((elf_parse(&elf, file->bytes, err) && exports_read(interface, &elf, err)) ||
@@ -45,6 +55,7 @@ static bool load_elf(struct interface *interface, const struct file *file,
 		      error_raise(err, ERROR_NO_DWARF, "%s: has no DWARF, CTF or BTF", file->path));
 	}
 	dwarf_types_free(&types);
+	losses_free(&losses);
 	elf_close(&elf);
 	return ok;
 }

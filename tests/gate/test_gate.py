@@ -1,0 +1,155 @@
+"""ctfdiff --abi: each kind of change, and the files that steer it."""
+
+import json
+
+from support.harness import Case
+
+# A name that must break or stay compatible, then its source with `<old|new>` for the change.
+BREAKS = {
+    "moved": "struct moved { <int a, b|int b, a>; }; void f1(struct moved *p) {}",
+    "result": "<int|double> result(void) { return 0; }",
+    "local": "<|__thread> int local = 1;",
+    "frozen": "<|const> int frozen = 1;",
+    "bound": '<|__attribute__((visibility("protected")))> int bound = 1;',
+    "table": "int table[<2|3>];",
+    "gone": "<|static> void gone(void) {}",
+    "sign": "void sign(<|unsigned> short n) {}",
+    "swapped": "void swapped(<int to, int from|int from, int to>) {}",
+    "wide": "enum wide { W = <0x100000002|0x200000002> }; void f2(enum wide w) {}",
+    "level": "enum level { LOW, <|MID,> HIGH }; void f3(enum level l) {}",
+    "regs": "union regs { double d; <|long n;> }; void f4(union regs r) {}",
+    "lined": "struct lined { long a[4]; }<|__attribute__((aligned(32)))>; struct lined *f5;",
+    "bits": "struct bits { unsigned a : <3|4>; }; void f6(struct bits *p) {}",
+    "id": "typedef <int|long> id; id f7(id a) { return a; }",
+    "hook": "void hook(<void|int> (*call)(int)) {}",
+    "quad": "void quad(<long double|__float128> x) {}",
+}
+COMPATIBLE = {
+    "spelled": "typedef long long ll; <long|ll> spelled(<|const> int n) { return n; }",
+    "renamed": "struct renamed { int <a|b>; }; void g1(struct renamed *p) {}",
+    "spare": "struct spare { <char reserved[8]|int n; char reserved[4]>; long z; } g2;",
+    "queue": "struct queue { <void *q[2]|struct { struct queue *a, *b; } q>; } g3;",
+    "color": "enum color { RED, BLUE, <|GREEN,> COLOR_COUNT }; void g4(enum color c) {}",
+    "answers": "<void|int> answers(void) { <|return 1;> }",
+    "bytes": "void bytes(<char|const unsigned char> *p) {}",
+    "soft": "<|__attribute__((weak))> void soft(void) {}",
+    "either": "union either { long n; <|double d;> }; void g5(union either e) {}",
+}
+V1 = 'int one(int n) { return n; } __asm__(".symver one, scale@V1");'
+V2 = 'long two(long n) { return n; } __asm__(".symver two, scale@@V2");'
+VERSIONS = "V1 { global: ready; scale; local: *; }; V2 { global: scale; } V1;"
+
+
+def side(text, index):
+    parts = text.replace(">", "<").split("<")
+    return "".join(part.split("|")[index] if i % 2 else part for i, part in enumerate(parts))
+
+
+class Gate(Case):
+    def library(self, name, source, *flags, cc="gcc"):
+        self.write(f"{name}.c", source + "\n")
+        self.call(cc, "-g", "-w", "-shared", "-fPIC", *flags, "-o", name, f"{name}.c")
+
+    def pair(self, text, *flags):
+        self.library("old", side(text, 0), *flags)
+        self.library("new", side(text, 1), *flags)
+
+    def judge(self, *words, status):
+        return json.loads(self.call("ctfdiff", "--abi", "--json", *words, status=status).stdout)
+
+    def broken(self, *words):
+        result = self.call("ctfdiff", "--abi", "--json", *words, status=None)
+        names = sorted(each["name"] for each in json.loads(result.stdout)["breaks"])
+        self.assertEqual(result.returncode, int(bool(names)))
+        return names
+
+    def test_each_kind_from_dwarf_and_from_a_baseline(self):
+        self.pair("\n".join([*BREAKS.values(), *COMPATIBLE.values()]))
+        self.quietly("ctfdiff", "--abi", "--write-baseline=base", "old")
+        for old in ("old", "base"):
+            report = self.judge(old, "new", status=1)
+            self.assertEqual(sorted(each["name"] for each in report["breaks"]), sorted(BREAKS))
+        self.assertEqual(self.quietly("ctfdiff", "--abi", "--strict", "base", "old"), "")
+        self.quietly("ctfdiff", "--abi", "--write-baseline=again", "base")
+        self.assertEqual(self.read("again"), self.read("base"))
+
+    def test_toolchains_agree(self):
+        source = side("\n".join([*BREAKS.values(), *COMPATIBLE.values()]), 1)
+        self.library("plain", source)
+        for cc, *flags in (("clang", "-O2"), ("gcc", "-O2", "-gdwarf-2"), ("gcc", "-O2", "-flto")):
+            self.library("other", source, *flags, cc=cc)
+            self.assertEqual(self.broken("plain", "other") + self.broken("other", "plain"), [])
+
+    def test_stored_types(self):
+        self.pair(BREAKS["moved"] + COMPATIBLE["spelled"])
+        for form in ("gnu", "btf", "illumos"):
+            self.call("ctfconvert", f"--format={form}", "-o", form, "old")
+            self.call("objcopy", "--remove-section=.debug_*", form)
+            self.assertEqual(self.broken(form, "new"), ["moved"])
+            self.assertEqual(self.broken("--strict", form, "old"), [])
+        self.call("strip", "new")
+        self.fails("new: has no DWARF, CTF or BTF", "ctfdiff", "--abi", "old", "new", status=3)
+
+    def test_versions(self):
+        self.write("map", VERSIONS)
+        ready, script = "void ready(void) {}", "-Wl,--version-script=map"
+        self.library("none", ready + "int scale(int n) { return n; }")
+        self.library("both", ready + V1 + V2, script)
+        self.library("dropped", ready + V2, script)
+        self.library("named", ready + V1 + V2, script, "-Wl,-soname,libx.so.2")
+        self.assertEqual(self.broken("none", "both"), [])
+        self.assertEqual(self.broken("both", "none"), ["V1", "V2"])
+        self.assertEqual(self.broken("both", "dropped"), ["scale@V1"])
+        self.assertEqual(self.broken("named", "both"), ["soname"])
+        self.call("ctfconvert", "both", "dropped")
+        strict = self.call("ctfdiff", "--exported", "--ignore-added", "both", "dropped", status=1)
+        self.assertIn("scale@V1", strict.stdout)
+
+    def test_one_root_cause(self):
+        self.pair("struct in { int a; <|int b;> }; struct out { struct in i; int z; } v, *p;")
+        (found,) = self.judge("old", "new", status=1)["breaks"]
+        self.assertEqual((found["name"], found["symbols"]), ("in", ["p", "v"]))
+        self.assertEqual(found["consequences"], ["struct out: size 8 -> 12, 1 member moved"])
+
+    def test_headers_and_opaque(self):
+        private = "struct handle { <|long more;> int n; }; void f(struct handle *h, shown *s) {}"
+        for version in ("-gdwarf-4", "-gdwarf-5"):
+            for index, name in enumerate(("old", "new")):
+                self.write("include/api.h", side("typedef struct { <int|long> n; } shown;", index))
+                self.library(name, '#include "include/api.h"\n' + side(private, index), version)
+            self.assertEqual(self.broken("old", "new"), ["handle", "shown"])
+            self.assertEqual(self.broken("--headers=include", "old", "new"), ["shown"])
+        self.assertEqual(self.broken("--opaque=sh*", "old", "new"), ["handle"])
+        self.quietly("ctfdiff", "--abi", "--write-baseline=base", "old")
+        self.assertEqual(self.broken("--headers=include", "base", "new"), ["shown"])
+
+    def test_files_as_people_save_them(self):
+        self.pair(BREAKS["moved"] + BREAKS["result"])
+        self.quietly("ctfdiff", "--abi", "--write-baseline=base", "old")
+        text = self.read("base").decode()
+        self.write("saved", "\ufeff# kept\r\n\r\n" + text.replace("\n", " # note\r\n"))
+        self.write("accepted", "\ufeffstruct moved # known\r\n\r\nfunction nothing\r\n")
+        self.assertEqual(self.broken("--suppress=accepted", "saved", "new"), ["result"])
+        gate = ("ctfdiff", "--abi", "--suppress=accepted", "saved", "new")
+        self.fails("accepted:3: warning: 'function nothing' matches nothing", *gate)
+        lines = text.splitlines(keepends=True)
+        for number in range(1, len(lines) + 1):
+            self.write("saved", "".join(lines[: number - 1] + ["<<<<<<< x\n"] + lines[number:]))
+            self.fails(f"saved:{number}: expected", *gate, status=3)
+        self.write("saved", "".join(lines[:-1]))
+        self.fails(r"saved:\d+: expected a last line", *gate, status=3)
+        self.write("accepted", "\nstrcut moved\n")
+        self.fails("accepted:2: 'strcut'", *gate, status=3)
+
+    def test_kernel_exports(self):
+        source = """int inner(<int|long> n) { return n; } int free_call(void) { return 0; }
+            int typed(<int|long> n) { return n; }
+            static int __ksymtab_typed __attribute__((used, section("__ksymtab")));
+            static int __ksymtab_free_call __attribute__((used, section("__ksymtab<|_gpl>")));
+            static int __crc_typed __attribute__((used, section("__kcrctab"))) = <1|2>;"""
+        self.pair(source, "-nostdlib")
+        self.assertEqual(self.broken("old", "new"), ["checksums", "free_call", "typed"])
+        for name in ("old", "new"):
+            self.call("ctfconvert", "--kernel", "-o", f"{name}.ctfa", name)
+        self.write("symvers", "0x00000001\ttyped\tvmlinux\tEXPORT_SYMBOL\t\n")
+        self.assertEqual(self.broken("--symbols=symvers", "old.ctfa", "new.ctfa"), ["typed"])

@@ -1,0 +1,75 @@
+"""ctfdump's queries, on DWARF, CTF and BTF."""
+
+import json
+import re
+
+from support.harness import Case
+
+SOURCE = """
+typedef struct { int count; } ref_t;
+struct point { short x, y; };
+struct other { char c; } other;
+struct shape {
+    char kind; struct point at[2]; ref_t ref; union { long n; struct point *next; };
+    char name[41]; unsigned a : 3, b : 5; double area; char last;
+} shape;
+"""
+
+
+class Queries(Case):
+    def setUp(self):
+        super().setUp()
+        self.call("cp", self.compile("x", SOURCE), "dwarf")
+        for form in ("gnu", "btf"):
+            self.call("ctfconvert", f"--format={form}", "--raw", "-o", form, "dwarf")
+
+    def ask(self, *options):
+        dwarf, *others = [self.quietly("ctfdump", *options, f) for f in ("dwarf", "gnu", "btf")]
+        self.assertEqual(others, [dwarf, dwarf])
+        return dwarf
+
+    def rows(self, *options):
+        return [line.split("\t") for line in self.ask(*options).splitlines()]
+
+    def test_offsets(self):
+        for offset, paths in (("8", ["at[1].y"]), ("0x11", ["n", "next"]), ("65", ["a", "b"])):
+            rows = self.rows("--type=shape", f"--offset={offset}")
+            self.assertEqual([row[1] for row in rows], paths)
+        self.assertEqual(self.rows("--type=shape", "--offset=1")[0][3], "(padding)")
+        self.fails("byte 88 lies outside", "ctfdump", "--type=shape", "--offset=88", "gnu")
+
+    def test_users(self):
+        self.assertEqual(
+            self.rows("--contains=point"), [["struct shape", "at", "2", "struct point [2]"]]
+        )
+        self.assertEqual(
+            self.rows("--points-to=po*"), [["struct shape", "next", "16", "struct point *"]]
+        )
+        self.fails("no type is named 'none'", "ctfdump", "--contains=none", "gnu")
+
+    def test_list(self):
+        self.assertEqual([row[1] for row in self.rows("--list=size")], ["88", "4", "4", "1"])
+        self.assertEqual(self.rows("--list=holes")[0], ["struct shape", "88", "3", "7", "7"])
+
+    def test_layouts(self):
+        self.assertRegex(self.ask("--type=shape", "--expand"), r"\t\tint count; +/\* +12 +4 \*/")
+        marks = re.findall("cacheline (.*) ---", self.ask("--type=shape", "--cacheline"))
+        self.assertEqual(marks, ["1 boundary (64 bytes) was 1 byte ago"])
+        (found,) = json.loads(self.ask("--type=struct p*", "--json"))["types"]
+        self.assertEqual(
+            [(m["name"], m["bit_offset"]) for m in found["members"]], [("x", 0), ("y", 16)]
+        )
+
+    def test_headers(self):
+        header = self.quietly("ctfdump", "-c", "--type=shape", "dwarf")
+        self.assertNotIn("other", header)
+        self.compile("user", header + '_Static_assert(sizeof(struct shape) == 88, "");')
+        header = self.quietly("ctfdump", "-c", "--preserve-access-index", "btf")
+        self.write("bpf.c", header + "int f(struct shape *s) { return s->ref.count; }")
+        code = self.call("clang", "-target", "bpf", "-g", "-O2", "-S", "-o-", "bpf.c").stdout
+        self.assertIn("FieldReloc", code)
+
+    def test_members(self):
+        self.call("ctfconvert", "-o", "a.o", "dwarf")
+        self.call("ar", "rc", "lib.a", "a.o")
+        self.assertEqual(self.quietly("ctfdump", "--members", "lib.a"), "a.o\n")
