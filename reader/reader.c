@@ -20,6 +20,7 @@ static const struct decoder *decoder_for(struct bytes bytes)
 
 static const struct decoder *decoder_of(const struct opened_file *file)
 {
+	// NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn): each codec has a row
 	return decoders[file->target.format->codec];
 }
 
