@@ -51,10 +51,11 @@ static bool read_image(struct bytes bytes, struct dict_image *image, struct erro
 	if (!read_section(&in, image, SECTION_TYPES, rest, err) ||
 	    !read_section(&in, image, SECTION_STRINGS, rest, err))
 		return false;
+	struct cursor strings = cursor_over(image->sections[SECTION_STRINGS], false);
+
 	image->stored = (struct bytes){bytes.data, image->header_size + image->body.size};
 	/* No field says so, but split BTF has its base's empty string. */
-	image->needs_parent = !image->sections[SECTION_STRINGS].size ||
-			      rest.data[image->offsets[SECTION_STRINGS]];
+	image->needs_parent = cursor_u8(&strings) || strings.overrun;
 	return true;
 }
 
