@@ -207,7 +207,7 @@ static void read_definition(struct parser *parser, enum type_kind kind)
 	if (map_get(&parser->defined_at, id))
 		fail(parser, "a type that is not yet defined", label);
 	*map_at(&parser->defined_at, id) = parser->line;
-	if (kind_has_tag(kind) && skip(parser, "declared"))
+	if (kind_has_tag((uint8_t)kind) && skip(parser, "declared"))
 		type = (struct type){
 			.kind = KIND_FORWARD, .encoding = (uint8_t)kind, .name = type.name};
 	else if (kind != KIND_TYPEDEF)

@@ -220,7 +220,7 @@ static bool add_archive(struct indexer *indexer, struct bytes bytes, size_t *end
 	    dicts > bytes.size)
 		return error_set(err, "truncated or damaged CTF archive: its tables do not fit");
 	*end = ARCHIVE_HEADER_SIZE + (size_t)count * ARCHIVE_ENTRY_SIZE;
-	vec_reserve(&file->images, first + count);
+	vec_reserve(&file->images, first + (size_t)count);
 	for (uint64_t i = 0; i < count; i++) {
 		const uint64_t name_at = cursor_u64(&in), size_at = cursor_u64(&in);
 		const char *name =
