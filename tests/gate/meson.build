@@ -1,1 +1,2 @@
-modules = ['gate', 'gate_random']
+modules = ['gate', 'gate_random', 'own_abi']
+helpers += shared_ctfkit
