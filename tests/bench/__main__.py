@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from bench import adoption, peers, scaling
+from bench import adoption, gate, peers, scaling
 
 PARTS = {
     part.__name__: part
@@ -19,6 +19,8 @@ PARTS = {
         scaling.scaling,
         adoption.launcher,
         adoption.library,
+        gate.abi,
+        gate.queries,
     )
 }
 
