@@ -277,6 +277,9 @@ static void settle_modes(struct options *options)
 	if ((options->modes & MODE_HEADER) && options->queries.count == options->types.count)
 		options->modes &= ~(unsigned)MODE_SHOW;
 	options->modes |= options->asked.kind ? MODE_SEARCH : 0U;
+	options->request.skips_symbols =
+		(options->modes == MODE_SHOW || options->modes == MODE_SEARCH) &&
+		!options->save_path && options->queries.count == options->types.count;
 	EACH (query, &options->queries)
 		needs_all |= query_is_glob(query->name);
 	EACH (query, &options->queries)

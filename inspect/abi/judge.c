@@ -1,7 +1,5 @@
 #include "inspect/abi/judge.h"
 
-#include <stdarg.h>
-
 subject_id judge_add(struct judge *judge, enum topic topic, const char *keyword, string_id name)
 {
 	vec_push(&judge->subjects,
@@ -17,20 +15,9 @@ void judge_link(struct judge *judge, subject_id user, subject_id used)
 		vec_push(users, user);
 }
 
-void judge_remark(struct judge *judge, subject_id id, enum grade grade, string_id part,
-		  const char *format, ...)
+void judge_note(struct judge *judge, subject_id id, struct remark remark)
 {
-	SCOPED char *text = NULL;
-	va_list args;
-
-	va_start(args, format);
-	const int length = vasprintf(&text, format, args);
-
-	va_end(args);
-	if (length < 0)
-		memory_exhausted();
-	vec_push(&judge_subject(judge, id)->remarks,
-		 {grade, part, string_intern(judge->strings, text)});
+	vec_push(&judge_subject(judge, id)->remarks, remark);
 }
 
 void judge_run(struct judge *judge, const struct interface sides[BOTH], const struct policy *policy)

@@ -7,6 +7,7 @@
 
 #include "inspect/abi/policy.h"
 #include "inspect/core/spell.h"
+#include "inspect/core/text.h"
 
 enum { BEFORE, AFTER, BOTH }; /* OLD and NEW */
 
@@ -72,8 +73,11 @@ static inline struct judged *judge_subject(const struct judge *judge, subject_id
 
 subject_id judge_add(struct judge *judge, enum topic topic, const char *keyword, string_id name);
 void judge_link(struct judge *judge, subject_id user, subject_id used);
-void judge_remark(struct judge *judge, subject_id id, enum grade grade, string_id part,
-		  const char *format, ...) PRINTF_LIKE(5, 6);
+void judge_note(struct judge *judge, subject_id id, struct remark remark);
+/* The same, with the text as for printf(). */
+#define judge_remark(judge, id, grade, part, ...)                                                  \
+	judge_note(judge, id,                                                                      \
+		   (struct remark){grade, part, text_intern((judge)->strings, __VA_ARGS__)})
 
 void judge_exports(struct judge *judge);
 

@@ -39,7 +39,8 @@ static bool open_file(struct input *input, const struct file_source *source,
 	if (is_other)
 		return error_raise(err, ERROR_NO_CTF, "%s: has nothing in the %s format",
 				   source->name, wanted->name);
-	if (!reader_index(&file->opened, err) || !symbols_of(&file->opened, &file->symbols, err))
+	if (!reader_index(&file->opened, err) ||
+	    (!input->skips_symbols && !symbols_of(&file->opened, &file->symbols, err)))
 		return false;
 	if (!file->opened.images.count)
 		return error_set(err, "%s: the CTF archive has no members", source->name);
@@ -217,13 +218,14 @@ static struct input_dict *join(struct joiner *joiner, const struct dictionary *r
 {
 	struct input *input = joiner->input;
 	const uint32_t place = map_get(&joiner->places, (uintptr_t)read);
-	const struct file_symbols *symbols;
+	const struct file_symbols *symbols = NULL;
 
 	if (place)
 		return &input->dicts.items[place - 1];
 	const struct input_dict *parent = read->parent ? join(joiner, read->parent, err) : NULL;
 
-	if ((read->parent && !parent) || !symbols_of(read->file, &symbols, err))
+	if ((read->parent && !parent) ||
+	    (!input->skips_symbols && !symbols_of(read->file, &symbols, err)))
 		return NULL;
 	const char *member = read->image->member_name;
 	struct input_dict *dict = vec_add(&input->dicts);
@@ -234,7 +236,8 @@ static struct input_dict *join(struct joiner *joiner, const struct dictionary *r
 						   : read->unit_name};
 	*map_at(&joiner->places, (uintptr_t)read) = input->dicts.count;
 	join_types(joiner, dict);
-	join_symbols(joiner, dict, symbols);
+	if (symbols)
+		join_symbols(joiner, dict, symbols);
 	return dict;
 }
 
@@ -338,8 +341,10 @@ bool input_read(struct input *input, const struct input_request *request,
 {
 	struct joiner joiner = {.request = request, .input = input};
 
-	*input = (struct input){
-		.strings = strings, .path = request->path, .pointer_size = request->pointer_size};
+	*input = (struct input){.strings = strings,
+				.path = request->path,
+				.pointer_size = request->pointer_size,
+				.skips_symbols = request->skips_symbols};
 	const bool ok = open_files(input, request, err) && join_files(&joiner, err);
 
 	map_free(&joiner.places);

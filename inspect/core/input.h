@@ -60,7 +60,7 @@ struct input {
 	symbol_list symbols;
 	const struct format *habits; /* FreeBSD's for the version 2 files that its tools wrote */
 	uint8_t pointer_size;
-	bool is_library, has_archive;
+	bool is_library, has_archive, skips_symbols;
 };
 
 struct input_request {
@@ -71,6 +71,7 @@ struct input_request {
 		*member; /* the one to select of an archive or a static library, or NULL for all */
 	/* If there are any, symbols and children that lack all these names may be left out. */
 	VEC(const char *) sought;
+	bool skips_symbols; /* only types will be asked about */
 	/* If there are any, these are read in place of the file, for a machine with such pointers.
 	 */
 	struct bytes converted;

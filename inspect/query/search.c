@@ -253,7 +253,8 @@ static struct summary summarise(const struct model *model, const struct type *re
 			summary.hole_bytes += start - end;
 		}
 		end = MAX(end, MAX(start + size, (field.offset + field.bits + 7) / 8));
-		if (field.is_bit_field && i + 1 < record->count && record->kind == KIND_STRUCT)
+		if (field.is_bit_field && i + 1 < record->count && record->kind == KIND_STRUCT &&
+		    !model_field(model, record, i + 1).is_bit_field)
 			end = MIN(end, (model_field(model, record, i + 1).offset + 7) / 8);
 	}
 	summary.padding = record->size - MIN(end, record->size);
