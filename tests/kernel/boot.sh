@@ -80,6 +80,9 @@ timeout 600 qemu-system-x86_64 -accel tcg -m 256 -nodefaults -nic none -display 
 	-serial file:console.log -serial file:results.log -kernel linux/arch/x86/boot/bzImage \
 	-initrd initramfs.cpio -append 'console=ttyS0 panic=-1 reboot=t' </dev/null || true
 grep -q '^end' results.log || echo 'FAIL boot: the kernel stopped before the last check' >>results.log
-sed -n 's/.*resolve_btfids: unresolved symbol/FAIL build: resolve_btfids does not find/p' build.log >>results.log
+# Linux also asks for names that this configuration does not compile.
+readelf -p .debug_str linux/vmlinux | awk '{ print $NF }' >names.log
+sed -n 's/.*resolve_btfids: unresolved symbol //p' build.log | grep -Fxf names.log |
+	sed 's/^/FAIL build: resolve_btfids does not find /' >>results.log
 tr -d '\r' <results.log | grep -v '^end'
 ! grep -q FAIL results.log || { echo "The reasons are in $work/console.log" >&2 && exit 1; }

@@ -125,7 +125,7 @@ class CommandLines(harness.Case):
             "ctfconvert --raw=1 a": "takes no value",
             "ctfconvert --raw a": "needs -o",
             "ctfconvert -j0 a": "positive number",
-            "ctfconvert --format=sun a": "gnu, freebsd, illumos.* or btf",
+            "ctfconvert --format=sun a": "gnu, freebsd, netbsd, illumos or btf",
             "ctfconvert --format=illumos --no-variables a": "is for the gnu format",
             "ctfconvert -o out a b": "one input file",
             "ctfmerge a": "no output file",
