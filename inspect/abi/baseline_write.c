@@ -89,12 +89,15 @@ static void give_label(struct writer *writer, const struct visit *visit)
 		writer->labels[visit->id] = *twin;
 		return;
 	}
-	const uint32_t rank = ++*map_at(&writer->taken, name_key(type_name_space(type), stem));
+	const enum name_space space = type_name_space(type);
+	string_id label = stem;
 
-	*twin = writer->labels[visit->id] =
-		rank == 1 ? stem
-			  : text_intern(writer->strings, "%s~%u",
-					string_text(writer->strings, stem), rank);
+	/* A stem may itself end in a number, that of its owner. */
+	while (map_get(&writer->taken, name_key(space, label)))
+		label = text_intern(writer->strings, "%s~%u", string_text(writer->strings, stem),
+				    ++*map_at(&writer->taken, name_key(space, stem)));
+	*map_at(&writer->taken, name_key(space, label)) = 1;
+	*twin = writer->labels[visit->id] = label;
 	vec_push(&writer->definitions,
 		 {keyword_of(type), string_text(writer->strings, *twin), visit->id});
 }

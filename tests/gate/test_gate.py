@@ -73,6 +73,12 @@ class Gate(Case):
         self.quietly("ctfdiff", "--abi", "--write-baseline=again", "base")
         self.assertEqual(self.read("again"), self.read("base"))
 
+    def test_anonymous_types_get_labels_of_their_own(self):
+        inner = "struct { struct { int a; }; };"
+        self.library("old", f"struct s {{ struct {{ int c; }}; {inner} }} v;")
+        self.quietly("ctfdiff", "--abi", "--write-baseline=base", "old")
+        self.assertEqual(self.quietly("ctfdiff", "--abi", "base", "old"), "")
+
     def test_toolchains_agree(self):
         source = side("\n".join([*BREAKS.values(), *COMPATIBLE.values()]), 1)
         self.library("plain", source)
