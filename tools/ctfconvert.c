@@ -8,6 +8,8 @@ struct convert_options {
 	struct arguments arguments;
 	struct output_options output;
 	struct convert_request request;
+	struct client client; /* the request's */
+	struct meter meter;
 	const char *builtin_ranges, *excused_path;
 };
 
@@ -183,14 +185,13 @@ static bool run(struct convert_options *options)
 	const struct output_options *output = &options->output;
 	const struct arguments *arguments = &options->arguments;
 	const bool is_batch = !output->settings.kernel && arguments->operands.count > 1;
-	struct meter meter;
 	const struct progress *progress =
-		meter_start(&meter, is_batch ? "converting" : "reading DWARF");
-	const struct client client = output_options_client(output, is_batch ? NULL : progress);
+		meter_start(&options->meter, is_batch ? "converting" : "reading DWARF");
 	struct convert_request *request = &options->request;
 	struct error err;
 
-	request->client = &client;
+	options->client = output_options_client(output, is_batch ? NULL : progress);
+	request->client = &options->client;
 	request->is_raw = output->settings.raw;
 	/* Only NetBSD's rules give -g in the illumos format, and expect no more of such a file. */
 	request->allow_empty = output->debug == DEBUG_KEEP;
