@@ -274,11 +274,16 @@ bool reader_dictionary(struct opened_file *file, image_id id, const struct dicti
 bool reader_borrow(struct opened_file *file, image_id id, struct reader_scratch *scratch,
 		   const struct dictionary **dict, struct error *err)
 {
-	const struct dict_image *image = &file->images.items[id];
+	struct dict_image *image = &file->images.items[id];
 	const struct dictionary *parent;
+	struct hold hold;
 
-	/* Its children will ask for it again. */
-	if (image->member_name && !image->needs_parent)
+	hold_lock(&hold, &image->lock);
+	const bool is_kept = image->decoded;
+
+	hold_release(&hold);
+	/* The children of the usual parent will ask for it again. */
+	if (is_kept || (image->member_name && strcmp(image->member_name, DEFAULT_PARENT_NAME) == 0))
 		return reader_dictionary(file, id, dict, err);
 	*dict = &scratch->dict;
 	return find_parent(file, id, &parent, err) &&
@@ -330,10 +335,14 @@ uint8_t reader_pointer_size(struct opened_file *file)
 {
 	/* Whoever reads a damaged dictionary in earnest is told what is wrong with it. */
 	struct error ignored;
+	struct reader_scratch scratch = {0};
 	const struct dictionary *dict;
+	uint8_t size = 0;
 
-	for (image_id id = 0; !file->is_elf && id < file->images.count; id++)
-		if (reader_dictionary(file, id, &dict, &ignored) && dict->pointer_size)
-			return dict->pointer_size;
-	return file->target.pointer_size;
+	for (image_id id = 0; !size && !file->is_elf && id < file->images.count; id++)
+		if (file->images.count == 1 ? reader_dictionary(file, id, &dict, &ignored)
+					    : reader_borrow(file, id, &scratch, &dict, &ignored))
+			size = dict->pointer_size;
+	reader_scratch_free(&scratch);
+	return size ? size : file->target.pointer_size;
 }
