@@ -151,7 +151,8 @@ static void assign_id(const struct intern_pool *pool, struct interned *record)
 			free(fresh);
 	}
 	record->id = id;
-	(*page)[id % INTERN_PAGE_SIZE] = record;
+	/* GCC loads an atomic pointer plainly where it is subscripted. */
+	atomic_load(page)[id % INTERN_PAGE_SIZE] = record;
 }
 
 static __attribute__((noinline)) const struct interned *

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -50,7 +51,10 @@ const struct interned *intern_find(const struct intern_pool *pool, const void *d
 
 static inline const struct interned *intern_get(const struct intern_pool *pool, uint32_t id)
 {
-	return pool->pages[id / INTERN_PAGE_SIZE][id % INTERN_PAGE_SIZE];
+	const struct interned **page =
+		atomic_load_explicit(&pool->pages[id / INTERN_PAGE_SIZE], memory_order_relaxed);
+
+	return page[id % INTERN_PAGE_SIZE];
 }
 
 static inline uint32_t intern_count(const struct intern_pool *pool)
