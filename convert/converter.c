@@ -30,10 +30,13 @@ struct job {
 	struct unit_sink sink;
 	enum char_sign char_sign;
 	const struct dwarf_file *current; /* the file of the type units in `unreached` */
-	index_list unreached;
+	index_list unreached, namesakes;
+	bool abridges; /* see repeats.h */
 	struct unit_result {
-		string_id source;
+		string_id source; /* as the DWARF has it */
 		enum outcome outcome;
+		string_id name; /* of the unit that was sent */
+		bool is_abridged;
 	} * results;
 };
 
@@ -97,9 +100,8 @@ static bool locate_error(const struct job *job, const struct dwarf_unit *unit, s
 	return false;
 }
 
-/* Converts the unit that the worker's reader has open. */
-static bool convert_open_unit(struct job *job, const struct unit_root *root, uint32_t number,
-			      struct error *err)
+static bool translate_and_send(struct job *job, const struct unit_root *root, bool abridges,
+			       uint32_t number, struct error *err)
 {
 	struct convert_worker *worker = worker_of(job, number);
 	const struct unit_sink *sink = &job->sink;
@@ -108,13 +110,33 @@ static bool convert_open_unit(struct job *job, const struct unit_root *root, uin
 	worker->translator.format = job->conversion->format;
 	worker->translator.machine = job->conversion->input->elf.header.e_machine;
 	worker->translator.pointer_size = job->conversion->pointer_size;
-	if (!unit_reader_read(&worker->reader, err) ||
-	    !translate_unit(&worker->translator, root, full_name(job, root), err))
+	if (!unit_reader_read(&worker->reader, root, err) ||
+	    !translate_unit(&worker->translator, root, full_name(job, root), abridges, err))
 		return locate_error(job, root->context.unit, root->name, err);
+	/* Tags are no part of a form, and may first be met in the middle of a unit. */
+	if (abridges && translator_meets_tags(&worker->translator))
+		return false;
 	worker->translator.unit.char_sign = strstr(text_of(job, root->producer), " -funsigned-char")
 						    ? CHAR_UNSIGNED
 						    : job->char_sign;
 	return sink->take(sink->context, &worker->translator.unit, number, err);
+}
+
+/* Converts the unit that the worker's reader has open: abridged if that works, or else whole. */
+static bool convert_open_unit(struct job *job, const struct unit_root *root, uint32_t number,
+			      struct unit_result *result, struct error *err)
+{
+	struct translator *translator = &worker_of(job, number)->translator;
+
+	if (job->abridges && !translator_meets_tags(translator) &&
+	    translate_and_send(job, root, true, number, err)) {
+		repeats_keep_receipts(translator);
+		result->is_abridged = translator->unit.repeats.count;
+	} else if (!translate_and_send(job, root, false, number, err)) {
+		return false;
+	}
+	result->name = translator->unit.name;
+	return true;
 }
 
 /* ---- Split units ---- */
@@ -200,8 +222,9 @@ static bool convert_split_unit(struct job *job, const struct unit_root *skeleton
 
 	if (ok) {
 		root.folder = root.folder ? root.folder : skeleton->folder;
-		*result = (struct unit_result){root.name, root.is_c ? C_SOURCE : OTHER_SOURCE};
-		ok = !root.is_c || convert_open_unit(job, &root, worker, err);
+		*result = (struct unit_result){.source = root.name,
+					       .outcome = root.is_c ? C_SOURCE : OTHER_SOURCE};
+		ok = !root.is_c || convert_open_unit(job, &root, worker, result, err);
 	}
 	unit_reader_forget(reader, &dwo.dwarf);
 	debug_file_close(&dwo);
@@ -227,7 +250,8 @@ static bool convert_source_unit(void *context, uint32_t index, uint32_t worker, 
 	const struct bytes bytes = {unit->start, (size_t)(unit->end - unit->start)};
 	struct unit_root root;
 
-	progress_tell(job->conversion->progress, PROGRESS_ADVANCE, bytes.size);
+	if (!job->results[index].is_abridged)
+		progress_tell(job->conversion->progress, PROGRESS_ADVANCE, bytes.size);
 	if (unit->is_type_unit)
 		return true;
 	if (!unit_reader_open(&worker_of(job, worker)->reader, unit, NULL, &root, err))
@@ -240,13 +264,41 @@ static bool convert_source_unit(void *context, uint32_t index, uint32_t worker, 
 		error_format(err, "damaged DWARF: its root entry is not that of a unit");
 		return locate_error(job, unit, NO_NAME, err);
 	}
-	job->results[index] = (struct unit_result){root.name, root.is_c ? C_SOURCE : OTHER_SOURCE};
-	const bool ok =
-		!(root.is_c || root.is_link_time) || convert_open_unit(job, &root, worker, err);
+	job->results[index] = (struct unit_result){.source = root.name,
+						   .outcome = root.is_c ? C_SOURCE : OTHER_SOURCE};
+	const bool ok = !(root.is_c || root.is_link_time) ||
+			convert_open_unit(job, &root, worker, &job->results[index], err);
 
 	file_release(job->dwarf.file, bytes);
 	release_locations(job, index);
 	return ok;
+}
+
+static bool resend_namesake(void *context, uint32_t index, uint32_t worker, struct error *err)
+{
+	const struct job *job = context;
+
+	return convert_source_unit(context, job->namesakes.items[index], worker, err);
+}
+
+/* The sink needs units of one name whole, and which those are is known only now. */
+static bool resend_namesakes(struct job *job, struct error *err)
+{
+	const struct team team = job->conversion->team;
+	struct map seen = {0}, shared = {0};
+
+	for (uint32_t i = 0; job->abridges && i < job->dwarf.units.count; i++)
+		if ((*map_at(&seen, job->results[i].name))++ || !job->results[i].name)
+			*map_at(&shared, job->results[i].name) = true;
+	for (uint32_t i = 0; i < job->dwarf.units.count; i++)
+		if (job->results[i].is_abridged && map_get(&shared, job->results[i].name))
+			vec_push(&job->namesakes, i);
+	for (uint32_t i = 0; job->namesakes.count && i < team.size; i++)
+		job->sink.retract(job->sink.context, &shared, team.first + i);
+	map_free(&seen);
+	map_free(&shared);
+	job->abridges = false;
+	return parallel_for(team, job->namesakes.count, resend_namesake, job, err);
 }
 
 /* Nothing says which source such a type came from, so it becomes a unit without a name. */
@@ -259,7 +311,7 @@ static bool convert_unreached_type_unit(void *context, uint32_t index, uint32_t 
 
 	if (!unit_reader_open(&worker_of(job, worker)->reader, unit, NULL, &root, err))
 		return locate_error(job, unit, NO_NAME, err);
-	return !root.is_c || convert_open_unit(job, &root, worker, err);
+	return !root.is_c || translate_and_send(job, &root, false, worker, err);
 }
 
 static bool convert_unreached_type_units(struct job *job, const struct dwarf_file *dwarf,
@@ -340,13 +392,26 @@ static bool find_char_sign(struct job *job, struct error *err)
 	const uint32_t count = MIN(job->dwarf.units.count, (uint32_t)MAX_UNITS);
 	bool ok = true;
 
-	job->sink = (struct unit_sink){note_char_sign, job};
+	job->sink = (struct unit_sink){note_char_sign, job, NULL};
 	for (uint32_t i = 0; ok && job->conversion->format->has_sun_spelling && count > 1 &&
 			     i < count && !job->char_sign;
 	     i++)
 		ok = convert_source_unit(job, i, job->conversion->team.first, err);
 	job->sink = job->conversion->sink;
 	return ok;
+}
+
+/*
+ * libdwarf is the reference, so it takes no short cut. The Sun family spells a type by what else
+ * its unit has, and forms lack the facts about calls.
+ */
+static bool can_abridge(const struct job *job)
+{
+	const struct conversion *conversion = job->conversion;
+
+	return (job->dwarf.units.count > 1 || conversion->is_one_of_many) &&
+	       conversion->sink.retract && !job->converter->use_libdwarf &&
+	       !conversion->format->has_sun_spelling && !conversion->format->keeps_call_facts;
 }
 
 static void summarise(const struct job *job, struct conversion_summary *summary)
@@ -377,13 +442,14 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 	*summary = (struct conversion_summary){0};
 	if (ok) {
 		job.results = NEW(struct unit_result, job.dwarf.units.count);
-
+		job.abridges = can_abridge(&job);
 		progress_tell(conversion->progress, PROGRESS_EXPECT,
 			      job.dwarf.sections.bytes[DEBUG_INFO].size +
 				      job.dwarf.sections.bytes[DEBUG_TYPES].size);
 		ok = find_char_sign(&job, err) &&
 		     parallel_for(conversion->team, job.dwarf.units.count, convert_source_unit,
 				  &job, err) &&
+		     resend_namesakes(&job, err) &&
 		     convert_unreached_type_units(&job, &job.dwarf, err) &&
 		     (!job.uses_package ||
 		      convert_unreached_type_units(&job, &job.package.dwarf, err));
@@ -394,6 +460,7 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 	free(job.results);
 	symbol_names_free(&job.symbol_names);
 	vec_free(&job.unreached);
+	vec_free(&job.namesakes);
 	debug_file_close(&job.package);
 	debug_file_close(&job.supplement);
 	dwarf_file_free(&job.dwarf);

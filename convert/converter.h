@@ -20,7 +20,9 @@ struct conversion {
 	uint8_t pointer_size;	     /* of the output */
 	const struct format *format; /* of the output, which says what facts to gather */
 	struct team team;	     /* a part of the converter's that is doing nothing else */
-	struct unit_sink sink;
+	struct unit_sink
+		sink; /* if it gives receipts, they must hold for all the converter's files */
+	bool is_one_of_many;		 /* so that even a lone unit's types may repeat */
 	const struct progress *progress; /* may be NULL */
 };
 

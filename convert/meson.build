@@ -39,6 +39,7 @@ convert_sources = files(
   'translate/byte_order.c',
   'translate/mend.c',
   'translate/passing.c',
+  'translate/repeats.c',
   'translate/symbol_names.c',
   'translate/symbols.c',
   'translate/translator.c',

@@ -96,6 +96,8 @@ static int compare_units(const void *left, const void *right)
 		order = strcmp(a->sort_names[0], b->sort_names[0]);
 	if (!order)
 		order = strcmp(a->sort_names[1], b->sort_names[1]);
+	if (!order)
+		order = ORDER(a->image, b->image);
 	return order ? order : ORDER(a->content_hash, b->content_hash);
 }
 
@@ -155,7 +157,6 @@ void gather_units(struct merger *merger, struct merge_summary *summary)
 		EACH (record, &worker->units)
 			vec_push(&merger->units, *record);
 		worker->units.count = 0;
-		summary->types_in += worker->types_in;
 		shaper_free(&worker->shaper);
 	}
 	merger->shape_count = intern_count(&merger->shapes);

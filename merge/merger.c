@@ -12,7 +12,8 @@ struct merger *merger_new(const struct merge_request *request)
 	graph_reset(&merger->base);
 	merger->workers = NEW(struct merge_worker, request->team.size);
 	for (uint32_t i = 0; i < request->team.size; i++) {
-		merger->workers[i].shaper.shapes = &merger->shapes;
+		merger->workers[i].shaper.shapes = merger->workers[i].shaper.listing.shapes =
+			&merger->shapes;
 		merger->workers[i].shaper.strings = request->strings;
 		merger->workers[i].shaper.keeps_all_types =
 			request->settings->target.format->keeps_all_types;
@@ -65,43 +66,26 @@ static void keep_base(struct merger *merger, struct graph *graph)
 			type->visibility = VISIBLE;
 }
 
-/* An initialiser may fill a flexible array, which the type's size does not count. */
-static bool is_open_ended(struct gauge *gauge, type_id id)
-{
-	enum { MAX_STEPS = 64 };
-	type_id pending[MAX_STEPS] = {id};
-
-	for (uint32_t next = 0, count = 1; next < count; next++) {
-		const struct type *type =
-			graph_type(gauge->graph, gauge_resolve(gauge, pending[next]));
-
-		if (type->kind == KIND_ARRAY && !type->size)
-			return true;
-		if (!kind_is_record(type->kind) || !type->count)
-			continue;
-		for (uint32_t i = type->kind == KIND_UNION ? 0 : type->count - 1;
-		     i < type->count && count < MAX_STEPS; i++)
-			pending[count++] = graph_members(gauge->graph, type)[i].type;
-	}
-	return false;
-}
-
-static void record_unit(const struct merger *merger, const struct shaper *shaper,
-			const struct unit *unit, struct unit_record *record)
+static void record_unit(const struct merger *merger, struct shaper *shaper, const struct unit *unit,
+			struct unit_record *record)
 {
 	struct gauge gauge = {.graph = &unit->graph,
 			      .pointer_size = merger->request.settings->target.pointer_size};
 
-	vec_assign(&record->held, &shaper->held);
+	vec_assign(&record->held, &shaper->listing.held);
 	if (!unit->symbols.count || unit->role == UNIT_BASE)
 		return;
 	vec_assign(&record->symbols, &unit->symbols);
 	EACH (symbol, &record->symbols) {
+		const shape_id cited = shaper->types.items[symbol->type].cited_as;
+
+		/* An initialiser may fill a flexible array, which the type's size does not count.
+		 */
 		if (symbol->kind == SYMBOL_DATA && !symbol->size_is_exact) {
 			symbol->size = gauge_size(&gauge, symbol->type);
-			symbol->is_open_ended = is_open_ended(&gauge, symbol->type);
+			symbol->is_open_ended = listing_is_open_ended(&shaper->listing, cited);
 		}
-		symbol->type = shaper->types.items[symbol->type].cited_as;
+		symbol->type = cited;
 	}
 	gauge_free(&gauge);
 }
@@ -109,9 +93,9 @@ static void record_unit(const struct merger *merger, const struct shaper *shaper
 /* The base's list is not of distinct shapes but of its types, so that a position is an id. */
 static void list_base_types(struct shaper *shaper)
 {
-	shaper->held.count = 0;
+	shaper->listing.held.count = 0;
 	EACH (shaped, &shaper->types)
-		vec_push(&shaper->held, {shaped->shape & 0x3fffffff, false, false});
+		vec_push(&shaper->listing.held, {shaped->shape & MAX_SHAPE, false, false});
 }
 
 bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32_t worker_number,
@@ -120,10 +104,10 @@ bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32
 	struct merge_worker *worker = merger_worker(merger, worker_number);
 	struct unit_record record = {.name = unit->name,
 				     .is_nameless = unit->is_nameless,
+				     .is_abridged = unit->repeats.count,
 				     .role = unit->role,
 				     .image = image};
 
-	worker->types_in += unit->graph.types.count - 1;
 	if (unit->role == UNIT_BASE)
 		lowering_follow_base(&merger->lowering, &unit->graph);
 	lower_unit(&merger->lowering, unit,
@@ -139,10 +123,26 @@ bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32
 					    string_text(merger->request.strings, unit->name));
 	if (unit->role == UNIT_BASE)
 		list_base_types(&worker->shaper);
-	vec_reserve(&worker->shaper.held, 1);
+	if (unit->role == UNIT_COMPILED && !merger->request.settings->reverse_dimensions)
+		shaper_give_receipts(&worker->shaper, unit);
 	record_unit(merger, &worker->shaper, unit, &record);
 	vec_push(&worker->units, record);
 	return true;
+}
+
+void merger_retract(struct merger *merger, uint32_t image, const struct map *names,
+		    uint32_t worker_number)
+{
+	struct merge_worker *worker = merger_worker(merger, worker_number);
+
+	for (uint32_t i = worker->units.count; i-- > 0 && worker->units.items[i].image == image;) {
+		struct unit_record *record = &worker->units.items[i];
+
+		if (record->is_abridged && map_get(names, record->name)) {
+			free_record(record);
+			*record = vec_pop(&worker->units);
+		}
+	}
 }
 
 /* Tags hide these cycles from the shaper. */

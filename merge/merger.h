@@ -40,6 +40,13 @@ void merger_free(struct merger *merger);
 bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32_t worker,
 		struct error *err);
 
+/*
+ * Drops the worker's abridged units of these names, from the image that it last added to. Units
+ * of one name are ranked by the order of their types, which an abridged one has lost.
+ */
+void merger_retract(struct merger *merger, uint32_t image, const struct map *names,
+		    uint32_t worker);
+
 /* With a base unit, the family's parent is that unit, with the ids that it had. */
 bool merger_finish(struct merger *merger, struct family *family, struct merge_summary *summary,
 		   struct error *err);

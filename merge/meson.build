@@ -14,6 +14,7 @@ merge_sources = files(
   'expand.c',
   'fold.c',
   'gather.c',
+  'listing.c',
   'mark.c',
   'merger.c',
   'place.c',

@@ -12,7 +12,7 @@
 /* Follows thread timing, but a shape's id is always above those that it cites. */
 typedef uint32_t shape_id;
 
-enum { NO_SHAPE = 0 };
+enum { NO_SHAPE = 0, MAX_SHAPE = (1 << 30) - 1 };
 
 /* A tag is itself a shape, of KIND_FORWARD. */
 struct shape {

@@ -33,11 +33,12 @@ static uint32_t new_variant(struct shaper *shaper, const struct graph *graph,
 			    const struct type *type)
 {
 	const uint64_t hash = hash_own_fields(shaper->strings, type, graph_members(graph, type));
-	const uint32_t ordinal = (*map_at(&shaper->names, hash))++;
+	const uint32_t ordinal = (*map_at(&shaper->ordinals, hash))++;
 	uint32_t variant = (uint32_t)hash + ordinal;
 
-	while (!variant || (*map_at(&shaper->clashes, variant))++)
+	while (!variant || (*map_at(&shaper->variants, variant))++)
 		variant = variant * 5 + 1;
+	shaper->is_entangled |= variant != (uint32_t)hash;
 	return variant;
 }
 
@@ -88,6 +89,7 @@ static inline bool try_shape(struct shaper *shaper, const struct graph *graph, t
 	const struct member *members = graph_members(graph, type);
 	struct shaped *all = shaper->types.items;
 	const uint32_t count = type->count;
+	bool is_irregular = all[id].is_irregular || all[type->ref].taints_citers;
 
 	vec_reserve(&shaper->scratch, (size_t)HEADER_SLOTS + count);
 	struct shape *shape = (struct shape *)shaper->scratch.items;
@@ -104,13 +106,17 @@ static inline bool try_shape(struct shaper *shaper, const struct graph *graph, t
 		if (members[i].type && !target->cited_as)
 			return false;
 		target->is_cited = true;
+		is_irregular |= target->taints_citers;
 		shape->members[i] =
 			(struct member){members[i].value, members[i].name, target->cited_as};
 	}
 	all[id].shape = intern_shape(shaper, shape);
 	all[id].state = SHAPED;
-	if (!all[id].cited_as)
+	all[id].is_irregular = is_irregular;
+	if (!all[id].cited_as) {
 		all[id].cited_as = all[id].shape;
+		all[id].taints_citers = is_irregular;
+	}
 	return true;
 }
 
@@ -139,14 +145,17 @@ static void shape_in_depth(struct shaper *shaper, const struct graph *graph, typ
 }
 
 /* Returns a type that reaches a cycle without a tag, or NO_TYPE. */
-static type_id shape_types(struct shaper *shaper, const struct graph *graph)
+static type_id shape_types(struct shaper *shaper, const struct unit *unit)
 {
+	const struct graph *graph = &unit->graph;
 	type_id cyclic = NO_TYPE;
 
 	vec_reset(&shaper->types, graph->types.count);
 	shaper->definitions.count = 0;
-	map_clear(&shaper->names);
-	map_clear(&shaper->clashes);
+	map_clear(&shaper->ordinals);
+	map_clear(&shaper->variants);
+	EACH (id, &unit->irregular)
+		shaper->types.items[*id].is_irregular = true;
 	for (type_id id = 1; id < graph->types.count; id++) {
 		const struct type *type = graph_type(graph, id);
 
@@ -180,12 +189,15 @@ static void hide_cyclic_records(const struct shaper *shaper, const struct graph 
 	}
 }
 
-static bool shape_acyclic(struct shaper *shaper, const struct graph *graph, struct error *err)
+static bool shape_acyclic(struct shaper *shaper, const struct unit *unit, struct error *err)
 {
-	if (!shape_types(shaper, graph))
+	const struct graph *graph = &unit->graph;
+
+	if (!shape_types(shaper, unit))
 		return true;
+	shaper->is_entangled = true;
 	hide_cyclic_records(shaper, graph);
-	const type_id cyclic = shape_types(shaper, graph);
+	const type_id cyclic = shape_types(shaper, unit);
 
 	if (!cyclic)
 		return true;
@@ -195,29 +207,8 @@ static bool shape_acyclic(struct shaper *shaper, const struct graph *graph, stru
 			 name ? " named " : "", string_text(shaper->strings, name));
 }
 
-/* Notes in `clashes` each name that the unit defines in two ways. */
-static void note_definition(struct shaper *shaper, const struct type *type,
-			    const struct shaped *shaped)
-{
-	shape_id *definition;
-
-	if (kind_has_tag(type->kind)) {
-		struct shape_mark *tag = &shaper->marks.items[shaped->cited_as];
-
-		if (tag->defined_in != shaper->listing)
-			tag->definition = NO_SHAPE;
-		tag->defined_in = shaper->listing;
-		definition = &tag->definition;
-	} else {
-		definition = map_at(&shaper->names, type->name);
-	}
-	if (*definition)
-		*map_at(&shaper->clashes, type_name_key(type)) = true;
-	*definition = shaped->shape;
-}
-
 /* As in `static const struct { ... } table[]`. */
-static void loosen_anonymous(const struct shaper *shaper, const struct graph *graph, type_id id)
+static void loosen_anonymous(struct shaper *shaper, const struct graph *graph, type_id id)
 {
 	enum { MAX_STEPS = 16 };
 
@@ -225,19 +216,19 @@ static void loosen_anonymous(const struct shaper *shaper, const struct graph *gr
 	     steps < MAX_STEPS && !graph_type(graph, id)->name && graph_type(graph, id)->ref;
 	     steps++)
 		id = graph_type(graph, id)->ref;
-	if (kind_has_tag(graph_type(graph, id)->kind) && !graph_type(graph, id)->name)
-		shaper->types.items[id].is_cited = false;
+	if (!kind_has_tag(graph_type(graph, id)->kind) || graph_type(graph, id)->name)
+		return;
+	shaper->types.items[id].is_cited = false;
+	/* A repeat cites either this type or one like it, and only the whole unit tells which. */
+	shaper->is_entangled |= listing_cites(&shaper->listing, shaper->types.items[id].shape);
 }
 
 static void list_shapes(struct shaper *shaper, const struct unit *unit)
 {
 	const struct graph *graph = &unit->graph;
 
-	shaper->listing++;
-	shaper->held.count = 0;
-	map_clear(&shaper->names);
-	map_clear(&shaper->clashes);
-	vec_extend(&shaper->marks, intern_count(shaper->shapes));
+	listing_begin(&shaper->listing, unit->repeats.items, unit->repeats.count,
+		      graph->types.count);
 	EACH (symbol, &unit->symbols)
 		shaper->types.items[symbol->type].is_cited = true;
 	EACH (symbol, &unit->symbols)
@@ -246,47 +237,50 @@ static void list_shapes(struct shaper *shaper, const struct unit *unit)
 	for (type_id id = 1; id < graph->types.count; id++) {
 		const struct type *type = graph_type(graph, id);
 		const struct shaped *shaped = &shaper->types.items[id];
-		struct shape_mark *mark = &shaper->marks.items[shaped->shape];
+		const bool is_gap = type->kind == KIND_UNKNOWN && !type->name && !shaped->is_cited;
 
-		if (mark->held_in == shaper->listing) {
-			if (shaped->is_cited)
-				shaper->held.items[mark->position].is_loose = false;
-			continue;
-		}
-		if (type->kind == KIND_UNKNOWN && !type->name && !shaped->is_cited)
-			continue; /* a gap in the ids */
-		mark->held_in = shaper->listing;
-		mark->position = shaper->held.count;
-		vec_push(&shaper->held, {shaped->shape & 0x3fffffff, !shaped->is_cited, false});
-		if (type->name && type->visibility == VISIBLE && type->kind != KIND_FORWARD)
-			note_definition(shaper, type, shaped);
+		if (!is_gap && !(type->flags & TYPE_REPEAT))
+			listing_add(&shaper->listing, shaped->shape, shaped->is_cited);
 	}
+	listing_end(&shaper->listing);
+	shaper->is_entangled |= shaper->listing.clashes.count > 0;
 }
 
 bool shape_unit(struct shaper *shaper, struct unit *unit, struct error *err)
 {
-	if (!shape_acyclic(shaper, &unit->graph, err))
+	shaper->is_entangled = false;
+	if (!shape_acyclic(shaper, unit, err))
 		return false;
 	list_shapes(shaper, unit);
-	if (!shaper->clashes.count)
+	if (shaper->is_entangled && unit->repeats.count)
+		return error_set(err, "it cannot be abridged");
+	if (!shaper->listing.clashes.count)
 		return true;
-	untangle_unit(unit, &shaper->clashes);
-	if (!shape_acyclic(shaper, &unit->graph, err))
+	untangle_unit(unit, &shaper->listing.clashes);
+	if (!shape_acyclic(shaper, unit, err))
 		return false;
 	list_shapes(shaper, unit);
 	return true;
 }
 
+void shaper_give_receipts(const struct shaper *shaper, struct unit *unit)
+{
+	for (type_id id = 0; !shaper->is_entangled && id < shaper->types.count; id++) {
+		const struct shaped *shaped = &shaper->types.items[id];
+
+		vec_push(&unit->receipts, shaped->is_irregular ? NO_RECEIPT : shaped->shape);
+	}
+}
+
 void shaper_free(struct shaper *shaper)
 {
 	vec_free(&shaper->types);
-	vec_free(&shaper->held);
-	vec_free(&shaper->marks);
+	listing_free(&shaper->listing);
 	vec_free(&shaper->wrappers);
 	vec_free(&shaper->trail.next);
 	vec_free(&shaper->stack);
 	vec_free(&shaper->definitions);
 	vec_free(&shaper->scratch);
-	map_free(&shaper->names);
-	map_free(&shaper->clashes);
+	map_free(&shaper->ordinals);
+	map_free(&shaper->variants);
 }

@@ -1,11 +1,10 @@
 /* Finds the shape of each type of a unit. This is the merger's hot path. */
 #pragma once
 
-#include "common/base/map.h"
 #include "common/model/unit.h"
-#include "merge/shape.h"
+#include "merge/listing.h"
 
-/* One worker's scratch memory. Zero it, then set the first three fields. */
+/* One worker's scratch memory. Zero it, then set the first three fields and `listing.shapes`. */
 struct shaper {
 	const struct intern_pool *shapes;
 	const struct strings *strings;
@@ -16,20 +15,18 @@ struct shaper {
 		shape_id cited_as; /* its tag, or else its shape */
 		uint32_t variant;
 		bool is_cited;
+		bool is_irregular; /* it, or what it reaches without passing a tag */
+		bool taints_citers;
 		uint8_t state;
 	}) types;
-	held_list held; /* distinct shapes, in the order of the unit's types */
+	struct listing listing;
 
-	VEC(struct shape_mark {
-		uint32_t held_in, defined_in; /* which listing, counted from 1 */
-		uint32_t position;
-		shape_id definition;
-	}) marks;
+	/* Something was decided by the unit as a whole, or by the order of its types. */
+	bool is_entangled;
 	/* By shape: the pointer to it and its const, which are a third of all types. */
 	VEC(struct wrappers { shape_id pointer, constant; }) wrappers;
-	uint32_t listing;
 	struct intern_trail trail;
-	struct map names, clashes;
+	struct map ordinals, variants;
 	index_list definitions; /* of tags */
 	VEC(struct shaper_frame {
 		type_id id;
@@ -38,8 +35,13 @@ struct shaper {
 	VEC(struct member) scratch;
 };
 
-/* May rewrite the unit's edges, so that each name has one visible definition. */
+/*
+ * May rewrite the unit's edges, so that each name has one visible definition. An abridged unit
+ * fails if it is entangled.
+ */
 bool shape_unit(struct shaper *shaper, struct unit *unit, struct error *err);
+/* A type's receipt is its shape. */
+void shaper_give_receipts(const struct shaper *shaper, struct unit *unit);
 void shaper_free(struct shaper *shaper);
 
 /* Interns the shape that stands for NO_TYPE. Call it on a new pool. */

@@ -26,7 +26,7 @@ struct unit_record {
 	uint32_t image;
 	group_id group;
 	enum unit_role role;
-	bool is_nameless;
+	bool is_nameless, is_abridged;
 	bool holds_rivals, has_private;
 };
 
@@ -91,7 +91,6 @@ struct merge_worker {
 	struct shaper shaper;
 	struct view view;
 	VEC(struct unit_record) units;
-	uint64_t types_in;
 	char cache_line[64];
 };
 

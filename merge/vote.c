@@ -37,7 +37,7 @@ bool outranks(const struct merger *merger, shape_id a, shape_id b)
 }
 
 /* This visits every type of every unit, so it counts in an array that fits the cache. */
-static void count_holders(struct merger *merger)
+static void count_holders(struct merger *merger, struct merge_summary *summary)
 {
 	SCOPED struct tally {
 		uint32_t units : 31, is_held : 1;
@@ -63,6 +63,7 @@ static void count_holders(struct merger *merger)
 		facts->units = tallies[id].units;
 		facts->owner = tallies[id].owner;
 		facts->is_held = tallies[id].is_held;
+		summary->types_in += facts->is_tag ? 0 : facts->units;
 	}
 }
 
@@ -191,7 +192,7 @@ void elect_winners(struct merger *merger, struct team team, struct merge_summary
 	SCOPED struct claim *ordinary = NEW(struct claim, strings_count(merger->request.strings));
 	struct election election = {merger, tags, ordinary, summary};
 
-	count_holders(merger);
+	count_holders(merger, summary);
 	visit_claims(&election, false, stake);
 	trace_rivals(&election);
 	parallel_each(team, merger->units.count, count_votes, merger);

@@ -126,20 +126,21 @@ static type_id index_type(struct pass *pass)
 	const enum row row = pass->format->flattens_arrays    ? ROW_INT
 			     : pass->format->has_sun_spelling ? ROW_LONG
 							      : ROW_UNSIGNED_LONG;
-	const string_id name = pass->lowering->names[row];
+	const struct type usual = whole_integer(
+		pass->lowering->names[row], row == ROW_UNSIGNED_LONG ? 0 : INTEGER_SIGNED,
+		row == ROW_INT ? base_types[row].size : pass->lowering->target.pointer_size);
 
 	for (type_id id = 1; id < pass->graph->types.count; id++) {
 		const struct type *type = graph_type(pass->graph, id);
 
-		if (type->name == name && type->kind == KIND_INTEGER && type->visibility == VISIBLE)
+		if (type->name == usual.name && type->kind == KIND_INTEGER &&
+		    type->visibility == VISIBLE) {
+			pass->has_odd_index =
+				type->size != usual.size || type->encoding != usual.encoding;
 			return pass->index_type = id;
+		}
 	}
-	const uint8_t size =
-		row == ROW_INT ? base_types[row].size : pass->lowering->target.pointer_size;
-
-	return pass->index_type = graph_add(
-		       pass->graph,
-		       whole_integer(name, row == ROW_UNSIGNED_LONG ? 0 : INTEGER_SIGNED, size));
+	return pass->index_type = graph_add(pass->graph, usual);
 }
 
 static type_id enum_named(struct pass *pass, string_id name)
@@ -362,6 +363,9 @@ static void give_index(struct pass *pass, type_id id)
 	const type_id index = index_type(pass);
 
 	*graph_edge(pass->graph, id, 1) = index;
+	pass->subject = id;
+	if (pass->has_odd_index)
+		pass_disturb(pass);
 }
 
 void lower_unit(const struct lowering *lowering, struct unit *unit, const struct losses *losses)
@@ -382,7 +386,9 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 	else if (pass.format->extends_cpu)
 		machcpu_append(graph, lowering->strings, lowering->target.pointer_size);
 	choose_names(&pass, unit->char_sign);
-	EACH (type, &graph->types) {
+	for (pass.subject = 1; pass.subject < graph->types.count; pass.subject++) {
+		struct type *type = graph_type(graph, pass.subject);
+
 		if (type->kind == KIND_INTEGER || type->kind == KIND_FLOAT)
 			respell(&pass, type);
 		else if (type->kind == KIND_ENUM && !pass.format->keeps_wide_enumerators)

@@ -60,6 +60,7 @@ static void lower_array(const struct pass *pass, struct type *array)
 			break;
 		array->size = count;
 		array->ref = row->ref;
+		pass_disturb(pass);
 	}
 	if (array->size <= UINT32_MAX)
 		return;
@@ -134,6 +135,7 @@ static void lower_bit_field(struct pass *pass, const struct type *record, struct
 
 	if (has_room && !is_wide_enum && !slice.bit_offset)
 		return;
+	pass_disturb(pass);
 	member->value += slice.bit_offset;
 	slice.bit_offset = 0;
 	if (base.kind == KIND_ENUM && (is_wide_enum || !has_room)) {
@@ -263,6 +265,7 @@ void lower_to_btf(struct pass *pass)
 	for (type_id id = 1; id < graph->types.count; id++) {
 		const uint8_t kind = graph_type(graph, id)->kind;
 
+		pass->subject = id;
 		if ((kind <= KIND_FLOAT || kind == KIND_ENUM) &&
 		    !lower_scalar(pass, graph_type(graph, id)))
 			replace_with_bytes(pass, id);
@@ -271,6 +274,7 @@ void lower_to_btf(struct pass *pass)
 		has_floats |= kind == KIND_FLOAT;
 	}
 	for (type_id id = 1; id < graph->types.count; id++) {
+		pass->subject = id;
 		if (graph_type(graph, id)->kind == KIND_ARRAY)
 			lower_array(pass, graph_type(graph, id));
 		else if (kind_is_record(graph_type(graph, id)->kind))

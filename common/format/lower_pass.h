@@ -12,14 +12,23 @@ struct pass {
 	const struct losses *losses; /* may be NULL */
 	struct gauge gauge;
 	string_id names[MAX_BASE_TYPES]; /* by row */
+	type_id subject;		 /* the type being lowered */
 	type_id index_type;
+	bool has_odd_index;   /* the unit's own type of that name is not the usual one */
 	uint32_t spare_index; /* a member that the arrays which we add share */
 	struct map enums;     /* by name; filled on first use */
 	bool has_enums;
 };
 
+/* Says that the subject must be lowered in every unit that has it: see `struct unit`. */
+static inline void pass_disturb(const struct pass *pass)
+{
+	vec_push(&pass->unit->irregular, pass->subject);
+}
+
 #define pass_lose(pass, kind, ...)                                                                 \
-	((pass)->losses ? losses_add((pass)->losses, kind, (pass)->unit->name, __VA_ARGS__)        \
+	(pass_disturb(pass),                                                                       \
+	 (pass)->losses ? losses_add((pass)->losses, kind, (pass)->unit->name, __VA_ARGS__)        \
 			: (void)0)
 
 /* A name, for a message. */

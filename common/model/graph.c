@@ -30,15 +30,9 @@ const char *type_keyword(const struct type *type)
 	return keywords[type_name_space(type)];
 }
 
-static bool is_alias(uint8_t kind)
-{
-	return kind == KIND_TYPEDEF || kind == KIND_SLICE || kind_is_qualifier(kind) ||
-	       kind_is_annotation(kind);
-}
-
 static bool size_follows_ref(uint8_t kind)
 {
-	return kind == KIND_ARRAY || (is_alias(kind) && kind != KIND_SLICE);
+	return kind == KIND_ARRAY || (kind_is_alias(kind) && kind != KIND_SLICE);
 }
 
 static uint64_t size_given_ref(const struct type *type, uint64_t ref_size, uint8_t pointer_size)
@@ -85,7 +79,7 @@ static type_id *find_ends(const struct graph *graph)
 	for (type_id start = 1; start < graph->types.count; start++) {
 		type_id id = start;
 
-		for (; !seen[id] && is_alias(graph_type(graph, id)->kind);
+		for (; !seen[id] && kind_is_alias(graph_type(graph, id)->kind);
 		     id = graph_type(graph, id)->ref) {
 			seen[id] = true;
 			vec_push(&chain, id);
@@ -133,7 +127,7 @@ uint64_t gauge_size(struct gauge *gauge, type_id id)
 
 type_id gauge_resolve(struct gauge *gauge, type_id id)
 {
-	for (uint32_t steps = 0; is_alias(graph_type(gauge->graph, id)->kind); steps++) {
+	for (uint32_t steps = 0; kind_is_alias(graph_type(gauge->graph, id)->kind); steps++) {
 		if (is_tabled(gauge, id, steps))
 			return gauge->ends[id];
 		id = graph_type(gauge->graph, id)->ref;

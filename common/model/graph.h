@@ -74,6 +74,7 @@ enum type_flag {
 	TYPE_VARIADIC = 2,  /* the parameters end in `...` */
 	TYPE_BIT_FIELD = 4, /* an integer that stands for a slice, in a format without slices */
 	TYPE_REVERSED = 16, /* only while DWARF is translated: not in the machine's byte order */
+	TYPE_REPEAT = 32,   /* a forward, with a size, for a record among its unit's `repeats` */
 };
 
 /*
@@ -87,10 +88,10 @@ enum type_flag {
  *   array             elements  element   one: the index type           -
  *   function          -         result    parameters, perhaps named     -
  *   struct, union     bytes     -         name, type, bit offset        -
- *   enum              bytes     -         name, value                   INTEGER_SIGNED if one is
- * negative forward           -         -         -                             the tag's kind type
- * tag          -         target    one: its text as the name     - declaration tag   - target one:
- * the text, and an index   enum tag_target
+ *   enum              bytes     -         name, value                   INTEGER_SIGNED if any is
+ *   forward           -         -         -                             the tag's kind
+ *   type tag          -         target    one: its text as the name     -
+ *   declaration tag   -         target    one: the text, and an index   enum tag_target
  */
 struct type {
 	uint64_t size;
@@ -171,6 +172,12 @@ static inline bool kind_is_qualifier(uint8_t kind)
 static inline bool kind_is_annotation(uint8_t kind)
 {
 	return kind == KIND_TYPE_TAG || kind == KIND_DECL_TAG;
+}
+
+static inline bool kind_is_alias(uint8_t kind)
+{
+	return kind == KIND_TYPEDEF || kind == KIND_SLICE || kind_is_qualifier(kind) ||
+	       kind_is_annotation(kind);
 }
 
 /* Whether a type of this kind holds what it cites, and so needs it complete. */

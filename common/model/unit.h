@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/error.h"
+#include "common/base/map.h"
 #include "common/model/graph.h"
 #include "common/model/symtab.h"
 
@@ -50,6 +51,14 @@ enum unit_role {
 
 enum char_sign { CHAR_UNKNOWN, CHAR_SIGNED, CHAR_UNSIGNED };
 
+/*
+ * Units that include the same headers repeat the same types. So a sink may give a receipt for each
+ * type that it takes, and a later unit from the same worker presents that in place of the type.
+ */
+typedef uint32_t receipt_id;
+
+enum { NO_RECEIPT = 0 };
+
 struct unit {
 	struct graph graph;
 	VEC(struct unit_symbol) symbols;
@@ -57,18 +66,28 @@ struct unit {
 	bool is_nameless; /* `name` is only that of the file it was read from */
 	enum unit_role role;
 	enum char_sign char_sign; /* of its plain `char`, for when it uses none itself */
+
+	/* The types that it holds beside its graph's. A unit with any is "abridged". */
+	VEC(receipt_id) repeats;
+	/* Types that get no receipt: they lost something, or were not made from their own parts. */
+	index_list irregular;
+	VEC(receipt_id) receipts; /* by type; the sink may leave it empty */
 };
 
 /* Takes the units that a reader produces. It may change them; they last only for the call. */
 struct unit_sink {
+	/* It refuses an abridged unit if the whole one might have come out differently. */
 	bool (*take)(void *context, struct unit *unit, uint32_t worker, struct error *err);
 	void *context;
+	/* Drops the abridged units of these names. A sink without it gives no receipts. */
+	void (*retract)(void *context, const struct map *names, uint32_t worker);
 };
 
 static inline void unit_reset(struct unit *unit, string_id name, enum unit_role role)
 {
 	graph_reset(&unit->graph);
-	unit->symbols.count = 0;
+	unit->symbols.count = unit->repeats.count = 0;
+	unit->irregular.count = unit->receipts.count = 0;
 	unit->name = name;
 	unit->is_nameless = false;
 	unit->role = role;
@@ -79,4 +98,7 @@ static inline void unit_free(struct unit *unit)
 {
 	graph_free(&unit->graph);
 	vec_free(&unit->symbols);
+	vec_free(&unit->repeats);
+	vec_free(&unit->irregular);
+	vec_free(&unit->receipts);
 }

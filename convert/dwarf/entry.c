@@ -1,6 +1,6 @@
 #include "convert/dwarf/entry.h"
 
-bool tag_is_kept(uint16_t tag)
+bool tag_is_type(uint16_t tag)
 {
 	switch (tag) {
 	case DW_TAG_base_type:
@@ -10,12 +10,16 @@ bool tag_is_kept(uint16_t tag)
 	case DW_TAG_volatile_type:
 	case DW_TAG_restrict_type:
 	case DW_TAG_atomic_type:
-	case DW_TAG_variable:
-	case DW_TAG_imported_unit:
 		return true;
 	default:
-		return tag_of_parts(tag);
+		return tag != DW_TAG_subprogram && tag_of_parts(tag);
 	}
+}
+
+bool tag_is_kept(uint16_t tag)
+{
+	return tag_is_type(tag) || tag == DW_TAG_subprogram || tag == DW_TAG_variable ||
+	       tag == DW_TAG_imported_unit;
 }
 
 bool entry_wants(uint16_t tag, uint16_t attribute_name, bool reads_bodies)

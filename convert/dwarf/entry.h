@@ -37,6 +37,7 @@ struct entry {
 	uint16_t tag, flags;
 	uint8_t encoding;
 	bool is_uncallable; /* the compiler says that it has changed the signature */
+	bool is_repeat;	    /* the sink has this type already */
 	uint8_t place;	    /* of a symbol, whose address is `value` */
 };
 
@@ -59,6 +60,7 @@ bool entry_wants(uint16_t tag, uint16_t attribute_name, bool reads_bodies);
 void entry_apply(struct entry *entry, const struct attribute *attribute,
 		 struct unit_context *context);
 
+bool tag_is_type(uint16_t tag);
 /* Whether an entry at file scope is worth keeping. */
 bool tag_is_kept(uint16_t tag);
 

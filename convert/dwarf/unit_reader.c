@@ -143,13 +143,7 @@ bool unit_reader_open(struct unit_reader *reader, const struct dwarf_unit *unit,
 	if (!abbrev_is_loaded(&reader->abbrevs, unit))
 		abbrev_cache_clear(&reader->abbrevs);
 	reader->unit = unit;
-	reader->roots.count = reader->files.count = reader->range_starts.count = 0;
-	map_clear(&reader->root_index);
-	map_clear(&reader->others);
-	if (!read_root(reader, unit, skeleton, root, err))
-		return false;
-	vec_push(&reader->roots, *root);
-	return true;
+	return read_root(reader, unit, skeleton, root, err);
 }
 
 bool unit_reader_check(struct unit_reader *reader, const struct dwarf_unit *unit, struct error *err)
@@ -232,10 +226,14 @@ static bool import_units(struct unit_reader *reader, struct error *err)
 	return true;
 }
 
-bool unit_reader_read(struct unit_reader *reader, struct error *err)
+bool unit_reader_read(struct unit_reader *reader, const struct unit_root *root, struct error *err)
 {
 	const struct dwarf_unit *unit = reader->unit;
 
+	reader->roots.count = reader->files.count = reader->range_starts.count = 0;
+	vec_push(&reader->roots, *root);
+	map_clear(&reader->root_index);
+	map_clear(&reader->others);
 	vec_reset(&reader->entries.heads, 1);
 	vec_reset(&reader->entries.parts, 0);
 	if (!read_file_scope(reader, &reader->roots.items[0].context, err))

@@ -58,7 +58,8 @@ struct unit_reader {
  */
 bool unit_reader_open(struct unit_reader *reader, const struct dwarf_unit *unit,
 		      const struct unit_root *skeleton, struct unit_root *root, struct error *err);
-bool unit_reader_read(struct unit_reader *reader, struct error *err);
+/* Reads the file scope of the open unit, anew at each call. */
+bool unit_reader_read(struct unit_reader *reader, const struct unit_root *root, struct error *err);
 
 /* Must pass for a file's every unit before libdwarf may see any. */
 bool unit_reader_check(struct unit_reader *reader, const struct dwarf_unit *unit,

@@ -7,12 +7,14 @@
  * Clang describes a bit-field that fills its type as an ordinary member, and rounds its offset down
  * to a byte. In a packed struct it then overlaps the field before, whose end is where it belongs.
  */
-static void mend_overlaps(struct translator *translator, struct type record)
+static void mend_overlaps(struct translator *translator, type_id id)
 {
 	struct graph *graph = &translator->unit.graph;
+	const struct type record = *graph_type(graph, id);
 	struct member *members = graph_members(graph, &record);
 	uint64_t end = 0;
 
+	vec_push(&translator->unit.irregular, id);
 	for (struct member *member = members; member < members + record.count; member++) {
 		const struct type held = *graph_type(graph, member->type);
 		const bool is_slice = held.kind == KIND_SLICE;
@@ -103,12 +105,12 @@ void mend_layouts(struct translator *translator)
 			unslice_record(translator, doubt);
 		else if (doubt->kind == SIZED_ARRAY)
 			count_padding(translator, doubt);
-		else
+		else if (doubt->kind == UNBOUNDED_ARRAY)
 			*map_at(&unbounded, doubt->type) = true;
 	}
-	for (type_id id = 1; translator->has_overlaps && id < graph->types.count; id++)
-		if (graph_type(graph, id)->kind == KIND_STRUCT)
-			mend_overlaps(translator, *graph_type(graph, id));
+	EACH (doubt, &translator->doubts)
+		if (doubt->kind == OVERLAP)
+			mend_overlaps(translator, doubt->type);
 	if (unbounded.count)
 		complete_arrays(translator, &unbounded);
 	if (translator->has_reversed)

@@ -80,16 +80,6 @@ static type_id qualify(struct translator *translator, type_id id, uint32_t quali
 	return id;
 }
 
-inline head_id translator_find(struct translator *translator, entry_ref ref)
-{
-	const head_id id = translator->has_failed
-				   ? NO_HEAD
-				   : unit_reader_find(translator->reader, ref, translator->err);
-
-	translator->has_failed = !id;
-	return id;
-}
-
 /* In C a qualified array is an array of qualified elements, and a function has no qualifiers. */
 static type_id translate_qualified(struct translator *translator, entry_ref ref,
 				   uint32_t qualifiers)
@@ -231,7 +221,7 @@ static void fill_record(struct translator *translator, const struct entry *entry
 		if (part.bit_size)
 			member_type = add_type(translator, slice_of(member_type, part.bit_size));
 		members[type->count++] = (struct member){part.value, part.name, member_type};
-		translator->has_overlaps |=
+		translator->has_overlap |=
 			type->kind == KIND_STRUCT && !part.bit_size && part.value < bits_end;
 		bits_end = part.bit_size ? part.value + part.bit_size : 0;
 	}
@@ -270,6 +260,12 @@ static struct type make_tagged(struct translator *translator, const struct entry
 	if (is_declared)
 		return (struct type){
 			.kind = KIND_FORWARD, .encoding = (uint8_t)kind, .name = entry->name};
+	if (entry->is_repeat && entry->name && kind != KIND_ENUM)
+		return (struct type){.kind = KIND_FORWARD,
+				     .encoding = (uint8_t)kind,
+				     .name = entry->name,
+				     .size = entry->size,
+				     .flags = TYPE_REPEAT};
 	if (kind == KIND_ENUM)
 		fill_enum(translator, entry, &type);
 	else
@@ -279,7 +275,7 @@ static struct type make_tagged(struct translator *translator, const struct entry
 
 static struct type make_pointer(struct translator *translator, const struct entry *entry)
 {
-	const uint64_t size = entry->size ? entry->size : translator->reader->unit->address_size;
+	const uint64_t size = pointer_size_of(translator, entry);
 
 	if (size == translator->pointer_size) {
 		const type_id target = translate_reference(translator, entry->type);
@@ -356,6 +352,9 @@ static void fill_pending(struct translator *translator)
 		if ((entry.flags & ENTRY_LOCAL) &&
 		    (type.kind == KIND_TYPEDEF || kind_has_tag(type.kind)) && type.name)
 			type.visibility = HIDDEN;
+		if (translator->has_overlap)
+			vec_push(&translator->doubts, {OVERLAP, 0, pending.type, 0});
+		translator->has_overlap = false;
 		if (entry.tag == DW_TAG_array_type && entry.size)
 			vec_push(&translator->doubts, {SIZED_ARRAY, 0, pending.type, entry.size});
 		if (entry.tag == DW_TAG_array_type && !type.size &&
@@ -400,7 +399,7 @@ static bool is_root(const struct translator *translator, const struct entry *ent
 }
 
 bool translate_unit(struct translator *translator, const struct unit_root *root, string_id name,
-		    struct error *err)
+		    bool abridges, struct error *err)
 {
 	struct graph *graph = &translator->unit.graph;
 
@@ -408,16 +407,22 @@ bool translate_unit(struct translator *translator, const struct unit_root *root,
 	vec_extend(&graph->members, 1); /* the index of every array */
 	map_clear(&translator->qualified_arrays);
 	translator->err = err;
-	translator->has_failed = translator->has_overlaps = translator->has_reversed = false;
+	translator->has_failed = translator->has_reversed = false;
 	translator->void_type = NO_TYPE;
 	translator->doubts.count = 0;
-	for (head_id id = 1; root->is_c && id < translator->reader->scope_end; id++) {
-		if (is_root(translator, head_of(translator, id))) {
-			translate_head(translator, id);
-			fill_pending(translator);
-		}
+	translator->roots.count = 0;
+	for (head_id id = 1; root->is_c && id < translator->reader->scope_end; id++)
+		if (is_root(translator, head_of(translator, id)))
+			vec_push(&translator->roots, id);
+	const bool has_types = translator->roots.count;
+
+	if (abridges)
+		repeats_recognise(translator);
+	EACH (id, &translator->roots) {
+		translate_head(translator, *id);
+		fill_pending(translator);
 	}
-	translate_symbols(translator, root, graph->types.count > 1);
+	translate_symbols(translator, root, has_types);
 	if (translator->format->keeps_all_types && root->is_c)
 		translate_local_types(translator);
 	fill_pending(translator);
@@ -430,5 +435,7 @@ void translator_free(struct translator *translator)
 	unit_free(&translator->unit);
 	vec_free(&translator->pending);
 	vec_free(&translator->doubts);
+	vec_free(&translator->roots);
+	repeats_free(&translator->repeats);
 	map_free(&translator->qualified_arrays);
 }

@@ -5,6 +5,7 @@
 #include "common/model/losses.h"
 #include "common/model/unit.h"
 #include "convert/dwarf/unit_reader.h"
+#include "convert/translate/repeats.h"
 #include "convert/translate/symbol_names.h"
 
 /* What cannot be settled until the types that it rests on are filled in. */
@@ -13,6 +14,7 @@ struct doubt {
 		UNPLACED_MEMBER, /* its offset lacks the size of `type` */
 		WIDE_MEMBER,	 /* a slice of `type`, which may be no integer */
 		SIZED_ARRAY,	 /* `type` states its `size`, which may include padding */
+		OVERLAP,	 /* in `type`, a member starts within a bit-field */
 		UNBOUNDED_ARRAY, /* `type` is `T[]`, which a symbol's size may complete */
 	} kind;
 	uint32_t member;
@@ -35,7 +37,7 @@ struct translator {
 	bool has_failed;
 	struct error *err;
 	type_id void_type;
-	bool has_overlaps; /* some member starts within a bit-field */
+	bool has_overlap;  /* in the record just made */
 	bool has_reversed; /* some type is TYPE_REVERSED */
 	struct gauge gauge;
 	struct map qualified_arrays; /* by head and qualifiers */
@@ -45,11 +47,13 @@ struct translator {
 		uint32_t qualifiers; /* of an array, to be passed on to its elements */
 	}) pending;
 	VEC(struct doubt) doubts;
+	VEC(head_id) roots; /* the types to keep for their own sake */
+	struct repeats repeats;
 };
 
 /* Fills `translator->unit` from the unit that the reader has read. */
 bool translate_unit(struct translator *translator, const struct unit_root *root, string_id name,
-		    struct error *err);
+		    bool abridges, struct error *err);
 void translator_free(struct translator *translator);
 
 /* For the translator's own files. */
@@ -61,7 +65,21 @@ type_id translate_function(struct translator *translator, const struct entry *en
 void translate_symbols(struct translator *translator, const struct unit_root *root, bool has_types);
 
 /* NO_HEAD on failure. */
-head_id translator_find(struct translator *translator, entry_ref ref);
+static inline head_id translator_find(struct translator *translator, entry_ref ref)
+{
+	const head_id id = translator->has_failed
+				   ? NO_HEAD
+				   : unit_reader_find(translator->reader, ref, translator->err);
+
+	translator->has_failed = !id;
+	return id;
+}
+
+static inline uint64_t pointer_size_of(const struct translator *translator,
+				       const struct entry *pointer)
+{
+	return pointer->size ? pointer->size : translator->reader->unit->address_size;
+}
 
 /* Whether the file has tags that the format keeps. The next three are for when it has. */
 static inline bool translator_meets_tags(const struct translator *translator)

@@ -26,6 +26,13 @@ static bool merge_unit(void *context, struct unit *unit, uint32_t worker, struct
 	return merger_add(sink->merger, sink->image, unit, worker, err);
 }
 
+static void retract_units(void *context, const struct map *names, uint32_t worker)
+{
+	const struct image_sink *sink = context;
+
+	merger_retract(sink->merger, sink->image, names, worker);
+}
+
 static bool open_source(struct job *job, uint32_t index, struct input *input, struct error *err)
 {
 	const struct source *source = &job->request->sources[index];
@@ -72,7 +79,8 @@ static enum verdict read_image(struct job *job, const struct input *input, uint3
 		.pointer_size = job->run.settings.target.pointer_size,
 		.format = job->run.settings.target.format,
 		.team = team,
-		.sink = {merge_unit, &sink},
+		.sink = {merge_unit, &sink, retract_units},
+		.is_one_of_many = job->request->source_count > 1,
 		.progress = job->request->is_joint ? NULL : request->client->progress};
 	const struct evidence evidence = {request, &job->run, input, conversion.symtab, &converted};
 	enum verdict verdict = VERDICT_FAIL;

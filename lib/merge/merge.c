@@ -129,8 +129,9 @@ static bool merge(struct job *job, struct error *err)
 	request.base_limit = job->base.limit;
 	struct merger *merger = merger_new(&request);
 	bool ok = (!job->request->base || base_merge(&job->base, merger, run->team.first, err)) &&
-		  inputs_load(&job->inputs, &run->losses, (struct unit_sink){merge_unit, merger},
-			      run->client->progress, err);
+		  inputs_load(&job->inputs, &run->losses,
+			      (struct unit_sink){merge_unit, merger, NULL}, run->client->progress,
+			      err);
 
 	run_lap(run, STAGE_READ);
 	ok = ok && (merger_finish(merger, &run->family, &run->merged, err) ||
