@@ -128,7 +128,8 @@ static bool convert_open_unit(struct job *job, const struct unit_root *root, uin
 {
 	struct translator *translator = &worker_of(job, number)->translator;
 
-	if (job->abridges && !translator_meets_tags(translator) &&
+	if (job->abridges && root->context.unit->address_size == job->conversion->pointer_size &&
+	    !translator_meets_tags(translator) &&
 	    translate_and_send(job, root, true, number, err)) {
 		repeats_keep_receipts(translator);
 		result->is_abridged = translator->unit.repeats.count;

@@ -23,9 +23,12 @@ static void note_citations(struct listing *listing, shape_id id)
 	note->first_cited = listing->cited.count;
 	for (uint32_t edge = 0; edge < type_edge_count(&shape->type); edge++) {
 		const shape_id cited = shape_edge(shape, edge);
+		const uint8_t kind = shape_of(listing, cited)->type.kind;
 
-		if (cited && !shape_is_tag(shape_of(listing, cited)))
+		if (cited && kind != KIND_FORWARD && kind != KIND_TYPEDEF &&
+		    listing->notes.items[cited].last_citer != id)
 			vec_push(&listing->cited, cited);
+		listing->notes.items[cited].last_citer = id;
 	}
 	note->cited_count = listing->cited.count - note->first_cited;
 }

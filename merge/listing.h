@@ -19,8 +19,9 @@ struct listing {
 		shape_id definition;		   /* of a registrar: the latest */
 		shape_id bare;			   /* it, without typedefs and qualifiers */
 		uint32_t first_cited, cited_count; /* a range of `cited` */
+		shape_id last_citer;
 	}) notes;
-	VEC(shape_id) cited;   /* all but tags, which a repeat's unit holds only as definitions */
+	VEC(shape_id) cited;   /* all but tags and typedefs, which are roots themselves */
 	struct map registrars; /* by ordinary name */
 };
 

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "common/base/hash.h"
+
 /* Bounds the work that one byte of .debug_info can ask for. Real entries have up to about 20. */
 enum { MAX_ATTRIBUTES = 256 };
 
@@ -11,11 +13,21 @@ static bool is_unit_tag(uint16_t tag)
 	       tag == DW_TAG_type_unit || tag == DW_TAG_skeleton_unit;
 }
 
-static bool is_small_number(const struct step *step)
+/* What is known of an abbreviation while its attributes are read. */
+struct planner {
+	struct abbrev_cache *cache;
+	const struct dwarf_unit *unit;
+	struct abbrev abbrev;
+	uint32_t taken; /* the spots that an attribute has claimed, as bits */
+	bool is_plain, is_part;
+};
+
+static bool is_small_number(const struct step *step, uint32_t most)
 {
-	return step->form == DW_FORM_data1 || step->form == DW_FORM_data2 ||
-	       step->form == DW_FORM_data4 ||
-	       (step->form == DW_FORM_implicit_const && step->constant <= UINT32_MAX);
+	if (step->form == DW_FORM_implicit_const)
+		return step->constant <= most;
+	return form_is_constant(step->form) && step->size > 0 && step->size <= 4 &&
+	       UINT32_MAX >> (32 - 8 * step->size) <= most;
 }
 
 static uint16_t flag_for(uint16_t name)
@@ -26,31 +38,68 @@ static uint16_t flag_for(uint16_t name)
 					  : 0;
 }
 
-/* Returns whether the abbreviation can stay plain with this attribute at `spot`. */
-static bool note_spot(struct abbrev *abbrev, const struct step *step, struct spot spot)
+/* False if two attributes want one spot. */
+static bool take_spot(struct planner *planner, struct spot *spot, const struct step *step)
 {
+	const uint32_t bit =
+		1U << ((char *)spot - (char *)&planner->abbrev.name) / (ptrdiff_t)sizeof *spot;
+	const bool is_free = !(planner->taken & bit);
+	const int32_t at = (int32_t)planner->abbrev.plain_size;
+
+	planner->taken |= bit;
+	*spot = (struct spot){.constant = (uint32_t)step->constant};
+	if (step->size > 0 && step->size <= 4) {
+		spot->at = planner->unit->file->big_endian ? at + step->size - 4 : at;
+		spot->mask = UINT32_MAX >> (32 - 8 * step->size);
+	}
+	return is_free && step->size <= 4;
+}
+
+static bool is_plain_name(const struct planner *planner, const struct step *step)
+{
+	if (step->form == DW_FORM_string)
+		return planner->abbrev.plain_size == 0;
+	return step->form == DW_FORM_strp ||
+	       (step->form >= DW_FORM_strx1 && step->form <= DW_FORM_strx4);
+}
+
+/* Returns whether the abbreviation can stay plain with this wanted attribute. */
+static bool note_spot(struct planner *planner, const struct step *step)
+{
+	struct abbrev *abbrev = &planner->abbrev;
+
 	switch (step->name) {
 	case DW_AT_name:
-		abbrev->name = spot;
-		return step->form == DW_FORM_strp && step->size == 4;
+		abbrev->name_form = step->form;
+		return is_plain_name(planner, step) && take_spot(planner, &abbrev->name, step);
 	case DW_AT_type:
-		abbrev->type = spot;
-		return step->form == DW_FORM_ref4;
+		return step->form == DW_FORM_ref4 && take_spot(planner, &abbrev->type, step);
 	case DW_AT_sibling:
-		abbrev->sibling = spot;
-		return step->form == DW_FORM_ref4;
+		return step->form == DW_FORM_ref4 && take_spot(planner, &abbrev->sibling, step);
 	case DW_AT_data_member_location:
+	case DW_AT_data_bit_offset:
 	case DW_AT_const_value:
-		abbrev->value = spot;
-		abbrev->constant_value = (uint32_t)step->constant;
-		return is_small_number(step);
+		abbrev->value_shift = step->name == DW_AT_data_member_location ? 3 : 0;
+		return is_small_number(step, UINT32_MAX) &&
+		       take_spot(planner, &abbrev->value, step);
+	case DW_AT_upper_bound:
+	case DW_AT_count:
+		/* A larger one may be -1. */
+		if (!is_small_number(step, UINT16_MAX) || !take_spot(planner, &abbrev->value, step))
+			return false;
+		abbrev->value.constant += step->name == DW_AT_upper_bound;
+		abbrev->flags = 0;
+		return true;
 	case DW_AT_byte_size:
-		abbrev->byte_size = spot;
-		abbrev->constant_byte_size = (uint32_t)step->constant;
-		return is_small_number(step);
+		return !planner->is_part && is_small_number(step, UINT32_MAX) &&
+		       take_spot(planner, &abbrev->width, step);
+	case DW_AT_bit_size:
+		return is_small_number(step, UINT16_MAX) &&
+		       take_spot(planner, &abbrev->width, step);
 	default:
 		abbrev->flags |= flag_for(step->name);
-		return flag_for(step->name) && step->form == DW_FORM_flag_present;
+		return !planner->is_part && flag_for(step->name) &&
+		       step->form == DW_FORM_flag_present;
 	}
 }
 
@@ -61,21 +110,24 @@ static bool is_for_body(uint16_t tag, uint16_t name)
 		name == DW_AT_abstract_origin);
 }
 
-static void add_attribute(struct abbrev_cache *cache, struct abbrev *abbrev, struct step step)
+static void add_attribute(struct planner *planner, struct step step)
 {
+	struct abbrev_cache *cache = planner->cache;
+	struct abbrev *abbrev = &planner->abbrev;
+
 	step.is_wanted = step.name == DW_AT_sibling || is_unit_tag(abbrev->tag) ||
 			 entry_wants(abbrev->tag, step.name, cache->reads_bodies);
 	abbrev->states_alignment |= step.name == DW_AT_alignment;
-	cache->met_rare_form |=
+	abbrev->has_rare_forms |=
 		step.size == 3 || step.form == DW_FORM_ref_sup4 || step.form == DW_FORM_ref_sup8;
-	if (step.size == VARIABLE_SIZE || abbrev->size > UINT8_MAX)
-		abbrev->is_plain = false;
-	if (step.is_wanted && abbrev->is_plain)
-		abbrev->is_plain = note_spot(
-			abbrev, &step, (struct spot){(uint8_t)abbrev->size, (uint8_t)step.size});
-	if (abbrev->size != VARIABLE_SIZE)
-		abbrev->size =
-			step.size == VARIABLE_SIZE ? VARIABLE_SIZE : abbrev->size + step.size;
+	if (planner->is_plain)
+		planner->is_plain =
+			step.is_wanted ? note_spot(planner, &step) : step.size != VARIABLE_SIZE;
+	if (step.size != VARIABLE_SIZE)
+		abbrev->plain_size += (uint8_t)step.size;
+	abbrev->size = step.size == VARIABLE_SIZE || abbrev->size == VARIABLE_SIZE
+			       ? VARIABLE_SIZE
+			       : abbrev->size + step.size;
 	if (!step.is_wanted && step.size != VARIABLE_SIZE &&
 	    !(cache->reads_bodies && is_for_body(abbrev->tag, step.name))) {
 		abbrev->tail += (uint8_t)step.size;
@@ -87,36 +139,22 @@ static void add_attribute(struct abbrev_cache *cache, struct abbrev *abbrev, str
 	vec_push(&cache->steps, step);
 }
 
-static bool read_abbrev(struct abbrev_cache *cache, struct cursor *in,
-			const struct dwarf_unit *unit, uint64_t code, struct error *err)
+static bool read_attributes(struct planner *planner, struct cursor *in, uint64_t code,
+			    struct error *err)
 {
-	const uint64_t tag = cursor_uleb(in);
-	struct abbrev abbrev = {.code = code,
-				.first_step = cache->steps.count,
-				.tag = (uint16_t)MIN(tag, (uint64_t)UINT16_MAX),
-				.has_children = cursor_u8(in),
-				.is_plain = true};
-
-	abbrev.place = (uint32_t)(in->at - unit->file->sections.bytes[DEBUG_ABBREV].data);
-	abbrev.is_kept = tag_is_kept(abbrev.tag);
-	cache->has_annotations |= tag == DW_TAG_LLVM_annotation && cache->reads_bodies;
-	/* A dimension with a bound is never plain. */
-	abbrev.flags = tag == DW_TAG_subrange_type ? ENTRY_UNBOUNDED : 0;
 	for (uint32_t count = 0; count <= MAX_ATTRIBUTES; count++) {
 		const uint64_t name = cursor_uleb(in), form = cursor_uleb(in);
-		const int size = form_size(form, unit);
+		const int size = form_size(form, planner->unit);
 
 		if (in->overrun)
 			return error_set(err, "its abbreviations run past their section's end");
-		if (!name && !form) {
-			vec_push(&cache->abbrevs, abbrev);
+		if (!name && !form)
 			return true;
-		}
 		if (size == UNKNOWN_FORM)
 			return error_set(err,
 					 "abbreviation %" PRIu64 " has the unknown form 0x%" PRIx64,
 					 code, form);
-		add_attribute(cache, &abbrev,
+		add_attribute(planner,
 			      (struct step){.constant = form == DW_FORM_implicit_const
 								? cursor_leb128(in, true)
 								: 0,
@@ -128,6 +166,75 @@ static bool read_abbrev(struct abbrev_cache *cache, struct cursor *in,
 			 MAX_ATTRIBUTES);
 }
 
+static bool make_plan(struct abbrev_cache *cache, struct cursor *in, const struct dwarf_unit *unit,
+		      uint64_t code, struct error *err)
+{
+	const uint8_t *start = in->at;
+	const uint64_t wide_tag = cursor_uleb(in);
+	const uint16_t tag = (uint16_t)MIN(wide_tag, (uint64_t)UINT16_MAX);
+	struct planner planner = {
+		.cache = cache, .unit = unit, .is_plain = true, .is_part = tag_is_part(tag)};
+	struct abbrev *abbrev = &planner.abbrev;
+
+	*abbrev = (struct abbrev){.first_step = cache->steps.count,
+				  .tag = tag,
+				  .has_children = cursor_u8(in),
+				  .is_kept = tag_is_kept(tag),
+				  .flags = tag == DW_TAG_subrange_type ? ENTRY_UNBOUNDED : 0};
+	abbrev->place = (uint32_t)(in->at - start);
+	cache->has_annotations |= tag == DW_TAG_LLVM_annotation && cache->reads_bodies;
+	if (!read_attributes(&planner, in, code, err))
+		return false;
+	planner.is_plain &= abbrev->plain_size <= MAX_PLAIN_SIZE;
+	abbrev->type_part_tag = abbrev->has_children && tag_is_type(tag) ? tag_of_parts(tag) : 0;
+	abbrev->is_plain_head = planner.is_plain && abbrev->is_kept;
+	abbrev->plain_part_tag =
+		planner.is_plain && planner.is_part && !abbrev->has_children ? tag : 0;
+	vec_push(&cache->plans, {{start, (size_t)(in->at - start)}, unit, *abbrev});
+	return true;
+}
+
+/* A plan holds the sizes of forms, which depend on the unit. */
+static bool share_plans(const struct dwarf_unit *a, const struct dwarf_unit *b)
+{
+	return a->file == b->file && (a->version == 2) == (b->version == 2) &&
+	       a->offset_size == b->offset_size && a->address_size == b->address_size;
+}
+
+/* Up to the first pair of zeros, which nearly always ends the abbreviation. */
+static uint64_t hash_abbrev(const struct cursor *in)
+{
+	enum { MAX_SIZE = 64 };
+	const size_t most = MIN(cursor_left(in), (size_t)MAX_SIZE);
+	size_t size = 1;
+
+	while (size < most && (in->at[size - 1] | in->at[size]))
+		size++;
+	return hash_bytes(in->at, MIN(size, most));
+}
+
+static bool read_abbrev(struct abbrev_cache *cache, struct cursor *in,
+			const struct dwarf_unit *unit, uint64_t code, struct error *err)
+{
+	const uint32_t offset = (uint32_t)(in->at - unit->file->sections.bytes[DEBUG_ABBREV].data);
+	uint32_t *known = map_at(&cache->by_hash, hash_abbrev(in));
+	const struct plan *plan = *known ? &cache->plans.items[*known - 1] : NULL;
+
+	if (plan && share_plans(plan->unit, unit) && plan->source.size <= cursor_left(in) &&
+	    memcmp(plan->source.data, in->at, plan->source.size) == 0)
+		in->at += plan->source.size;
+	else if (make_plan(cache, in, unit, code, err))
+		*known = cache->plans.count;
+	else
+		return false;
+	struct abbrev *abbrev = vec_add(&cache->abbrevs);
+
+	*abbrev = cache->plans.items[*known - 1].abbrev;
+	abbrev->code = code;
+	abbrev->place += offset;
+	return true;
+}
+
 static int compare_codes(const void *a, const void *b)
 {
 	return ORDER(((const struct abbrev *)a)->code, ((const struct abbrev *)b)->code);
@@ -136,10 +243,8 @@ static int compare_codes(const void *a, const void *b)
 static bool read_table(struct abbrev_cache *cache, const struct dwarf_unit *unit, struct error *err)
 {
 	struct cursor in = cursor_over(unit->file->sections.bytes[DEBUG_ABBREV], false);
-	const uint32_t first = cache->abbrevs.count;
+	struct abbrev_table table = {.unit = unit, .first = cache->abbrevs.count};
 	bool is_sorted = true;
-
-	cache->met_rare_form = false;
 
 	vec_reserve(&cache->abbrevs, 1);
 	vec_reserve(&cache->steps, 1);
@@ -149,11 +254,17 @@ static bool read_table(struct abbrev_cache *cache, const struct dwarf_unit *unit
 		is_sorted &= code > last;
 		if (!read_abbrev(cache, &in, unit, code, err))
 			return false;
+		table.count++;
+		table.has_rare_forms |= vec_last(&cache->abbrevs)->has_rare_forms;
 	}
+	struct abbrev *abbrevs = cache->abbrevs.items + table.first;
+
 	if (!is_sorted)
-		sort(cache->abbrevs.items + first, cache->abbrevs.count - first,
-		     sizeof(struct abbrev), compare_codes);
-	vec_push(&cache->tables, {unit, first, cache->abbrevs.count - first, cache->met_rare_form});
+		sort(abbrevs, table.count, sizeof *abbrevs, compare_codes);
+	while (table.direct_count < MIN(table.count, 0x7fU) &&
+	       abbrevs[table.direct_count].code == table.direct_count + 1)
+		table.direct_count++;
+	vec_push(&cache->tables, table);
 	return true;
 }
 
@@ -162,17 +273,14 @@ static uint64_t table_address(const struct dwarf_unit *unit)
 	return (uintptr_t)unit->file->sections.bytes[DEBUG_ABBREV].data + unit->abbrev_offset;
 }
 
-/* A plan holds the sizes of forms, which depend on the unit. */
 static const struct abbrev_table *find_table(const struct abbrev_cache *cache,
 					     const struct dwarf_unit *unit)
 {
 	const uint32_t found = map_get(&cache->by_address, table_address(unit));
-	const struct dwarf_unit *user = found ? cache->tables.items[found - 1].unit : NULL;
 
-	if (!user || user->file != unit->file || (user->version == 2) != (unit->version == 2) ||
-	    user->offset_size != unit->offset_size || user->address_size != unit->address_size)
-		return NULL;
-	return &cache->tables.items[found - 1];
+	return found && share_plans(cache->tables.items[found - 1].unit, unit)
+		       ? &cache->tables.items[found - 1]
+		       : NULL;
 }
 
 bool abbrev_is_loaded(const struct abbrev_cache *cache, const struct dwarf_unit *unit)
@@ -192,6 +300,7 @@ bool abbrev_load(struct abbrev_cache *cache, struct unit_context *context, struc
 	}
 	context->first_abbrev = table->first;
 	context->abbrev_count = table->count;
+	context->direct_count = table->direct_count;
 	context->has_rare_forms = table->has_rare_forms;
 	return true;
 }
@@ -203,10 +312,17 @@ const struct abbrev *abbrev_search(const struct abbrev *table, uint32_t count, u
 	return bsearch(&key, table, count, sizeof *table, compare_codes);
 }
 
+void abbrev_cache_drop_tables(struct abbrev_cache *cache)
+{
+	cache->abbrevs.count = cache->tables.count = 0;
+	map_clear(&cache->by_address);
+}
+
 void abbrev_cache_clear(struct abbrev_cache *cache)
 {
-	cache->abbrevs.count = cache->steps.count = cache->tables.count = 0;
-	map_clear(&cache->by_address);
+	abbrev_cache_drop_tables(cache);
+	cache->plans.count = cache->steps.count = 0;
+	map_clear(&cache->by_hash);
 }
 
 void abbrev_cache_free(struct abbrev_cache *cache)
@@ -214,5 +330,7 @@ void abbrev_cache_free(struct abbrev_cache *cache)
 	vec_free(&cache->abbrevs);
 	vec_free(&cache->steps);
 	vec_free(&cache->tables);
+	vec_free(&cache->plans);
 	map_free(&cache->by_address);
+	map_free(&cache->by_hash);
 }

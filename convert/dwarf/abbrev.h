@@ -12,46 +12,63 @@ struct step {
 	bool is_wanted; /* by entry_apply(); a step that is not may still be one for body_read() */
 };
 
-/* Where an attribute lies in an entry of fixed size. A size of 0 means that it is absent. */
+/*
+ * How to find a number in a plain entry: load the word at `at`, mask it, and add the constant.
+ * Nothing branches on its form. A zeroed one gives 0.
+ */
 struct spot {
-	uint8_t at, size;
+	int32_t at;
+	uint32_t mask, constant;
 };
+
+enum { MAX_PLAIN_SIZE = 48, MAX_SHORT_NAME = 7 };
 
 struct abbrev {
 	uint64_t code;
 	uint32_t first_step, step_count;
-	uint32_t tail; /* bytes after the last step */
-	int32_t size;  /* of all attributes, or VARIABLE_SIZE */
-	uint16_t tag;
-	bool has_children, is_kept, states_alignment;
-	/*
-	 * Nine entries in ten are plain: of fixed size, with no wanted attribute but flags and
-	 * these, in their usual forms. They are read without going through the steps.
-	 */
-	bool is_plain;
-	uint16_t flags;
-	struct spot name, type, value, byte_size, sibling;
-	uint32_t constant_value, constant_byte_size;
+	uint32_t tail;	/* bytes after the last step */
+	int32_t size;	/* of all attributes, or VARIABLE_SIZE */
 	uint32_t place; /* of its attributes in their section */
+	uint16_t tag;
+	bool has_children, is_kept, states_alignment, has_rare_forms;
+	/*
+	 * Nearly every entry is plain: after a name, perhaps, it is of fixed size, with no wanted
+	 * attribute but flags and these. It is read without going through the steps.
+	 */
+	bool is_plain_head;
+	uint8_t value_shift;	 /* from bytes to bits */
+	uint16_t plain_part_tag; /* its own tag, if it is a plain part */
+	uint16_t type_part_tag;	 /* that of its parts, if it is a type with children */
+	uint16_t name_form, flags;
+	uint32_t plain_size;
+	struct spot name, type, value, width, sibling; /* the width is in bits for a part */
 };
 
 /* One worker's tables. A zeroed one is empty. */
 struct abbrev_cache {
 	VEC(struct abbrev) abbrevs;
-	VEC(struct step) steps;
 	VEC(struct abbrev_table {
 		const struct dwarf_unit *unit; /* the first that used it */
-		uint32_t first, count;
+		uint32_t first, count, direct_count;
 		bool has_rare_forms;
 	}) tables;
-	bool reads_bodies, has_annotations;
-	bool met_rare_form;    /* in the table being read */
 	struct map by_address; /* to 1 + an index in `tables` */
+	/* Tables differ, but most of their abbreviations recur. */
+	VEC(struct plan {
+		struct bytes source;
+		const struct dwarf_unit *unit;
+		struct abbrev abbrev;
+	}) plans;
+	struct map by_hash; /* to 1 + an index in `plans` */
+	VEC(struct step) steps;
+	bool reads_bodies, has_annotations;
 };
 
 /* Sets the context's range of abbreviations. Pointers into the cache do not survive the call. */
 bool abbrev_load(struct abbrev_cache *cache, struct unit_context *context, struct error *err);
 bool abbrev_is_loaded(const struct abbrev_cache *cache, const struct dwarf_unit *unit);
+/* Keeps the plans, which point into the files. */
+void abbrev_cache_drop_tables(struct abbrev_cache *cache);
 void abbrev_cache_clear(struct abbrev_cache *cache);
 void abbrev_cache_free(struct abbrev_cache *cache);
 

@@ -2,133 +2,182 @@
 
 #include "convert/dwarf/scanner.h"
 
-/* Passes a plain entry if four more bytes follow, so that any of its numbers loads as a word. */
-static inline bool take_plain(struct scanner *scanner, const struct abbrev *abbrev)
-{
-	if (!abbrev->is_plain || cursor_left(&scanner->in) < (size_t)abbrev->size + 4)
-		return false;
-	scanner->in.at += abbrev->size;
-	return true;
-}
-
-/* 0 if the attribute is absent. */
-static inline uint32_t number_at(const struct scanner *scanner, const uint8_t *bytes,
-				 struct spot spot)
-{
-	const uint64_t word = load_u32(bytes + spot.at, scanner->in.big_endian);
-	const unsigned bits = 8U * spot.size;
-
-	return (uint32_t)(scanner->in.big_endian ? word >> (32 - bits)
-						 : word & ((1ULL << bits) - 1));
-}
-
 /*
- * Looking a name up is a cache miss, for which the scan should not wait. So it leaves the offset,
- * with this bit set, and settle_names() replaces them all.
+ * The loops over plain entries are most of a conversion. They keep their place in a local
+ * variable, and are compiled once for each byte order.
  */
-#define NAME_IS_OFFSET 0x80000000U
+#define HOT static inline __attribute__((always_inline))
 
-static inline string_id name_at(const struct scanner *scanner, const uint8_t *bytes,
-				struct spot spot)
+/* NULL if the entry at `at` must take the general route, or is the end of a list. */
+HOT const struct abbrev *peek_abbrev(const struct scanner *scanner, const uint8_t *at)
 {
-	const struct dwarf_file *file = scanner->unit->file;
-	const uint32_t offset = load_u32(bytes + spot.at, scanner->in.big_endian);
-
-	if (!spot.size)
-		return NO_NAME;
-	if (offset >= MIN(file->sections.bytes[DEBUG_STR].size, NAME_IS_OFFSET))
-		return debug_string(scanner->context, file, offset);
-	__builtin_prefetch((const void *)&file->string_ids[offset / STRING_STRIDE], 0, 2);
-	return offset | NAME_IS_OFFSET;
+	return at < scanner->plain_end && *at - 1U < scanner->direct_count
+		       ? &scanner->abbrevs[*at - 1U]
+		       : NULL;
 }
 
-static inline void settle_name(const struct scanner *scanner, string_id *name)
+HOT uint32_t number_at(const uint8_t *bytes, const struct spot *spot, bool big_endian)
 {
-	if (*name & NAME_IS_OFFSET)
-		*name = debug_string(scanner->context, scanner->unit->file,
-				     *name & ~NAME_IS_OFFSET);
+	return (load_u32(bytes + spot->at, big_endian) & spot->mask) + spot->constant;
 }
 
-/* `before` has the counts from before the scan. */
-static void settle_names(const struct scanner *scanner, const struct entries *entries,
-			 const struct entries *before)
+/* An inline name moves the other attributes along. Sets `*bytes` to NULL if it is a long one. */
+static string_id other_name(const struct scanner *scanner, const struct abbrev *abbrev,
+			    const uint8_t **bytes)
 {
-	for (uint32_t i = before->heads.count; i < entries->heads.count; i++)
-		settle_name(scanner, &entries->heads.items[i].name);
-	for (uint32_t i = before->parts.count; i < entries->parts.count; i++)
-		settle_name(scanner, &entries->parts.items[i].name);
+	struct attribute name = {.form = abbrev->name_form, .data = *bytes};
+
+	if (name.form == DW_FORM_string) {
+		const uint8_t *end = memchr(*bytes, 0, MAX_SHORT_NAME + 1);
+
+		*bytes = end ? end + 1 : NULL;
+	} else {
+		name.value = number_at(*bytes, &abbrev->name, scanner->in.big_endian);
+	}
+	return *bytes ? attribute_string(scanner->context, &name) : NO_NAME;
 }
 
-static inline entry_ref reference_at(struct scanner *scanner, const uint8_t *bytes,
-				     struct spot spot)
+/* Returns where the spots are counted from, or NULL if the entry is not plain after all. */
+HOT const uint8_t *take_name(const struct scanner *scanner, const struct abbrev *abbrev,
+			     const uint8_t *bytes, string_id *name, bool big_endian)
 {
-	const uint32_t offset = number_at(scanner, bytes, spot);
+	if (abbrev->name_form == DW_FORM_strp) {
+		*name = debug_string(scanner->context, scanner->file,
+				     load_u32(bytes + abbrev->name.at, big_endian));
+	} else if (abbrev->name_form) {
+		const uint8_t *rest = bytes;
 
-	if (offset >= (size_t)(scanner->unit->end - scanner->unit->start))
-		stop(scanner, "a reference is out of bounds");
-	return spot.size ? (entry_ref)scanner->unit->start + offset : 0;
+		*name = other_name(scanner, abbrev, &rest);
+		return rest;
+	} else {
+		*name = NO_NAME;
+	}
+	return bytes;
 }
 
-static inline void read_part(struct scanner *scanner, const struct abbrev *abbrev,
-			     struct part *part)
+/* False if it is out of bounds, which the general route will report. */
+HOT bool take_type(const struct scanner *scanner, const struct abbrev *abbrev, const uint8_t *bytes,
+		   entry_ref *type, bool big_endian)
 {
-	const uint8_t *bytes = scanner->in.at;
+	const uint32_t offset = load_u32(bytes + abbrev->type.at, big_endian) & abbrev->type.mask;
 
-	if (abbrev->has_children || !take_plain(scanner, abbrev)) {
+	*type = abbrev->type.mask ? scanner->unit_start + offset : 0;
+	return offset < scanner->unit_size;
+}
+
+/* Returns where the run of plain parts at `at` ends. */
+HOT const uint8_t *read_plain_parts(const struct scanner *scanner, const uint8_t *at, uint16_t tag,
+				    struct entries *entries, bool big_endian)
+{
+	struct part *part = entries->parts.items + entries->parts.count;
+	const struct part *end = entries->parts.items + entries->parts.capacity;
+
+	for (const struct abbrev *abbrev;
+	     (abbrev = peek_abbrev(scanner, at)) && abbrev->plain_part_tag == tag && part < end;
+	     part++) {
+		const uint8_t *bytes = take_name(scanner, abbrev, at + 1, &part->name, big_endian);
+
+		if (!bytes || !take_type(scanner, abbrev, bytes, &part->type, big_endian))
+			break;
+		part->value = (uint64_t)number_at(bytes, &abbrev->value, big_endian)
+			      << abbrev->value_shift;
+		part->bit_size = (uint16_t)number_at(bytes, &abbrev->width, big_endian);
+		part->flags = abbrev->flags;
+		at = bytes + abbrev->plain_size;
+	}
+	entries->parts.count = (uint32_t)(part - entries->parts.items);
+	return at;
+}
+
+/* Takes one child of any sort. False at the end of the list. */
+static bool read_child(struct scanner *scanner, struct entry *head, struct entries *entries)
+{
+	const struct abbrev *abbrev = next_abbrev(scanner);
+
+	if (!abbrev)
+		return false;
+	if (abbrev->tag == tag_of_parts(head->tag)) {
 		struct entry entry = {.tag = abbrev->tag};
 
 		take_steps(scanner, abbrev, &entry);
-		*part = entry_as_part(&entry, scanner->unit);
-		return;
+		vec_push(&entries->parts, entry_as_part(&entry, scanner->unit));
+	} else {
+		head->flags |= abbrev->tag == DW_TAG_unspecified_parameters ? ENTRY_VARIADIC : 0;
+		skip_attributes(scanner, abbrev);
 	}
-	const uint64_t value = number_at(scanner, bytes, abbrev->value) | abbrev->constant_value;
-
-	*part = (struct part){.type = reference_at(scanner, bytes, abbrev->type),
-			      .value = abbrev->tag == DW_TAG_member ? value * 8 : value,
-			      .name = name_at(scanner, bytes, abbrev->name),
-			      .flags = abbrev->flags};
+	if (abbrev->has_children)
+		skip_children(scanner);
+	return true;
 }
 
-static void read_parts(struct scanner *scanner, struct entry *head, struct entries *entries)
+HOT void read_parts(struct scanner *scanner, struct entry *head, uint16_t tag,
+		    struct entries *entries, bool big_endian)
 {
-	const uint16_t part_tag = tag_of_parts(head->tag);
-
 	head->first_part = entries->parts.count;
-	for (const struct abbrev *abbrev; (abbrev = next_abbrev(scanner));) {
-		if (abbrev->tag == part_tag) {
-			read_part(scanner, abbrev, vec_add(&entries->parts));
-		} else {
-			head->flags |=
-				abbrev->tag == DW_TAG_unspecified_parameters ? ENTRY_VARIADIC : 0;
-			skip_attributes(scanner, abbrev);
+	do {
+		const uint8_t *at =
+			read_plain_parts(scanner, scanner->in.at, tag, entries, big_endian);
+
+		scanner->in.at = at;
+		if (at < scanner->plain_end && !*at) {
+			scanner->in.at++;
+			break;
 		}
-		if (abbrev->has_children)
-			skip_children(scanner);
-	}
+	} while (read_child(scanner, head, entries));
 	head->part_count = entries->parts.count - head->first_part;
 }
 
-static inline void read_head(struct scanner *scanner, const struct abbrev *abbrev, bool with_parts,
-			     struct entries *entries)
+/* NULL, with nothing taken, if the next entry is not a plain head. */
+HOT const struct abbrev *read_plain_head(struct scanner *scanner, struct entry *head,
+					 bool big_endian)
 {
-	struct entry *head = vec_add(&entries->heads);
-	const uint8_t *bytes = scanner->in.at;
+	const uint8_t *at = scanner->in.at;
+	const struct abbrev *abbrev = peek_abbrev(scanner, at);
 
-	*head = (struct entry){.position = scanner->position, .tag = abbrev->tag};
-	if (take_plain(scanner, abbrev)) {
-		head->flags = abbrev->flags;
-		head->type = reference_at(scanner, bytes, abbrev->type);
-		head->size =
-			number_at(scanner, bytes, abbrev->byte_size) | abbrev->constant_byte_size;
-		head->name = name_at(scanner, bytes, abbrev->name);
-		scanner->sibling = number_at(scanner, bytes, abbrev->sibling);
-	} else {
-		take_steps(scanner, abbrev, head);
+	if (!abbrev || !abbrev->is_plain_head)
+		return NULL;
+	*head = (struct entry){
+		.position = (entry_ref)at, .tag = abbrev->tag, .flags = abbrev->flags};
+	const uint8_t *bytes = take_name(scanner, abbrev, at + 1, &head->name, big_endian);
+
+	if (!bytes || !take_type(scanner, abbrev, bytes, &head->type, big_endian))
+		return NULL;
+	head->size = number_at(bytes, &abbrev->width, big_endian);
+	scanner->position = (entry_ref)at;
+	scanner->sibling = number_at(bytes, &abbrev->sibling, big_endian);
+	scanner->in.at = bytes + abbrev->plain_size;
+	return abbrev;
+}
+
+/* NULL at the end of the list. */
+static const struct abbrev *read_any_head(struct scanner *scanner, struct entry *head,
+					  bool wants_all)
+{
+	const struct abbrev *abbrev = next_abbrev(scanner);
+
+	if (abbrev) {
+		*head = (struct entry){.position = scanner->position, .tag = abbrev->tag};
+		take_steps(scanner, abbrev, abbrev->is_kept || wants_all ? head : NULL);
 	}
-	if (abbrev->has_children && with_parts && tag_of_parts(abbrev->tag))
-		read_parts(scanner, head, entries);
-	else if (abbrev->has_children)
-		skip_children(scanner);
+	return abbrev;
+}
+
+HOT void read_file_scope(struct scanner *scanner, struct entries *entries, bool big_endian)
+{
+	/* Some producers leave out the null entry that ends the unit. */
+	while (cursor_left(&scanner->in)) {
+		vec_reserve(&entries->heads, (size_t)entries->heads.count + 1);
+		struct entry *head = entries->heads.items + entries->heads.count;
+		const struct abbrev *abbrev = read_plain_head(scanner, head, big_endian);
+
+		if (!abbrev && !(abbrev = read_any_head(scanner, head, false)))
+			break;
+		entries->heads.count += abbrev->is_kept;
+		if (abbrev->type_part_tag)
+			read_parts(scanner, head, abbrev->type_part_tag, entries, big_endian);
+		else if (abbrev->has_children)
+			skip_children(scanner);
+	}
 }
 
 bool direct_read_root(const struct abbrev_cache *cache, struct unit_context *context,
@@ -150,25 +199,18 @@ bool direct_read_unit(const struct abbrev_cache *cache, struct unit_context *con
 {
 	struct scanner scanner = scanner_at(cache, context, (entry_ref)context->unit->root);
 	const struct abbrev *abbrev = next_abbrev(&scanner);
-	const struct entries before = *entries;
 
 	if (!abbrev || !abbrev->has_children)
 		return finish(&scanner, err);
 	skip_attributes(&scanner, abbrev);
-	/* Some producers leave out the null entry that ends the unit. */
-	while (cursor_left(&scanner.in) && (abbrev = next_abbrev(&scanner))) {
-		if (abbrev->is_kept) {
-			read_head(&scanner, abbrev, abbrev->tag != DW_TAG_subprogram, entries);
-			continue;
-		}
-		skip_attributes(&scanner, abbrev);
-		if (abbrev->has_children)
-			skip_children(&scanner);
-	}
+	vec_reserve(&entries->parts, 1);
+	if (scanner.in.big_endian)
+		read_file_scope(&scanner, entries, true);
+	else
+		read_file_scope(&scanner, entries, false);
 	while (cursor_left(&scanner.in))
 		if (cursor_u8(&scanner.in))
 			stop(&scanner, "entries follow the end of the unit's root");
-	settle_names(&scanner, entries, &before);
 	return finish(&scanner, err);
 }
 
@@ -176,14 +218,19 @@ bool direct_read_entry(const struct abbrev_cache *cache, struct unit_context *co
 		       entry_ref ref, struct entries *entries, struct error *err)
 {
 	struct scanner scanner = scanner_at(cache, context, ref);
-	const struct abbrev *abbrev = next_abbrev(&scanner);
-	const struct entries before = *entries;
+	struct entry *head = vec_add(&entries->heads);
+	const struct abbrev *abbrev = read_plain_head(&scanner, head, scanner.in.big_endian);
 
-	if (abbrev)
-		read_head(&scanner, abbrev, true, entries);
-	else
+	vec_reserve(&entries->parts, 1);
+	if (!abbrev && !(abbrev = read_any_head(&scanner, head, true))) {
+		entries->heads.count--;
 		stop(&scanner, "a reference leads to no entry");
-	settle_names(&scanner, entries, &before);
+	} else if (abbrev->has_children && tag_of_parts(abbrev->tag)) {
+		read_parts(&scanner, head, tag_of_parts(abbrev->tag), entries,
+			   scanner.in.big_endian);
+	} else if (abbrev->has_children) {
+		skip_children(&scanner);
+	}
 	return finish(&scanner, err);
 }
 

@@ -83,4 +83,10 @@ static inline uint16_t tag_of_parts(uint16_t tag)
 	}
 }
 
+static inline bool tag_is_part(uint16_t tag)
+{
+	return tag == DW_TAG_member || tag == DW_TAG_enumerator || tag == DW_TAG_subrange_type ||
+	       tag == DW_TAG_formal_parameter;
+}
+
 struct part entry_as_part(const struct entry *entry, const struct dwarf_unit *unit);

@@ -11,15 +11,23 @@ struct scanner {
 	const struct dwarf_unit *unit;
 	const struct abbrev *abbrevs;
 	const struct step *steps;
-	uint32_t abbrev_count;
-	entry_ref position; /* of the latest entry */
-	uint64_t sibling;   /* its DW_AT_sibling as an offset in the unit, or 0 */
+	uint32_t abbrev_count, direct_count;
+	/* These spare the loops over plain entries some loads. */
+	const struct dwarf_file *file;
+	entry_ref unit_start;
+	size_t unit_size;
+	const uint8_t *plain_end; /* a plain entry before this can be read without checks */
+	entry_ref position;	  /* of the latest entry */
+	uint64_t sibling;	  /* its DW_AT_sibling as an offset in the unit, or 0 */
 };
 
 static inline struct scanner scanner_at(const struct abbrev_cache *cache,
 					struct unit_context *context, entry_ref ref)
 {
+	/* A code, a short name, the rest, and a word to spare. */
+	enum { MARGIN = 1 + MAX_SHORT_NAME + 1 + MAX_PLAIN_SIZE + 4 };
 	const struct dwarf_unit *unit = context->unit;
+	const size_t size = (size_t)(unit->end - unit->start);
 
 	return (struct scanner){
 		.in = {unit->start + (ref - (entry_ref)unit->start), unit->end,
@@ -29,6 +37,11 @@ static inline struct scanner scanner_at(const struct abbrev_cache *cache,
 		.abbrevs = cache->abbrevs.items + context->first_abbrev,
 		.steps = cache->steps.items,
 		.abbrev_count = context->abbrev_count,
+		.direct_count = context->direct_count,
+		.file = unit->file,
+		.unit_start = (entry_ref)unit->start,
+		.unit_size = size,
+		.plain_end = unit->end - MIN(size, (size_t)MARGIN),
 	};
 }
 

@@ -141,7 +141,7 @@ bool unit_reader_open(struct unit_reader *reader, const struct dwarf_unit *unit,
 {
 	/* Units mostly have a table each, but after dwz they all share one. */
 	if (!abbrev_is_loaded(&reader->abbrevs, unit))
-		abbrev_cache_clear(&reader->abbrevs);
+		abbrev_cache_drop_tables(&reader->abbrevs);
 	reader->unit = unit;
 	return read_root(reader, unit, skeleton, root, err);
 }
@@ -226,10 +226,23 @@ static bool import_units(struct unit_reader *reader, struct error *err)
 	return true;
 }
 
+static void index_own_heads(struct unit_reader *reader)
+{
+	const entry_ref start = reader->start = (entry_ref)reader->unit->start;
+	const struct entry *heads = reader->entries.heads.items;
+
+	vec_reset(&reader->buckets, ((entry_ref)reader->unit->end - start) / 4 + 1);
+	uint32_t *buckets = reader->buckets.items;
+
+	for (head_id id = MIN(reader->own_end, UINT32_MAX / 4) - 1; id > 0; id--) {
+		const size_t offset = heads[id].position - start;
+
+		buckets[offset / 4] = id * 4 + (uint32_t)(offset % 4);
+	}
+}
+
 bool unit_reader_read(struct unit_reader *reader, const struct unit_root *root, struct error *err)
 {
-	const struct dwarf_unit *unit = reader->unit;
-
 	reader->roots.count = reader->files.count = reader->range_starts.count = 0;
 	vec_push(&reader->roots, *root);
 	map_clear(&reader->root_index);
@@ -239,11 +252,7 @@ bool unit_reader_read(struct unit_reader *reader, const struct unit_root *root, 
 	if (!read_file_scope(reader, &reader->roots.items[0].context, err))
 		return false;
 	reader->own_end = reader->entries.heads.count;
-	vec_extend(&reader->buckets, (size_t)(unit->end - unit->start) / 4 + 1);
-	for (head_id id = reader->own_end - 1; id > 0; id--)
-		reader->buckets
-			.items[(reader_head(reader, id)->position - (entry_ref)unit->start) / 4] =
-			id;
+	index_own_heads(reader);
 	if (!import_units(reader, err))
 		return false;
 	reader->scope_end = reader->entries.heads.count;

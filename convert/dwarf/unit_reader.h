@@ -39,8 +39,9 @@ struct unit_reader {
 	uint32_t scope_end;	/* and those of the units that it imports, here */
 
 	const struct dwarf_unit *unit;
-	VEC(head_id) buckets; /* by offset / 4: the first own head there, or a stale number */
-	struct map others;    /* a reference to any other head */
+	entry_ref start;    /* of that */
+	index_list buckets; /* by offset / 4: an own head there, times 4, plus its offset % 4 */
+	struct map others;  /* a reference to any other head */
 	VEC(struct unit_root) roots;
 	struct map root_index; /* by unit */
 	struct map short_names;
@@ -86,17 +87,21 @@ static inline struct entry *reader_head(const struct unit_reader *reader, head_i
 	return &reader->entries.heads.items[id];
 }
 
+/* Finds nearly all of the unit's own heads, and no other. */
+static inline head_id unit_reader_peek(const struct unit_reader *reader, entry_ref ref)
+{
+	const size_t offset = ref - reader->start;
+	const uint32_t bucket =
+		offset / 4 < reader->buckets.count ? reader->buckets.items[offset / 4] : 0;
+
+	return (bucket ^ offset) % 4 ? NO_HEAD : bucket / 4;
+}
+
 static inline head_id unit_reader_find(struct unit_reader *reader, entry_ref ref, struct error *err)
 {
-	const size_t bucket = (ref - (entry_ref)reader->unit->start) / 4;
+	const head_id id = unit_reader_peek(reader, ref);
 
-	if (bucket < reader->buckets.count) {
-		const head_id id = reader->buckets.items[bucket];
-
-		if (id < reader->own_end && reader_head(reader, id)->position == ref)
-			return id;
-	}
-	return unit_reader_fetch(reader, ref, err);
+	return id ? id : unit_reader_fetch(reader, ref, err);
 }
 
 /* If `ref` belongs to a unit that is converted in its own right, its root, until the next call. */

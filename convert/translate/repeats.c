@@ -1,35 +1,59 @@
 #include "convert/translate/translator.h"
 
-/* Any other id is an index in the pool, or a tag: this bit, the name, and whether it is a union's.
- */
-enum { UNSEEN, NO_FORM, VOID_FORM, FIRST_FORM };
+/* A tag has this bit, and then its name and whether it is a union's. Other ids index `known`. */
 #define TAG_FORM 0x80000000U
+enum { UNSEEN, NO_FORM, VOID_FORM, FIRST_FORM };
 
-enum { MAX_DEPTH = 64, WIDTH_SHIFT = 48 };
+enum { MAX_DEPTH = 64 };
 
-/* Its parts follow, as members. */
 struct form {
 	uint64_t size;
 	string_id name;
 	form_id target;
-	uint32_t tag, flags, encoding, padding;
+	uint32_t part_count;
+	uint16_t flags;
+	uint8_t tag, encoding;
+	struct part parts[]; /* their types are forms */
 };
 
-enum { HEADER_SLOTS = sizeof(struct form) / sizeof(struct member) };
+enum { HEADER_SLOTS = (sizeof(struct form) + sizeof(struct part) - 1) / sizeof(struct part) };
 
-static form_id find_form(struct translator *translator, head_id id, uint32_t depth);
+static form_id cite_anew(struct translator *translator, entry_ref ref, form_id guess,
+			 uint32_t depth);
 
-static inline form_id cite(struct translator *translator, entry_ref ref, uint32_t depth)
+static inline form_id cite(struct translator *translator, entry_ref ref, form_id guess,
+			   uint32_t depth)
 {
-	const struct repeats *repeats = &translator->repeats;
-
 	if (!ref)
 		return VOID_FORM;
-	const head_id id = translator_find(translator, ref);
+	const form_id form =
+		translator->repeats.cited_as.items[unit_reader_peek(translator->reader, ref)];
 
-	if (id < repeats->cited_as.count && repeats->cited_as.items[id])
-		return repeats->cited_as.items[id];
-	return find_form(translator, id, depth + 1);
+	return form ? form : cite_anew(translator, ref, guess, depth + 1);
+}
+
+static inline bool fits(struct translator *translator, head_id id, const struct form *form,
+			uint32_t depth)
+{
+	const struct entries *entries = &translator->reader->entries;
+	const struct entry *entry = &entries->heads.items[id];
+	uint32_t index = entry->first_part;
+
+	if (entry->size != form->size || entry->name != form->name ||
+	    entry->part_count != form->part_count || entry->flags != form->flags ||
+	    entry->tag != form->tag || entry->encoding != form->encoding ||
+	    cite(translator, entry->type, form->target, depth) != form->target)
+		return false;
+	for (const struct part *known = form->parts, *end = known + form->part_count; known < end;
+	     known++) {
+		const struct part *part = &entries->parts.items[index++];
+
+		if (memcmp(&part->value, &known->value,
+			   sizeof *part - offsetof(struct part, value)) != 0 ||
+		    cite(translator, part->type, (form_id)known->type, depth) != known->type)
+			return false;
+	}
+	return true;
 }
 
 static bool is_record(const struct entry *entry)
@@ -38,10 +62,9 @@ static bool is_record(const struct entry *entry)
 }
 
 /* Whether the translator takes it as it stands, with no loss and no look at anything else. */
-static bool is_usual(const struct translator *translator, const struct entry *entry, head_id id)
+static bool is_usual(const struct translator *translator, const struct entry *entry)
 {
-	if ((entry->flags & (ENTRY_REVERSED | ENTRY_STUB)) ||
-	    (entry->name && id >= translator->reader->scope_end))
+	if (entry->flags & (ENTRY_REVERSED | ENTRY_STUB))
 		return false;
 	switch (entry->tag) {
 	case DW_TAG_base_type:
@@ -57,99 +80,130 @@ static bool is_usual(const struct translator *translator, const struct entry *en
 	}
 }
 
-static bool push_parts(struct translator *translator, const struct entry *entry, uint32_t first,
-		       uint32_t depth)
+static bool part_is_usual(const struct entry *entry, struct part part)
 {
-	const bool has_types =
-		entry->tag != DW_TAG_array_type && entry->tag != DW_TAG_enumeration_type;
+	if (!is_record(entry))
+		return !(part.flags & ENTRY_NO_VALUE);
+	return !part.flags && (!part.bit_size || (part.name && part.bit_size <= UINT8_MAX));
+}
 
+static form_id intern_form(struct translator *translator, const struct entry *entry, form_id target)
+{
+	struct repeats *repeats = &translator->repeats;
+
+	vec_reset(&repeats->scratch, (size_t)HEADER_SLOTS + entry->part_count);
+	struct form *form = (struct form *)repeats->scratch.items;
+
+	*form = (struct form){entry->size,  entry->name,	 target,	 entry->part_count,
+			      entry->flags, (uint8_t)entry->tag, entry->encoding};
 	for (uint32_t i = 0; i < entry->part_count; i++) {
-		const struct part part =
-			translator->reader->entries.parts.items[entry->first_part + i];
-		struct member member = {part.value, part.name, part.flags};
-
-		if (part.flags & ENTRY_NO_VALUE)
-			return false;
-		if (has_types) {
-			if (part.flags || part.value >> WIDTH_SHIFT ||
-			    (part.bit_size && (!part.name || part.bit_size > UINT8_MAX)))
-				return false;
-			member.value |= (uint64_t)part.bit_size << WIDTH_SHIFT;
-			member.type = cite(translator, part.type, depth);
-			if (member.type == NO_FORM)
-				return false;
-		}
-		translator->repeats.stack.items[first + i] = member;
+		form->parts[i] = translator->reader->entries.parts.items[entry->first_part + i];
+		form->parts[i].type = cite(translator, form->parts[i].type, UNSEEN, 0);
 	}
-	return true;
+	const uint32_t index = intern(&repeats->forms, form,
+				      sizeof *form + entry->part_count * sizeof *form->parts);
+
+	if (FIRST_FORM + index == repeats->known.count)
+		vec_push(&repeats->known,
+			 {(const struct form *)intern_get(&repeats->forms, index)->data,
+			  NO_RECEIPT});
+	return FIRST_FORM + index;
 }
 
-static form_id intern_form(struct repeats *repeats, const void *form, uint32_t slots)
-{
-	const form_id id = FIRST_FORM + intern_along(&repeats->forms, &repeats->trail, form,
-						     slots * sizeof(struct member));
-
-	if (id >= repeats->known.count)
-		vec_extend(&repeats->known, id + 1);
-	return id;
-}
-
+/* For when the guess is wrong. */
 static form_id build_form(struct translator *translator, head_id id, uint32_t depth)
 {
-	struct repeats *repeats = &translator->repeats;
 	const struct entry entry = *reader_head(translator->reader, id);
-	const bool has_target = !is_record(&entry) && entry.tag != DW_TAG_base_type;
+	const form_id target = is_usual(translator, &entry)
+				       ? cite(translator, entry.type, UNSEEN, depth)
+				       : NO_FORM;
 
-	if (depth > MAX_DEPTH || !is_usual(translator, &entry, id))
-		return NO_FORM;
-	const struct form form = {entry.size,
-				  entry.name,
-				  has_target ? cite(translator, entry.type, depth) : VOID_FORM,
-				  entry.tag,
-				  entry.flags,
-				  entry.encoding,
-				  0};
-	const uint32_t top = repeats->stack.count, slots = HEADER_SLOTS + entry.part_count;
+	for (uint32_t i = 0; target != NO_FORM && i < entry.part_count; i++) {
+		const struct part part =
+			translator->reader->entries.parts.items[entry.first_part + i];
 
-	if (form.target == NO_FORM)
-		return NO_FORM;
-	vec_reserve(&repeats->stack, (size_t)top + slots);
-	repeats->stack.count += slots;
-	const bool is_whole = push_parts(translator, &entry, top + HEADER_SLOTS, depth);
-
-	repeats->stack.count = top;
-	memcpy(repeats->stack.items + top, &form, sizeof form);
-	return is_whole ? intern_form(repeats, repeats->stack.items + top, slots) : NO_FORM;
+		if (!part_is_usual(&entry, part) ||
+		    cite(translator, part.type, UNSEEN, depth) == NO_FORM)
+			return NO_FORM;
+	}
+	return target == NO_FORM || translator->has_failed
+		       ? NO_FORM
+		       : intern_form(translator, &entry, target);
 }
 
-/* What leads back to an entry meanwhile finds that it has no form. */
-static form_id find_form(struct translator *translator, head_id id, uint32_t depth)
+static inline form_id form_of(struct translator *translator, head_id id, form_id guess,
+			      uint32_t depth)
+{
+	const struct repeats *repeats = &translator->repeats;
+
+	if (guess - FIRST_FORM < repeats->known.count - FIRST_FORM &&
+	    fits(translator, id, repeats->known.items[guess].form, depth))
+		return guess;
+	return build_form(translator, id, depth);
+}
+
+/* UNSEEN if it is not cited by one. */
+static inline form_id tag_of(const struct entry *entry)
+{
+	return is_record(entry) && entry->name && !(entry->flags & (ENTRY_REVERSED | ENTRY_STUB))
+		       ? TAG_FORM | entry->name << 1 | (entry->tag == DW_TAG_union_type)
+		       : UNSEEN;
+}
+
+static form_id cite_anew(struct translator *translator, entry_ref ref, form_id guess,
+			 uint32_t depth)
 {
 	struct repeats *repeats = &translator->repeats;
+	const head_id id = translator_find(translator, ref);
+	const struct entry *entry = reader_head(translator->reader, id);
 
-	if (id >= repeats->cited_as.count)
+	if (id >= translator->reader->scope_end) {
 		vec_extend(&repeats->cited_as, (size_t)id + 1);
-	repeats->cited_as.items[id] = NO_FORM;
-	const form_id form = build_form(translator, id, depth);
+		/* It is no root, so nothing would bring the definition of that name. */
+		if (entry->name)
+			return NO_FORM;
+	}
+	if (!id || repeats->cited_as.items[id])
+		return id ? repeats->cited_as.items[id] : NO_FORM;
+	form_id form = tag_of(entry);
 
+	if (!form) {
+		/* What leads back here meanwhile finds that there is no form. */
+		repeats->cited_as.items[id] = NO_FORM;
+		form = depth < MAX_DEPTH ? form_of(translator, id, guess, depth) : NO_FORM;
+	}
 	return repeats->cited_as.items[id] = form;
 }
 
-static void cite_by_tags(struct translator *translator)
+static form_id *guess_for(struct translator *translator, const struct entry *root)
 {
-	const struct unit_reader *reader = translator->reader;
 	struct repeats *repeats = &translator->repeats;
+	const string_id name =
+		root->name || !root->part_count
+			? root->name
+			: translator->reader->entries.parts.items[root->first_part].name;
+	const size_t key = 2 * (size_t)name + (root->tag == DW_TAG_typedef || !root->name);
 
-	vec_reset(&repeats->cited_as, reader->scope_end);
-	for (head_id id = 1; id < reader->scope_end; id++) {
-		const struct entry *entry = reader_head(reader, id);
-		const bool has_tag = is_record(entry) & (entry->name != NO_NAME) &
-				     !(entry->flags & (ENTRY_REVERSED | ENTRY_STUB));
+	if (key >= repeats->guesses.count)
+		vec_extend(&repeats->guesses, key + 1);
+	return &repeats->guesses.items[key];
+}
 
-		repeats->cited_as.items[id] =
-			has_tag ? TAG_FORM | entry->name << 1 | (entry->tag == DW_TAG_union_type)
-				: UNSEEN;
-	}
+static form_id form_of_root(struct translator *translator, head_id id)
+{
+	const struct entry *entry = reader_head(translator->reader, id);
+	form_id *cited_as = &translator->repeats.cited_as.items[id];
+	const form_id tag = tag_of(entry);
+
+	if (*cited_as && !tag)
+		return *cited_as;
+	form_id *guess = guess_for(translator, entry);
+
+	*cited_as = tag ? tag : NO_FORM;
+	*guess = form_of(translator, id, *guess, 0);
+	if (!tag)
+		translator->repeats.cited_as.items[id] = *guess;
+	return *guess;
 }
 
 void repeats_recognise(struct translator *translator)
@@ -162,12 +216,9 @@ void repeats_recognise(struct translator *translator)
 		vec_extend(&repeats->known, FIRST_FORM);
 	}
 	repeats->novelties.count = 0;
-	cite_by_tags(translator);
+	vec_reset(&repeats->cited_as, translator->reader->scope_end);
 	EACH (root, &translator->roots) {
-		const form_id cited = repeats->cited_as.items[*root];
-		const form_id form = cited & TAG_FORM ? build_form(translator, *root, 0)
-				     : cited	      ? cited
-						      : find_form(translator, *root, 0);
+		const form_id form = form_of_root(translator, *root);
 		const receipt_id receipt = repeats->known.items[form].receipt;
 
 		if (receipt) {
@@ -198,9 +249,9 @@ void repeats_keep_receipts(struct translator *translator)
 void repeats_free(struct repeats *repeats)
 {
 	intern_free(&repeats->forms);
-	vec_free(&repeats->trail.next);
 	vec_free(&repeats->known);
+	vec_free(&repeats->guesses);
 	vec_free(&repeats->cited_as);
-	vec_free(&repeats->stack);
+	vec_free(&repeats->scratch);
 	vec_free(&repeats->novelties);
 }

@@ -5,6 +5,9 @@
  * An entry's form is all that it says, with each reference replaced by the form of its target. A
  * struct or union with a tag is cited by that alone, so forms have no cycles. They are interned,
  * and so compared whole. Two entries of one form translate alike, and one receipt serves both.
+ * An entry is first compared with a guess, which is nearly always right: for a root, the last form
+ * of its name, and for any other, what its citer's guess has in that place.
+ *
  * An entry has no form if it is at all unusual, or cites one that has none.
  */
 #pragma once
@@ -17,13 +20,13 @@ typedef uint32_t form_id;
 /* One worker's memory, for as long as it feeds one sink. A zeroed one is empty. */
 struct repeats {
 	struct intern_pool forms;
-	struct intern_trail trail;
 	VEC(struct known_form {
+		const struct form *form;
 		receipt_id receipt;
-		form_id pointer, constant; /* these are a third of all entries */
 	}) known;
-	VEC(form_id) cited_as;	  /* by head */
-	VEC(struct member) stack; /* the forms being built */
+	VEC(form_id) guesses;  /* by a root's name: the form that it last had */
+	VEC(form_id) cited_as; /* by head */
+	VEC(struct part) scratch;
 	VEC(struct novelty {
 		head_id head;
 		form_id form;

@@ -376,26 +376,32 @@ static void fill_pending(struct translator *translator)
 
 /* ---- The unit ---- */
 
-/* What a debugger may look up by name. Any other type is kept only if these or a symbol reach it.
+/*
+ * What a debugger may look up by name. Any other type is kept only if these or a symbol reach it.
+ * Tags come in no order that a processor could predict, so this does not branch on them.
  */
-static bool is_root(const struct translator *translator, const struct entry *entry)
+static void list_roots(struct translator *translator, head_id end)
 {
-	if (entry->flags & ENTRY_REVERSED)
-		return false;
-	switch (entry->tag) {
-	case DW_TAG_typedef:
-		return entry->name;
-	case DW_TAG_structure_type:
-	case DW_TAG_union_type:
-		return (entry->name || translator->format->keeps_all_types) &&
-		       !(entry->flags & ENTRY_DECLARATION);
-	case DW_TAG_enumeration_type:
-		return !(entry->flags & ENTRY_DECLARATION);
-	case DW_TAG_base_type:
-		return base_type_is_plain(translator, entry);
-	default:
-		return false;
+	const uint64_t records = 1ULL << DW_TAG_structure_type | 1ULL << DW_TAG_union_type;
+	const uint64_t nameless = 1ULL << DW_TAG_enumeration_type |
+				  (translator->format->keeps_all_types ? records : 0);
+	const uint64_t declared = 1ULL << DW_TAG_typedef, named = nameless | records | declared;
+	const struct entry *heads = head_of(translator, 0);
+	uint32_t count = 0;
+
+	vec_reserve(&translator->roots, end);
+	for (head_id id = 1; id < end; id++) {
+		const struct entry *entry = &heads[id];
+		const uint64_t tags = (entry->name ? named : nameless) &
+				      (entry->flags & ENTRY_DECLARATION ? declared : UINT64_MAX);
+		const bool is_root = entry->tag == DW_TAG_base_type
+					     ? base_type_is_plain(translator, entry)
+					     : entry->tag < 64 && (tags >> entry->tag & 1);
+
+		translator->roots.items[count] = id;
+		count += is_root & !(entry->flags & ENTRY_REVERSED);
 	}
+	translator->roots.count = count;
 }
 
 bool translate_unit(struct translator *translator, const struct unit_root *root, string_id name,
@@ -410,10 +416,7 @@ bool translate_unit(struct translator *translator, const struct unit_root *root,
 	translator->has_failed = translator->has_reversed = false;
 	translator->void_type = NO_TYPE;
 	translator->doubts.count = 0;
-	translator->roots.count = 0;
-	for (head_id id = 1; root->is_c && id < translator->reader->scope_end; id++)
-		if (is_root(translator, head_of(translator, id)))
-			vec_push(&translator->roots, id);
+	list_roots(translator, root->is_c ? translator->reader->scope_end : 0);
 	const bool has_types = translator->roots.count;
 
 	if (abridges)
