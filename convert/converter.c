@@ -435,9 +435,12 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 {
 	struct job job = {.converter = converter, .conversion = conversion};
 
-	for (uint32_t i = 0; i < conversion->team.size; i++)
-		worker_of(&job, conversion->team.first + i)->reader.abbrevs.reads_bodies =
-			conversion->format->keeps_parameter_names;
+	for (uint32_t i = 0; i < conversion->team.size; i++) {
+		struct unit_reader *reader = &worker_of(&job, conversion->team.first + i)->reader;
+
+		reader->abbrevs.reads_bodies = conversion->format->keeps_parameter_names;
+		reader->names.follows_trail = conversion->is_one_of_many;
+	}
 	bool ok = prepare(&job, err);
 
 	*summary = (struct conversion_summary){0};

@@ -11,16 +11,20 @@
 enum {
 	SHARD_COUNT = 8,
 	FIRST_TABLE_SIZE = 16,
-	SECOND_TABLE_SIZE = 128,
-	THIRD_TABLE_SIZE = 2048,
+	SMALL_TABLE_SIZE = 1024,
 	FIRST_BLOCK_SIZE = 4096,
 	MAX_BLOCK_SIZE = 1 << 18
 };
 
-/* A table that has been outgrown stays allocated, since a reader may still be probing it. */
+/*
+ * A slot has half of a record's hash, and then 1 + its id. So neither growing nor passing over
+ * other records visits them, which would be a cache miss for each.
+ *
+ * A table that has been outgrown stays allocated, since a reader may still be probing it.
+ */
 struct table {
 	size_t mask;
-	const struct interned *_Atomic slots[];
+	_Atomic uint64_t slots[];
 };
 
 struct intern_shard {
@@ -42,7 +46,7 @@ static void *shard_allocate(struct intern_shard *shard, size_t size)
 
 static struct table *new_table(struct intern_shard *shard, size_t size)
 {
-	struct table *table = shard_allocate(shard, sizeof *table + size * sizeof(void *));
+	struct table *table = shard_allocate(shard, sizeof *table + size * sizeof *table->slots);
 
 	table->mask = size - 1;
 	return table;
@@ -80,40 +84,81 @@ void intern_free(struct intern_pool *pool)
 	*pool = (struct intern_pool){0};
 }
 
-static inline const struct interned *probe(const struct intern_shard *shard, uint64_t hash,
+static inline struct intern_shard *shard_of(const struct intern_pool *pool, uint64_t hash)
+{
+	return &pool->shards[hash % SHARD_COUNT];
+}
+
+static inline uint32_t key_of(uint64_t hash)
+{
+	return (uint32_t)(hash / SHARD_COUNT);
+}
+
+static inline const struct interned *probe(const struct intern_pool *pool, uint64_t hash,
 					   const void *data, size_t size)
 {
-	struct table *table = atomic_load_explicit(&shard->table, memory_order_acquire);
+	struct table *table =
+		atomic_load_explicit(&shard_of(pool, hash)->table, memory_order_acquire);
 
-	for (size_t i = (size_t)(hash / SHARD_COUNT);; i++) {
-		const struct interned *record =
+	for (size_t i = key_of(hash);; i++) {
+		const uint64_t slot =
 			atomic_load_explicit(&table->slots[i & table->mask], memory_order_acquire);
 
-		if (!record || (record->hash == hash && record->size == size &&
-				memcmp(record->data, data, size) == 0))
+		if (!slot)
+			return NULL;
+		if (slot >> 32 != key_of(hash))
+			continue;
+		const struct interned *record = intern_get(pool, (uint32_t)slot - 1);
+
+		if (record->size == size && memcmp(record->data, data, size) == 0)
 			return record;
 	}
 }
 
-static void place(struct table *table, const struct interned *record)
+static void place(struct table *table, uint64_t slot)
 {
-	size_t i = (size_t)(record->hash / SHARD_COUNT);
+	size_t i = (size_t)(slot >> 32);
 
 	while (atomic_load_explicit(&table->slots[i & table->mask], memory_order_relaxed))
 		i++;
-	atomic_store_explicit(&table->slots[i & table->mask], record, memory_order_release);
+	atomic_store_explicit(&table->slots[i & table->mask], slot, memory_order_release);
 }
 
-static void grow(struct intern_shard *shard)
+static bool has_room(size_t table_size, size_t count)
 {
-	const struct table *old = shard->table;
-	const size_t least = old->mask < FIRST_TABLE_SIZE ? SECOND_TABLE_SIZE : THIRD_TABLE_SIZE;
-	struct table *table = new_table(shard, MAX(4 * (old->mask + 1), least));
+	return count <= table_size / 4 * 3;
+}
 
-	for (size_t i = 0; i <= old->mask; i++)
-		if (old->slots[i])
-			place(table, old->slots[i]);
+static void make_room(struct intern_shard *shard, size_t count)
+{
+	struct table *old = shard->table;
+	size_t size = old->mask + 1;
+
+	if (has_room(size, count))
+		return;
+	for (size *= size < SMALL_TABLE_SIZE ? 8 : 2; !has_room(size, count);)
+		size *= 2;
+	struct table *table = new_table(shard, size);
+
+	for (size_t i = 0; i <= old->mask; i++) {
+		const uint64_t slot = atomic_load_explicit(&old->slots[i], memory_order_relaxed);
+
+		if (slot)
+			place(table, slot);
+	}
 	atomic_store_explicit(&shard->table, table, memory_order_release);
+}
+
+void intern_expect(const struct intern_pool *pool, size_t count)
+{
+	for (struct intern_shard *shard = pool->shards; shard < pool->shards + SHARD_COUNT;
+	     shard++) {
+		struct hold hold;
+
+		hold_lock(&hold, &shard->lock);
+		make_room(shard, count / SHARD_COUNT);
+		hold_release(&hold);
+	}
 }
 
 static struct interned *new_record(struct intern_shard *shard, size_t data_size)
@@ -158,13 +203,13 @@ static void assign_id(const struct intern_pool *pool, struct interned *record)
 static __attribute__((noinline)) const struct interned *
 insert(const struct intern_pool *pool, uint64_t hash, const void *data, size_t size)
 {
-	struct intern_shard *shard = &pool->shards[hash % SHARD_COUNT];
+	struct intern_shard *shard = shard_of(pool, hash);
 	struct hold hold;
 
 	if (size > UINT32_MAX)
 		memory_exhausted();
 	hold_lock(&hold, &shard->lock);
-	const struct interned *found = probe(shard, hash, data, size);
+	const struct interned *found = probe(pool, hash, data, size);
 
 	if (!found) {
 		struct interned *record = new_record(shard, size);
@@ -173,9 +218,8 @@ insert(const struct intern_pool *pool, uint64_t hash, const void *data, size_t s
 		record->size = (uint32_t)size;
 		memcpy(record->data, data, size);
 		assign_id(pool, record);
-		if (++shard->used > shard->table->mask / 2)
-			grow(shard);
-		place(shard->table, record);
+		make_room(shard, ++shard->used);
+		place(shard->table, (uint64_t)key_of(hash) << 32 | (record->id + 1));
 		found = record;
 	}
 	hold_release(&hold);
@@ -186,7 +230,7 @@ static inline const struct interned *find_or_insert(const struct intern_pool *po
 						    const void *data, size_t size)
 {
 	const uint64_t hash = hash_bytes(data, size);
-	const struct interned *found = probe(&pool->shards[hash % SHARD_COUNT], hash, data, size);
+	const struct interned *found = probe(pool, hash, data, size);
 
 	return found ? found : insert(pool, hash, data, size);
 }
@@ -215,5 +259,5 @@ const struct interned *intern_find(const struct intern_pool *pool, const void *d
 {
 	const uint64_t hash = hash_bytes(data, size);
 
-	return probe(&pool->shards[hash % SHARD_COUNT], hash, data, size);
+	return probe(pool, hash, data, size);
 }

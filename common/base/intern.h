@@ -31,6 +31,9 @@ struct intern_pool {
 void intern_init(struct intern_pool *pool);
 void intern_free(struct intern_pool *pool);
 
+/* Makes room for about that many in all, which saves growing in steps. */
+void intern_expect(const struct intern_pool *pool, size_t count);
+
 uint32_t intern(const struct intern_pool *pool, const void *data, size_t size);
 /*
  * Units that include the same headers intern the same things in the same order. A trail is one

@@ -131,8 +131,12 @@ static string_id intern_from(struct unit_context *context, struct bytes table, u
 {
 	const char *text = bytes_string(table, offset);
 
-	return text ? string_intern(context->strings, text)
-		    : context_damaged(context, "a name lies outside its string section");
+	if (!text)
+		return context_damaged(context, "a name lies outside its string section");
+	return context->names->follows_trail
+		       ? intern_along(&context->strings->pool, &context->names->trail, text,
+				      strlen(text))
+		       : string_intern(context->strings, text);
 }
 
 string_id intern_debug_string(struct unit_context *context, const struct dwarf_file *file,
@@ -169,7 +173,7 @@ static string_id inline_string(const struct unit_context *context, const char *t
 			return string_intern(context->strings, text);
 		packed = packed << 8 | (uint8_t)text[length];
 	}
-	string_id *id = map_at(context->short_names, packed);
+	string_id *id = map_at(&context->names->short_names, packed);
 
 	if (!*id)
 		*id = string_intern(context->strings, text);

@@ -12,13 +12,21 @@ struct attribute {
 
 typedef VEC(uint64_t) address_list;
 
+/* One worker's short cuts to the ids of names. A zeroed one is empty. */
+struct name_cache {
+	struct map short_names; /* by their bytes */
+	/* Each of a kernel's modules has its own copy of the same names. */
+	bool follows_trail;
+	struct intern_trail trail;
+};
+
 /* A unit, with what its root entry says about reading the rest. Private to a worker. */
 struct unit_context {
 	const struct dwarf_unit *unit;
 	const struct strings *strings;
 	const struct dwarf_file *address_file; /* for a split unit, that of its skeleton */
-	struct map *short_names;	       /* a worker's cache: their bytes to their ids */
-	address_list *range_starts;	       /* a worker's: see attribute_ranges() */
+	struct name_cache *names;
+	address_list *range_starts; /* a worker's: see attribute_ranges() */
 	uint64_t str_offsets_base, addr_base, ranges_base, base_address;
 	uint32_t first_abbrev, abbrev_count;
 	uint32_t direct_count; /* of the first abbreviations, whose codes are 1, 2, 3... in one byte

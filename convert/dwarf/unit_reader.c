@@ -86,7 +86,7 @@ static bool read_root(struct unit_reader *reader, const struct dwarf_unit *unit,
 
 	*root = (struct unit_root){.context = {.unit = unit,
 					       .strings = reader->strings,
-					       .short_names = &reader->short_names,
+					       .names = &reader->names,
 					       .range_starts = &reader->range_starts,
 					       .reads_bodies = reader->abbrevs.reads_bodies,
 					       .address_file = unit->file},
@@ -393,6 +393,7 @@ void unit_reader_free(struct unit_reader *reader)
 	vec_free(&reader->range_starts);
 	vec_free(&reader->root_entry.attributes);
 	map_free(&reader->others);
-	map_free(&reader->short_names);
+	map_free(&reader->names.short_names);
+	vec_free(&reader->names.trail.next);
 	map_free(&reader->root_index);
 }

@@ -44,7 +44,7 @@ struct unit_reader {
 	struct map others;  /* a reference to any other head */
 	VEC(struct unit_root) roots;
 	struct map root_index; /* by unit */
-	struct map short_names;
+	struct name_cache names;
 	index_list files;
 	address_list range_starts;
 	struct root_entry root_entry;
