@@ -12,6 +12,7 @@ PARTS = {
     part.__name__: part
     for part in (
         peers.vmlinux,
+        peers.arm64,
         peers.btf,
         peers.modules,
         peers.objects,

@@ -1,26 +1,32 @@
 """The large real inputs, from the distribution's packages. Each is fetched once."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
+from typing import Sequence
 
 DEBUG_PACKAGE = "linux-image-cloud-amd64-dbg"
+ARM64_PACKAGE = r"linux-image-6\.12\..*-cloud-arm64-dbg"
 SOURCE_PACKAGE = "linux-source"
 SUBSYSTEMS = ["fs/", "kernel/", "mm/", "net/core/", "net/ipv4/"]
 
 
-def unpack(metapackage: str, folder: Path) -> None:
-    """Unpacks the versioned package that `metapackage` stands for. Installs nothing."""
+def versioned(metapackage: str) -> str:
     listed = subprocess.run(["apt-cache", "depends", metapackage], capture_output=True, text=True)
     words = listed.stdout.split()
     if "Depends:" not in words:
         raise SystemExit(f"apt knows no {metapackage}: this needs Debian, after apt-get update")
-    package = words[words.index("Depends:") + 1]
+    return words[words.index("Depends:") + 1]
+
+
+def unpack(package: str, folder: Path, options: Sequence[str] = ()) -> None:
+    """Installs nothing."""
     print(f"fetching {package}", flush=True)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    subprocess.run(["apt-get", "-qq", "download", package], cwd=folder, check=True)
+    subprocess.run(["apt-get", "-qq", *options, "download", package], cwd=folder, check=True)
     (archive,) = folder.glob("*.deb")
     subprocess.run(["dpkg-deb", "--extract", archive, folder], check=True)
     archive.unlink()
@@ -30,11 +36,31 @@ def fetch_kernel(folder: Path) -> None:
     """Makes `vmlinux` and `modules`."""
     if (folder / "vmlinux").exists():
         return
-    unpack(DEBUG_PACKAGE, folder / "debug")
+    unpack(versioned(DEBUG_PACKAGE), folder / "debug")
     root = folder / "debug/usr/lib/debug"
     (folder / "modules").unlink(missing_ok=True)
     (folder / "modules").symlink_to(next(root.glob("lib/modules/*/kernel")))
     (folder / "vmlinux").symlink_to(next(root.glob("boot/vmlinux-*")))
+
+
+def fetch_arm64_kernel(folder: Path) -> None:
+    """Makes `vmlinux-arm64`, by a private list of packages, so that the system's stays as it is."""
+    if (folder / "vmlinux-arm64").exists():
+        return
+    apt = folder / "apt-arm64"
+    (apt / "partial").mkdir(parents=True, exist_ok=True)
+    options = ["-oAPT::Architecture=arm64", "-oAPT::Architectures=arm64"]
+    options += ["-oDir::State::status=/dev/null", f"-oDir::State::Lists={apt}"]
+    options += [f"-oDir::Cache={apt}"]
+    subprocess.run(["apt-get", "-qq", *options, "update"], check=True)
+    names = subprocess.check_output(["apt-cache", *options, "pkgnames", "linux-image"], text=True)
+    found = [name for name in names.split() if re.fullmatch(ARM64_PACKAGE, name)]
+    if not found:
+        raise SystemExit(f"apt knows no {ARM64_PACKAGE}: this needs Debian 12 or 13")
+    latest = max(found, key=lambda name: [int(number) for number in re.findall(r"\d+", name)])
+    unpack(latest, folder / "debug-arm64", options)
+    shutil.rmtree(apt)
+    (folder / "vmlinux-arm64").symlink_to(next(folder.glob("debug-arm64/**/boot/vmlinux-*")))
 
 
 def fetch_objects(folder: Path) -> None:
@@ -42,7 +68,7 @@ def fetch_objects(folder: Path) -> None:
     if (folder / "objects-ctf").exists():
         return
     work = folder / "source"
-    unpack(SOURCE_PACKAGE, work)
+    unpack(versioned(SOURCE_PACKAGE), work)
     tarball = next(work.glob("usr/src/linux-source-*.tar.xz"))
     print("compiling part of the kernel, which takes about 15 processor minutes", flush=True)
     for command in (

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from bench.inputs import fetch_kernel, fetch_objects
+from bench.inputs import fetch_arm64_kernel, fetch_kernel, fetch_objects
 from bench.measure import Cost, measure
 from support.elf import Elf
 
@@ -18,24 +18,33 @@ def report(title: str, ours: Cost, peer_name: str, peer: Cost) -> None:
         print(f"  seconds by stage: {stages}")
 
 
-def vmlinux(inputs: Path, scratch: Path, rounds: int) -> None:
-    fetch_kernel(inputs)
-    ours = "ctfconvert --stats --raw inputs/vmlinux"
+def kernel(name: str, scratch: Path, rounds: int) -> None:
+    ours = f"ctfconvert --stats --raw inputs/{name}"
     scripts = [
         f"{ours} -j1 -o gnu",
         f"{ours} -j2 -o gnu",
         f"{ours} -j2 --format=freebsd -o freebsd",
     ]
-    scripts += [f"{PAHOLE} btf -j{threads} inputs/vmlinux" for threads in (1, 2)]
-    scripts += ["bare-scan inputs/vmlinux"]
+    scripts += [f"{PAHOLE} btf -j{threads} inputs/{name}" for threads in (1, 2)]
+    scripts += [f"bare-scan inputs/{name}"]
     one, two, freebsd, peer_one, peer_two, scan = measure(scripts, scratch, rounds)
-    report("vmlinux, one thread", one, "pahole", peer_one)
+    report(f"{name}, one thread", one, "pahole", peer_one)
     print(f"  {one.seconds / scan.seconds:.1f} times a bare scan of {scan.seconds:.3f} s")
-    report("vmlinux, two threads", two, "pahole", peer_two)
+    report(f"{name}, two threads", two, "pahole", peer_two)
     speedup = one.seconds / two.seconds
     print(f"  {speedup:.2f} times one thread: by Amdahl's law, {2 / speedup - 1:.0%} is serial")
     print(f"  FreeBSD's format takes {freebsd.seconds / two.seconds:.2f} times as long")
-    print(*(f"  {name} {(scratch / name).stat().st_size} bytes" for name in ("gnu", "btf")))
+    print(*(f"  {each} {(scratch / each).stat().st_size} bytes" for each in ("gnu", "btf")))
+
+
+def vmlinux(inputs: Path, scratch: Path, rounds: int) -> None:
+    fetch_kernel(inputs)
+    kernel("vmlinux", scratch, rounds)
+
+
+def arm64(inputs: Path, scratch: Path, rounds: int) -> None:
+    fetch_arm64_kernel(inputs)
+    kernel("vmlinux-arm64", scratch, rounds)
 
 
 def btf(inputs: Path, scratch: Path, rounds: int) -> None:
