@@ -104,7 +104,7 @@ bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32
 	struct merge_worker *worker = merger_worker(merger, worker_number);
 	struct unit_record record = {.name = unit->name,
 				     .is_nameless = unit->is_nameless,
-				     .is_abridged = unit->repeats.count,
+				     .repeat_count = unit->repeats.count,
 				     .role = unit->role,
 				     .image = image};
 
@@ -138,7 +138,7 @@ void merger_retract(struct merger *merger, uint32_t image, const struct map *nam
 	for (uint32_t i = worker->units.count; i-- > 0 && worker->units.items[i].image == image;) {
 		struct unit_record *record = &worker->units.items[i];
 
-		if (record->is_abridged && map_get(names, record->name)) {
+		if (record->repeat_count && map_get(names, record->name)) {
 			free_record(record);
 			*record = vec_pop(&worker->units);
 		}

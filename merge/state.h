@@ -26,7 +26,8 @@ struct unit_record {
 	uint32_t image;
 	group_id group;
 	enum unit_role role;
-	bool is_nameless, is_abridged;
+	uint32_t repeat_count;
+	bool is_nameless;
 	bool holds_rivals, has_private;
 };
 

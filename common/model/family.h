@@ -48,6 +48,7 @@ struct conflict {
 struct merge_summary {
 	uint32_t units;
 	uint64_t types_in;
+	uint64_t repeats; /* which depends on the threads */
 	struct ledger ledger;
 	VEC(struct conflict) conflicts;
 	VEC(string_id)

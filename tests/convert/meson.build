@@ -2,6 +2,7 @@ modules = [
   'layouts',
   'cases',
   'dwarf_inputs',
+  'repeats',
   'limits',
   'targets',
 ]
