@@ -110,8 +110,7 @@ static bool translate_and_send(struct job *job, const struct unit_root *root, bo
 	worker->translator.format = job->conversion->format;
 	worker->translator.machine = job->conversion->input->elf.header.e_machine;
 	worker->translator.pointer_size = job->conversion->pointer_size;
-	if (!unit_reader_read(&worker->reader, root, err) ||
-	    !translate_unit(&worker->translator, root, full_name(job, root), abridges, err))
+	if (!translate_unit(&worker->translator, root, full_name(job, root), abridges, err))
 		return locate_error(job, root->context.unit, root->name, err);
 	/* Tags are no part of a form, and may first be met in the middle of a unit. */
 	if (abridges && translator_meets_tags(&worker->translator))
@@ -128,7 +127,8 @@ static bool convert_open_unit(struct job *job, const struct unit_root *root, uin
 {
 	struct translator *translator = &worker_of(job, number)->translator;
 
-	if (job->abridges && root->context.unit->address_size == job->conversion->pointer_size &&
+	if (job->abridges && root->is_c &&
+	    root->context.unit->address_size == job->conversion->pointer_size &&
 	    !translator_meets_tags(translator) &&
 	    translate_and_send(job, root, true, number, err)) {
 		repeats_keep_receipts(translator);

@@ -38,6 +38,15 @@ static inline const char *bytes_string(struct bytes table, uint64_t offset)
 	return (const char *)table.data + offset;
 }
 
+/* Streams them into the cache, which is several times faster than missing it here and there. */
+static inline void bytes_warm(struct bytes bytes)
+{
+	enum { LINE = 64, CACHE = 1 << 20 };
+
+	for (size_t at = 0; at < bytes.size && at < CACHE; at += LINE)
+		(void)*(const volatile uint8_t *)(bytes.data + at);
+}
+
 static inline uint64_t align_up(uint64_t value, uint64_t alignment)
 {
 	return (value + alignment - 1) / alignment * alignment;

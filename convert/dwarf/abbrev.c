@@ -19,7 +19,7 @@ struct planner {
 	const struct dwarf_unit *unit;
 	struct abbrev abbrev;
 	uint32_t taken; /* the spots that an attribute has claimed, as bits */
-	bool is_plain, is_part;
+	bool is_plain, is_part, has_name;
 };
 
 static bool is_small_number(const struct step *step, uint32_t most)
@@ -94,8 +94,7 @@ static bool note_spot(struct planner *planner, const struct step *step)
 		return !planner->is_part && is_small_number(step, UINT32_MAX) &&
 		       take_spot(planner, &abbrev->width, step);
 	case DW_AT_bit_size:
-		return is_small_number(step, UINT16_MAX) &&
-		       take_spot(planner, &abbrev->width, step);
+		return is_small_number(step, UINT8_MAX) && take_spot(planner, &abbrev->width, step);
 	default:
 		abbrev->flags |= flag_for(step->name);
 		return !planner->is_part && flag_for(step->name) &&
@@ -117,6 +116,7 @@ static void add_attribute(struct planner *planner, struct step step)
 
 	step.is_wanted = step.name == DW_AT_sibling || is_unit_tag(abbrev->tag) ||
 			 entry_wants(abbrev->tag, step.name, cache->reads_bodies);
+	planner->has_name |= step.name == DW_AT_name;
 	abbrev->states_alignment |= step.name == DW_AT_alignment;
 	abbrev->has_rare_forms |=
 		step.size == 3 || step.form == DW_FORM_ref_sup4 || step.form == DW_FORM_ref_sup8;
@@ -166,6 +166,23 @@ static bool read_attributes(struct planner *planner, struct cursor *in, uint64_t
 			 MAX_ATTRIBUTES);
 }
 
+static enum standing standing_of(const struct planner *planner)
+{
+	switch (planner->abbrev.tag) {
+	case DW_TAG_base_type:
+	case DW_TAG_typedef:
+	case DW_TAG_enumeration_type:
+		return STANDING_NAMED;
+	case DW_TAG_structure_type:
+	case DW_TAG_union_type:
+		if (planner->is_plain && (planner->abbrev.flags & ENTRY_DECLARATION))
+			return STANDING_NONE;
+		return planner->has_name ? STANDING_NAMED : STANDING_NAMELESS_RECORD;
+	default:
+		return STANDING_NONE;
+	}
+}
+
 static bool make_plan(struct abbrev_cache *cache, struct cursor *in, const struct dwarf_unit *unit,
 		      uint64_t code, struct error *err)
 {
@@ -180,6 +197,7 @@ static bool make_plan(struct abbrev_cache *cache, struct cursor *in, const struc
 				  .tag = tag,
 				  .has_children = cursor_u8(in),
 				  .is_kept = tag_is_kept(tag),
+				  .is_type = tag_is_type(tag),
 				  .flags = tag == DW_TAG_subrange_type ? ENTRY_UNBOUNDED : 0};
 	abbrev->place = (uint32_t)(in->at - start);
 	cache->has_annotations |= tag == DW_TAG_LLVM_annotation && cache->reads_bodies;
@@ -188,6 +206,11 @@ static bool make_plan(struct abbrev_cache *cache, struct cursor *in, const struc
 	planner.is_plain &= abbrev->plain_size <= MAX_PLAIN_SIZE;
 	abbrev->type_part_tag = abbrev->has_children && tag_is_type(tag) ? tag_of_parts(tag) : 0;
 	abbrev->is_plain_head = planner.is_plain && abbrev->is_kept;
+	abbrev->standing = (uint8_t)standing_of(&planner);
+	abbrev->is_plain_type = planner.is_plain && abbrev->is_type;
+	abbrev->has_simple_name = !abbrev->name_form || abbrev->name_form == DW_FORM_strp;
+	abbrev->is_skimmable = abbrev->is_plain_type && abbrev->size != VARIABLE_SIZE &&
+			       abbrev->has_children == (abbrev->sibling.mask != 0);
 	abbrev->plain_part_tag =
 		planner.is_plain && planner.is_part && !abbrev->has_children ? tag : 0;
 	vec_push(&cache->plans, {{start, (size_t)(in->at - start)}, unit, *abbrev});

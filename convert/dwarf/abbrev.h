@@ -23,6 +23,9 @@ struct spot {
 
 enum { MAX_PLAIN_SIZE = 48, MAX_SHORT_NAME = 7 };
 
+/* How likely a type is to be looked up for its own sake, as far as its abbreviation tells. */
+enum standing { STANDING_NONE, STANDING_NAMELESS_RECORD, STANDING_NAMED };
+
 struct abbrev {
 	uint64_t code;
 	uint32_t first_step, step_count;
@@ -30,12 +33,15 @@ struct abbrev {
 	int32_t size;	/* of all attributes, or VARIABLE_SIZE */
 	uint32_t place; /* of its attributes in their section */
 	uint16_t tag;
-	bool has_children, is_kept, states_alignment, has_rare_forms;
+	uint8_t standing;
+	bool has_children, is_kept, is_type, states_alignment, has_rare_forms;
 	/*
 	 * Nearly every entry is plain: after a name, perhaps, it is of fixed size, with no wanted
 	 * attribute but flags and these. It is read without going through the steps.
 	 */
-	bool is_plain_head;
+	bool is_plain_head, is_plain_type;
+	bool has_simple_name;	 /* none, or an offset in .debug_str */
+	bool is_skimmable;	 /* a plain type whose size or sibling leads to the next */
 	uint8_t value_shift;	 /* from bytes to bits */
 	uint16_t plain_part_tag; /* its own tag, if it is a plain part */
 	uint16_t type_part_tag;	 /* that of its parts, if it is a type with children */

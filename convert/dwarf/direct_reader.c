@@ -1,69 +1,6 @@
 #include "convert/dwarf/direct_reader.h"
 
-#include "convert/dwarf/scanner.h"
-
-/*
- * The loops over plain entries are most of a conversion. They keep their place in a local
- * variable, and are compiled once for each byte order.
- */
-#define HOT static inline __attribute__((always_inline))
-
-/* NULL if the entry at `at` must take the general route, or is the end of a list. */
-HOT const struct abbrev *peek_abbrev(const struct scanner *scanner, const uint8_t *at)
-{
-	return at < scanner->plain_end && *at - 1U < scanner->direct_count
-		       ? &scanner->abbrevs[*at - 1U]
-		       : NULL;
-}
-
-HOT uint32_t number_at(const uint8_t *bytes, const struct spot *spot, bool big_endian)
-{
-	return (load_u32(bytes + spot->at, big_endian) & spot->mask) + spot->constant;
-}
-
-/* An inline name moves the other attributes along. Sets `*bytes` to NULL if it is a long one. */
-static string_id other_name(const struct scanner *scanner, const struct abbrev *abbrev,
-			    const uint8_t **bytes)
-{
-	struct attribute name = {.form = abbrev->name_form, .data = *bytes};
-
-	if (name.form == DW_FORM_string) {
-		const uint8_t *end = memchr(*bytes, 0, MAX_SHORT_NAME + 1);
-
-		*bytes = end ? end + 1 : NULL;
-	} else {
-		name.value = number_at(*bytes, &abbrev->name, scanner->in.big_endian);
-	}
-	return *bytes ? attribute_string(scanner->context, &name) : NO_NAME;
-}
-
-/* Returns where the spots are counted from, or NULL if the entry is not plain after all. */
-HOT const uint8_t *take_name(const struct scanner *scanner, const struct abbrev *abbrev,
-			     const uint8_t *bytes, string_id *name, bool big_endian)
-{
-	if (abbrev->name_form == DW_FORM_strp) {
-		*name = debug_string(scanner->context, scanner->file,
-				     load_u32(bytes + abbrev->name.at, big_endian));
-	} else if (abbrev->name_form) {
-		const uint8_t *rest = bytes;
-
-		*name = other_name(scanner, abbrev, &rest);
-		return rest;
-	} else {
-		*name = NO_NAME;
-	}
-	return bytes;
-}
-
-/* False if it is out of bounds, which the general route will report. */
-HOT bool take_type(const struct scanner *scanner, const struct abbrev *abbrev, const uint8_t *bytes,
-		   entry_ref *type, bool big_endian)
-{
-	const uint32_t offset = load_u32(bytes + abbrev->type.at, big_endian) & abbrev->type.mask;
-
-	*type = abbrev->type.mask ? scanner->unit_start + offset : 0;
-	return offset < scanner->unit_size;
-}
+#include "convert/dwarf/plain.h"
 
 /* Returns where the run of plain parts at `at` ends. */
 HOT const uint8_t *read_plain_parts(const struct scanner *scanner, const uint8_t *at, uint16_t tag,
@@ -194,44 +131,144 @@ bool direct_read_root(const struct abbrev_cache *cache, struct unit_context *con
 	return finish(&scanner, err);
 }
 
+/* False if the root has no children. */
+static bool enter_root(struct scanner *scanner)
+{
+	const struct abbrev *abbrev = next_abbrev(scanner);
+
+	if (!abbrev || !abbrev->has_children)
+		return false;
+	skip_attributes(scanner, abbrev);
+	return true;
+}
+
+static bool leave_root(struct scanner *scanner, struct error *err)
+{
+	while (cursor_left(&scanner->in))
+		if (cursor_u8(&scanner->in))
+			stop(scanner, "entries follow the end of the unit's root");
+	return finish(scanner, err);
+}
+
 bool direct_read_unit(const struct abbrev_cache *cache, struct unit_context *context,
 		      struct entries *entries, struct error *err)
 {
 	struct scanner scanner = scanner_at(cache, context, (entry_ref)context->unit->root);
-	const struct abbrev *abbrev = next_abbrev(&scanner);
 
-	if (!abbrev || !abbrev->has_children)
+	if (!enter_root(&scanner))
 		return finish(&scanner, err);
-	skip_attributes(&scanner, abbrev);
 	vec_reserve(&entries->parts, 1);
 	if (scanner.in.big_endian)
 		read_file_scope(&scanner, entries, true);
 	else
 		read_file_scope(&scanner, entries, false);
-	while (cursor_left(&scanner.in))
-		if (cursor_u8(&scanner.in))
-			stop(&scanner, "entries follow the end of the unit's root");
-	return finish(&scanner, err);
+	return leave_root(&scanner, err);
+}
+
+/* Marks a run of types, as far as the lists have room. Nothing branches on what each one is. */
+static void skim_plain_types(struct scanner *scanner, const struct skim *skim)
+{
+	enum { RUN = 256 };
+	const uint8_t *at = scanner->in.at;
+	const enum standing least = skim->least;
+	mark_id id = skim->outline->marks.count;
+	uint32_t notable_count = skim->notable->count;
+
+	vec_reserve(&skim->outline->marks, (size_t)id + RUN);
+	vec_reserve(skim->notable, (size_t)notable_count + RUN);
+	struct mark *marks = skim->outline->marks.items;
+	mark_id *notable = skim->notable->items;
+	const mark_id end = id + RUN;
+
+	for (const struct abbrev *abbrev;
+	     id < end && (abbrev = peek_abbrev(scanner, at)) && abbrev->is_skimmable; id++) {
+		const size_t after = (size_t)(at - scanner->unit->start) + 1 + abbrev->plain_size;
+		const size_t sibling = number_at(at + 1, &abbrev->sibling, scanner->in.big_endian);
+		const size_t next = MAX(after, sibling);
+
+		if (next > scanner->unit_size || (next == after) == abbrev->has_children)
+			break;
+		marks[id] = (struct mark){.position = (entry_ref)at};
+		notable[notable_count] = id;
+		notable_count += abbrev->standing >= least;
+		at = scanner->unit->start + next;
+	}
+	scanner->in.at = at;
+	skim->outline->marks.count = id;
+	skim->notable->count = notable_count;
+}
+
+/* False at the end of the list. */
+static bool skim_any_entry(struct scanner *scanner, const struct skim *skim)
+{
+	struct entries *entries = skim->entries;
+	struct entry *head = vec_add(&entries->heads);
+	const struct abbrev *abbrev = read_plain_head(scanner, head, scanner->in.big_endian);
+
+	if (!abbrev)
+		abbrev = read_any_head(scanner, head, false);
+	const bool is_read = abbrev && abbrev->is_kept && !abbrev->is_type;
+
+	if (abbrev && abbrev->standing >= skim->least)
+		vec_push(skim->notable, skim->outline->marks.count);
+	if (abbrev && abbrev->is_kept)
+		vec_push(&skim->outline->marks,
+			 {head->position, is_read ? entries->heads.count - 1 : NO_HEAD, false});
+	entries->heads.count -= !is_read;
+	if (abbrev && abbrev->has_children)
+		skip_children(scanner);
+	return abbrev;
+}
+
+bool direct_skim_unit(const struct abbrev_cache *cache, struct unit_context *context,
+		      const struct skim *skim, struct error *err)
+{
+	struct scanner scanner = scanner_at(cache, context, (entry_ref)context->unit->root);
+
+	if (!enter_root(&scanner))
+		return finish(&scanner, err);
+	bytes_warm((struct bytes){scanner.in.at, cursor_left(&scanner.in)});
+	do
+		skim_plain_types(&scanner, skim);
+	while (cursor_left(&scanner.in) && skim_any_entry(&scanner, skim));
+	return leave_root(&scanner, err);
+}
+
+static bool read_entry(struct scanner *scanner, bool is_repeat, struct entries *entries,
+		       struct error *err)
+{
+	struct entry *head = vec_add(&entries->heads);
+	const struct abbrev *abbrev = read_plain_head(scanner, head, scanner->in.big_endian);
+
+	vec_reserve(&entries->parts, 1);
+	if (!abbrev && !(abbrev = read_any_head(scanner, head, true))) {
+		entries->heads.count--;
+		stop(scanner, "a reference leads to no entry");
+	} else if (is_repeat && head->name && tag_of_parts(abbrev->tag) == DW_TAG_member) {
+		head->is_repeat = true;
+	} else if (abbrev->has_children && tag_of_parts(abbrev->tag)) {
+		read_parts(scanner, head, tag_of_parts(abbrev->tag), entries,
+			   scanner->in.big_endian);
+	} else if (abbrev->has_children) {
+		skip_children(scanner);
+	}
+	return finish(scanner, err);
 }
 
 bool direct_read_entry(const struct abbrev_cache *cache, struct unit_context *context,
 		       entry_ref ref, struct entries *entries, struct error *err)
 {
 	struct scanner scanner = scanner_at(cache, context, ref);
-	struct entry *head = vec_add(&entries->heads);
-	const struct abbrev *abbrev = read_plain_head(&scanner, head, scanner.in.big_endian);
 
-	vec_reserve(&entries->parts, 1);
-	if (!abbrev && !(abbrev = read_any_head(&scanner, head, true))) {
-		entries->heads.count--;
-		stop(&scanner, "a reference leads to no entry");
-	} else if (abbrev->has_children && tag_of_parts(abbrev->tag)) {
-		read_parts(&scanner, head, tag_of_parts(abbrev->tag), entries,
-			   scanner.in.big_endian);
-	} else if (abbrev->has_children) {
-		skip_children(&scanner);
-	}
-	return finish(&scanner, err);
+	return read_entry(&scanner, false, entries, err);
+}
+
+bool direct_read_marked(const struct abbrev_cache *cache, struct unit_context *context,
+			const struct mark *mark, struct entries *entries, struct error *err)
+{
+	struct scanner scanner = scanner_at(cache, context, mark->position);
+
+	return read_entry(&scanner, mark->is_repeat, entries, err);
 }
 
 bool direct_check_unit(const struct abbrev_cache *cache, struct unit_context *context,

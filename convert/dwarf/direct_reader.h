@@ -2,6 +2,7 @@
 #pragma once
 
 #include "convert/dwarf/abbrev.h"
+#include "convert/dwarf/outline.h"
 
 /* In all of these the context's abbreviations are loaded, and errors do not name the unit. */
 
@@ -16,6 +17,20 @@ bool direct_read_root(const struct abbrev_cache *cache, struct unit_context *con
 /* Adds the entries at file scope, in order. A function is added without its parameters. */
 bool direct_read_unit(const struct abbrev_cache *cache, struct unit_context *context,
 		      struct entries *entries, struct error *err);
+
+struct skim {
+	struct entries *entries;
+	struct outline *outline;
+	enum standing least;
+	index_list *notable; /* takes the marks of the types that have at least that standing */
+};
+
+/* Marks the entries at file scope, and adds only those that are no types. */
+bool direct_skim_unit(const struct abbrev_cache *cache, struct unit_context *context,
+		      const struct skim *skim, struct error *err);
+/* Adds one that was only marked. */
+bool direct_read_marked(const struct abbrev_cache *cache, struct unit_context *context,
+			const struct mark *mark, struct entries *entries, struct error *err);
 
 /* Adds one entry of the unit, with its parts. */
 bool direct_read_entry(const struct abbrev_cache *cache, struct unit_context *context,

@@ -37,7 +37,7 @@ struct entry {
 	uint16_t tag, flags;
 	uint8_t encoding;
 	bool is_uncallable; /* the compiler says that it has changed the signature */
-	bool is_repeat;	    /* the sink has this type already */
+	bool is_repeat;	    /* a record with a tag that the sink has already; it lacks its parts */
 	uint8_t place;	    /* of a symbol, whose address is `value` */
 };
 
@@ -49,6 +49,11 @@ struct part {
 	uint16_t bit_size;
 	uint16_t flags; /* ENTRY_OLD_BIT_OFFSET is left if the size of `type` must still be added */
 };
+
+/* An index into the heads. */
+typedef uint32_t head_id;
+
+enum { NO_HEAD = 0 };
 
 struct entries {
 	VEC(struct entry) heads;

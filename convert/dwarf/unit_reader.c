@@ -226,22 +226,7 @@ static bool import_units(struct unit_reader *reader, struct error *err)
 	return true;
 }
 
-static void index_own_heads(struct unit_reader *reader)
-{
-	const entry_ref start = reader->start = (entry_ref)reader->unit->start;
-	const struct entry *heads = reader->entries.heads.items;
-
-	vec_reset(&reader->buckets, ((entry_ref)reader->unit->end - start) / 4 + 1);
-	uint32_t *buckets = reader->buckets.items;
-
-	for (head_id id = MIN(reader->own_end, UINT32_MAX / 4) - 1; id > 0; id--) {
-		const size_t offset = heads[id].position - start;
-
-		buckets[offset / 4] = id * 4 + (uint32_t)(offset % 4);
-	}
-}
-
-bool unit_reader_read(struct unit_reader *reader, const struct unit_root *root, struct error *err)
+static struct unit_context *begin_reading(struct unit_reader *reader, const struct unit_root *root)
 {
 	reader->roots.count = reader->files.count = reader->range_starts.count = 0;
 	vec_push(&reader->roots, *root);
@@ -249,14 +234,39 @@ bool unit_reader_read(struct unit_reader *reader, const struct unit_root *root, 
 	map_clear(&reader->others);
 	vec_reset(&reader->entries.heads, 1);
 	vec_reset(&reader->entries.parts, 0);
-	if (!read_file_scope(reader, &reader->roots.items[0].context, err))
-		return false;
-	reader->own_end = reader->entries.heads.count;
-	index_own_heads(reader);
+	vec_reset(&reader->outline.marks, 1);
+	return &reader->roots.items[0].context;
+}
+
+static bool end_reading(struct unit_reader *reader, struct error *err)
+{
+	outline_index(&reader->outline, reader->unit);
 	if (!import_units(reader, err))
 		return false;
 	reader->scope_end = reader->entries.heads.count;
 	return true;
+}
+
+bool unit_reader_read(struct unit_reader *reader, const struct unit_root *root, struct error *err)
+{
+	if (!read_file_scope(reader, begin_reading(reader, root), err))
+		return false;
+	vec_reserve(&reader->outline.marks, reader->entries.heads.count);
+	for (head_id id = 1; id < reader->entries.heads.count; id++)
+		reader->outline.marks.items[id] =
+			(struct mark){reader_head(reader, id)->position, id, false};
+	reader->outline.marks.count = reader->entries.heads.count;
+	return end_reading(reader, err);
+}
+
+bool unit_reader_skim(struct unit_reader *reader, const struct unit_root *root, enum standing least,
+		      index_list *notable, struct error *err)
+{
+	const struct skim skim = {&reader->entries, &reader->outline, least, notable};
+
+	notable->count = 0;
+	return direct_skim_unit(&reader->abbrevs, begin_reading(reader, root), &skim, err) &&
+	       end_reading(reader, err);
 }
 
 /* As root_of(), for the unit that holds `ref`. */
@@ -317,33 +327,27 @@ head_id unit_reader_load(struct unit_reader *reader, entry_ref ref, struct error
 	return read_at(reader, &root->context, ref, err) ? id : NO_HEAD;
 }
 
-/* The last of the unit's own heads that starts at or before `ref`. */
-static head_id own_head_before(const struct unit_reader *reader, entry_ref ref)
+static head_id head_of_mark(struct unit_reader *reader, mark_id id, struct error *err)
 {
-	head_id low = NO_HEAD, high = reader->own_end;
+	struct mark *mark = &reader->outline.marks.items[id];
 
-	if (ref < (entry_ref)reader->unit->start || ref >= (entry_ref)reader->unit->end)
-		return NO_HEAD;
-	while (high - low > 1) {
-		const head_id middle = low + (high - low) / 2;
-
-		if (reader_head(reader, middle)->position <= ref)
-			low = middle;
-		else
-			high = middle;
-	}
-	return low;
+	if (id && !mark->head &&
+	    direct_read_marked(&reader->abbrevs, &reader->roots.items[0].context, mark,
+			       &reader->entries, err))
+		mark->head = reader->entries.heads.count - 1;
+	return mark->head;
 }
 
 head_id unit_reader_fetch(struct unit_reader *reader, entry_ref ref, struct error *err)
 {
-	head_id id = map_get(&reader->others, ref);
+	head_id id = outline_peek(&reader->outline, ref) ? NO_HEAD : map_get(&reader->others, ref);
 
 	if (id)
 		return id;
-	const head_id outer = own_head_before(reader, ref);
+	const mark_id mark = outline_search(&reader->outline, ref);
+	const head_id outer = head_of_mark(reader, mark, err);
 
-	if (outer && reader_head(reader, outer)->position == ref)
+	if (mark && (!outer || reader_head(reader, outer)->position == ref))
 		return outer;
 	id = unit_reader_load(reader, ref, err);
 	if (id && tag_of_parts(reader_head(reader, outer)->tag) == DW_TAG_formal_parameter)
@@ -386,7 +390,7 @@ void unit_reader_free(struct unit_reader *reader)
 	abbrev_cache_free(&reader->abbrevs);
 	vec_free(&reader->entries.heads);
 	vec_free(&reader->entries.parts);
-	vec_free(&reader->buckets);
+	outline_free(&reader->outline);
 	vec_free(&reader->roots);
 	vec_free(&reader->files);
 	body_free(&reader->body);

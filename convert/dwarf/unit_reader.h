@@ -9,11 +9,6 @@
 #include "convert/dwarf/facts.h"
 #include "convert/dwarf/libdwarf_reader.h"
 
-/* An index into the heads. */
-typedef uint32_t head_id;
-
-enum { NO_HEAD = 0 };
-
 /* What a unit's root entry says. */
 struct unit_root {
 	struct unit_context context;
@@ -35,13 +30,12 @@ struct unit_reader {
 	bool use_libdwarf;
 
 	struct entries entries; /* head 0 is a placeholder */
-	uint32_t own_end;	/* the unit's own heads at file scope end here */
-	uint32_t scope_end;	/* and those of the units that it imports, here */
+	uint32_t scope_end; /* those at file scope that were read first, imports included, end here
+			     */
 
 	const struct dwarf_unit *unit;
-	entry_ref start;    /* of that */
-	index_list buckets; /* by offset / 4: an own head there, times 4, plus its offset % 4 */
-	struct map others;  /* a reference to any other head */
+	struct outline outline;
+	struct map others; /* a reference to a head that has no mark */
 	VEC(struct unit_root) roots;
 	struct map root_index; /* by unit */
 	struct name_cache names;
@@ -61,6 +55,9 @@ bool unit_reader_open(struct unit_reader *reader, const struct dwarf_unit *unit,
 		      const struct unit_root *skeleton, struct unit_root *root, struct error *err);
 /* Reads the file scope of the open unit, anew at each call. */
 bool unit_reader_read(struct unit_reader *reader, const struct unit_root *root, struct error *err);
+/* The same, but its own types are only marked. See direct_skim_unit(). */
+bool unit_reader_skim(struct unit_reader *reader, const struct unit_root *root, enum standing least,
+		      index_list *notable, struct error *err);
 
 /* Must pass for a file's every unit before libdwarf may see any. */
 bool unit_reader_check(struct unit_reader *reader, const struct dwarf_unit *unit,
@@ -87,19 +84,9 @@ static inline struct entry *reader_head(const struct unit_reader *reader, head_i
 	return &reader->entries.heads.items[id];
 }
 
-/* Finds nearly all of the unit's own heads, and no other. */
-static inline head_id unit_reader_peek(const struct unit_reader *reader, entry_ref ref)
-{
-	const size_t offset = ref - reader->start;
-	const uint32_t bucket =
-		offset / 4 < reader->buckets.count ? reader->buckets.items[offset / 4] : 0;
-
-	return (bucket ^ offset) % 4 ? NO_HEAD : bucket / 4;
-}
-
 static inline head_id unit_reader_find(struct unit_reader *reader, entry_ref ref, struct error *err)
 {
-	const head_id id = unit_reader_peek(reader, ref);
+	const head_id id = reader->outline.marks.items[outline_peek(&reader->outline, ref)].head;
 
 	return id ? id : unit_reader_fetch(reader, ref, err);
 }

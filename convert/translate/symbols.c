@@ -204,7 +204,7 @@ void translate_symbols(struct translator *translator, const struct unit_root *ro
 		if (entry->tag == DW_TAG_subprogram || entry->tag == DW_TAG_variable)
 			add_symbol(translator, root, *entry, has_types);
 	}
-	if (root->has_code && reader->scope_end == 1 &&
+	if (root->has_code && reader->outline.marks.count == 1 &&
 	    !strstr(string_text(translator->strings, root->producer), "GNU"))
 		losses_add(translator->losses, LOSS_SYMBOL, translator->unit.name,
 			   "the DWARF of %s has only line numbers; compile with -g",

@@ -260,7 +260,7 @@ static struct type make_tagged(struct translator *translator, const struct entry
 	if (is_declared)
 		return (struct type){
 			.kind = KIND_FORWARD, .encoding = (uint8_t)kind, .name = entry->name};
-	if (entry->is_repeat && entry->name && kind != KIND_ENUM)
+	if (entry->is_repeat)
 		return (struct type){.kind = KIND_FORWARD,
 				     .encoding = (uint8_t)kind,
 				     .name = entry->name,
@@ -376,30 +376,31 @@ static void fill_pending(struct translator *translator)
 
 /* ---- The unit ---- */
 
-/*
- * What a debugger may look up by name. Any other type is kept only if these or a symbol reach it.
- * Tags come in no order that a processor could predict, so this does not branch on them.
- */
-static void list_roots(struct translator *translator, head_id end)
+/* Tags come in no order that a processor could predict, so this does not branch on them. */
+inline bool translator_keeps(const struct translator *translator, const struct entry *entry)
 {
 	const uint64_t records = 1ULL << DW_TAG_structure_type | 1ULL << DW_TAG_union_type;
 	const uint64_t nameless = 1ULL << DW_TAG_enumeration_type |
 				  (translator->format->keeps_all_types ? records : 0);
 	const uint64_t declared = 1ULL << DW_TAG_typedef, named = nameless | records | declared;
+	const uint64_t tags = (entry->name ? named : nameless) &
+			      (entry->flags & ENTRY_DECLARATION ? declared : UINT64_MAX);
+	const bool is_root = entry->tag == DW_TAG_base_type
+				     ? base_type_is_plain(translator, entry)
+				     : entry->tag < 64 && (tags >> entry->tag & 1);
+
+	return is_root & !(entry->flags & ENTRY_REVERSED);
+}
+
+static void list_roots(struct translator *translator, head_id end)
+{
 	const struct entry *heads = head_of(translator, 0);
-	uint32_t count = 0;
+	uint32_t count = translator->roots.count;
 
-	vec_reserve(&translator->roots, end);
+	vec_reserve(&translator->roots, (size_t)count + end);
 	for (head_id id = 1; id < end; id++) {
-		const struct entry *entry = &heads[id];
-		const uint64_t tags = (entry->name ? named : nameless) &
-				      (entry->flags & ENTRY_DECLARATION ? declared : UINT64_MAX);
-		const bool is_root = entry->tag == DW_TAG_base_type
-					     ? base_type_is_plain(translator, entry)
-					     : entry->tag < 64 && (tags >> entry->tag & 1);
-
 		translator->roots.items[count] = id;
-		count += is_root & !(entry->flags & ENTRY_REVERSED);
+		count += translator_keeps(translator, &heads[id]);
 	}
 	translator->roots.count = count;
 }
@@ -415,12 +416,13 @@ bool translate_unit(struct translator *translator, const struct unit_root *root,
 	translator->err = err;
 	translator->has_failed = translator->has_reversed = false;
 	translator->void_type = NO_TYPE;
-	translator->doubts.count = 0;
+	translator->doubts.count = translator->roots.count = 0;
+	if (abridges ? !repeats_recognise(translator, root)
+		     : !unit_reader_read(translator->reader, root, err))
+		return false;
 	list_roots(translator, root->is_c ? translator->reader->scope_end : 0);
-	const bool has_types = translator->roots.count;
+	const bool has_types = translator->roots.count || translator->unit.repeats.count;
 
-	if (abridges)
-		repeats_recognise(translator);
 	EACH (id, &translator->roots) {
 		translate_head(translator, *id);
 		fill_pending(translator);

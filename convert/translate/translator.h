@@ -51,7 +51,7 @@ struct translator {
 	struct repeats repeats;
 };
 
-/* Fills `translator->unit` from the unit that the reader has read. */
+/* Fills `translator->unit` from the unit that the reader has open. */
 bool translate_unit(struct translator *translator, const struct unit_root *root, string_id name,
 		    bool abridges, struct error *err);
 void translator_free(struct translator *translator);
@@ -63,6 +63,12 @@ type_id translate_reference(struct translator *translator, entry_ref ref);
 /* The type of the function whose entry has its parts. */
 type_id translate_function(struct translator *translator, const struct entry *entry);
 void translate_symbols(struct translator *translator, const struct unit_root *root, bool has_types);
+
+/* What a debugger may look up by name. Any other type is kept only if these or a symbol reach it.
+ */
+bool translator_keeps(const struct translator *translator, const struct entry *entry);
+/* Whether it takes that type as it stands, with no loss and no look at anything else. */
+bool translator_finds_usual(struct translator *translator, entry_ref ref);
 
 /* NO_HEAD on failure. */
 static inline head_id translator_find(struct translator *translator, entry_ref ref)

@@ -1,0 +1,63 @@
+/*
+ * An entry's form is all that it says, with each reference replaced by the form of its target. A
+ * struct or union with a tag is cited by that alone, so forms have no cycles. Two entries of one
+ * form translate alike. An entry has no form if it is at all unusual, or cites one that has none.
+ *
+ * Forms are found straight from the bytes, before any head or part is built. An entry is compared
+ * whole with a guess, which is nearly always right: for a root, what followed the previous root
+ * last time, and for any other, what its citer's guess has in that place.
+ */
+#pragma once
+
+#include "common/model/unit.h"
+#include "convert/dwarf/outline.h"
+#include "convert/dwarf/scanner.h"
+
+/* An index into the items. */
+typedef uint32_t form_id;
+
+enum { NO_FORM = 1 };
+
+/* Equal tokens are equal names. One name may have several, which only costs another form. */
+typedef uint32_t name_token;
+
+/* A form is a memo, an item for the entry, one for each part, and an end. */
+union item {
+	struct {
+		uint64_t facts;
+		name_token name;
+		form_id type;
+	};
+	struct memo {
+		uint64_t unused;
+		receipt_id receipt;
+		form_id next_root;
+	} memo;
+};
+
+/* One worker's, for as long as it feeds one sink. A zeroed one is empty. */
+struct forms {
+	VEC(union item) items, scratch;
+	struct map by_hash;
+	struct map by_name; /* the latest root of each */
+
+	struct translator *translator;
+	const struct outline *outline;
+	struct scanner scanner;
+	const uint8_t *unit_bytes;
+	uint32_t raw_names;	 /* an offset in .debug_str below this is its own token */
+	struct bytes name_table; /* the unit's part of .debug_str_offsets, if that is simple */
+	VEC(form_id) cited_as;	 /* by mark */
+	struct map others;	 /* the same by reference, where no mark is found at once */
+	form_id last_root;
+};
+
+/* For the unit that the translator's reader has skimmed. */
+void forms_begin(struct forms *forms, struct translator *translator);
+form_id forms_take_root(struct forms *forms, mark_id mark);
+void forms_free(struct forms *forms);
+
+static inline struct memo *forms_memo(const struct forms *forms, form_id form)
+{
+	return &forms->items.items[form - 1].memo;
+}
