@@ -44,6 +44,12 @@ static inline bool listing_cites(const struct listing *listing, shape_id id)
 	return listing->stamps.items[id] > listing->stamp;
 }
 
+/* For a definition that an earlier unit held. */
+static inline shape_id listing_tag_of(const struct listing *listing, shape_id id)
+{
+	return listing->notes.items[id].registrar;
+}
+
 /* Completes `held` and `clashes`. */
 void listing_end(struct listing *listing);
 

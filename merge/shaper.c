@@ -55,7 +55,9 @@ static void cite_by_tag(struct shaper *shaper, const struct graph *graph, type_i
 		tag.variant = is_forward ? 1 : new_variant(shaper, graph, type);
 	tag.type.visibility = is_forward ? type->visibility : VISIBLE;
 	shaped->variant = tag.variant;
-	shaped->cited_as = intern_along(shaper->shapes, &shaper->trail, &tag, sizeof tag);
+	shaped->cited_as = shaped->shape
+				   ? listing_tag_of(&shaper->listing, shaped->shape)
+				   : intern_along(shaper->shapes, &shaper->trail, &tag, sizeof tag);
 	if (is_forward) {
 		shaped->shape = shaped->cited_as;
 		shaped->state = SHAPED;
@@ -110,7 +112,8 @@ static inline bool try_shape(struct shaper *shaper, const struct graph *graph, t
 		shape->members[i] =
 			(struct member){members[i].value, members[i].name, target->cited_as};
 	}
-	all[id].shape = intern_shape(shaper, shape);
+	if (!all[id].shape)
+		all[id].shape = intern_shape(shaper, shape);
 	all[id].state = SHAPED;
 	all[id].is_irregular = is_irregular;
 	if (!all[id].cited_as) {
@@ -154,6 +157,8 @@ static type_id shape_types(struct shaper *shaper, const struct unit *unit)
 	shaper->definitions.count = 0;
 	map_clear(&shaper->ordinals);
 	map_clear(&shaper->variants);
+	for (type_id id = 0; id < unit->receipts.count; id++)
+		shaper->types.items[id].shape = unit->receipts.items[id];
 	EACH (id, &unit->irregular)
 		shaper->types.items[*id].is_irregular = true;
 	for (type_id id = 1; id < graph->types.count; id++) {
@@ -265,6 +270,7 @@ bool shape_unit(struct shaper *shaper, struct unit *unit, struct error *err)
 
 void shaper_give_receipts(const struct shaper *shaper, struct unit *unit)
 {
+	unit->receipts.count = 0;
 	for (type_id id = 0; !shaper->is_entangled && id < shaper->types.count; id++) {
 		const struct shaped *shaped = &shaper->types.items[id];
 

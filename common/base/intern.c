@@ -240,6 +240,25 @@ uint32_t intern(const struct intern_pool *pool, const void *data, size_t size)
 	return find_or_insert(pool, data, size)->id;
 }
 
+void intern_batch(const struct intern_pool *pool, const struct bytes *all, uint32_t count,
+		  uint32_t *ids)
+{
+	uint64_t hashes[INTERN_BATCH_SIZE];
+
+	for (uint32_t i = 0; i < count; i++) {
+		hashes[i] = hash_bytes(all[i].data, all[i].size);
+		const struct table *table = atomic_load_explicit(&shard_of(pool, hashes[i])->table,
+								 memory_order_acquire);
+
+		__builtin_prefetch((const void *)&table->slots[key_of(hashes[i]) & table->mask]);
+	}
+	for (uint32_t i = 0; i < count; i++) {
+		const struct interned *found = probe(pool, hashes[i], all[i].data, all[i].size);
+
+		ids[i] = (found ? found : insert(pool, hashes[i], all[i].data, all[i].size))->id;
+	}
+}
+
 uint32_t intern_along(const struct intern_pool *pool, struct intern_trail *trail, const void *data,
 		      size_t size)
 {

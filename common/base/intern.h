@@ -12,6 +12,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/base/bytes.h"
 #include "common/base/vec.h"
 
 struct interned {
@@ -35,6 +36,13 @@ void intern_free(struct intern_pool *pool);
 void intern_expect(const struct intern_pool *pool, size_t count);
 
 uint32_t intern(const struct intern_pool *pool, const void *data, size_t size);
+
+enum { INTERN_BATCH_SIZE = 32 };
+
+/* The same for up to that many, whose cache misses then overlap. */
+void intern_batch(const struct intern_pool *pool, const struct bytes *all, uint32_t count,
+		  uint32_t *ids);
+
 /*
  * Units that include the same headers intern the same things in the same order. A trail is one
  * thread's memory of what followed what: where it guesses right, one comparison takes the place of

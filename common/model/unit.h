@@ -71,7 +71,8 @@ struct unit {
 	VEC(receipt_id) repeats;
 	/* Types that get no receipt: they lost something, or were not made from their own parts. */
 	index_list irregular;
-	VEC(receipt_id) receipts; /* by type; the sink may leave it empty */
+	/* By type: those that it presents, and then those that the sink gives. It may be short. */
+	VEC(receipt_id) receipts;
 };
 
 /* Takes the units that a reader produces. It may change them; they last only for the call. */

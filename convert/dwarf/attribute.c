@@ -139,15 +139,49 @@ static string_id intern_from(struct unit_context *context, struct bytes table, u
 		       : string_intern(context->strings, text);
 }
 
-string_id intern_debug_string(struct unit_context *context, const struct dwarf_file *file,
-			      uint64_t offset)
+static void remember(const struct dwarf_file *file, size_t offset, string_id id)
 {
-	const string_id id = intern_from(context, file->sections.bytes[DEBUG_STR], offset);
-
 	if (id)
 		atomic_store_explicit(&file->string_ids[offset / STRING_STRIDE],
 				      id * STRING_STRIDE + (uint32_t)(offset % STRING_STRIDE),
 				      memory_order_release);
+}
+
+static bool is_unseen(const struct dwarf_file *file, size_t offset)
+{
+	return !atomic_load_explicit(&file->string_ids[offset / STRING_STRIDE],
+				     memory_order_relaxed);
+}
+
+/* A linker keeps together the strings that a unit adds, so the next ones will soon be wanted. */
+static void intern_following(const struct strings *strings, const struct dwarf_file *file,
+			     size_t offset)
+{
+	const struct bytes table = file->sections.bytes[DEBUG_STR];
+	struct bytes names[INTERN_BATCH_SIZE];
+	string_id ids[INTERN_BATCH_SIZE];
+	uint32_t count = 0;
+
+	for (const char *text; count < INTERN_BATCH_SIZE && (text = bytes_string(table, offset)) &&
+			       is_unseen(file, offset);
+	     offset += names[count++].size + 1)
+		names[count] = (struct bytes){table.data + offset, strlen(text)};
+	intern_batch(&strings->pool, names, count, ids);
+	for (uint32_t i = 0; i < count; i++)
+		remember(file, (size_t)(names[i].data - table.data), ids[i]);
+}
+
+string_id intern_debug_string(struct unit_context *context, const struct dwarf_file *file,
+			      uint64_t offset)
+{
+	enum { BEYOND_THE_CACHE = 1 << 20 };
+	const struct bytes table = file->sections.bytes[DEBUG_STR];
+
+	if (table.size >= BEYOND_THE_CACHE && offset < table.size)
+		intern_following(context->strings, file, (size_t)offset);
+	const string_id id = intern_from(context, table, offset);
+
+	remember(file, (size_t)offset, id);
 	return id;
 }
 

@@ -212,8 +212,9 @@ static bool skim_any_entry(struct scanner *scanner, const struct skim *skim)
 	if (abbrev && abbrev->standing >= skim->least)
 		vec_push(skim->notable, skim->outline->marks.count);
 	if (abbrev && abbrev->is_kept)
-		vec_push(&skim->outline->marks,
-			 {head->position, is_read ? entries->heads.count - 1 : NO_HEAD, false});
+		vec_push(
+			&skim->outline->marks,
+			{head->position, is_read ? entries->heads.count - 1 : NO_HEAD, NO_RECEIPT});
 	entries->heads.count -= !is_read;
 	if (abbrev && abbrev->has_children)
 		skip_children(scanner);
@@ -268,7 +269,7 @@ bool direct_read_marked(const struct abbrev_cache *cache, struct unit_context *c
 {
 	struct scanner scanner = scanner_at(cache, context, mark->position);
 
-	return read_entry(&scanner, mark->is_repeat, entries, err);
+	return read_entry(&scanner, mark->receipt, entries, err);
 }
 
 bool direct_check_unit(const struct abbrev_cache *cache, struct unit_context *context,

@@ -24,7 +24,7 @@ struct dwarf_unit {
 	atomic_bool is_reached; /* a type unit whose type some other unit has taken */
 };
 
-enum { STRING_STRIDE = 4 };
+enum { STRING_STRIDE = 8 };
 
 struct dwarf_file {
 	const struct file *file;

@@ -254,7 +254,7 @@ bool unit_reader_read(struct unit_reader *reader, const struct unit_root *root, 
 	vec_reserve(&reader->outline.marks, reader->entries.heads.count);
 	for (head_id id = 1; id < reader->entries.heads.count; id++)
 		reader->outline.marks.items[id] =
-			(struct mark){reader_head(reader, id)->position, id, false};
+			(struct mark){reader_head(reader, id)->position, id, NO_RECEIPT};
 	reader->outline.marks.count = reader->entries.heads.count;
 	return end_reading(reader, err);
 }

@@ -34,11 +34,24 @@ static inline uint64_t part_facts(uint64_t value, uint32_t bit_size, uint16_t fl
 	return value << 24 | bit_size << 16 | flags;
 }
 
+/* GCC writes up to three letters inline. The length of such a name, or else 0. */
+static inline uint32_t take_short_name(const uint8_t *text, name_token *name)
+{
+	uint32_t length = 0;
+
+	for (*name = SHORT_NAME; length < 3 && text[length]; length++)
+		*name |= (uint32_t)text[length] << 8 * length;
+	return text[length] ? 0 : length;
+}
+
 /* Finding a string's id would miss the cache, so that is the last resort. */
 static name_token token_of(const struct forms *forms, const struct attribute *name)
 {
 	uint64_t offset = name->form == DW_FORM_strp ? name->value : UINT64_MAX;
+	name_token token;
 
+	if (name->form == DW_FORM_string && take_short_name(name->data, &token))
+		return token;
 	if (name->form >= DW_FORM_strx1 && name->form <= DW_FORM_strx4 &&
 	    name->value < forms->name_table.size / 4)
 		offset = load_u32(forms->name_table.data + 4 * name->value,
@@ -47,7 +60,7 @@ static name_token token_of(const struct forms *forms, const struct attribute *na
 					 : attribute_string(forms->scanner.context, name);
 }
 
-/* Returns where the spots are counted from, or NULL. GCC writes up to three letters inline. */
+/* Returns where the spots are counted from, or NULL. */
 HOT const uint8_t *take_token(const struct forms *forms, const struct abbrev *abbrev,
 			      const uint8_t *bytes, name_token *name)
 {
@@ -63,10 +76,9 @@ HOT const uint8_t *take_token(const struct forms *forms, const struct abbrev *ab
 		*name = token_of(forms,
 				 &(struct attribute){.value = number, .form = abbrev->name_form});
 	} else {
-		const uint32_t length = !bytes[1] ? 1 : !bytes[2] ? 2 : 3;
+		const uint32_t length = take_short_name(bytes, name);
 
-		*name = SHORT_NAME | (load_u32(bytes, false) & UINT32_MAX >> (32 - 8 * length));
-		return bytes[0] && !bytes[length] ? bytes + length + 1 : NULL;
+		return length ? bytes + length + 1 : NULL;
 	}
 	return bytes;
 }

@@ -39,7 +39,7 @@ static void take_root(struct translator *translator, mark_id id)
 
 	if (receipt) {
 		vec_push(&translator->unit.repeats, receipt);
-		mark->is_repeat = true;
+		mark->receipt = receipt;
 		return;
 	}
 	const head_id head = translator_find(translator, mark->position);
@@ -64,6 +64,20 @@ bool repeats_recognise(struct translator *translator, const struct unit_root *ro
 	EACH (mark, &repeats->notable)
 		take_root(translator, *mark);
 	return !repeats->forms.scanner.context->damage;
+}
+
+void repeats_attach_receipts(struct translator *translator)
+{
+	const struct unit_reader *reader = translator->reader;
+	struct unit *unit = &translator->unit;
+
+	vec_reset(&unit->receipts, unit->graph.types.count);
+	EACH (id, &translator->repeats.notable) {
+		const struct mark *mark = &reader->outline.marks.items[*id];
+
+		unit->receipts.items[reader_head(reader, mark->head)->translation] = mark->receipt;
+	}
+	unit->receipts.items[NO_TYPE] = NO_RECEIPT;
 }
 
 void repeats_keep_receipts(struct translator *translator)

@@ -18,6 +18,8 @@ struct repeats {
 
 /* Skims the open unit. Its own roots go to the translator's list, or else to its unit's repeats. */
 bool repeats_recognise(struct translator *translator, const struct unit_root *root);
+/* For the repeats that had to be translated all the same, since something new cites them. */
+void repeats_attach_receipts(struct translator *translator);
 /* Call when the sink has taken that unit. */
 void repeats_keep_receipts(struct translator *translator);
 void repeats_free(struct repeats *repeats);

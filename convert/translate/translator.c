@@ -432,6 +432,8 @@ bool translate_unit(struct translator *translator, const struct unit_root *root,
 		translate_local_types(translator);
 	fill_pending(translator);
 	mend_layouts(translator);
+	if (abridges)
+		repeats_attach_receipts(translator);
 	return !translator->has_failed;
 }
 
