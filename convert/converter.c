@@ -234,14 +234,15 @@ static bool convert_split_unit(struct job *job, const struct unit_root *skeleton
 
 /* ---- The loops ---- */
 
-/* Units do not say which part of the lists is theirs, so now and then all are given back. */
-static void release_locations(const struct job *job, uint32_t unit)
+/* Units do not say how much of these sections is theirs, so now and then all is given back. */
+static void release_lists(const struct job *job, uint32_t unit)
 {
 	enum { UNITS_BETWEEN = 64 };
+	static const enum debug_section lists[] = {DEBUG_ABBREV, DEBUG_RNGLISTS, DEBUG_LOC,
+						   DEBUG_LOCLISTS, DEBUG_LINE};
 
-	for (enum debug_section section = DEBUG_LOC;
-	     unit % UNITS_BETWEEN == UNITS_BETWEEN - 1 && section < DEBUG_SECTION_COUNT; section++)
-		file_release(job->dwarf.file, job->dwarf.sections.bytes[section]);
+	for (size_t i = 0; unit % UNITS_BETWEEN == UNITS_BETWEEN - 1 && i < COUNT_OF(lists); i++)
+		file_release(job->dwarf.file, job->dwarf.sections.bytes[lists[i]]);
 }
 
 static bool convert_source_unit(void *context, uint32_t index, uint32_t worker, struct error *err)
@@ -271,7 +272,7 @@ static bool convert_source_unit(void *context, uint32_t index, uint32_t worker, 
 			convert_open_unit(job, &root, worker, &job->results[index], err);
 
 	file_release(job->dwarf.file, bytes);
-	release_locations(job, index);
+	release_lists(job, index);
 	return ok;
 }
 
@@ -461,6 +462,7 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 	}
 	for (uint32_t i = 0; i < conversion->team.size; i++)
 		unit_reader_forget(&worker_of(&job, conversion->team.first + i)->reader, NULL);
+	file_release(&conversion->input->file, conversion->input->file.bytes);
 	free(job.results);
 	symbol_names_free(&job.symbol_names);
 	vec_free(&job.unreached);

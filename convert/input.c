@@ -110,6 +110,7 @@ bool input_read_headers(struct input *input, const struct input_options *options
 				 input->search_failure.message);
 	if (!read_symbols(input, strings, symtab, err))
 		return error_wrap(err, "%s", path);
+	file_release(&input->file, input->file.bytes);
 	input->kind = has_dwarf ? INPUT_DWARF : classify_without_dwarf(elf, symtab, strings);
 	return true;
 }

@@ -2,10 +2,11 @@
 
 #include <inttypes.h>
 
-#include "common/base/hash.h"
-
 /* Bounds the work that one byte of .debug_info can ask for. Real entries have up to about 20. */
 enum { MAX_ATTRIBUTES = 256 };
+
+/* An index into the plans. */
+typedef uint32_t plan_id;
 
 static bool is_unit_tag(uint16_t tag)
 {
@@ -183,23 +184,28 @@ static enum standing standing_of(const struct planner *planner)
 	}
 }
 
-static bool make_plan(struct abbrev_cache *cache, struct cursor *in, const struct dwarf_unit *unit,
-		      uint64_t code, struct error *err)
+static uint32_t take_number(struct cursor *in)
 {
-	const uint8_t *start = in->at;
-	const uint64_t wide_tag = cursor_uleb(in);
-	const uint16_t tag = (uint16_t)MIN(wide_tag, (uint64_t)UINT16_MAX);
+	const uint64_t number = cursor_uleb(in);
+
+	return (uint32_t)MIN(number, (uint64_t)UINT16_MAX);
+}
+
+static bool make_plan(struct abbrev_cache *cache, struct cursor *in, const struct dwarf_unit *unit,
+		      uint64_t code, struct abbrev *plan, struct error *err)
+{
+	const uint16_t tag = (uint16_t)take_number(in);
 	struct planner planner = {
 		.cache = cache, .unit = unit, .is_plain = true, .is_part = tag_is_part(tag)};
 	struct abbrev *abbrev = &planner.abbrev;
 
-	*abbrev = (struct abbrev){.first_step = cache->steps.count,
+	*abbrev = (struct abbrev){.code = code,
+				  .first_step = cache->steps.count,
 				  .tag = tag,
 				  .has_children = cursor_u8(in),
 				  .is_kept = tag_is_kept(tag),
 				  .is_type = tag_is_type(tag),
 				  .flags = tag == DW_TAG_subrange_type ? ENTRY_UNBOUNDED : 0};
-	abbrev->place = (uint32_t)(in->at - start);
 	cache->has_annotations |= tag == DW_TAG_LLVM_annotation && cache->reads_bodies;
 	if (!read_attributes(&planner, in, code, err))
 		return false;
@@ -213,48 +219,64 @@ static bool make_plan(struct abbrev_cache *cache, struct cursor *in, const struc
 			       abbrev->has_children == (abbrev->sibling.mask != 0);
 	abbrev->plain_part_tag =
 		planner.is_plain && planner.is_part && !abbrev->has_children ? tag : 0;
-	vec_push(&cache->plans, {{start, (size_t)(in->at - start)}, unit, *abbrev});
+	*plan = *abbrev;
 	return true;
 }
 
 /* A plan holds the sizes of forms, which depend on the unit. */
-static bool share_plans(const struct dwarf_unit *a, const struct dwarf_unit *b)
+static uint32_t dialect_of(const struct dwarf_unit *unit)
 {
-	return a->file == b->file && (a->version == 2) == (b->version == 2) &&
-	       a->offset_size == b->offset_size && a->address_size == b->address_size;
+	return (uint32_t)unit->offset_size << 16 | (uint32_t)unit->address_size << 8 |
+	       (uint32_t)(unit->version == 2) << 1 | unit->file->big_endian;
 }
 
-/* Up to the first pair of zeros, which nearly always ends the abbreviation. */
-static uint64_t hash_abbrev(const struct cursor *in)
+/* All that a plan depends on. Places in the source are left out, and make most of the variety. */
+static plan_id take_key(struct abbrev_cache *cache, struct cursor *in,
+			const struct dwarf_unit *unit, uint32_t *place)
 {
-	enum { MAX_SIZE = 64 };
-	const size_t most = MIN(cursor_left(in), (size_t)MAX_SIZE);
-	size_t size = 1;
+	uint32_t key[2 + 3 * (MAX_ATTRIBUTES + 1)];
+	size_t count = 2;
 
-	while (size < most && (in->at[size - 1] | in->at[size]))
-		size++;
-	return hash_bytes(in->at, MIN(size, most));
+	key[0] = dialect_of(unit);
+	key[1] = take_number(in) << 8;
+	key[1] |= cursor_u8(in);
+	*place = (uint32_t)(in->at - unit->file->sections.bytes[DEBUG_ABBREV].data);
+	for (uint32_t left = MAX_ATTRIBUTES + 1; left; left--) {
+		const uint32_t name = take_number(in), form = take_number(in);
+
+		if (!name && !form)
+			break;
+		key[count++] = name << 16 | form;
+		if (form != DW_FORM_implicit_const)
+			continue;
+		const uint64_t constant = cursor_leb128(in, true);
+
+		if (name != DW_AT_decl_file && name != DW_AT_decl_line &&
+		    name != DW_AT_decl_column) {
+			key[count++] = (uint32_t)constant;
+			key[count++] = (uint32_t)(constant >> 32);
+		}
+	}
+	return intern(&cache->keys, key, count * sizeof *key);
 }
 
 static bool read_abbrev(struct abbrev_cache *cache, struct cursor *in,
 			const struct dwarf_unit *unit, uint64_t code, struct error *err)
 {
-	const uint32_t offset = (uint32_t)(in->at - unit->file->sections.bytes[DEBUG_ABBREV].data);
-	uint32_t *known = map_at(&cache->by_hash, hash_abbrev(in));
-	const struct plan *plan = *known ? &cache->plans.items[*known - 1] : NULL;
+	struct cursor again = *in;
+	uint32_t place;
+	const plan_id id = take_key(cache, in, unit, &place);
 
-	if (plan && share_plans(plan->unit, unit) && plan->source.size <= cursor_left(in) &&
-	    memcmp(plan->source.data, in->at, plan->source.size) == 0)
-		in->at += plan->source.size;
-	else if (make_plan(cache, in, unit, code, err))
-		*known = cache->plans.count;
-	else
+	vec_extend(&cache->plans, (size_t)id + 1);
+	struct abbrev *plan = &cache->plans.items[id];
+
+	if ((!plan->code || in->overrun) && !make_plan(cache, &again, unit, code, plan, err))
 		return false;
 	struct abbrev *abbrev = vec_add(&cache->abbrevs);
 
-	*abbrev = cache->plans.items[*known - 1].abbrev;
+	*abbrev = *plan;
 	abbrev->code = code;
-	abbrev->place += offset;
+	abbrev->place = place;
 	return true;
 }
 
@@ -266,9 +288,11 @@ static int compare_codes(const void *a, const void *b)
 static bool read_table(struct abbrev_cache *cache, const struct dwarf_unit *unit, struct error *err)
 {
 	struct cursor in = cursor_over(unit->file->sections.bytes[DEBUG_ABBREV], false);
-	struct abbrev_table table = {.unit = unit, .first = cache->abbrevs.count};
+	struct abbrev_table table = {.dialect = dialect_of(unit), .first = cache->abbrevs.count};
 	bool is_sorted = true;
 
+	if (!cache->keys.shards)
+		intern_init(&cache->keys);
 	vec_reserve(&cache->abbrevs, 1);
 	vec_reserve(&cache->steps, 1);
 	if (!cursor_skip(&in, unit->abbrev_offset))
@@ -301,7 +325,7 @@ static const struct abbrev_table *find_table(const struct abbrev_cache *cache,
 {
 	const uint32_t found = map_get(&cache->by_address, table_address(unit));
 
-	return found && share_plans(cache->tables.items[found - 1].unit, unit)
+	return found && cache->tables.items[found - 1].dialect == dialect_of(unit)
 		       ? &cache->tables.items[found - 1]
 		       : NULL;
 }
@@ -341,13 +365,6 @@ void abbrev_cache_drop_tables(struct abbrev_cache *cache)
 	map_clear(&cache->by_address);
 }
 
-void abbrev_cache_clear(struct abbrev_cache *cache)
-{
-	abbrev_cache_drop_tables(cache);
-	cache->plans.count = cache->steps.count = 0;
-	map_clear(&cache->by_hash);
-}
-
 void abbrev_cache_free(struct abbrev_cache *cache)
 {
 	vec_free(&cache->abbrevs);
@@ -355,5 +372,5 @@ void abbrev_cache_free(struct abbrev_cache *cache)
 	vec_free(&cache->tables);
 	vec_free(&cache->plans);
 	map_free(&cache->by_address);
-	map_free(&cache->by_hash);
+	intern_free(&cache->keys);
 }

@@ -376,7 +376,7 @@ const struct unit_root *unit_reader_foreign_root(struct unit_reader *reader, ent
 
 void unit_reader_forget(struct unit_reader *reader, const struct dwarf_file *file)
 {
-	abbrev_cache_clear(&reader->abbrevs);
+	abbrev_cache_drop_tables(&reader->abbrevs);
 #if HAVE_LIBDWARF
 	libdwarf_forget(&reader->libdwarf, file);
 #else
