@@ -359,21 +359,32 @@ static bool load_files(struct job *job, struct error *err)
 static bool prepare_step(void *context, uint32_t step, uint32_t worker, struct error *err)
 {
 	struct job *job = context;
+	const struct conversion *conversion = job->conversion;
+	const struct input *input = conversion->input;
 
 	(void)worker;
-	if (step == 0)
+	if (step == 1)
 		return load_files(job, err);
-	symbol_names_init(&job->symbol_names, job->conversion->symtab, job->converter->strings);
+	if (input->has_deferred_symbols &&
+	    !input_read_symbols(input, job->converter->strings, conversion->symtab, err))
+		return false;
+	symbol_names_init(&job->symbol_names, conversion->symtab, job->converter->strings);
 	return true;
 }
 
 static bool prepare(struct job *job, struct error *err)
 {
-	enum { WORTH_A_THREAD = 4096 };
+	enum { WORTH_A_THREAD = 1 << 21 };
 	const struct team team = job->conversion->team;
-	const bool is_large = job->conversion->symtab->entries.count >= WORTH_A_THREAD;
+	const struct input *input = job->conversion->input;
+	const bool is_large =
+		input->file.bytes.size + input->separate.file.bytes.size >= WORTH_A_THREAD;
+	const bool ok =
+		parallel_for(is_large ? team : team_of_one(team.first), 2, prepare_step, job, err);
 
-	return parallel_for(is_large ? team : team_of_one(team.first), 2, prepare_step, job, err);
+	if (input->elf.header.e_type != ET_REL)
+		file_release(&input->file, input->file.bytes);
+	return ok;
 }
 
 static bool note_char_sign(void *context, struct unit *unit, uint32_t worker, struct error *err)

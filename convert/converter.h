@@ -15,7 +15,7 @@ void converter_free(struct converter *converter);
 
 struct conversion {
 	const struct input *input; /* of INPUT_DWARF */
-	const struct symtab *symtab;
+	struct symtab *symtab;	   /* filled here if the input deferred it */
 	const struct debug_folders *folders;
 	uint8_t pointer_size;	     /* of the output */
 	const struct format *format; /* of the output, which says what facts to gather */

@@ -72,8 +72,8 @@ static enum input_kind classify_without_dwarf(const struct elf *elf, const struc
 	return INPUT_DWARF_MISSING;
 }
 
-static bool read_symbols(const struct input *input, const struct strings *strings,
-			 struct symtab *symtab, struct error *err)
+bool input_read_symbols(const struct input *input, const struct strings *strings,
+			struct symtab *symtab, struct error *err)
 {
 	const struct elf *elf = &input->elf;
 
@@ -108,9 +108,9 @@ bool input_read_headers(struct input *input, const struct input_options *options
 	if (!has_dwarf && options->debug_file)
 		return error_set(err, "%s: no usable debug file: %s", path,
 				 input->search_failure.message);
-	if (!read_symbols(input, strings, symtab, err))
+	input->has_deferred_symbols = has_dwarf && options->defers_symbols;
+	if (!input->has_deferred_symbols && !input_read_symbols(input, strings, symtab, err))
 		return error_wrap(err, "%s", path);
-	file_release(&input->file, input->file.bytes);
 	input->kind = has_dwarf ? INPUT_DWARF : classify_without_dwarf(elf, symtab, strings);
 	return true;
 }

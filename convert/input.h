@@ -7,7 +7,8 @@
 struct input_options {
 	const char *debug_file; /* NULL to search for one if need be */
 	struct debug_folders folders;
-	bool unpacks; /* a compressed file is read as its content */
+	bool defers_symbols; /* of a file with DWARF, so that both can be read at once */
+	bool unpacks;	     /* a compressed file is read as its content */
 };
 
 enum input_kind {
@@ -23,6 +24,7 @@ struct input {
 	struct file file;
 	struct elf elf; /* not open for LLVM bitcode */
 	enum input_kind kind;
+	bool has_deferred_symbols;
 	struct error search_failure; /* for INPUT_DWARF_MISSING: the debug files tried, or empty */
 	struct debug_file separate;
 };
@@ -34,6 +36,9 @@ struct input {
  */
 bool input_read_headers(struct input *input, const struct input_options *options,
 			const struct strings *strings, struct symtab *symtab, struct error *err);
+/* For when that was deferred. Errors do not name the file. */
+bool input_read_symbols(const struct input *input, const struct strings *strings,
+			struct symtab *symtab, struct error *err);
 void input_close(struct input *input);
 
 /* The machine. Bare CTF can state its pointer size, and so follows the DWARF, not the header. */

@@ -42,6 +42,15 @@ static uint32_t new_variant(struct shaper *shaper, const struct graph *graph,
 	return variant;
 }
 
+static inline shape_id find_shape(struct shaper *shaper, const struct shape *shape)
+{
+	const size_t size = sizeof *shape + shape->type.count * sizeof *shape->members;
+
+	/* What is left of an abridged unit follows no other's order. */
+	return shaper->is_abridged ? intern(shaper->shapes, shape, size)
+				   : intern_along(shaper->shapes, &shaper->trail, shape, size);
+}
+
 static void cite_by_tag(struct shaper *shaper, const struct graph *graph, type_id id)
 {
 	const struct type *type = graph_type(graph, id);
@@ -55,9 +64,8 @@ static void cite_by_tag(struct shaper *shaper, const struct graph *graph, type_i
 		tag.variant = is_forward ? 1 : new_variant(shaper, graph, type);
 	tag.type.visibility = is_forward ? type->visibility : VISIBLE;
 	shaped->variant = tag.variant;
-	shaped->cited_as = shaped->shape
-				   ? listing_tag_of(&shaper->listing, shaped->shape)
-				   : intern_along(shaper->shapes, &shaper->trail, &tag, sizeof tag);
+	shaped->cited_as = shaped->shape ? listing_tag_of(&shaper->listing, shaped->shape)
+					 : find_shape(shaper, &tag);
 	if (is_forward) {
 		shaped->shape = shaped->cited_as;
 		shaped->state = SHAPED;
@@ -72,8 +80,7 @@ static inline shape_id intern_shape(struct shaper *shaper, const struct shape *s
 
 	if ((type->kind != KIND_POINTER && type->kind != KIND_CONST) || type->name ||
 	    type->visibility != VISIBLE)
-		return intern_along(shaper->shapes, &shaper->trail, shape,
-				    sizeof *shape + type->count * sizeof *shape->members);
+		return find_shape(shaper, shape);
 	if (type->ref >= shaper->wrappers.count)
 		vec_extend(&shaper->wrappers, intern_count(shaper->shapes));
 	struct wrappers *wrappers = &shaper->wrappers.items[type->ref];
@@ -254,10 +261,11 @@ static void list_shapes(struct shaper *shaper, const struct unit *unit)
 bool shape_unit(struct shaper *shaper, struct unit *unit, struct error *err)
 {
 	shaper->is_entangled = false;
+	shaper->is_abridged = unit->repeats.count;
 	if (!shape_acyclic(shaper, unit, err))
 		return false;
 	list_shapes(shaper, unit);
-	if (shaper->is_entangled && unit->repeats.count)
+	if (shaper->is_entangled && shaper->is_abridged)
 		return error_set(err, "it cannot be abridged");
 	if (!shaper->listing.clashes.count)
 		return true;

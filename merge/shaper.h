@@ -23,6 +23,7 @@ struct shaper {
 
 	/* Something was decided by the unit as a whole, or by the order of its types. */
 	bool is_entangled;
+	bool is_abridged;
 	/* By shape: the pointer to it and its const, which are a third of all types. */
 	VEC(struct wrappers { shape_id pointer, constant; }) wrappers;
 	struct intern_trail trail;

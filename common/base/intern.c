@@ -240,6 +240,14 @@ uint32_t intern(const struct intern_pool *pool, const void *data, size_t size)
 	return find_or_insert(pool, data, size)->id;
 }
 
+static inline const _Atomic uint64_t *first_slot(const struct intern_pool *pool, uint64_t hash)
+{
+	struct table *table =
+		atomic_load_explicit(&shard_of(pool, hash)->table, memory_order_acquire);
+
+	return &table->slots[key_of(hash) & table->mask];
+}
+
 void intern_batch(const struct intern_pool *pool, const struct bytes *all, uint32_t count,
 		  uint32_t *ids)
 {
@@ -247,10 +255,14 @@ void intern_batch(const struct intern_pool *pool, const struct bytes *all, uint3
 
 	for (uint32_t i = 0; i < count; i++) {
 		hashes[i] = hash_bytes(all[i].data, all[i].size);
-		const struct table *table = atomic_load_explicit(&shard_of(pool, hashes[i])->table,
-								 memory_order_acquire);
+		__builtin_prefetch((const void *)first_slot(pool, hashes[i]));
+	}
+	for (uint32_t i = 0; i < count; i++) {
+		const uint64_t slot =
+			atomic_load_explicit(first_slot(pool, hashes[i]), memory_order_acquire);
 
-		__builtin_prefetch((const void *)&table->slots[key_of(hashes[i]) & table->mask]);
+		if (slot && slot >> 32 == key_of(hashes[i]))
+			__builtin_prefetch(intern_get(pool, (uint32_t)slot - 1));
 	}
 	for (uint32_t i = 0; i < count; i++) {
 		const struct interned *found = probe(pool, hashes[i], all[i].data, all[i].size);

@@ -108,13 +108,11 @@ static void locate(const struct elf_symbols *table, const struct elf_symbol *sym
 }
 
 /* .symtab spells versions `name@@DEFAULT` and `name@OLD`; .dynsym has a table of them. */
-static void name_entry(const struct elf_symbols *table, const struct strings *strings,
-		       const char *name, struct symtab_entry *entry)
+static struct bytes split_version(const struct elf_symbols *table, const char *name,
+				  struct symtab_entry *entry)
 {
 	const char *version = strchr(name + 1, '@');
 
-	entry->name = string_intern_sized(strings, name,
-					  version ? (size_t)(version - name) : strlen(name));
 	entry->is_versioned = version;
 	entry->is_old_version = version && version[1] != '@';
 	if (entry->index < table->versions.size / 2) {
@@ -124,6 +122,25 @@ static void name_entry(const struct elf_symbols *table, const struct strings *st
 		entry->is_versioned |= number > 1;
 		entry->is_old_version |= (number & VERSION_HIDDEN) != 0;
 	}
+	return (struct bytes){(const uint8_t *)name,
+			      version ? (size_t)(version - name) : strlen(name)};
+}
+
+/* The names of the last entries, which have not been interned yet. */
+struct name_batch {
+	struct bytes names[INTERN_BATCH_SIZE];
+	uint32_t count;
+};
+
+static void name_entries(struct name_batch *batch, const struct strings *strings,
+			 struct symtab *symtab)
+{
+	string_id ids[INTERN_BATCH_SIZE];
+
+	intern_batch(&strings->pool, batch->names, batch->count, ids);
+	for (uint32_t i = 0; i < batch->count; i++)
+		symtab->entries.items[symtab->entries.count - batch->count + i].name = ids[i];
+	batch->count = 0;
 }
 
 static bool is_function_or_data(uint8_t type)
@@ -147,10 +164,12 @@ bool elf_read_symtab(const struct elf *elf, const struct elf_section *section,
 		     const struct strings *strings, struct symtab *symtab, struct error *err)
 {
 	struct elf_symbols table;
+	struct name_batch batch = {0};
 
 	*symtab = (struct symtab){.is_present = section};
 	find_thread_data(elf, symtab);
 	elf_symbols_open(&table, elf, section);
+	intern_expect(&strings->pool, table.count);
 	for (uint32_t index = 1; index < table.count; index++) {
 		const struct elf_symbol symbol = elf_symbol_at(&table, index);
 		const char *name = bytes_string(table.names, symbol.name);
@@ -186,10 +205,13 @@ bool elf_read_symtab(const struct elf *elf, const struct elf_section *section,
 			entry.file = *vec_last(&symtab->files);
 			entry.file_run = symtab->files.count;
 		}
-		name_entry(&table, strings, name, &entry);
+		batch.names[batch.count++] = split_version(&table, name, &entry);
 		locate(&table, &symbol, &entry);
 		vec_push(&symtab->entries, entry);
+		if (batch.count == INTERN_BATCH_SIZE)
+			name_entries(&batch, strings, symtab);
 	}
+	name_entries(&batch, strings, symtab);
 	return true;
 }
 

@@ -110,13 +110,18 @@ static bool is_for_body(uint16_t tag, uint16_t name)
 		name == DW_AT_abstract_origin);
 }
 
+static bool is_wanted(const struct abbrev_cache *cache, uint16_t tag, uint16_t name)
+{
+	return name == DW_AT_sibling || is_unit_tag(tag) ||
+	       entry_wants(tag, name, cache->reads_bodies);
+}
+
 static void add_attribute(struct planner *planner, struct step step)
 {
 	struct abbrev_cache *cache = planner->cache;
 	struct abbrev *abbrev = &planner->abbrev;
 
-	step.is_wanted = step.name == DW_AT_sibling || is_unit_tag(abbrev->tag) ||
-			 entry_wants(abbrev->tag, step.name, cache->reads_bodies);
+	step.is_wanted = is_wanted(cache, abbrev->tag, step.name);
 	planner->has_name |= step.name == DW_AT_name;
 	abbrev->states_alignment |= step.name == DW_AT_alignment;
 	abbrev->has_rare_forms |=
@@ -230,16 +235,16 @@ static uint32_t dialect_of(const struct dwarf_unit *unit)
 	       (uint32_t)(unit->version == 2) << 1 | unit->file->big_endian;
 }
 
-/* All that a plan depends on. Places in the source are left out, and make most of the variety. */
+/* All that a plan depends on. Unwanted constants are left out, and make most of the variety. */
 static plan_id take_key(struct abbrev_cache *cache, struct cursor *in,
 			const struct dwarf_unit *unit, uint32_t *place)
 {
 	uint32_t key[2 + 3 * (MAX_ATTRIBUTES + 1)];
+	const uint16_t tag = (uint16_t)take_number(in);
 	size_t count = 2;
 
 	key[0] = dialect_of(unit);
-	key[1] = take_number(in) << 8;
-	key[1] |= cursor_u8(in);
+	key[1] = (uint32_t)tag << 8 | cursor_u8(in);
 	*place = (uint32_t)(in->at - unit->file->sections.bytes[DEBUG_ABBREV].data);
 	for (uint32_t left = MAX_ATTRIBUTES + 1; left; left--) {
 		const uint32_t name = take_number(in), form = take_number(in);
@@ -251,8 +256,7 @@ static plan_id take_key(struct abbrev_cache *cache, struct cursor *in,
 			continue;
 		const uint64_t constant = cursor_leb128(in, true);
 
-		if (name != DW_AT_decl_file && name != DW_AT_decl_line &&
-		    name != DW_AT_decl_column) {
+		if (is_wanted(cache, tag, (uint16_t)name) || is_for_body(tag, (uint16_t)name)) {
 			key[count++] = (uint32_t)constant;
 			key[count++] = (uint32_t)(constant >> 32);
 		}

@@ -32,7 +32,6 @@ enum {
 	DW_AT_loclists_base = 0x8c, DW_AT_language_name = 0x90, DW_AT_MIPS_linkage_name = 0x2007,
 	DW_AT_GNU_dwo_name = 0x2130, DW_AT_GNU_dwo_id = 0x2131, DW_AT_GNU_ranges_base = 0x2132,
 	DW_AT_GNU_addr_base = 0x2133, DW_AT_stmt_list = 0x10, DW_AT_decl_file = 0x3a,
-	DW_AT_decl_line = 0x3b, DW_AT_decl_column = 0x39,
 	DW_AT_alignment = 0x88, DW_AT_GNU_vector = 0x2107,
 };
 enum {

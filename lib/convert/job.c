@@ -36,7 +36,9 @@ static void retract_units(void *context, const struct map *names, uint32_t worke
 static bool open_source(struct job *job, uint32_t index, struct input *input, struct error *err)
 {
 	const struct source *source = &job->request->sources[index];
+	struct input_options options = job->request->convert->input;
 
+	options.defers_symbols = true;
 	*input = (struct input){0};
 	if (source->opened) {
 		input->file = *source->opened;
@@ -47,8 +49,8 @@ static bool open_source(struct job *job, uint32_t index, struct input *input, st
 	if (job->request->convert->is_raw && file_has_path(&input->file, job->run.output))
 		return error_set(err, "%s: is %s input, which bare CTF would overwrite",
 				 job->run.output, job->request->source_count > 1 ? "an" : "the");
-	if (!input_read_headers(input, &job->request->convert->input, &job->run.strings,
-				&job->images[index].symtab, err))
+	if (!input_read_headers(input, &options, &job->run.strings, &job->images[index].symtab,
+				err))
 		return false;
 	const struct elf_section *per_cpu = elf_section_named(&input->elf, ".data..percpu");
 
