@@ -8,11 +8,16 @@ struct map_slot {
 	uint32_t value, generation;
 };
 
+/*
+ * Many keys are ids that are visited in order, so neighbouring keys get neighbouring slots. A probe
+ * steps over such a run at once.
+ */
 static struct map_slot *find(const struct map *map, uint64_t key)
 {
-	const uint64_t mixed = (key ^ key >> 29) * 0x9e3779b97f4a7c15U;
+	enum { RUN = 16 };
+	const uint64_t mixed = (key / RUN ^ key >> 33) * 0x9e3779b97f4a7c15U;
 
-	for (size_t i = (size_t)(mixed >> 32);; i++) {
+	for (size_t i = (size_t)((mixed >> 32) + key % RUN);; i += RUN + 1) {
 		struct map_slot *slot = &map->slots[i & (map->capacity - 1)];
 
 		if (slot->generation != map->generation || slot->key == key)

@@ -64,6 +64,7 @@ void *memory_zeroed(size_t count, size_t size)
 		memory_exhausted();
 	if (place)
 		*place = block;
+	memory_prepare(block, count * size);
 	/* A fresh page that is read first faults twice, the second time stopping all threads. */
 	for (size_t at = 0; at < count * size; at += PAGE)
 		((volatile char *)block)[at] = 0;
@@ -90,7 +91,7 @@ void *memory_resize(void *old, size_t count, size_t size)
 void memory_prepare(void *block, size_t size)
 {
 #ifdef MADV_POPULATE_WRITE
-	enum { PAGE = 4096, WORTH_A_CALL = 64 * PAGE };
+	enum { PAGE = 4096, WORTH_A_CALL = 16 * PAGE };
 	const size_t skipped = PAGE - (uintptr_t)block % PAGE;
 
 	if (size >= WORTH_A_CALL)
