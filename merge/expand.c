@@ -14,14 +14,6 @@ struct context {
 	group_id home; /* of the unit's private types */
 };
 
-struct root {
-	const char *name; /* NULL for glue */
-	uint64_t hash;
-	const struct held *held;
-};
-
-enum sighting { UNSEEN, SEEN_AS_GLUE, SEEN_AS_ROOT };
-
 struct expander {
 	struct merger *merger;
 	struct view *view;
@@ -30,11 +22,9 @@ struct expander {
 		node_id shared, local;
 		uint32_t local_stamp;
 	} * shapes;
-	uint8_t *sightings; /* by shape */
 	uint32_t stamp;
 	index_list pending_shared, pending_local;
 	struct map group_names; /* name keys that a private type of this group must leave alone */
-	VEC(struct root) roots;
 };
 
 static node_id add_node(struct expander *expander, shape_id id, group_id home, index_list *pending)
@@ -201,44 +191,6 @@ static void reserve_group_names(struct expander *expander, uint32_t first)
 	}
 }
 
-static int compare_roots(const void *left, const void *right)
-{
-	const struct root *a = left, *b = right;
-	int order = a->name && b->name ? strcmp(a->name, b->name) : ORDER(!a->name, !b->name);
-
-	if (!order)
-		order = ORDER(a->hash, b->hash);
-	return order ? order : ORDER(a->held, b->held);
-}
-
-/* Named types by name, then the rest by hash: a unit's own order would compress worse. */
-static void list_new_roots(struct expander *expander, const struct unit_record *unit)
-{
-	const struct merger *merger = expander->merger;
-
-	expander->roots.count = 0;
-	EACH (held, &unit->held) {
-		uint8_t *sighting = &expander->sightings[held->shape];
-		const struct shape_facts *facts = &merger->facts[held->shape];
-
-		if (!held->is_private &&
-		    *sighting >= (held->is_loose ? SEEN_AS_ROOT : SEEN_AS_GLUE))
-			continue;
-		if (!facts->is_anchor && !held->is_loose) {
-			*sighting = MAX(*sighting, (uint8_t)SEEN_AS_GLUE);
-			continue;
-		}
-		const string_id name = merger_shape(merger, held->shape)->type.name;
-
-		if (!held->is_private && !facts->is_tag)
-			*sighting = SEEN_AS_ROOT;
-		vec_push(&expander->roots,
-			 {name ? string_text(merger->request.strings, name) : NULL, facts->hash,
-			  held});
-	}
-	vec_sort(&expander->roots, compare_roots);
-}
-
 static node_id use(struct merger *merger, node_id node, owner_id owner, bool is_root)
 {
 	merger->nodes.items[node].owner = owner_join(merger->nodes.items[node].owner, owner);
@@ -316,9 +268,8 @@ static uint32_t expand_unit(struct expander *expander, uint32_t binding)
 		view_open(expander->view, merger, unit);
 		context.view = expander->view;
 	}
-	list_new_roots(expander, unit);
-	EACH (root, &expander->roots)
-		expand_root(expander, &context, *root->held);
+	EACH (root, &unit->roots)
+		expand_root(expander, &context, *root);
 	while (binding < merger->bindings.count &&
 	       merger->bindings.items[binding].unit == expander->unit)
 		binding++;
@@ -336,12 +287,8 @@ static uint32_t expand_unit(struct expander *expander, uint32_t binding)
 void expand_graph(struct merger *merger)
 {
 	SCOPED struct expansion *shapes = NEW(struct expansion, merger->shape_count);
-	SCOPED uint8_t *sightings = NEW(uint8_t, merger->shape_count);
-	struct expander expander = {.merger = merger,
-				    .view = &merger->workers[0].view,
-				    .shapes = shapes,
-				    .sightings = sightings,
-				    .stamp = 1};
+	struct expander expander = {
+		.merger = merger, .view = &merger->workers[0].view, .shapes = shapes, .stamp = 1};
 	uint32_t binding = 0;
 
 	/* Nearly every shape becomes one node. */
@@ -361,6 +308,5 @@ void expand_graph(struct merger *merger)
 	}
 	vec_free(&expander.pending_shared);
 	vec_free(&expander.pending_local);
-	vec_free(&expander.roots);
 	map_free(&expander.group_names);
 }

@@ -24,6 +24,7 @@ struct merger *merger_new(const struct merge_request *request)
 static void free_record(struct unit_record *record)
 {
 	vec_free(&record->held);
+	vec_free(&record->roots);
 	vec_free(&record->symbols);
 }
 
@@ -181,6 +182,7 @@ static void decide(void *context, uint32_t task, uint32_t worker)
 	} else {
 		elect_winners(decisions->merger, decisions->type_team, decisions->summary);
 		mark_private_shapes(decisions->merger, decisions->type_team);
+		pick_roots(decisions->merger);
 	}
 }
 

@@ -19,6 +19,7 @@ merge_sources = files(
   'merger.c',
   'place.c',
   'refine.c',
+  'roots.c',
   'select.c',
   'shaper.c',
   'untangle.c',

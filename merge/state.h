@@ -18,6 +18,7 @@ typedef type_id node_id;
 /* All that is remembered of a unit. */
 struct unit_record {
 	held_list held;
+	held_list roots;		 /* those of them to expand, in order */
 	VEC(struct unit_symbol) symbols; /* their types are shapes, as cited */
 	const char *sort_names[2];	 /* of its child, and its own */
 	uint64_t content_hash;
@@ -168,6 +169,7 @@ bool outranks(const struct merger *merger, shape_id a, shape_id b);
 void gather_units(struct merger *merger, struct merge_summary *summary);
 void elect_winners(struct merger *merger, struct team team, struct merge_summary *summary);
 void mark_private_shapes(struct merger *merger, struct team team);
+void pick_roots(struct merger *merger);
 void bind_symbols(struct merger *merger, struct ledger *ledger);
 /* The named child that a unit of the image belongs to, if any. */
 string_id child_of_unit(const struct image *image, const struct unit_record *unit);

@@ -2,6 +2,8 @@
 #include "common/base/file.h"
 #include "merge/bind/binder.h"
 
+enum { LOOK_AHEAD = 32 };
+
 /* Two pairs may share a key, so a chain's members are checked. */
 static uint64_t key_of(string_id name, uint64_t address)
 {
@@ -96,12 +98,31 @@ static void try_name(struct binder *binder, const struct map *placed, entry_id i
 		give_type(binder, id, choice.best, true);
 }
 
+/* Globals come in no order, so each would wait for a slot, a candidate and a symbol in turn. */
+static void look_ahead(const struct binder *binder, const struct map *placed, uint32_t first)
+{
+	const uint32_t count = MIN(binder->open.count - first, (uint32_t)LOOK_AHEAD);
+	const struct candidate *candidates[LOOK_AHEAD];
+
+	for (uint32_t i = 0; i < count; i++) {
+		const struct symtab_entry *entry = entry_at(binder, binder->open.items[first + i]);
+
+		candidates[i] =
+			candidate_at(binder, map_get(placed, key_of(entry->name, entry->address)));
+		__builtin_prefetch(candidates[i]);
+	}
+	for (uint32_t i = 0; i < count; i++)
+		__builtin_prefetch(candidates[i]->symbol);
+}
+
 static void match_placed(struct binder *binder, const struct map *placed)
 {
 	for (uint32_t i = 0; placed->count && i < binder->open.count; i++) {
 		const entry_id id = binder->open.items[i];
 		const struct symtab_entry *entry = entry_at(binder, id);
 
+		if (i % LOOK_AHEAD == 0)
+			look_ahead(binder, placed, i);
 		if (!entry->has_address)
 			continue;
 		try_name(binder, placed, id, entry->name);
@@ -118,9 +139,12 @@ static void bind_jump_slots(struct binder *binder)
 
 	for (uint32_t i = binder->first_binding; i < binder->merger->bindings.count; i++) {
 		const struct binding *binding = &binder->merger->bindings.items[i];
+
+		if (binding->entry->name == binding->symbol->name)
+			continue;
 		const char *name = entry_name(binder, binding->entry);
 
-		if (binding->entry->name != binding->symbol->name && text_ends_with(name, ".cfi"))
+		if (text_ends_with(name, ".cfi"))
 			*map_at(&bodies, string_find(binder->strings, name, strlen(name) - 4)) =
 				binding->candidate;
 	}

@@ -27,7 +27,7 @@ struct namer {
 	struct binder *binder;
 	struct shelves shelves;
 	struct map marks;   /* by name */
-	struct map sharers; /* how many symbols lie at an address; filled only if that matters */
+	struct map sharers; /* 1 + how many symbols lie at an open one's address, if that matters */
 	struct map asked;   /* a shelf and a question to an answer */
 	VEC(struct answer {
 		struct choice choice;
@@ -80,6 +80,17 @@ static string_id file_of_unit(const struct namer *namer, const struct map *files
 											: file;
 }
 
+static void count_sharers(struct namer *namer)
+{
+	const struct binder *binder = namer->binder;
+
+	EACH (id, &binder->open)
+		*map_at(&namer->sharers, entry_at(binder, *id)->address) = 1;
+	EACH (entry, &binder->symtab->entries)
+		if (map_get(&namer->sharers, entry->address))
+			++*map_at(&namer->sharers, entry->address);
+}
+
 static void shelve(struct namer *namer, candidate_id id, string_id unit_file, uint32_t marks)
 {
 	const struct binder *binder = namer->binder;
@@ -95,8 +106,7 @@ static void shelve(struct namer *namer, candidate_id id, string_id unit_file, ui
 	    (candidate->place || binder->has_loans || (marks & IS_THREAD_LOCAL)))
 		shelves_put(&namer->shelves, map_pair(NO_NAME, symbol->name), id);
 	if (candidate->place == PLACE_DISCARDED && !namer->sharers.count)
-		EACH (entry, &binder->symtab->entries)
-			++*map_at(&namer->sharers, entry->address);
+		count_sharers(namer);
 }
 
 static void shelve_all(struct namer *namer)
@@ -139,7 +149,7 @@ static uint32_t question_of(const struct namer *namer, entry_id id)
 	       (entry->is_thread_local ? ASKS_THREAD_LOCAL : 0U) |
 	       (entry->has_address ? HAS_ADDRESS : 0U) | (may_be_resolver ? MAY_BE_RESOLVER : 0U) |
 	       (!entry->address || !entry->has_address ||
-				map_get(&namer->sharers, entry->address) > 1
+				map_get(&namer->sharers, entry->address) > 2
 			? MAY_BE_TOMBSTONED
 			: 0U);
 }
