@@ -177,7 +177,7 @@ string_id intern_debug_string(struct unit_context *context, const struct dwarf_f
 	enum { BEYOND_THE_CACHE = 1 << 20 };
 	const struct bytes table = file->sections.bytes[DEBUG_STR];
 
-	if (table.size >= BEYOND_THE_CACHE && offset < table.size)
+	if (table.size >= BEYOND_THE_CACHE && offset < table.size && !context->names->follows_trail)
 		intern_following(context->strings, file, (size_t)offset);
 	const string_id id = intern_from(context, table, offset);
 
