@@ -22,6 +22,11 @@ const char *text_escape(const struct strings *strings, const char *text)
 
 	for (const char *at = text; *at;) {
 		const char *start = at;
+
+		if (*at >= 'A' && *at <= 'z' && *at != '\\') { /* nearly all of any name */
+			previous = (uint32_t)*at++;
+			continue;
+		}
 		const uint32_t code = text_next_character(&at);
 
 		if (!is_safe(code, previous)) {
