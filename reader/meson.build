@@ -1,6 +1,8 @@
 reader_sources = files(
+  'btf/census.c',
   'btf/container.c',
   'btf/decode.c',
+  'btf/excerpt.c',
   'btf/outline.c',
   'btf/records.c',
   'ctf/container.c',

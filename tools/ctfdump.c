@@ -269,6 +269,18 @@ static bool read_and_dump(const struct options *options, const struct strings *s
 	return ok;
 }
 
+static void pose_question(struct options *options)
+{
+	struct btf_question *question = &options->request.question;
+	const enum query_kind kind = options->asked.kind;
+
+	question->seeks_users = kind == QUERY_CONTAINS || kind == QUERY_POINTS_TO;
+	if (question->seeks_users)
+		query_add_names(question, options->asked.subject);
+	EACH (type, &options->types)
+		query_add_names(question, *type);
+}
+
 /* With -c, --type only narrows the header. Exact names let the reader pass over much. */
 static void settle_modes(struct options *options)
 {
@@ -280,6 +292,8 @@ static void settle_modes(struct options *options)
 	options->request.skips_symbols =
 		(options->modes == MODE_SHOW || options->modes == MODE_SEARCH) &&
 		!options->save_path && options->queries.count == options->types.count;
+	if (options->request.skips_symbols)
+		pose_question(options);
 	EACH (query, &options->queries)
 		needs_all |= query_is_glob(query->name);
 	EACH (query, &options->queries)
@@ -318,6 +332,7 @@ int main(int argc, char **argv)
 	vec_free(&options.queries);
 	vec_free(&options.types);
 	vec_free(&options.request.sought);
+	vec_free(&options.request.question.names);
 	arguments_free(&arguments);
 	return (int)status;
 }

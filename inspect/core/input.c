@@ -88,6 +88,18 @@ static bool open_files(struct input *input, const struct input_request *request,
 	return true;
 }
 
+/* With several dictionaries, what one of them says can depend on another. */
+static void take_excerpt(struct input *input, const struct input_request *request)
+{
+	struct opened_file *file = &input->files.items->opened;
+	struct dict_image *image = file->images.items;
+
+	if (request->question.names.count && !request->parent && input->files.count == 1 &&
+	    file->images.count == 1 && !image->layout && !image->needs_parent &&
+	    btf_excerpt(&input->excerpt, image, &request->question))
+		image->sections[SECTION_TYPES] = buffer_bytes(&input->excerpt.types);
+}
+
 /* ---- Joining the dictionaries ---- */
 
 struct joiner {
@@ -115,6 +127,13 @@ static type_id joined_id(struct joiner *joiner, const struct input_dict *dict, t
 	return *stand_in;
 }
 
+static uint32_t file_id(const struct input *input, const struct dictionary *read, uint32_t index)
+{
+	if (index > read->type_count)
+		return 0;
+	return input->excerpt.ids.count ? input->excerpt.ids.items[index] : read->id_base + index;
+}
+
 static void join_types(struct joiner *joiner, struct input_dict *dict)
 {
 	struct input *input = joiner->input;
@@ -125,8 +144,8 @@ static void join_types(struct joiner *joiner, struct input_dict *dict)
 		const struct type *type = graph_type(&read->graph, i);
 
 		graph_add_copy(&input->graph, *type, graph_members(&read->graph, type));
-		vec_push(&input->origins, {(uint32_t)(dict - input->dicts.items),
-					   i <= read->type_count ? read->id_base + i : 0});
+		vec_push(&input->origins,
+			 {(uint32_t)(dict - input->dicts.items), file_id(input, read, i)});
 	}
 	for (uint32_t i = 1; i < read->graph.types.count; i++) {
 		for (uint32_t edge = 0; edge < type_edge_count(graph_type(&read->graph, i));
@@ -345,7 +364,10 @@ bool input_read(struct input *input, const struct input_request *request,
 				.path = request->path,
 				.pointer_size = request->pointer_size,
 				.skips_symbols = request->skips_symbols};
-	const bool ok = open_files(input, request, err) && join_files(&joiner, err);
+	if (!open_files(input, request, err))
+		return false;
+	take_excerpt(input, request);
+	const bool ok = join_files(&joiner, err);
 
 	map_free(&joiner.places);
 	map_free(&joiner.absent);
@@ -367,6 +389,7 @@ void input_free(struct input *input)
 	EACH (file, &input->files)
 		reader_close(&file->opened);
 	vec_free(&input->files);
+	btf_excerpt_free(&input->excerpt);
 	parent_close(&input->parent);
 	sources_free(&input->sources);
 }

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 
+#include "reader/btf/excerpt.h"
 #include "reader/import.h"
 #include "reader/parent.h"
 #include "reader/symbols.h"
@@ -53,6 +54,7 @@ struct input {
 	struct source_list sources;
 	VEC(struct input_file) files; /* those that have types: at least one, all of one format */
 	struct outside_parent parent;
+	struct btf_excerpt excerpt;   /* if that is all that was read */
 	VEC(struct input_dict) dicts; /* each parent before its children */
 	struct graph graph;	      /* names and flags are as written */
 	VEC(struct origin) origins;   /* by type */
@@ -71,7 +73,8 @@ struct input_request {
 		*member; /* the one to select of an archive or a static library, or NULL for all */
 	/* If there are any, symbols and children that lack all these names may be left out. */
 	VEC(const char *) sought;
-	bool skips_symbols; /* only types will be asked about */
+	bool skips_symbols;	      /* only types will be asked about */
+	struct btf_question question; /* if it has names, nothing else will be asked */
 	/* If there are any, these are read in place of the file, for a machine with such pointers.
 	 */
 	struct bytes converted;
@@ -93,6 +96,14 @@ const struct input_dict *input_owner(const struct input *input, type_id id);
 static inline uint32_t input_file_id(const struct input *input, type_id id)
 {
 	return id < input->origins.count ? input->origins.items[id].file_id : 0;
+}
+
+/* How many members the graph would have had, were it not of an excerpt. */
+static inline uint32_t input_members_left_out(const struct input *input)
+{
+	const uint32_t whole = input->excerpt.whole_member_count;
+
+	return whole ? whole - input->graph.members.count : 0;
 }
 
 static inline const char *input_format_name(const struct input *input)

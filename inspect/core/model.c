@@ -223,6 +223,22 @@ struct field model_field(const struct model *model, const struct type *record, u
 	return field;
 }
 
+void query_add_names(struct btf_question *question, const char *query)
+{
+	const char *bare = query;
+
+	for (uint8_t kind = KIND_STRUCT; kind_has_tag(kind); kind++) {
+		const char *keyword = type_keyword(&(struct type){.kind = kind});
+
+		if (strncmp(query, keyword, strlen(keyword)) == 0)
+			bare += strlen(keyword);
+	}
+	bare += strspn(bare, " ");
+	vec_push(&question->names, query);
+	if (bare != query)
+		vec_push(&question->names, bare);
+}
+
 bool model_type_matches(const struct model *model, type_id id, const char *query)
 {
 	const struct input *input = model->input;

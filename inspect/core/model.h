@@ -81,5 +81,8 @@ static inline bool query_is_glob(const char *query)
 	return strpbrk(query, "*?[");
 }
 
+/* Adds every name that model_type_matches() may take `query` to mean. */
+void query_add_names(struct btf_question *question, const char *query);
+
 /* Whether `query`, which may be a glob, is the type's name, with or without its keyword. */
 bool model_type_matches(const struct model *model, type_id id, const char *query);

@@ -253,7 +253,8 @@ static struct shower make_shower(FILE *out, const struct model *model, struct sh
 		.model = model,
 		.strings = model->input->strings,
 		.speller = {.graph = &model->graph, .strings = model->input->strings},
-		.lines_left = SPARE_LINES + 4 * (uint64_t)model->graph.members.count,
+		.lines_left = SPARE_LINES + 4 * ((uint64_t)model->graph.members.count +
+						 input_members_left_out(model->input)),
 	};
 }
 

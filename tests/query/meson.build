@@ -1,1 +1,1 @@
-modules = ['queries']
+modules = ['excerpts', 'queries']
