@@ -274,8 +274,10 @@ static void pose_question(struct options *options)
 	struct btf_question *question = &options->request.question;
 	const enum query_kind kind = options->asked.kind;
 
-	question->seeks_users = kind == QUERY_CONTAINS || kind == QUERY_POINTS_TO;
-	if (question->seeks_users)
+	if (kind == QUERY_MEMBERS)
+		return;
+	question->topic = !kind ? TOPIC_LAYOUTS : kind == QUERY_LIST ? TOPIC_SIZES : TOPIC_USERS;
+	if (question->topic == TOPIC_USERS)
 		query_add_names(question, options->asked.subject);
 	EACH (type, &options->types)
 		query_add_names(question, *type);

@@ -94,7 +94,7 @@ static void take_excerpt(struct input *input, const struct input_request *reques
 	struct opened_file *file = &input->files.items->opened;
 	struct dict_image *image = file->images.items;
 
-	if (request->question.names.count && !request->parent && input->files.count == 1 &&
+	if (request->question.topic && !request->parent && input->files.count == 1 &&
 	    file->images.count == 1 && !image->layout && !image->needs_parent &&
 	    btf_excerpt(&input->excerpt, image, &request->question))
 		image->sections[SECTION_TYPES] = buffer_bytes(&input->excerpt.types);

@@ -74,7 +74,7 @@ struct input_request {
 	/* If there are any, symbols and children that lack all these names may be left out. */
 	VEC(const char *) sought;
 	bool skips_symbols;	      /* only types will be asked about */
-	struct btf_question question; /* if it has names, nothing else will be asked */
+	struct btf_question question; /* all that will be asked */
 	/* If there are any, these are read in place of the file, for a machine with such pointers.
 	 */
 	struct bytes converted;

@@ -18,6 +18,7 @@ enum need {
 
 struct cutter {
 	struct btf_census census;
+	enum btf_topic topic;
 	uint8_t *needs; /* by id */
 	/* By id, whether links lead from it to a subject. NULL unless users are sought. */
 	bool *leads;
@@ -130,7 +131,15 @@ static uint32_t entries_needed(const struct cutter *cutter, const struct btf_rec
 	const bool is_only_named = cutter->needs[record->id] == NEED_NAME &&
 				   kind_is_record(kind_of(record)) && record->name;
 
+	if (cutter->topic == TOPIC_SIZES && !kind_is_record(kind_of(record)))
+		return 0;
 	return is_only_named ? 0 : btf_entry_count(record);
+}
+
+/* Void, where only the record's size counts and that does not depend on its target. */
+static btf_id target_needed(const struct cutter *cutter, const struct btf_record *record)
+{
+	return cutter->topic == TOPIC_SIZES && record->kind == BTF_PTR ? 0 : btf_target(record);
 }
 
 static bool keeps_entry(const struct cutter *cutter, const struct btf_record *record, btf_id type)
@@ -157,7 +166,7 @@ static void need_cited(struct cutter *cutter, const struct btf_record *record)
 	const uint32_t count = kind_of(record) == KIND_ENUM ? 0 : entries_needed(cutter, record);
 
 	cutter->needs_whole |= !stands_alone(cutter, record);
-	need(cutter, btf_target(record), holds || level == NEED_ALL ? level : NEED_NAME);
+	need(cutter, target_needed(cutter, record), holds || level == NEED_ALL ? level : NEED_NAME);
 	if (record->kind == BTF_ARRAY)
 		need(cutter, btf_data(record, 1), NEED_NAME);
 	for (uint32_t i = 0; i < count; i++) {
@@ -175,8 +184,10 @@ static void choose_records(struct cutter *cutter, const struct btf_question *que
 		need(cutter, *id, NEED_NAME);
 	EACH (name, &question->names)
 		find_subjects(cutter, *name);
-	if (cutter->leads)
+	if (cutter->topic == TOPIC_USERS)
 		find_users(cutter);
+	for (uint32_t i = 0; cutter->topic == TOPIC_SIZES && i < cutter->census.names.count; i++)
+		need(cutter, cutter->census.names.items[i].id, NEED_LAYOUT);
 	while (cutter->pending.count) {
 		const struct btf_record record =
 			btf_census_record(&cutter->census, vec_pop(&cutter->pending));
@@ -205,7 +216,7 @@ static uint32_t put_entries(const struct cutter *cutter, const struct btf_record
 		const bool is_kept = keeps_entry(cutter, record, entry.type);
 
 		if (is_kept) {
-			buffer_u32(out, entry.name);
+			buffer_u32(out, cutter->topic == TOPIC_SIZES ? 0 : entry.name);
 			buffer_u32(out, kind_of(record) == KIND_ENUM
 						? btf_data(record, i * words + 1)
 						: new_ids[entry.type]);
@@ -232,7 +243,7 @@ static void put_record(const struct cutter *cutter, const struct btf_record *rec
 	const size_t info_at = out->size;
 
 	buffer_u32(out, record->info);
-	buffer_u32(out, facts->cites ? new_ids[record->word] : record->word);
+	buffer_u32(out, facts->cites ? new_ids[target_needed(cutter, record)] : record->word);
 	for (uint32_t i = 0; i < facts->words; i++) {
 		const uint32_t word = btf_data(record, i);
 
@@ -267,13 +278,13 @@ static void put_records(const struct cutter *cutter, struct btf_excerpt *excerpt
 bool btf_excerpt(struct btf_excerpt *excerpt, const struct dict_image *image,
 		 const struct btf_question *question)
 {
-	struct cutter cutter = {0};
+	struct cutter cutter = {.topic = question->topic};
 
 	*excerpt = (struct btf_excerpt){.types.big_endian = image->big_endian};
-	cutter.needs_whole = !btf_census_take(&cutter.census, image, question->seeks_users);
+	cutter.needs_whole = !btf_census_take(&cutter.census, image, cutter.topic == TOPIC_USERS);
 	if (!cutter.needs_whole) {
 		cutter.needs = NEW(uint8_t, cutter.census.places.count);
-		if (question->seeks_users)
+		if (cutter.topic == TOPIC_USERS)
 			cutter.leads = NEW(bool, cutter.census.places.count);
 		choose_records(&cutter, question);
 	}

@@ -9,10 +9,16 @@
 #include "common/base/buffer.h"
 #include "reader/dictionary.h"
 
+enum btf_topic {
+	TOPIC_ANYTHING, /* no excerpt will do */
+	TOPIC_LAYOUTS,	/* of the named types */
+	TOPIC_USERS,	/* the members that hold the named types, or point to them */
+	TOPIC_SIZES,	/* and holes, of every struct and union */
+};
+
 struct btf_question {
+	enum btf_topic topic;
 	VEC(const char *) names; /* of types or enumerators, without keywords; each may be a glob */
-	/* It is about the members that hold them or point to them, and not about their layouts. */
-	bool seeks_users;
 };
 
 /* A zeroed one stands for the whole. */

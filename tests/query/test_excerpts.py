@@ -82,7 +82,7 @@ class Excerpts(btf_inputs.Case):
             first, second, third = chance.sample(NAMES, 3)
             keyword = chance.choice(["struct ", "union  ", "enum "])
             with self.subTest(seed=seed):
-                self.quietly("ctfdump", "--list", "in")
+                self.assertIn("\t48\t", self.ask("in", "--list=holes"))
                 for name in (first, second, keyword + third, third[0] + "[0-2]", "A", "long"):
                     self.ask_about("in", name)
 
@@ -90,6 +90,7 @@ class Excerpts(btf_inputs.Case):
         for file in (self.clang("big", target="bpfeb"), self.pahole("raw")):
             self.assertIn("tag 'narrow' on member few", self.ask_about(file, "node"))
             self.assertIn("LESS = ", self.ask(file, "--type=MORE", "--type=struct node"))
+            self.assertIn('"struct node"', self.ask(file, "--list", "--json"))
             for name in ("opaque", "sign", "float", "*", "walk", "void"):
                 self.ask_about(file, name)
 
@@ -162,4 +163,5 @@ class Excerpts(btf_inputs.Case):
         self.assertIn("type 3 (struct loop) contains itself", self.ask("in", "--type=loop"))
         self.assertIn("int m;", self.quietly("ctfdump", "--type=sound", "in"))
         self.assertIn("sound\tm", self.quietly("ctfdump", "--contains=int", "in"))
+        self.fails("contains itself", "ctfdump", "--list", "in")
         self.fails("contains itself", "ctfdump", "-u", "copy", "--type=sound", "in")
