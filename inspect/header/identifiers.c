@@ -42,8 +42,11 @@ static bool is_digit(char letter)
 	return letter >= '0' && letter <= '9';
 }
 
-static string_id make_valid(const struct strings *strings, const char *name)
+/* `id` is that of `name`, or none. Most names are valid, and then it spares a search of the pool.
+ */
+static string_id make_valid(const struct strings *strings, const char *name, string_id id)
 {
+	const char *const first = name;
 	char valid[MAX_LENGTH];
 	size_t length = 0;
 
@@ -54,6 +57,8 @@ static string_id make_valid(const struct strings *strings, const char *name)
 
 		valid[length++] = (char)(is_letter || is_digit(*name) ? *name : '_');
 	}
+	if (id && !*name && length == (size_t)(name - first) && memcmp(first, valid, length) == 0)
+		return id;
 	return string_intern_sized(strings, valid, length);
 }
 
@@ -84,7 +89,7 @@ static const char *claim(struct identifiers *identifiers, uint32_t scope, const 
 			 string_id own)
 {
 	const struct strings *strings = identifiers->strings;
-	const string_id wanted = make_valid(strings, name);
+	const string_id wanted = make_valid(strings, name, own);
 	const bool is_anothers =
 		wanted != own && map_get(&identifiers->expected, map_pair(scope, wanted));
 	string_id given = wanted;
