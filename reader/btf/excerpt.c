@@ -13,7 +13,7 @@ enum need {
 	NEED_NONE,
 	NEED_NAME,   /* it is only spelled, so a struct that has a name can do without members */
 	NEED_LAYOUT, /* it is held by value */
-	NEED_ALL     /* it was asked about, so even what it points to may be laid out */
+	NEED_ALL     /* it was asked about, or is what such a typedef stands for */
 };
 
 struct cutter {
@@ -166,7 +166,7 @@ static void need_cited(struct cutter *cutter, const struct btf_record *record)
 	const uint32_t count = kind_of(record) == KIND_ENUM ? 0 : entries_needed(cutter, record);
 
 	cutter->needs_whole |= !stands_alone(cutter, record);
-	need(cutter, target_needed(cutter, record), holds || level == NEED_ALL ? level : NEED_NAME);
+	need(cutter, target_needed(cutter, record), holds ? level : NEED_NAME);
 	if (record->kind == BTF_ARRAY)
 		need(cutter, btf_data(record, 1), NEED_NAME);
 	for (uint32_t i = 0; i < count; i++) {

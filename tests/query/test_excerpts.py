@@ -94,8 +94,8 @@ class Excerpts(btf_inputs.Case):
             for name in ("opaque", "sign", "float", "*", "walk", "void"):
                 self.ask_about(file, name)
 
-    def test_a_typedef_shows_what_it_points_to(self):
-        self.pahole("in", "typedef struct secret { int key; } *(*handle)[2]; handle h;")
+    def test_a_typedef_shows_what_it_stands_for(self):
+        self.pahole("in", "typedef const struct secret { int key; } handle; handle h;")
         self.assertIn("int key;", self.ask("in", "--type=handle"))
 
     def test_an_enum_fills_the_room_up_to_the_next_member(self):
