@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from bench.inputs import fetch_kernel
 from bench.measure import Cost, measure, run_once
@@ -19,18 +19,26 @@ class Query(NamedTuple):
     peer_flags: str
     our_facts: str
     peer_facts: str
-    repeats: int = REPEATS
+    # Of pahole's answer from DWARF, which it prefers to BTF; None if it has none.
+    dwarf_cost: Literal["little", "much", None] = "little"
 
 
 # A member's name, offset and size. Bit-fields are left out: pahole counts from their words.
 MEMBER = r"\b([a-zA-Z_]\w*)(?:\[\d*\]|\)\(.*\)| __attribute__\S*)*;\s+/\* +(\d+) +(\d+) \*/"
 OWNER = r"^(?:struct |union )?(\w+)"
+SIZE_AND_HOLES = OWNER + r"\t(\d+)\t(\d+)"
+DEFINITION = r"^((?:struct|union) \w+) \{"
+# In DWARF, pahole's -C, -i and -f stop at the first unit that has the type. For the first four
+# that is the kernel's first unit, so its lists are far from complete.
 QUERIES = [
     Query("--type=task_struct --cacheline", "-C task_struct", MEMBER, MEMBER),
     Query("--type=task_struct --expand", "-E -C task_struct", MEMBER, MEMBER),
     Query("--contains=list_head", "-i list_head", OWNER, OWNER),
     Query("--points-to=inode", "-f inode", OWNER + r"\t(\w+)", OWNER + r": (\w+)"),
-    Query("--list=size", "--sizes", OWNER + r"\t(\d+)", OWNER + r"\t(\d+)", repeats=1),
+    Query("--type=fib6_walker", "-C fib6_walker", MEMBER, MEMBER, "much"),
+    Query("--type='tcp_*'", "-y tcp_", DEFINITION, DEFINITION, "much"),
+    Query("--list=size", "--sizes", SIZE_AND_HOLES, SIZE_AND_HOLES, "much"),
+    Query("-c", "--compile", DEFINITION, DEFINITION, None),
 ]
 
 
@@ -50,19 +58,25 @@ def abi(inputs: Path, scratch: Path, rounds: int) -> None:
 def report_agreement(query: Query, ours: Cost, peer: Cost) -> None:
     found = set(re.findall(query.our_facts, ours.output, re.MULTILINE))
     expected = set(re.findall(query.peer_facts, peer.output, re.MULTILINE))
-    print(f"  has {len(found & expected)} of its {len(expected)} facts", end="")
+    print(f"    has {len(found & expected)} of its {len(expected)} facts", end="")
     print(f", and {len(found - expected)} more", *sorted(expected - found)[:5], sep="; lacks ")
 
 
 def queries(inputs: Path, scratch: Path, rounds: int) -> None:
     fetch_kernel(inputs)
     for query in QUERIES:
-        commands = [f"ctfdump {query.our_flags}"]
-        commands += [f"pahole {flags}{query.peer_flags}" for flags in ("", "-F btf ")]
-        scripts = [f"{command} inputs/vmlinux\n" * query.repeats for command in commands]
-        ours, peer, on_btf = measure(scripts, scratch, min(rounds, 3))
-        runs = f", {query.repeats} times" * (query.repeats > 1)
-        report(f"{commands[0]} on vmlinux{runs}", ours, "pahole", peer)
-        report_agreement(query, ours, peer)
-        print(f"  {on_btf.seconds / ours.seconds:.1f} times as fast as pahole -F btf")
-        report_agreement(query, ours, on_btf)
+        commands = [f"ctfdump {query.our_flags}", f"pahole -F btf {query.peer_flags}"]
+        on_dwarf = f"pahole {query.peer_flags}"
+        commands += [on_dwarf] * (query.dwarf_cost == "little")
+        repeats = REPEATS if query.dwarf_cost else 1
+        scripts = [f"{command} inputs/vmlinux\n" * repeats for command in commands]
+        costs = measure(scripts, scratch, min(rounds, 3))
+        ours, *peers = (cost._replace(seconds=cost.seconds / repeats) for cost in costs)
+        if query.dwarf_cost == "much":
+            commands.append(on_dwarf)
+            peers.append(run_once(f"{on_dwarf} inputs/vmlinux", scratch))
+        print(f"\n{commands[0]} on vmlinux: {1000 * ours.seconds:.1f} ms")
+        for command, peer in zip(commands[1:], peers):
+            speed = peer.seconds / ours.seconds
+            print(f"  {speed:.1f} times as fast as {command}: {1000 * peer.seconds:.1f} ms")
+            report_agreement(query, ours, peer)
