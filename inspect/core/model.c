@@ -118,6 +118,7 @@ static void lower(struct model *model, struct format terms, bool keep_spelling)
 	lowering.target.format = &terms;
 	lower_unit(&lowering, &unit, NULL);
 	model->graph = unit.graph;
+	vec_free(&unit.irregular);
 	lowering_free(&lowering);
 }
 
