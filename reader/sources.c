@@ -1,8 +1,57 @@
 #include "reader/sources.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "common/base/map.h"
+#include "common/base/recovery.h"
 #include "common/elf/ar.h"
 #include "reader/reader.h"
+
+/*
+ * Mapping a file, faulting it in and unmapping it costs more than copying a small one, and holds up
+ * the other threads.
+ */
+enum { MAX_COPIED_SIZE = 1 << 19 };
+enum { MAGIC_SIZE = sizeof "!<arch>\n" - 1 };
+
+enum extent { MAGIC_NUMBER, WHOLE_IF_SMALL };
+
+static void close_descriptor(void *fd)
+{
+	close(*(const int *)fd);
+}
+
+/* The file gets no path. If this fails, file_open() will do the work or give the reason. */
+static bool copy_file(struct file *file, const char *path, enum extent extent)
+{
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	struct stat status;
+	struct hold hold;
+
+	*file = (struct file){0};
+	if (fd < 0)
+		return false;
+	hold_take(&hold, close_descriptor, &fd);
+	bool ok = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+		  (extent == MAGIC_NUMBER || status.st_size <= MAX_COPIED_SIZE);
+
+	if (ok) {
+		const size_t size = extent == MAGIC_NUMBER ? MAGIC_SIZE : (size_t)status.st_size;
+		uint8_t *data = memory_resize(NULL, size, 1);
+
+		*file = (struct file){.device = status.st_dev,
+				      .inode = status.st_ino,
+				      .mode = status.st_mode & 07777};
+		file_replace_bytes(file, data, size);
+		ok = read(fd, data, size) == (ssize_t)size;
+	}
+	hold_release(&hold);
+	if (!ok)
+		file_close(file);
+	return ok;
+}
 
 static const char *keep(struct source_list *list, char *text)
 {
@@ -16,8 +65,11 @@ static bool add_path(struct source_list *list, struct file_source source, struct
 {
 	struct file file;
 
-	if (!file_open(&file, source.path, err))
-		return false;
+	if (!copy_file(&file, source.path, MAGIC_NUMBER) || is_ar(file.bytes)) {
+		file_close(&file);
+		if (!file_open(&file, source.path, err))
+			return false;
+	}
 	uint32_t *device = map_at(seen, (uint64_t)file.inode);
 	const bool is_repeat = *device == (uint32_t)file.device + 1;
 
@@ -99,7 +151,7 @@ bool source_open(const struct file_source *source, struct file *file, struct err
 		*file = file_borrow(source->name, source->bytes);
 		return true;
 	}
-	if (!file_open(file, source->path, err))
+	if (!copy_file(file, source->path, WHOLE_IF_SMALL) && !file_open(file, source->path, err))
 		return false;
 	free(file->path);
 	file->path = text_format("%s", source->name);
