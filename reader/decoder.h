@@ -15,14 +15,7 @@ struct decoder {
 	 * Fills an empty dictionary that has its file, its image, and the parent that it would
 	 * have if it were a child. Sets `is_child` as soon as it knows. `names` may be NULL.
 	 */
-	bool (*decode)(struct dictionary *dict, struct intern_trail *names, struct error *err);
+	bool (*decode)(struct dictionary *dict, struct name_tape *names, struct error *err);
 };
 
 extern const struct decoder ctf_decoder, btf_decoder;
-
-static inline string_id decoder_intern(const struct strings *strings, struct intern_trail *names,
-				       const char *text)
-{
-	return names ? intern_along(&strings->pool, names, text, strlen(text))
-		     : string_intern(strings, text);
-}

@@ -228,7 +228,7 @@ static void empty(struct dictionary *dict)
 
 /* `dict` is zeroed, or lends its memory. */
 static bool decode(struct opened_file *file, image_id id, const struct dictionary *parent,
-		   struct dictionary *dict, struct intern_trail *names, struct error *err)
+		   struct dictionary *dict, struct name_tape *names, struct error *err)
 {
 	empty(dict);
 	dict->file = file;
@@ -285,15 +285,18 @@ bool reader_borrow(struct opened_file *file, image_id id, struct reader_scratch 
 	/* The children of the usual parent will ask for it again. */
 	if (is_kept || (image->member_name && strcmp(image->member_name, DEFAULT_PARENT_NAME) == 0))
 		return reader_dictionary(file, id, dict, err);
+	/* Often the first is the only one, and nothing would repeat its names. */
+	struct name_tape *names = scratch->dict.image ? &scratch->names : NULL;
+
 	*dict = &scratch->dict;
 	return find_parent(file, id, &parent, err) &&
-	       decode(file, id, parent, &scratch->dict, &scratch->names, err);
+	       decode(file, id, parent, &scratch->dict, names, err);
 }
 
 void reader_scratch_free(struct reader_scratch *scratch)
 {
 	dictionary_free(&scratch->dict);
-	vec_free(&scratch->names.next);
+	name_tape_free(&scratch->names);
 }
 
 struct member dictionary_member(const struct dictionary *dict, const struct type *type,

@@ -9,6 +9,7 @@
 
 #include "common/elf/elf_file.h"
 #include "reader/dictionary.h"
+#include "reader/name_tape.h"
 #include "reader/sources.h"
 
 /* illumos's scripts look for these words. */
@@ -79,7 +80,7 @@ bool reader_dictionary(struct opened_file *file, image_id id, const struct dicti
 /* One thread's memory for dictionaries that it reads once. A zeroed one is empty. */
 struct reader_scratch {
 	struct dictionary dict;
-	struct intern_trail names;
+	struct name_tape names;
 };
 
 /* As reader_dictionary(), but `*dict` may last only until `scratch` is used again. */

@@ -8,7 +8,7 @@
 struct decoding {
 	struct dictionary *dict;
 	const struct strings *strings;
-	struct intern_trail *names;
+	struct name_tape *names;
 	const type_id *real_ids; /* by the outline's ids, if it is replaced by the real base */
 	type_id void_type;
 	struct map slices;  /* by base and width */
@@ -52,7 +52,7 @@ static string_id name_at(struct decoding *decoding, uint32_t offset)
 	}
 	decoding->cites_first_string |= offset == first;
 	decoding->cites_inside_string |= offset > first && text[-1];
-	return decoder_intern(decoding->strings, decoding->names, text);
+	return name_tape_intern(decoding->names, decoding->strings, text, strlen(text) + 1);
 }
 
 static type_id add_type(const struct decoding *decoding, struct type type)
@@ -339,7 +339,7 @@ static const struct dictionary *real_base(const struct dictionary *dict)
 										: NULL;
 }
 
-bool btf_decode(struct dictionary *dict, struct intern_trail *names, struct error *err)
+bool btf_decode(struct dictionary *dict, struct name_tape *names, struct error *err)
 {
 	struct decoding decoding = {
 		.dict = dict, .strings = dict->file->request.strings, .names = names, .err = err};

@@ -11,7 +11,7 @@ struct decoding {
 	bool in_place;
 	const struct layout *layout;
 	const struct strings *strings;
-	struct intern_trail *names;
+	struct name_tape *names;
 	struct bytes internal, external; /* string tables */
 	bool has_bad_name;
 	uint32_t bad_name;
@@ -27,29 +27,37 @@ static struct cursor open_section(const struct decoding *decoder, enum section s
 	return cursor_over(image->sections[section], image->big_endian);
 }
 
-static inline string_id name_at(struct decoding *decoder, uint32_t reference)
+static inline string_id name_along(struct decoding *decoder, struct name_tape *tape,
+				   uint32_t reference)
 {
 	if (!reference)
 		return NO_NAME;
-	const char *text = reference & EXTERNAL_STRING
-				   ? bytes_string(decoder->external, reference & ~EXTERNAL_STRING)
-				   : bytes_string(decoder->internal, reference);
+	const struct bytes table =
+		reference & EXTERNAL_STRING ? decoder->external : decoder->internal;
+	const uint32_t offset = reference & ~EXTERNAL_STRING;
+	const char *text = bytes_string(table, offset);
 
 	if (text)
-		return decoder_intern(decoder->strings, decoder->names, text);
+		return name_tape_intern(tape, decoder->strings, text, table.size - offset);
 	decoder->has_bad_name = true;
 	decoder->bad_name = reference;
 	return NO_NAME;
 }
 
-/* For the names of members, tags and typedefs, which are nearly all. */
+static string_id name_at(struct decoding *decoder, uint32_t reference)
+{
+	return name_along(decoder, NULL, reference);
+}
+
+/* For the names of members, tags and typedefs, which are nearly all, and which come in runs. */
 static inline string_id name_in_place(struct decoding *decoder, uint32_t reference)
 {
 	const char *text = decoder->in_place && !(reference & EXTERNAL_STRING)
 				   ? bytes_string(decoder->internal, reference)
 				   : NULL;
 
-	return reference && text ? reference | NAME_IN_PLACE : name_at(decoder, reference);
+	return reference && text ? reference | NAME_IN_PLACE
+				 : name_along(decoder, decoder->names, reference);
 }
 
 static inline type_id cite(struct decoding *decoder, uint32_t id)
@@ -298,8 +306,11 @@ static bool read_types(struct decoding *decoder, struct error *err)
 		const uint32_t reference = cursor_u32(&in);
 		const uint32_t info = read_word(decoder, &in), word = read_word(decoder, &in);
 		const uint32_t kind = info >> layout_kind_shift(layout);
-		const string_id name = kind <= KIND_FLOAT ? name_at(decoder, reference)
-							  : name_in_place(decoder, reference);
+		/* GCC names a function's type after the function, which would break a run. */
+		const bool stands_apart =
+			kind <= KIND_FLOAT || (kind == KIND_FUNCTION && decoder->names);
+		const string_id name = stands_apart ? name_at(decoder, reference)
+						    : name_in_place(decoder, reference);
 		struct type *type = vec_add(&graph->types);
 
 		*type = (struct type){.name = name,
@@ -459,7 +470,7 @@ static void count_huge_arrays(struct dictionary *dict)
 	}
 }
 
-bool ctf_decode(struct dictionary *dict, struct intern_trail *names, struct error *err)
+bool ctf_decode(struct dictionary *dict, struct name_tape *names, struct error *err)
 {
 	const struct dict_image *image = dict->image;
 	const struct elf_section *symtab = symbols_section(dict->file, image);
