@@ -1,5 +1,6 @@
 """Everything that a link can bring to ctfmerge."""
 
+import random
 import struct
 
 from support import harness
@@ -191,3 +192,22 @@ class Inputs(harness.Case):
         )
         self.assertEqual(self.read("narrow.o"), before)
         self.quietly("ctfmerge", "-c", "wide.ctf", "wide.o")
+
+    def test_names_that_nearly_repeat(self):
+        """Names are guessed from earlier inputs, until long ones fill the room for that."""
+        chance = random.Random(1)
+        words = ["n", "ne", "nex", "next", "next_", "prev"]
+        expected = {}
+        for index in range(60):
+            members = [word for word in words if chance.random() < 0.8]
+            members += [letter * 400_000 + str(index) for letter in "xyz" if 40 <= index < 45]
+            expected[f"v{index}"] = members
+            forge = Forge()
+            forge.variable(f"v{index}", 2)
+            number = forge.integer()
+            forge.record("", 64, [(name, number, 32 * at) for at, name in enumerate(members)])
+            self.write(f"v{index}", forge.build())
+        self.merge("-j1", *expected)
+        found = self.open("out").parent
+        for name, members in expected.items():
+            self.assertTrue([each.name for each in found.variable(name).members] == members, name)
