@@ -6,6 +6,7 @@ common_sources = files(
   'base/intern.c',
   'base/map.c',
   'base/memory.c',
+  'base/name_tape.c',
   'base/parallel.c',
   'base/progress.c',
   'base/recovery.c',

@@ -451,7 +451,7 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 		struct unit_reader *reader = &worker_of(&job, conversion->team.first + i)->reader;
 
 		reader->abbrevs.reads_bodies = conversion->format->keeps_parameter_names;
-		reader->names.follows_trail = conversion->is_one_of_many;
+		reader->names.uses_tape = conversion->is_one_of_many;
 	}
 	bool ok = prepare(&job, err);
 

@@ -8,7 +8,6 @@ reader_sources = files(
   'ctf/container.c',
   'ctf/decode.c',
   'import.c',
-  'name_tape.c',
   'parent.c',
   'reader.c',
   'sources.c',

@@ -7,9 +7,9 @@
  */
 #pragma once
 
+#include "common/base/name_tape.h"
 #include "common/elf/elf_file.h"
 #include "reader/dictionary.h"
-#include "reader/name_tape.h"
 #include "reader/sources.h"
 
 /* illumos's scripts look for these words. */

@@ -133,10 +133,8 @@ static string_id intern_from(struct unit_context *context, struct bytes table, u
 
 	if (!text)
 		return context_damaged(context, "a name lies outside its string section");
-	return context->names->follows_trail
-		       ? intern_along(&context->strings->pool, &context->names->trail, text,
-				      strlen(text))
-		       : string_intern(context->strings, text);
+	return name_tape_intern(context->names->uses_tape ? &context->names->tape : NULL,
+				context->strings, text, table.size - (size_t)offset);
 }
 
 static void remember(const struct dwarf_file *file, size_t offset, string_id id)
@@ -177,7 +175,7 @@ string_id intern_debug_string(struct unit_context *context, const struct dwarf_f
 	enum { BEYOND_THE_CACHE = 1 << 20 };
 	const struct bytes table = file->sections.bytes[DEBUG_STR];
 
-	if (table.size >= BEYOND_THE_CACHE && offset < table.size && !context->names->follows_trail)
+	if (table.size >= BEYOND_THE_CACHE && offset < table.size && !context->names->uses_tape)
 		intern_following(context->strings, file, (size_t)offset);
 	const string_id id = intern_from(context, table, offset);
 

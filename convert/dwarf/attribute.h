@@ -1,6 +1,7 @@
 /* Attributes as they are encoded, and what their values mean within a unit. */
 #pragma once
 
+#include "common/base/name_tape.h"
 #include "convert/dwarf/dwarf_constants.h"
 #include "convert/dwarf/dwarf_file.h"
 
@@ -16,8 +17,8 @@ typedef VEC(uint64_t) address_list;
 struct name_cache {
 	struct map short_names; /* by their bytes */
 	/* Each of a kernel's modules has its own copy of the same names. */
-	bool follows_trail;
-	struct intern_trail trail;
+	bool uses_tape;
+	struct name_tape tape;
 };
 
 /* A unit, with what its root entry says about reading the rest. Private to a worker. */

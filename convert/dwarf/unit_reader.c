@@ -398,6 +398,6 @@ void unit_reader_free(struct unit_reader *reader)
 	vec_free(&reader->root_entry.attributes);
 	map_free(&reader->others);
 	map_free(&reader->names.short_names);
-	vec_free(&reader->names.trail.next);
+	name_tape_free(&reader->names.tape);
 	map_free(&reader->root_index);
 }

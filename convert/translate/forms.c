@@ -387,7 +387,7 @@ void forms_begin(struct forms *forms, struct translator *translator)
 	if (unit->file->big_endian)
 		forms->scanner.direct_count = 0;
 	forms->last_root = NO_FORM;
-	forms->raw_names = reader->names.follows_trail || unit->file->is_split
+	forms->raw_names = reader->names.uses_tape || unit->file->is_split
 				   ? 0
 				   : (uint32_t)MIN(sections[DEBUG_STR].size, (size_t)RAW_NAME);
 	if (unit->offset_size != 4 ||

@@ -41,6 +41,9 @@ void fuzz(struct bytes input, uint8_t mode)
 		{ctfdiff_main, "-P base base in"},
 		{ctfmerge_main, "-j1 --raw -o /dev/null --format=btf -d base in"},
 		{ctfdump_main, "-c in"},
+		{ctfdump_main, "--type=node --expand in"},
+		{ctfdump_main, "--contains=node in"},
+		{ctfdump_main, "--list in"},
 		{ctfmerge_main, "-j1 --raw -o /dev/null --format=btf in"},
 	};
 	const size_t choice = mode % (COUNT_OF(commands) + 1);

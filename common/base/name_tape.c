@@ -1,4 +1,4 @@
-#include "reader/name_tape.h"
+#include "common/base/name_tape.h"
 
 /* A kernel's types need under a megabyte. A full tape is still played. */
 enum { MAX_TEXT_SIZE = 1 << 22 };

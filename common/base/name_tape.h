@@ -1,5 +1,5 @@
 /*
- * One thread's memory of the order in which names came. Dictionaries made from the same headers
+ * One thread's memory of the order in which names came. Units made from the same headers
  * repeat long runs of names, so the next name is guessed, and one comparison takes the place of a
  * search of the pool. Unlike an `intern_trail`, a tape keeps its place through a name that many
  * structs have, such as `flags`, and it is read in order, which suits the processor's cache.
