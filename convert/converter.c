@@ -125,10 +125,12 @@ static bool translate_and_send(struct job *job, const struct unit_root *root, bo
 static bool convert_open_unit(struct job *job, const struct unit_root *root, uint32_t number,
 			      struct unit_result *result, struct error *err)
 {
+	enum { MAX_ABRIDGED_SIZE = 1 << 30 }; /* forms keep offsets in 32 bits */
 	struct translator *translator = &worker_of(job, number)->translator;
+	const struct dwarf_unit *unit = root->context.unit;
 
-	if (job->abridges && root->is_c &&
-	    root->context.unit->address_size == job->conversion->pointer_size &&
+	if (job->abridges && root->is_c && (size_t)(unit->end - unit->start) <= MAX_ABRIDGED_SIZE &&
+	    unit->address_size == job->conversion->pointer_size &&
 	    !translator_meets_tags(translator) &&
 	    translate_and_send(job, root, true, number, err)) {
 		repeats_keep_receipts(translator);

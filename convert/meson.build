@@ -41,6 +41,7 @@ convert_sources = files(
   'translate/forms.c',
   'translate/mend.c',
   'translate/passing.c',
+  'translate/readings.c',
   'translate/repeats.c',
   'translate/symbol_names.c',
   'translate/symbols.c',

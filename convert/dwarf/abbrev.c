@@ -215,12 +215,11 @@ static bool make_plan(struct abbrev_cache *cache, struct cursor *in, const struc
 	if (!read_attributes(&planner, in, code, err))
 		return false;
 	planner.is_plain &= abbrev->plain_size <= MAX_PLAIN_SIZE;
-	abbrev->type_part_tag = abbrev->has_children && tag_is_type(tag) ? tag_of_parts(tag) : 0;
+	abbrev->part_tag = abbrev->has_children ? tag_of_parts(tag) : 0;
 	abbrev->is_plain_head = planner.is_plain && abbrev->is_kept;
 	abbrev->standing = (uint8_t)standing_of(&planner);
-	abbrev->is_plain_type = planner.is_plain && abbrev->is_type;
-	abbrev->has_simple_name = !abbrev->name_form || abbrev->name_form == DW_FORM_strp;
-	abbrev->is_skimmable = abbrev->is_plain_type && abbrev->size != VARIABLE_SIZE &&
+	abbrev->is_skimmable = planner.is_plain && abbrev->is_type &&
+			       abbrev->size != VARIABLE_SIZE &&
 			       abbrev->has_children == (abbrev->sibling.mask != 0);
 	abbrev->plain_part_tag =
 		planner.is_plain && planner.is_part && !abbrev->has_children ? tag : 0;

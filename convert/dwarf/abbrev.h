@@ -39,12 +39,11 @@ struct abbrev {
 	 * Nearly every entry is plain: after a name, perhaps, it is of fixed size, with no wanted
 	 * attribute but flags and these. It is read without going through the steps.
 	 */
-	bool is_plain_head, is_plain_type;
-	bool has_simple_name;	 /* none, or an offset in .debug_str */
+	bool is_plain_head;
 	bool is_skimmable;	 /* a plain type whose size or sibling leads to the next */
 	uint8_t value_shift;	 /* from bytes to bits */
 	uint16_t plain_part_tag; /* its own tag, if it is a plain part */
-	uint16_t type_part_tag;	 /* that of its parts, if it is a type with children */
+	uint16_t part_tag;	 /* that of its parts, if it has children */
 	uint16_t name_form, flags;
 	uint32_t plain_size;
 	struct spot name, type, value, width, sibling; /* the width is in bits for a part */

@@ -110,8 +110,8 @@ HOT void read_file_scope(struct scanner *scanner, struct entries *entries, bool 
 		if (!abbrev && !(abbrev = read_any_head(scanner, head, false)))
 			break;
 		entries->heads.count += abbrev->is_kept;
-		if (abbrev->type_part_tag)
-			read_parts(scanner, head, abbrev->type_part_tag, entries, big_endian);
+		if (abbrev->part_tag && abbrev->is_type)
+			read_parts(scanner, head, abbrev->part_tag, entries, big_endian);
 		else if (abbrev->has_children)
 			skip_children(scanner);
 	}
@@ -235,7 +235,8 @@ bool direct_skim_unit(const struct abbrev_cache *cache, struct unit_context *con
 	return leave_root(&scanner, err);
 }
 
-static bool read_entry(struct scanner *scanner, bool is_repeat, struct entries *entries,
+/* `mark` may be NULL. */
+static bool read_entry(struct scanner *scanner, const struct mark *mark, struct entries *entries,
 		       struct error *err)
 {
 	struct entry *head = vec_add(&entries->heads);
@@ -245,11 +246,14 @@ static bool read_entry(struct scanner *scanner, bool is_repeat, struct entries *
 	if (!abbrev && !(abbrev = read_any_head(scanner, head, true))) {
 		entries->heads.count--;
 		stop(scanner, "a reference leads to no entry");
-	} else if (is_repeat && head->name && tag_of_parts(abbrev->tag) == DW_TAG_member) {
+	} else if (mark && mark->receipt && head->name &&
+		   tag_of_parts(abbrev->tag) == DW_TAG_member) {
 		head->is_repeat = true;
-	} else if (abbrev->has_children && tag_of_parts(abbrev->tag)) {
-		read_parts(scanner, head, tag_of_parts(abbrev->tag), entries,
-			   scanner->in.big_endian);
+	} else if (abbrev->part_tag) {
+		const uint64_t sibling = mark ? scanner->sibling : 0;
+
+		read_parts(scanner, head, abbrev->part_tag, entries, scanner->in.big_endian);
+		check_sibling(scanner, sibling, scanner->in.at);
 	} else if (abbrev->has_children) {
 		skip_children(scanner);
 	}
@@ -261,7 +265,7 @@ bool direct_read_entry(const struct abbrev_cache *cache, struct unit_context *co
 {
 	struct scanner scanner = scanner_at(cache, context, ref);
 
-	return read_entry(&scanner, false, entries, err);
+	return read_entry(&scanner, NULL, entries, err);
 }
 
 bool direct_read_marked(const struct abbrev_cache *cache, struct unit_context *context,
@@ -269,7 +273,7 @@ bool direct_read_marked(const struct abbrev_cache *cache, struct unit_context *c
 {
 	struct scanner scanner = scanner_at(cache, context, mark->position);
 
-	return read_entry(&scanner, mark->receipt, entries, err);
+	return read_entry(&scanner, mark, entries, err);
 }
 
 bool direct_check_unit(const struct abbrev_cache *cache, struct unit_context *context,
@@ -291,8 +295,7 @@ bool direct_check_unit(const struct abbrev_cache *cache, struct unit_context *co
 					 : siblings.count ? vec_pop(&siblings)
 							  : 0;
 
-		if (sibling && sibling != (size_t)(scanner.in.at - scanner.unit->start))
-			stop(&scanner, "a sibling pointer is wrong");
+		check_sibling(&scanner, sibling, scanner.in.at);
 	}
 	vec_free(&siblings);
 	return finish(&scanner, err);

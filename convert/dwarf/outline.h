@@ -26,15 +26,11 @@ mark_id outline_search(const struct outline *outline, entry_ref ref);
 void outline_free(struct outline *outline);
 
 /* Finds nearly every mark, and never a wrong one. */
-static inline mark_id outline_peek_at(const struct outline *outline, size_t offset)
+static inline mark_id outline_peek(const struct outline *outline, entry_ref ref)
 {
+	const size_t offset = ref - outline->start;
 	const uint32_t bucket =
 		offset / 4 < outline->buckets.count ? outline->buckets.items[offset / 4] : 0;
 
 	return (bucket ^ offset) % 4 ? NO_MARK : bucket / 4;
-}
-
-static inline mark_id outline_peek(const struct outline *outline, entry_ref ref)
-{
-	return outline_peek_at(outline, ref - outline->start);
 }

@@ -53,6 +53,11 @@ static inline void stop(struct scanner *scanner, const char *fault)
 	scanner->in.at = scanner->in.end;
 }
 
+static inline bool is_sound(const struct scanner *scanner)
+{
+	return !scanner->in.overrun && !scanner->context->damage;
+}
+
 static inline bool finish(const struct scanner *scanner, struct error *err)
 {
 	const char *fault =
@@ -95,6 +100,20 @@ static inline struct attribute take_step(struct scanner *scanner, const struct s
 	return attribute;
 }
 
+static inline void note_sibling(struct scanner *scanner, const struct attribute *attribute)
+{
+	scanner->sibling = attribute->form >= DW_FORM_ref1 && attribute->form <= DW_FORM_ref_udata
+				   ? attribute->value
+				   : 0;
+}
+
+/* For an entry whose children end at `end`. A skim has trusted its sibling pointer. */
+static inline void check_sibling(struct scanner *scanner, uint64_t sibling, const uint8_t *end)
+{
+	if (sibling && sibling != (entry_ref)end - scanner->unit_start)
+		stop(scanner, "a sibling pointer is wrong");
+}
+
 /* With a null `entry`, only finds the end and the sibling. */
 static inline void take_steps(struct scanner *scanner, const struct abbrev *abbrev,
 			      struct entry *entry)
@@ -105,10 +124,7 @@ static inline void take_steps(struct scanner *scanner, const struct abbrev *abbr
 		const struct attribute attribute = take_step(scanner, step);
 
 		if (attribute.name == DW_AT_sibling)
-			scanner->sibling = attribute.form >= DW_FORM_ref1 &&
-							   attribute.form <= DW_FORM_ref_udata
-						   ? attribute.value
-						   : 0;
+			note_sibling(scanner, &attribute);
 		else if (entry && step->is_wanted)
 			entry_apply(entry, &attribute, scanner->context);
 	}

@@ -11,15 +11,12 @@
 
 #include "common/model/unit.h"
 #include "convert/dwarf/outline.h"
-#include "convert/dwarf/scanner.h"
+#include "convert/translate/readings.h"
 
 /* An index into the items. */
 typedef uint32_t form_id;
 
 enum { NO_FORM = 1 };
-
-/* Equal tokens are equal names. One name may have several, which only costs another form. */
-typedef uint32_t name_token;
 
 /* A form is a memo, an item for the entry, one for each part, and an end. */
 union item {
@@ -43,18 +40,17 @@ struct forms {
 
 	struct translator *translator;
 	const struct outline *outline;
-	struct scanner scanner;
-	const uint8_t *unit_bytes;
-	uint32_t raw_names;	 /* an offset in .debug_str below this is its own token */
-	struct bytes name_table; /* the unit's part of .debug_str_offsets, if that is simple */
-	VEC(form_id) cited_as;	 /* by mark */
-	struct map others;	 /* the same by reference, where no mark is found at once */
+	struct readings readings;
+	/* What each entry is cited as, by offset / 4: that form times 4, plus its offset % 4. */
+	index_list cells;
+	struct map others; /* the same by offset, for one that the outline has no bucket for */
 	form_id last_root;
 };
 
 /* For the unit that the translator's reader has skimmed. */
 void forms_begin(struct forms *forms, struct translator *translator);
-form_id forms_take_root(struct forms *forms, mark_id mark);
+/* For a type or a function at file scope. */
+form_id forms_take_root(struct forms *forms, entry_ref ref);
 void forms_free(struct forms *forms);
 
 static inline struct memo *forms_memo(const struct forms *forms, form_id form)

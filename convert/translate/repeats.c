@@ -34,7 +34,7 @@ static void take_root(struct translator *translator, mark_id id)
 {
 	struct repeats *repeats = &translator->repeats;
 	struct mark *mark = &translator->reader->outline.marks.items[id];
-	const form_id form = forms_take_root(&repeats->forms, id);
+	const form_id form = forms_take_root(&repeats->forms, mark->position);
 	const receipt_id receipt = forms_memo(&repeats->forms, form)->receipt;
 
 	if (receipt) {
@@ -63,7 +63,7 @@ bool repeats_recognise(struct translator *translator, const struct unit_root *ro
 	forms_begin(&repeats->forms, translator);
 	EACH (mark, &repeats->notable)
 		take_root(translator, *mark);
-	return !repeats->forms.scanner.context->damage;
+	return is_sound(&repeats->forms.readings.scanner);
 }
 
 void repeats_attach_receipts(struct translator *translator)
