@@ -48,7 +48,31 @@ static void take_root(struct translator *translator, mark_id id)
 		return;
 	vec_push(&translator->roots, head);
 	if (form != NO_FORM)
-		vec_push(&repeats->novelties, {head, form});
+		vec_push(&repeats->novelties, {head, NO_TYPE, form});
+}
+
+type_id translate_declared(struct translator *translator, entry_ref ref)
+{
+	struct repeats *repeats = &translator->repeats;
+	struct unit *unit = &translator->unit;
+	struct unit_reader *reader = translator->reader;
+
+	/* Following a symbol into another unit may have moved what the scanner points to. */
+	repeats->forms.readings.scanner =
+		scanner_at(&reader->abbrevs, &reader->roots.items[0].context, ref);
+	const form_id form = forms_take_root(&repeats->forms, ref);
+	const receipt_id receipt = forms_memo(&repeats->forms, form)->receipt;
+	const type_id type = receipt ? graph_add(&unit->graph, (struct type){.kind = KIND_FUNCTION})
+				     : translate_prototype(translator, ref);
+
+	if (receipt) {
+		vec_push(&unit->repeats, receipt);
+		vec_extend(&unit->receipts, (size_t)type + 1);
+		unit->receipts.items[type] = receipt;
+	} else if (form != NO_FORM) {
+		vec_push(&repeats->novelties, {NO_HEAD, type, form});
+	}
+	return type;
 }
 
 bool repeats_recognise(struct translator *translator, const struct unit_root *root)
@@ -71,7 +95,7 @@ void repeats_attach_receipts(struct translator *translator)
 	const struct unit_reader *reader = translator->reader;
 	struct unit *unit = &translator->unit;
 
-	vec_reset(&unit->receipts, unit->graph.types.count);
+	vec_extend(&unit->receipts, unit->graph.types.count);
 	EACH (id, &translator->repeats.notable) {
 		const struct mark *mark = &reader->outline.marks.items[*id];
 
@@ -85,7 +109,9 @@ void repeats_keep_receipts(struct translator *translator)
 	const struct unit *unit = &translator->unit;
 
 	EACH (novelty, &translator->repeats.novelties) {
-		const type_id type = reader_head(translator->reader, novelty->head)->translation;
+		const type_id type =
+			novelty->head ? reader_head(translator->reader, novelty->head)->translation
+				      : novelty->type;
 
 		if (type < unit->receipts.count)
 			forms_memo(&translator->repeats.forms, novelty->form)->receipt =

@@ -126,6 +126,13 @@ static struct entry load_prototype(struct translator *translator, entry_ref ref)
 	return *reader_head(translator->reader, head);
 }
 
+type_id translate_prototype(struct translator *translator, entry_ref ref)
+{
+	const struct entry prototype = load_prototype(translator, ref);
+
+	return translator->has_failed ? NO_TYPE : translate_function(translator, &prototype);
+}
+
 static void give_type(struct translator *translator, const struct unit_root *root,
 		      const struct entry *entry, const struct description *description,
 		      struct unit_symbol *symbol)
@@ -134,6 +141,12 @@ static void give_type(struct translator *translator, const struct unit_root *roo
 			       symbol->kind == SYMBOL_FUNCTION && symbol->place == PLACE_STATIC;
 	struct entry prototype = {0};
 
+	if (translator->abridges && symbol->kind == SYMBOL_FUNCTION && !entry->place &&
+	    (entry->flags & ENTRY_DECLARATION) && !entry->origin &&
+	    outline_peek(&translator->reader->outline, entry->position)) {
+		symbol->type = translate_declared(translator, entry->position);
+		return;
+	}
 	if (symbol->kind == SYMBOL_FUNCTION && (is_judged || !description->foreign))
 		prototype =
 			load_prototype(translator, description->foreign ? description->foreign

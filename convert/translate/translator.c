@@ -414,6 +414,7 @@ bool translate_unit(struct translator *translator, const struct unit_root *root,
 	vec_extend(&graph->members, 1); /* the index of every array */
 	map_clear(&translator->qualified_arrays);
 	translator->err = err;
+	translator->abridges = abridges;
 	translator->has_failed = translator->has_reversed = false;
 	translator->void_type = NO_TYPE;
 	translator->doubts.count = translator->roots.count = 0;

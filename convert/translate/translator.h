@@ -37,6 +37,7 @@ struct translator {
 	bool has_failed;
 	struct error *err;
 	type_id void_type;
+	bool abridges;	   /* see repeats.h */
 	bool has_overlap;  /* in the record just made */
 	bool has_reversed; /* some type is TYPE_REVERSED */
 	struct gauge gauge;
@@ -62,6 +63,7 @@ void translator_free(struct translator *translator);
 type_id translate_reference(struct translator *translator, entry_ref ref);
 /* The type of the function whose entry has its parts. */
 type_id translate_function(struct translator *translator, const struct entry *entry);
+type_id translate_prototype(struct translator *translator, entry_ref ref);
 void translate_symbols(struct translator *translator, const struct unit_root *root, bool has_types);
 
 /* What a debugger may look up by name. Any other type is kept only if these or a symbol reach it.
