@@ -169,6 +169,7 @@ void gather_units(struct merger *merger, struct merge_summary *summary)
 			unit->child = mapped_child(merger, unit->name, summary);
 		unit->sort_names[0] = string_text(request->strings, unit->child);
 		unit->sort_names[1] = string_text(request->strings, unit->name);
+		summary->types_in += unit->type_count;
 		summary->repeats += unit->repeat_count;
 		summary->units += unit->role != UNIT_BASE;
 		if (unit->role != UNIT_BASE)

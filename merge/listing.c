@@ -13,24 +13,50 @@ static bool is_held(const struct listing *listing, shape_id id)
 	return listing->stamps.items[id] >= listing->stamp;
 }
 
-/* A shape is several times the size of what is needed here, and would not stay in the cache. */
-static void note_citations(struct listing *listing, shape_id id)
+static void note_citation(struct listing *listing, shape_id citer, shape_id cited)
 {
-	const struct shape *shape = shape_of(listing, id);
-	struct shape_note *note = &listing->notes.items[id];
+	if (listing->notes.items[cited].last_citer != citer)
+		vec_push(&listing->cited, cited);
+	listing->notes.items[cited].last_citer = citer;
+}
 
-	vec_extend(&listing->cited, 1);
-	note->first_cited = listing->cited.count;
+static bool is_root(const struct shape *shape)
+{
+	return shape->type.kind == KIND_NONE || shape_is_tag(shape) ||
+	       shape->type.kind == KIND_TYPEDEF;
+}
+
+/* Notes what the shape cites, or in place of glue the little that lies behind it. */
+static void note_citations(struct listing *listing, shape_id id, uint32_t depth)
+{
+	enum { MAX_DEPTH = 32, MAX_BEHIND = 16 };
+	const struct shape *shape = shape_of(listing, id);
+	struct shape_note *notes = listing->notes.items;
+
 	for (uint32_t edge = 0; edge < type_edge_count(&shape->type); edge++) {
 		const shape_id cited = shape_edge(shape, edge);
-		const uint8_t kind = shape_of(listing, cited)->type.kind;
 
-		if (cited && kind != KIND_FORWARD && kind != KIND_TYPEDEF &&
-		    listing->notes.items[cited].last_citer != id)
-			vec_push(&listing->cited, cited);
-		listing->notes.items[cited].last_citer = id;
+		if (!notes[cited].first_cited && !is_root(shape_of(listing, cited)) &&
+		    depth < MAX_DEPTH)
+			note_citations(listing, cited, depth + 1);
 	}
-	note->cited_count = listing->cited.count - note->first_cited;
+	vec_extend(&listing->cited, 1);
+	notes[id].first_cited = listing->cited.count;
+	for (uint32_t edge = 0; edge < type_edge_count(&shape->type); edge++) {
+		const shape_id cited = shape_edge(shape, edge);
+		const struct shape_note note = notes[cited];
+
+		if (is_root(shape_of(listing, cited)))
+			continue;
+		if (listing->lists_all_glue || !note.first_cited || note.cited_count > MAX_BEHIND ||
+		    listing_is_notable(listing, shape_of(listing, cited)))
+			note_citation(listing, id, cited);
+		else
+			for (uint32_t i = 0; i < note.cited_count; i++)
+				note_citation(listing, id,
+					      listing->cited.items[note.first_cited + i]);
+	}
+	notes[id].cited_count = listing->cited.count - notes[id].first_cited;
 }
 
 void listing_begin(struct listing *listing, const shape_id *repeats, uint32_t count, uint32_t more)
@@ -48,7 +74,7 @@ void listing_begin(struct listing *listing, const shape_id *repeats, uint32_t co
 		const struct shape_note *note = &listing->notes.items[held->items[i].shape];
 
 		if (!note->first_cited)
-			note_citations(listing, held->items[i].shape);
+			note_citations(listing, held->items[i].shape, 0);
 		const shape_id *cited = listing->cited.items + note->first_cited;
 
 		for (const shape_id *end = cited + note->cited_count; cited < end; cited++)

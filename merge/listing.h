@@ -1,12 +1,18 @@
-/* Lists the distinct shapes that a unit holds: those of its graph, and of its repeats. */
+/*
+ * Lists the distinct shapes that a unit holds: those of its graph, and of its repeats. Most of what
+ * a repeat cites is glue that decides nothing, so that is left out until complete_unit() needs it.
+ */
 #pragma once
 
 #include "common/base/map.h"
 #include "merge/shape.h"
 
-/* One worker's. Zero it, then set the first field. */
+/* One worker's. Zero it, then set the first three fields. */
 struct listing {
 	const struct intern_pool *shapes;
+	bool keeps_all_types; /* even one without a name whose only variable is not listed */
+	bool lists_all_glue;
+
 	held_list held;	    /* in the order in which they were added */
 	struct map clashes; /* the keys of the names that they define in two ways */
 
@@ -21,11 +27,19 @@ struct listing {
 		uint32_t first_cited, cited_count; /* a range of `cited` */
 		shape_id last_citer;
 	}) notes;
-	VEC(shape_id) cited;   /* all but tags and typedefs, which are roots themselves */
+	VEC(shape_id)
+		cited; /* nearly all that is notable, but for tags and typedefs: those are roots */
 	struct map registrars; /* by ordinary name */
 };
 
-/* Starts with the repeats and all that they cite, and makes room for `more`. */
+/* Whether it may be kept for its own sake, or claim a name. */
+static inline bool listing_is_notable(const struct listing *listing, const struct shape *shape)
+{
+	return shape_is_anchor(shape) || shape->type.kind == KIND_ENUM ||
+	       (listing->keeps_all_types && kind_is_record(shape->type.kind));
+}
+
+/* Starts with the repeats and what they cite, and makes room for `more`. */
 void listing_begin(struct listing *listing, const shape_id *repeats, uint32_t count, uint32_t more);
 
 static inline void listing_add(struct listing *listing, shape_id id, bool is_cited)

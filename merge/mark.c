@@ -32,9 +32,9 @@ static void find_citers(struct citers *citers, const struct merger *merger, cons
 	}
 }
 
-static void spread_privacy(const struct merger *merger, const struct view *view)
+static void spread_privacy(const struct merger *merger, struct view *view, struct unit_record *unit)
 {
-	const held_list *list = &view->unit->held;
+	const held_list *list = &unit->held;
 	struct citers citers = {0};
 	index_list pending = {0};
 
@@ -46,6 +46,7 @@ static void spread_privacy(const struct merger *merger, const struct view *view)
 	}
 	if (!pending.count)
 		return;
+	view_complete(view, merger, unit, true);
 	find_citers(&citers, merger, view);
 	while (pending.count) {
 		for (uint32_t link = citers.first[vec_pop(&pending)]; link;
@@ -95,7 +96,7 @@ static void mark_unit(void *context, uint32_t index, uint32_t worker)
 
 	if (needs_view) {
 		view_open(view, merger, unit);
-		spread_privacy(merger, view);
+		spread_privacy(merger, view, unit);
 	}
 	EACH (held, &unit->held) {
 		struct shape_facts *facts = &merger->facts[held->shape];

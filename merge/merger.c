@@ -12,11 +12,12 @@ struct merger *merger_new(const struct merge_request *request)
 	graph_reset(&merger->base);
 	merger->workers = NEW(struct merge_worker, request->team.size);
 	for (uint32_t i = 0; i < request->team.size; i++) {
-		merger->workers[i].shaper.shapes = merger->workers[i].shaper.listing.shapes =
-			&merger->shapes;
-		merger->workers[i].shaper.strings = request->strings;
-		merger->workers[i].shaper.keeps_all_types =
-			request->settings->target.format->keeps_all_types;
+		struct shaper *shaper = &merger->workers[i].shaper;
+
+		shaper->shapes = shaper->listing.shapes = &merger->shapes;
+		shaper->strings = request->strings;
+		shaper->listing.keeps_all_types = request->settings->target.format->keeps_all_types;
+		shaper->listing.lists_all_glue = request->settings->share_duplicated;
 	}
 	return merger;
 }
@@ -106,6 +107,9 @@ bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32
 	struct unit_record record = {.name = unit->name,
 				     .is_nameless = unit->is_nameless,
 				     .repeat_count = unit->repeats.count,
+				     .type_count = unit->role == UNIT_COMPILED
+							   ? unit->described_types
+							   : unit->graph.types.count - 1,
 				     .role = unit->role,
 				     .image = image};
 

@@ -244,7 +244,7 @@ static void list_shapes(struct shaper *shaper, const struct unit *unit)
 	EACH (symbol, &unit->symbols)
 		shaper->types.items[symbol->type].is_cited = true;
 	EACH (symbol, &unit->symbols)
-		if (shaper->keeps_all_types && symbol->kind == SYMBOL_DATA)
+		if (shaper->listing.keeps_all_types && symbol->kind == SYMBOL_DATA)
 			loosen_anonymous(shaper, graph, symbol->type);
 	for (type_id id = 1; id < graph->types.count; id++) {
 		const struct type *type = graph_type(graph, id);
@@ -253,6 +253,13 @@ static void list_shapes(struct shaper *shaper, const struct unit *unit)
 
 		if (!is_gap && !(type->flags & TYPE_REPEAT))
 			listing_add(&shaper->listing, shaped->shape, shaped->is_cited);
+		/* Stray glue is kept only if no repeat cites its like, which the list cannot tell.
+		 */
+		if (!shaped->is_cited && !is_gap && shaper->is_abridged)
+			shaper->is_entangled |= !listing_is_notable(
+				&shaper->listing,
+				(const struct shape *)intern_get(shaper->shapes, shaped->shape)
+					->data);
 	}
 	listing_end(&shaper->listing);
 	shaper->is_entangled |= shaper->listing.clashes.count > 0;

@@ -4,11 +4,10 @@
 #include "common/model/unit.h"
 #include "merge/listing.h"
 
-/* One worker's scratch memory. Zero it, then set the first three fields and `listing.shapes`. */
+/* One worker's scratch memory. Zero it, then set the first two fields and those of `listing`. */
 struct shaper {
 	const struct intern_pool *shapes;
 	const struct strings *strings;
-	bool keeps_all_types; /* even one without a name whose only variable is not listed */
 	/* The results, good until the next unit. */
 	VEC(struct shaped {
 		shape_id shape;

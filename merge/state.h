@@ -27,7 +27,7 @@ struct unit_record {
 	uint32_t image;
 	group_id group;
 	enum unit_role role;
-	uint32_t repeat_count;
+	uint32_t type_count, repeat_count;
 	bool is_nameless;
 	bool holds_rivals, has_private;
 };
@@ -73,9 +73,10 @@ struct shape_facts {
 	bool is_held;
 	bool is_rival; /* another shape defines one of its names */
 	bool is_loser;
-	bool is_contested;     /* of a tag: it has more than one definition */
-	bool cites_rival;      /* directly, or by a contested tag */
-	bool is_unsettled;     /* it cites a contested tag, perhaps through glue */
+	bool is_contested;   /* of a tag: it has more than one definition */
+	bool cites_rival;    /* directly, or by a contested tag */
+	bool leads_to_rival; /* it, or glue that it reaches without passing an anchor, cites one */
+	bool is_unsettled;   /* it cites a contested tag, perhaps through glue */
 	atomic_bool is_shared; /* some unit holds it, and not privately */
 };
 
@@ -154,6 +155,11 @@ static inline bool merger_inlines_signatures(const struct merger *merger)
 }
 
 void view_open(struct view *view, const struct merger *merger, const struct unit_record *unit);
+
+/* Adds the glue that the viewed unit's list may lack (see listing.h): all, or what leads to a
+ * rival. */
+void view_complete(struct view *view, const struct merger *merger, struct unit_record *unit,
+		   bool wants_all);
 
 /* What `cited` is in the unit: the shape itself, or a tag's definition. NULL for a bare tag. */
 static inline struct held *view_find(const struct view *view, shape_id cited)

@@ -37,7 +37,7 @@ bool outranks(const struct merger *merger, shape_id a, shape_id b)
 }
 
 /* This visits every type of every unit, so it counts in an array that fits the cache. */
-static void count_holders(struct merger *merger, struct merge_summary *summary)
+static void count_holders(struct merger *merger)
 {
 	SCOPED struct tally {
 		uint32_t units : 31, is_held : 1;
@@ -63,7 +63,6 @@ static void count_holders(struct merger *merger, struct merge_summary *summary)
 		facts->units = tallies[id].units;
 		facts->owner = tallies[id].owner;
 		facts->is_held = tallies[id].is_held;
-		summary->types_in += facts->is_tag ? 0 : facts->units;
 	}
 }
 
@@ -149,6 +148,8 @@ static void trace_rivals(const struct election *election)
 			const struct shape_facts *cited = &all[shape_edge(shape, edge)];
 
 			facts->cites_rival |= cited->is_rival;
+			facts->leads_to_rival |=
+				cited->is_rival || (cited->leads_to_rival && !cited->is_anchor);
 			facts->is_unsettled |=
 				cited->is_contested || (cited->is_unsettled && !cited->is_anchor);
 		}
@@ -167,6 +168,7 @@ static void count_votes(void *context, uint32_t index, uint32_t worker)
 	if (!unit->holds_rivals || unit->role == UNIT_BASE)
 		return;
 	view_open(view, merger, unit);
+	view_complete(view, merger, unit, false);
 	EACH (held, &unit->held) {
 		if (!merger->facts[held->shape].cites_rival)
 			continue;
@@ -192,7 +194,7 @@ void elect_winners(struct merger *merger, struct team team, struct merge_summary
 	SCOPED struct claim *ordinary = NEW(struct claim, strings_count(merger->request.strings));
 	struct election election = {merger, tags, ordinary, summary};
 
-	count_holders(merger, summary);
+	count_holders(merger);
 	visit_claims(&election, false, stake);
 	trace_rivals(&election);
 	parallel_each(team, merger->units.count, count_votes, merger);

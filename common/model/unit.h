@@ -65,6 +65,7 @@ struct unit {
 	string_id name;
 	bool is_nameless; /* `name` is only that of the file it was read from */
 	enum unit_role role;
+	uint32_t described_types; /* by its DWARF, at file scope; for statistics */
 	enum char_sign char_sign; /* of its plain `char`, for when it uses none itself */
 
 	/* The types that it holds beside its graph's. A unit with any is "abridged". */

@@ -241,9 +241,12 @@ static struct unit_context *begin_reading(struct unit_reader *reader, const stru
 static bool end_reading(struct unit_reader *reader, struct error *err)
 {
 	outline_index(&reader->outline, reader->unit);
+	reader->type_count = reader->outline.marks.count - reader->entries.heads.count;
 	if (!import_units(reader, err))
 		return false;
 	reader->scope_end = reader->entries.heads.count;
+	EACH (head, &reader->entries.heads)
+		reader->type_count += tag_is_type(head->tag);
 	return true;
 }
 

@@ -30,6 +30,7 @@ struct unit_reader {
 	bool use_libdwarf;
 
 	struct entries entries; /* head 0 is a placeholder */
+	uint32_t type_count;	/* at file scope, whether read or not */
 	uint32_t scope_end; /* those at file scope that were read first, imports included, end here
 			     */
 

@@ -421,6 +421,7 @@ bool translate_unit(struct translator *translator, const struct unit_root *root,
 	if (abridges ? !repeats_recognise(translator, root)
 		     : !unit_reader_read(translator->reader, root, err))
 		return false;
+	translator->unit.described_types = translator->reader->type_count;
 	list_roots(translator, root->is_c ? translator->reader->scope_end : 0);
 	const bool has_types = translator->roots.count || translator->unit.repeats.count;
 
