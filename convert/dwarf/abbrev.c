@@ -5,9 +5,6 @@
 /* Bounds the work that one byte of .debug_info can ask for. Real entries have up to about 20. */
 enum { MAX_ATTRIBUTES = 256 };
 
-/* An index into the plans. */
-typedef uint32_t plan_id;
-
 static bool is_unit_tag(uint16_t tag)
 {
 	return tag == DW_TAG_compile_unit || tag == DW_TAG_partial_unit ||
@@ -110,18 +107,13 @@ static bool is_for_body(uint16_t tag, uint16_t name)
 		name == DW_AT_abstract_origin);
 }
 
-static bool is_wanted(const struct abbrev_cache *cache, uint16_t tag, uint16_t name)
-{
-	return name == DW_AT_sibling || is_unit_tag(tag) ||
-	       entry_wants(tag, name, cache->reads_bodies);
-}
-
 static void add_attribute(struct planner *planner, struct step step)
 {
 	struct abbrev_cache *cache = planner->cache;
 	struct abbrev *abbrev = &planner->abbrev;
 
-	step.is_wanted = is_wanted(cache, abbrev->tag, step.name);
+	step.is_wanted = step.name == DW_AT_sibling || is_unit_tag(abbrev->tag) ||
+			 entry_wants(abbrev->tag, step.name, cache->reads_bodies);
 	planner->has_name |= step.name == DW_AT_name;
 	abbrev->states_alignment |= step.name == DW_AT_alignment;
 	abbrev->has_rare_forms |=
@@ -189,17 +181,11 @@ static enum standing standing_of(const struct planner *planner)
 	}
 }
 
-static uint32_t take_number(struct cursor *in)
+static bool read_abbrev(struct abbrev_cache *cache, struct cursor *in,
+			const struct dwarf_unit *unit, uint64_t code, struct error *err)
 {
-	const uint64_t number = cursor_uleb(in);
-
-	return (uint32_t)MIN(number, (uint64_t)UINT16_MAX);
-}
-
-static bool make_plan(struct abbrev_cache *cache, struct cursor *in, const struct dwarf_unit *unit,
-		      uint64_t code, struct abbrev *plan, struct error *err)
-{
-	const uint16_t tag = (uint16_t)take_number(in);
+	const uint64_t wide_tag = cursor_uleb(in);
+	const uint16_t tag = (uint16_t)MIN(wide_tag, (uint64_t)UINT16_MAX);
 	struct planner planner = {
 		.cache = cache, .unit = unit, .is_plain = true, .is_part = tag_is_part(tag)};
 	struct abbrev *abbrev = &planner.abbrev;
@@ -211,6 +197,7 @@ static bool make_plan(struct abbrev_cache *cache, struct cursor *in, const struc
 				  .is_kept = tag_is_kept(tag),
 				  .is_type = tag_is_type(tag),
 				  .flags = tag == DW_TAG_subrange_type ? ENTRY_UNBOUNDED : 0};
+	abbrev->place = (uint32_t)(in->at - unit->file->sections.bytes[DEBUG_ABBREV].data);
 	cache->has_annotations |= tag == DW_TAG_LLVM_annotation && cache->reads_bodies;
 	if (!read_attributes(&planner, in, code, err))
 		return false;
@@ -223,7 +210,7 @@ static bool make_plan(struct abbrev_cache *cache, struct cursor *in, const struc
 			       abbrev->has_children == (abbrev->sibling.mask != 0);
 	abbrev->plain_part_tag =
 		planner.is_plain && planner.is_part && !abbrev->has_children ? tag : 0;
-	*plan = *abbrev;
+	vec_push(&cache->abbrevs, *abbrev);
 	return true;
 }
 
@@ -232,55 +219,6 @@ static uint32_t dialect_of(const struct dwarf_unit *unit)
 {
 	return (uint32_t)unit->offset_size << 16 | (uint32_t)unit->address_size << 8 |
 	       (uint32_t)(unit->version == 2) << 1 | unit->file->big_endian;
-}
-
-/* All that a plan depends on. Unwanted constants are left out, and make most of the variety. */
-static plan_id take_key(struct abbrev_cache *cache, struct cursor *in,
-			const struct dwarf_unit *unit, uint32_t *place)
-{
-	uint32_t key[2 + 3 * (MAX_ATTRIBUTES + 1)];
-	const uint16_t tag = (uint16_t)take_number(in);
-	size_t count = 2;
-
-	key[0] = dialect_of(unit);
-	key[1] = (uint32_t)tag << 8 | cursor_u8(in);
-	*place = (uint32_t)(in->at - unit->file->sections.bytes[DEBUG_ABBREV].data);
-	for (uint32_t left = MAX_ATTRIBUTES + 1; left; left--) {
-		const uint32_t name = take_number(in), form = take_number(in);
-
-		if (!name && !form)
-			break;
-		key[count++] = name << 16 | form;
-		if (form != DW_FORM_implicit_const)
-			continue;
-		const uint64_t constant = cursor_leb128(in, true);
-
-		if (is_wanted(cache, tag, (uint16_t)name) || is_for_body(tag, (uint16_t)name)) {
-			key[count++] = (uint32_t)constant;
-			key[count++] = (uint32_t)(constant >> 32);
-		}
-	}
-	return intern(&cache->keys, key, count * sizeof *key);
-}
-
-static bool read_abbrev(struct abbrev_cache *cache, struct cursor *in,
-			const struct dwarf_unit *unit, uint64_t code, struct error *err)
-{
-	struct cursor again = *in;
-	uint32_t place;
-	const plan_id id = take_key(cache, in, unit, &place);
-
-	vec_extend(&cache->plans, (size_t)id + 1);
-	struct abbrev *plan = &cache->plans.items[id];
-
-	if ((!plan->code || in->overrun) && !make_plan(cache, &again, unit, code, plan, err))
-		return false;
-	struct abbrev *abbrev = vec_add(&cache->abbrevs);
-
-	*abbrev = *plan;
-	abbrev->code = code;
-	abbrev->place = place;
-	return true;
 }
 
 static int compare_codes(const void *a, const void *b)
@@ -294,8 +232,6 @@ static bool read_table(struct abbrev_cache *cache, const struct dwarf_unit *unit
 	struct abbrev_table table = {.dialect = dialect_of(unit), .first = cache->abbrevs.count};
 	bool is_sorted = true;
 
-	if (!cache->keys.shards)
-		intern_init(&cache->keys);
 	vec_reserve(&cache->abbrevs, 1);
 	vec_reserve(&cache->steps, 1);
 	if (!cursor_skip(&in, unit->abbrev_offset))
@@ -362,9 +298,9 @@ const struct abbrev *abbrev_search(const struct abbrev *table, uint32_t count, u
 	return bsearch(&key, table, count, sizeof *table, compare_codes);
 }
 
-void abbrev_cache_drop_tables(struct abbrev_cache *cache)
+void abbrev_cache_clear(struct abbrev_cache *cache)
 {
-	cache->abbrevs.count = cache->tables.count = 0;
+	cache->abbrevs.count = cache->steps.count = cache->tables.count = 0;
 	map_clear(&cache->by_address);
 }
 
@@ -373,7 +309,5 @@ void abbrev_cache_free(struct abbrev_cache *cache)
 	vec_free(&cache->abbrevs);
 	vec_free(&cache->steps);
 	vec_free(&cache->tables);
-	vec_free(&cache->plans);
 	map_free(&cache->by_address);
-	intern_free(&cache->keys);
 }

@@ -58,9 +58,6 @@ struct abbrev_cache {
 		bool has_rare_forms;
 	}) tables;
 	struct map by_address; /* to 1 + an index in `tables` */
-	/* Tables differ, but most of their abbreviations recur. */
-	struct intern_pool keys;
-	VEC(struct abbrev) plans; /* by key; one without a code has not been made */
 	VEC(struct step) steps;
 	bool reads_bodies, has_annotations;
 };
@@ -68,8 +65,7 @@ struct abbrev_cache {
 /* Sets the context's range of abbreviations. Pointers into the cache do not survive the call. */
 bool abbrev_load(struct abbrev_cache *cache, struct unit_context *context, struct error *err);
 bool abbrev_is_loaded(const struct abbrev_cache *cache, const struct dwarf_unit *unit);
-/* Keeps the plans, which serve any file. */
-void abbrev_cache_drop_tables(struct abbrev_cache *cache);
+void abbrev_cache_clear(struct abbrev_cache *cache);
 void abbrev_cache_free(struct abbrev_cache *cache);
 
 const struct abbrev *abbrev_search(const struct abbrev *table, uint32_t count, uint64_t code);

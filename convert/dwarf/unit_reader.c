@@ -141,7 +141,7 @@ bool unit_reader_open(struct unit_reader *reader, const struct dwarf_unit *unit,
 {
 	/* Units mostly have a table each, but after dwz they all share one. */
 	if (!abbrev_is_loaded(&reader->abbrevs, unit))
-		abbrev_cache_drop_tables(&reader->abbrevs);
+		abbrev_cache_clear(&reader->abbrevs);
 	reader->unit = unit;
 	return read_root(reader, unit, skeleton, root, err);
 }
@@ -379,7 +379,7 @@ const struct unit_root *unit_reader_foreign_root(struct unit_reader *reader, ent
 
 void unit_reader_forget(struct unit_reader *reader, const struct dwarf_file *file)
 {
-	abbrev_cache_drop_tables(&reader->abbrevs);
+	abbrev_cache_clear(&reader->abbrevs);
 #if HAVE_LIBDWARF
 	libdwarf_forget(&reader->libdwarf, file);
 #else
