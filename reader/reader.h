@@ -83,7 +83,10 @@ struct reader_scratch {
 	struct name_tape names;
 };
 
-/* As reader_dictionary(), but `*dict` may last only until `scratch` is used again. */
+/*
+ * As reader_dictionary(), but `*dict` may last only until `scratch` is used again, and its
+ * function types may lack the names that GCC gives them.
+ */
 bool reader_borrow(struct opened_file *file, image_id id, struct reader_scratch *scratch,
 		   const struct dictionary **dict, struct error *err);
 void reader_scratch_free(struct reader_scratch *scratch);

@@ -13,6 +13,8 @@
 #include "common/base/vec.h"
 
 static void (*on_exhaustion)(void) = abort;
+static bool is_tuned
+	__attribute__((unused)); /* so the heap is ours, not that of a library's user */
 
 void memory_on_exhaustion(void (*give_up)(void))
 {
@@ -33,6 +35,7 @@ void memory_exhausted(void)
 void memory_init(void (*give_up)(void))
 {
 	on_exhaustion = give_up;
+	is_tuned = true;
 #if defined __GLIBC__ && defined MADV_HUGEPAGE
 	enum {
 		HUGE_PAGE = 2 << 20,
@@ -99,6 +102,14 @@ void memory_prepare(void *block, size_t size)
 #else
 	(void)block;
 	(void)size;
+#endif
+}
+
+void memory_trim(void)
+{
+#ifdef __GLIBC__
+	if (is_tuned)
+		malloc_trim(0);
 #endif
 }
 

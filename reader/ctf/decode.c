@@ -27,21 +27,48 @@ static struct cursor open_section(const struct decoding *decoder, enum section s
 	return cursor_over(image->sections[section], image->big_endian);
 }
 
+/* The rest of the table from there on. Its start is "" for no name, and for a bad one. */
+static inline struct bytes text_at(struct decoding *decoder, uint32_t reference)
+{
+	const struct bytes table =
+		reference & EXTERNAL_STRING ? decoder->external : decoder->internal;
+	const uint32_t offset = reference & ~EXTERNAL_STRING;
+
+	if (reference && bytes_string(table, offset))
+		return (struct bytes){table.data + offset, table.size - offset};
+	if (reference) {
+		decoder->has_bad_name = true;
+		decoder->bad_name = reference;
+	}
+	return (struct bytes){(const uint8_t *)"", 1};
+}
+
 static inline string_id name_along(struct decoding *decoder, struct name_tape *tape,
 				   uint32_t reference)
 {
 	if (!reference)
 		return NO_NAME;
-	const struct bytes table =
-		reference & EXTERNAL_STRING ? decoder->external : decoder->internal;
-	const uint32_t offset = reference & ~EXTERNAL_STRING;
-	const char *text = bytes_string(table, offset);
+	const struct bytes text = text_at(decoder, reference);
 
-	if (text)
-		return name_tape_intern(tape, decoder->strings, text, table.size - offset);
-	decoder->has_bad_name = true;
-	decoder->bad_name = reference;
-	return NO_NAME;
+	return name_tape_intern(tape, decoder->strings, (const char *)text.data, text.size);
+}
+
+/* Symbols' names come in no order that a tape could follow. */
+static void name_symbols(struct decoding *decoder, struct cursor *in, struct ctf_entry *entries)
+{
+	while (cursor_left(in)) {
+		struct bytes names[INTERN_BATCH_SIZE];
+		string_id ids[INTERN_BATCH_SIZE];
+		uint32_t count = 0;
+
+		for (; count < INTERN_BATCH_SIZE && cursor_left(in); count++) {
+			names[count].data = text_at(decoder, cursor_u32(in)).data;
+			names[count].size = strlen((const char *)names[count].data);
+		}
+		intern_batch(&decoder->strings->pool, names, count, ids);
+		for (uint32_t i = 0; i < count; i++)
+			entries++->name = ids[i];
+	}
 }
 
 static string_id name_at(struct decoding *decoder, uint32_t reference)
@@ -293,6 +320,17 @@ struct member ctf_member_in_place(const struct dictionary *dict, const struct ty
 				       : read_member(&decoder, &in, is_long);
 }
 
+static inline string_id name_of_type(struct decoding *decoder, uint32_t kind, uint32_t reference)
+{
+	if (kind <= KIND_FLOAT)
+		return name_at(decoder, reference);
+	if (kind != KIND_FUNCTION || !decoder->names)
+		return name_in_place(decoder, reference);
+	/* GCC names a function's type after the function, which an import would drop. */
+	text_at(decoder, reference);
+	return NO_NAME;
+}
+
 static bool read_types(struct decoding *decoder, struct error *err)
 {
 	const struct layout *layout = decoder->layout;
@@ -306,11 +344,7 @@ static bool read_types(struct decoding *decoder, struct error *err)
 		const uint32_t reference = cursor_u32(&in);
 		const uint32_t info = read_word(decoder, &in), word = read_word(decoder, &in);
 		const uint32_t kind = info >> layout_kind_shift(layout);
-		/* GCC names a function's type after the function, which would break a run. */
-		const bool stands_apart =
-			kind <= KIND_FLOAT || (kind == KIND_FUNCTION && decoder->names);
-		const string_id name = stands_apart ? name_at(decoder, reference)
-						    : name_in_place(decoder, reference);
+		const string_id name = name_of_type(decoder, kind, reference);
 		struct type *type = vec_add(&graph->types);
 
 		*type = (struct type){.name = name,
@@ -375,11 +409,9 @@ static bool read_symbol_ids(struct decoding *decoder, enum symbol_kind kind, str
 				 "damaged CTF: the %s section or its index is of the wrong length",
 				 is_data ? "object" : "function");
 	decoder->dict->is_indexed[kind] = is_indexed;
-	while (cursor_left(&ids)) {
-		const string_id name = is_indexed ? name_at(decoder, cursor_u32(&names)) : NO_NAME;
-
-		vec_push(&decoder->dict->symbols[kind], {name, read_id(decoder, &ids)});
-	}
+	while (cursor_left(&ids))
+		vec_push(&decoder->dict->symbols[kind], {NO_NAME, read_id(decoder, &ids)});
+	name_symbols(decoder, &names, decoder->dict->symbols[kind].items);
 	return true;
 }
 
