@@ -200,6 +200,17 @@ static void decide_types_and_symbols(struct merger *merger, struct merge_summary
 		      &decisions);
 }
 
+/* Whole lists are a good part of the peak, and this thread cannot reuse what others allocated. */
+static void drop_lists(struct merger *merger, const struct merge_summary *summary)
+{
+	EACH (unit, &merger->units) {
+		vec_free(&unit->held);
+		vec_free(&unit->roots);
+	}
+	if (merger->request.team.size > 1 && merger->units.count > 1 && !summary->repeats)
+		memory_trim();
+}
+
 bool merger_finish(struct merger *merger, struct family *family, struct merge_summary *summary,
 		   struct error *err)
 {
@@ -207,6 +218,7 @@ bool merger_finish(struct merger *merger, struct family *family, struct merge_su
 	gather_units(merger, summary);
 	decide_types_and_symbols(merger, summary);
 	expand_graph(merger);
+	drop_lists(merger, summary);
 	if (!reject_value_cycles(merger, err))
 		return false;
 	fold_graph(merger);

@@ -248,8 +248,8 @@ static inline const _Atomic uint64_t *first_slot(const struct intern_pool *pool,
 	return &table->slots[key_of(hash) & table->mask];
 }
 
-void intern_batch(const struct intern_pool *pool, const struct bytes *all, uint32_t count,
-		  uint32_t *ids)
+static void intern_few(const struct intern_pool *pool, const struct bytes *all, uint32_t count,
+		       uint32_t *ids)
 {
 	uint64_t hashes[INTERN_BATCH_SIZE];
 
@@ -269,6 +269,13 @@ void intern_batch(const struct intern_pool *pool, const struct bytes *all, uint3
 
 		ids[i] = (found ? found : insert(pool, hashes[i], all[i].data, all[i].size))->id;
 	}
+}
+
+void intern_batch(const struct intern_pool *pool, const struct bytes *all, uint32_t count,
+		  uint32_t *ids)
+{
+	for (uint32_t i = 0; i < count; i += INTERN_BATCH_SIZE)
+		intern_few(pool, all + i, MIN(count - i, (uint32_t)INTERN_BATCH_SIZE), ids + i);
 }
 
 uint32_t intern_along(const struct intern_pool *pool, struct intern_trail *trail, const void *data,

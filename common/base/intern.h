@@ -39,7 +39,7 @@ uint32_t intern(const struct intern_pool *pool, const void *data, size_t size);
 
 enum { INTERN_BATCH_SIZE = 32 };
 
-/* The same for up to that many, whose cache misses then overlap. */
+/* The same for any number. The cache misses of that many overlap. */
 void intern_batch(const struct intern_pool *pool, const struct bytes *all, uint32_t count,
 		  uint32_t *ids);
 

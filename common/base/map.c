@@ -14,7 +14,7 @@ struct map_slot {
  */
 static struct map_slot *find(const struct map *map, uint64_t key)
 {
-	enum { RUN = 16 };
+	enum { RUN = 256 };
 	const uint64_t mixed = (key / RUN ^ key >> 33) * 0x9e3779b97f4a7c15U;
 
 	for (size_t i = (size_t)((mixed >> 32) + key % RUN);; i += RUN + 1) {

@@ -40,8 +40,8 @@ void memory_init(void (*give_up)(void))
 	enum {
 		HUGE_PAGE = 2 << 20,
 		HUGE_PART = 2 * HUGE_PAGE,
-		MAP_FROM = 4 << 20,
-		KEEP = 16 << 20
+		MAP_FROM = 32 << 20,
+		KEEP = 512 << 20
 	};
 
 	if (!mallopt(M_MMAP_THRESHOLD, MAP_FROM) || !mallopt(M_TRIM_THRESHOLD, KEEP) ||

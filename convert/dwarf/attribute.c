@@ -195,6 +195,16 @@ uint64_t table_item(struct unit_context *context, const struct dwarf_file *file,
 	return in.overrun ? context_damaged(context, "an index lies outside its table") : item;
 }
 
+static string_id long_string(const struct unit_context *context, const char *text)
+{
+	struct name_cache *names = context->names;
+
+	if (!names->defers)
+		return string_intern(context->strings, text);
+	vec_push(&names->pending, {(const uint8_t *)text, strlen(text)});
+	return PENDING_NAME + names->pending.count - 1;
+}
+
 /* GCC writes a name inline if it is shorter than an offset, and most units repeat the same few. */
 static string_id inline_string(const struct unit_context *context, const char *text)
 {
@@ -202,7 +212,7 @@ static string_id inline_string(const struct unit_context *context, const char *t
 
 	for (size_t length = 0; text[length]; length++) {
 		if (length == sizeof packed)
-			return string_intern(context->strings, text);
+			return long_string(context, text);
 		packed = packed << 8 | (uint8_t)text[length];
 	}
 	string_id *id = map_at(&context->names->short_names, packed);

@@ -13,12 +13,17 @@ struct attribute {
 
 typedef VEC(uint64_t) address_list;
 
+#define PENDING_NAME 0x80000000U
+
 /* One worker's short cuts to the ids of names. A zeroed one is empty. */
 struct name_cache {
 	struct map short_names; /* by their bytes */
 	/* Each of a kernel's modules has its own copy of the same names. */
 	bool uses_tape;
 	struct name_tape tape;
+	/* While this is set, a long inline name gets the id PENDING_NAME + its index here. */
+	bool defers;
+	VEC(struct bytes) pending;
 };
 
 /* A unit, with what its root entry says about reading the rest. Private to a worker. */

@@ -165,6 +165,5 @@ bool inputs_load(const struct inputs *inputs, const struct losses *losses, struc
 		reader_scratch_free(&workers[i].scratch);
 		unit_free(&workers[i].unit);
 	}
-	memory_trim(); /* what other threads have freed is of no use to the merger */
 	return ok;
 }
