@@ -27,8 +27,8 @@ struct listing {
 		uint32_t first_cited, cited_count; /* a range of `cited` */
 		shape_id last_citer;
 	}) notes;
-	VEC(shape_id)
-		cited; /* nearly all that is notable, but for tags and typedefs: those are roots */
+	/* Never tags or typedefs, which are roots themselves. */
+	VEC(shape_id) cited;
 	struct map registrars; /* by ordinary name */
 };
 

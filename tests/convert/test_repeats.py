@@ -4,6 +4,7 @@ import os
 import re
 
 from support import harness, sources
+from support.dwarf import END, entry, unit
 
 PROGRAMS = int(os.environ.get("CTFKIT_GRAPHS", 8))
 ALL_TYPES = "-fno-eliminate-unused-debug-types"
@@ -14,7 +15,15 @@ class Repeats(harness.Case):
         for number, text in enumerate(texts):
             source = self.write(f"{names[number] if names else number}.c", text).name
             self.call(cc, "-g", "-w", "-fPIC", *flags, "-c", source, "-o", f"{number}.o")
-        self.call("ld", "-shared", "-o", "lib.so", *(f"{n}.o" for n in range(len(texts))))
+        self.call("ld.lld", "-shared", "-o", "lib.so", *(f"{n}.o" for n in range(len(texts))))
+
+    def forge(self, *units):
+        """The padding keeps the entries away from the unit's end, where they are read slowly."""
+        padding = [entry("pointer", "int")] * 20
+        for number, entries in enumerate(units):
+            self.write(f"{number}.s", unit([*entries, *padding], f"{number}.c"))
+            self.call("as", "-o", f"{number}.o", f"{number}.s")
+        self.call("ld", "-shared", "-o", "lib.so", *(f"{n}.o" for n in range(len(units))))
 
     def outcome(self, *command):
         result = self.call(*command, "--stats", "-v", "-o", "out")
@@ -33,18 +42,24 @@ class Repeats(harness.Case):
         return count
 
     def alike(self):
-        counts = [
-            self.repeats("ctfconvert", "--raw", *each, "lib.so") for each in ([], ["--format=btf"])
-        ]
-        return min(counts)
+        options = ["--format=gnu", "--format=btf", "--share=duplicated"]
+        return min(self.repeats("ctfconvert", "--raw", option, "lib.so") for option in options)
 
     def test_random_programs(self):
+        builds = [
+            ("gcc", ALL_TYPES),
+            ("clang", "-O2"),
+            ("gcc", "-O2"),
+            ("clang", ALL_TYPES, "--target=powerpc64-linux-gnu"),
+            ("gcc", ALL_TYPES, "-O1", "-gdwarf-3", "-fno-merge-debug-strings"),
+            ("clang", ALL_TYPES, "-O1", "-gdwarf-4"),
+            ("gcc", "-O2", "-gsplit-dwarf"),
+        ]
         total = 0
         for seed in range(PROGRAMS):
-            flags = [[ALL_TYPES], ["-O2"], [ALL_TYPES, "-gdwarf-3"]][seed % 3]
+            compiler, *flags = builds[seed % len(builds)]
             names = ["a", "b", "a", "c", "d", "a"] if seed % 5 == 4 else None
             with self.subTest(seed=seed):
-                compiler = ("gcc", "clang")[seed % 2]
                 self.link(sources.program(seed, 6), *flags, cc=compiler, names=names)
                 total += self.alike()
         self.assertGreater(total, 10 * PROGRAMS)
@@ -91,3 +106,67 @@ class Repeats(harness.Case):
         texts = [f"{common} struct own {{ char c[{n + 1}]; }};" for n in range(6)]
         self.link([common, common, *texts], ALL_TYPES, names=["a", "b", *["util"] * 6])
         self.assertGreater(self.alike(), 0)
+
+    def test_a_repeat_votes_through_its_pointers(self):
+        """Each definition has as many holders, so only the citations behind `uses` decide."""
+        uses = "struct uses { struct r *a; const struct r *b; volatile struct r **c; };"
+        for winner, loser in (("char", "long"), ("long", "char")):
+            cited = f"struct r {{ {winner} m; }}; {uses}"
+            texts = [f"struct r {{ {loser} m; }}; typedef struct r a, b;"] * 2
+            self.link([uses, cited, cited, *texts], ALL_TYPES)
+            self.assertGreater(self.alike(), 0)
+            found = self.convert("lib.so").parent.type("struct r")
+            self.assertEqual(found.size, 1 if winner == "char" else 8)
+
+    def test_a_loser_makes_the_repeats_that_reach_it_private(self):
+        uses = "struct near { struct r *m; }; struct far { struct near **(*m)[2]; };"
+        texts = [f"struct r {{ {member} m; }}; {uses}" for member in ("int", "int", "int", "char")]
+        self.link(texts, ALL_TYPES)
+        self.assertGreater(self.alike(), 0)
+
+    def test_stray_glue_that_a_repeat_also_cites(self):
+        """Completing the array leaves `short[]` behind, and sorting puts the last unit first."""
+        common = "struct z { int n; short all[]; }; struct a { long m; };"
+        self.link([common, common + "extern short v[]; short v[] = {1, 2};"], ALL_TYPES, names="ba")
+        self.alike()
+        self.assert_symbols(self.convert("lib.so").parent, v="[2] short int")
+
+    def test_a_declaration_repeats_only_if_its_parameters_do(self):
+        text = "int f({}); int g{}(void) {{ return f(0) + 1; }}"
+        texts = [text.format(parameter, n) for n, parameter in enumerate(["int", "int", "long"])]
+        self.link([*texts, sources.ASSEMBLER.format("f")], "-O2")
+        self.assertGreater(self.alike(), 0)
+        self.convert("lib.so", warning="'f' has no C definition, and is declared with different")
+
+    def test_a_string_table_too_large_for_the_cache(self):
+        names = [f"name_{n}_{'x' * (n % 400)}" for n in range(6000)]
+        self.link([f"enum e{n} {{ {', '.join(names[n::2])} }};" for n in (0, 1, 0)], ALL_TYPES)
+        self.assertGreater(self.elf("lib.so").sections[".debug_str"].size, 1 << 20)
+        self.alike()
+        found = self.convert("lib.so").parent.type("enum e1").enumerators
+        self.assertEqual([name for name, _ in found], names[1::2])
+
+    def test_a_wrong_sibling_hides_nothing(self):
+        skipped = entry("typedef", "skipped", "int")
+        record = [entry("skippable struct", "s", 4, "next"), entry("member", "m", "int", 0), END]
+        self.forge([*record, ".Lnext:"], [*record, skipped, ".Lnext:"])
+        self.quietly("ctfconvert", "-j1", "--raw", "-o", "out", "lib.so")
+        self.assertEqual(self.sound("out").parent.type("skipped").kind, "typedef")
+
+    def test_a_reference_to_the_header_is_not_void(self):
+        typedef = entry("typedef", "t", "p")
+        self.forge(
+            [typedef, entry("void pointer", label="p"), *[entry("pointer", "int")] * 2],
+            [typedef, entry("pointer", "unit", label="p")],
+        )
+        self.fails("damaged DWARF", "ctfconvert", "-j1", "--raw", "-o", "out", "lib.so")
+
+    def test_an_empty_name_is_no_tag(self):
+        def entries(member):
+            record = entry("skippable struct", "", 4, "next", label="s")
+            yield from (record, entry("member", member, "int", 0), END, ".Lnext:")
+            yield entry("typedef", "t", "s")
+
+        self.forge(entries("a"), entries("b"))
+        self.alike()
+        self.assertIn("t: 2 definitions", self.quietly("ctfconvert", "-j1", "--stats", "lib.so"))

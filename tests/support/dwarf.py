@@ -20,12 +20,15 @@ ABBREVIATIONS: dict[str, tuple[int, bool, list[tuple[int, int]]]] = {
     "static": (0x34, False, [NAME, TYPE, ADDRESS]),
     "block": (0x0B, True, []),
     "set": (0x20, False, [TYPE, SIZE]),
+    "void pointer": (0x0F, False, []),
+    "skippable struct": (0x13, True, [(0x03, 0x0E), SIZE, (0x01, 0x13)]),
 }
 CODES = {name: code for code, name in enumerate(ABBREVIATIONS, 1)}
 DIRECTIVES = {
     0x08: '.asciz "{}"',
     0x13: ".long .L{} - .Lunit",
     0x06: ".long {}",
+    0x0E: '.pushsection .debug_str, "MS", @progbits, 1; 1: .asciz "{}"; .popsection; .long 1b',
     0x0B: ".byte {}",
     0x18: ".byte 9, 3; .quad {}",
 }
@@ -49,6 +52,6 @@ def unit(entries: Iterable[str], name: str = "a.c") -> str:
         numbers = [CODES[kind], tag, int(has_children), *chain(*attributes), 0, 0]
         lines.append(f".byte {', '.join(map(str, numbers))}")
     lines += [END, ".section .debug_info", ".Lunit: .long .Lend - .Lunit - 4"]
-    lines += [".short 4; .long 0; .byte 8", entry("unit", name, 12)]
+    lines += [".short 4; .long .debug_abbrev; .byte 8", entry("unit", name, 12)]
     lines += [entry("base", "int", 4, 5, label="int"), *entries, END, ".Lend:\n"]
     return "\n".join(lines)

@@ -4,6 +4,7 @@ import random
 
 SCALARS = ["int", "char", "unsigned long", "short", "double", "_Bool", "void *"]
 ODDITIES = ["__int128", "_Complex int", "lanes", "_Atomic int"]
+ASSEMBLER = 'asm(".text; .globl {0}; .type {0}, %function; {0}: .long 0; .size {0}, 4");\n'
 KINDS = ["struct", "typedef", "struct", "union", "enum", "typedef"]
 
 
@@ -16,6 +17,7 @@ class _Source:
         self._picks = random.Random(f"{seed} unit {number}")
         self._dissent = random.Random(seed).choice([0, 0.05, 0.3])
         self._defined: set[int] = set()
+        self._declared: set[int] = set()
         for index in range(names):
             if _kind(index) in ("struct", "union"):
                 self.lines.append(f"{_name(index)};")
@@ -67,6 +69,15 @@ class _Source:
             return f"__typeof__(int (*)({parameter} *{chance.choice(['', ' named', ', ...'])}))"
         return chance.choice(ODDITIES if roll < 0.84 else SCALARS)
 
+    def _caller(self, name: str) -> str:
+        """Of a function that only assembler defines, so that its declarations give its type."""
+        number = self._picks.randrange(3)
+        if number not in self._declared:
+            self._declared.add(number)
+            parameter = self._value(random.Random(f"{self._seed} function {number}"), self._names)
+            self.lines.append(f"int shared{number}({parameter} *);")
+        return f"int {name}(void) {{ return shared{number}(0) + 1; }}"
+
     def _symbol(self, name: str) -> str:
         chance, roll = self._picks, self._picks.random()
         if roll < 0.15:
@@ -77,7 +88,12 @@ class _Source:
         if roll < 0.35:
             self.lines.append("#ifndef OPEN\n#define OPEN\nstruct open { int n, all[]; };\n#endif")
             return f"struct open {name} = {{2, {{1, 2}}}};"
-        if roll < 0.5:
+        if roll < 0.42:
+            element = self._value(chance, self._names)
+            return f"typedef {element} {name}_t; extern {name}_t {name}[]; {name}_t {name}[2];"
+        if roll < 0.6:
+            return self._caller(name)
+        if roll < 0.7:
             return f"int {name}({self._value(chance, self._names)} *p) {{ return !p; }}"
         return f"{self._value(chance, self._names)} {name};"
 
@@ -93,4 +109,6 @@ def _name(index: int) -> str:
 
 def program(seed: int, units: int) -> list[str]:
     names = random.Random(seed).choice([6, 12, 24])
-    return ["\n".join(_Source(seed, number, names).lines) + "\n" for number in range(units)]
+    texts = ["\n".join(_Source(seed, number, names).lines) + "\n" for number in range(units)]
+    texts[-1] += "".join(ASSEMBLER.format(f"shared{number}") for number in range(3))
+    return texts
