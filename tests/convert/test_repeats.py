@@ -26,10 +26,10 @@ class Repeats(harness.Case):
         self.call("ld", "-shared", "-o", "lib.so", *(f"{n}.o" for n in range(len(units))))
 
     def outcome(self, *command):
-        result = self.call(*command, "--stats", "-v", "-o", "out")
+        result = self.call(*command, "--stats", "-v", "-o", "raw")
         stats = re.sub(r"  (seconds|repeats):.*", "", result.stdout)
         repeats = re.search(r"repeats: +(\d+)", result.stdout)
-        return (self.read("out"), result.stderr, stats), int(repeats[1])
+        return (self.read("raw"), result.stderr, stats), int(repeats[1])
 
     def repeats(self, *arguments):
         """How many there were with one thread. No route may show in bytes or messages."""
@@ -83,9 +83,9 @@ class Repeats(harness.Case):
         self.assertIn("struct s: 6 definitions", stats)
         self.assertIn("enum e: 2 definitions", stats)
 
-    def test_each_unit_reports_its_own_loss(self):
-        text = "enum wide { FAR = 1L << 40 }; struct s { enum { FARTHER = 1L << 50 } m; int n; };"
-        self.link([text] * 3, ALL_TYPES)
+    def test_a_loss_does_not_go_to_the_unit_that_was_read_first(self):
+        text = "enum wide { FAR = 1L << 35 }; struct s { enum { FARTHER = 1L << 36 } m; int n; };"
+        self.link([text] * 3, ALL_TYPES, names="cba")
         self.assertGreater(self.alike(), 0)
 
     def test_a_repeat_clashes_with_a_local_type(self):
@@ -124,12 +124,13 @@ class Repeats(harness.Case):
         self.link(texts, ALL_TYPES)
         self.assertGreater(self.alike(), 0)
 
-    def test_stray_glue_that_a_repeat_also_cites(self):
-        """Completing the array leaves `short[]` behind, and sorting puts the last unit first."""
-        common = "struct z { int n; short all[]; }; struct a { long m; };"
-        self.link([common, common + "extern short v[]; short v[] = {1, 2};"], ALL_TYPES, names="ba")
-        self.alike()
-        self.assert_symbols(self.convert("lib.so").parent, v="[2] short int")
+    def test_what_only_an_unused_declaration_cites_is_dropped(self):
+        """Completing `v` leaves `short[]` behind, and an enum is kept if nothing cites it."""
+        call = "int f(short (*)[], typeof(e) *); int g%d(void) { return f(0, 0) + 1; }"
+        call = "extern enum { A } e; " + call
+        stray = "short v[]; short v[] = {1, 2};"
+        self.link([call % 0, call % 1, call % 2 + stray, "int f(void) { return 0; }"], "-O1")
+        self.assertGreater(self.alike(), 0)
 
     def test_a_declaration_repeats_only_if_its_parameters_do(self):
         text = "int f({}); int g{}(void) {{ return f(0) + 1; }}"
@@ -170,3 +171,29 @@ class Repeats(harness.Case):
         self.forge(entries("a"), entries("b"))
         self.alike()
         self.assertIn("t: 2 definitions", self.quietly("ctfconvert", "-j1", "--stats", "lib.so"))
+
+    def test_one_offset_is_another_name_in_another_module(self):
+        for name in ("first", "other", "third"):
+            self.forge([entry("skippable struct", name, 0, "next"), END, ".Lnext:"])
+            self.write(f"modules/{name}.ko", self.read("lib.so"))
+        self.forge([])
+        self.repeats("ctfconvert", "--kernel", "lib.so", "modules")
+        self.assertIn("struct other", self.quietly("ctfdump", "--type=other", "raw"))
+
+    def test_a_type_in_an_inner_scope_is_not_known_by_its_tag(self):
+        def entries(member):
+            record = [entry("struct", "s", 4, label="s"), entry("member", member, "int", 0), END]
+            return [entry("block"), *record, END, entry("typedef", "t", "s")]
+
+        self.forge(entries("first"), entries("other"))
+        self.alike()
+        listing = self.quietly("ctfdump", "raw")
+        self.assertTrue("first" in listing and "other" in listing, listing)
+
+    def test_an_enum_without_a_name_behind_a_repeat(self):
+        """Clang puts it inside the struct, so it is no root, yet its enumerator has rivals."""
+        inner = "struct s { enum { A } *m; } v%d;"
+        self.link(
+            [inner % 0, inner % 1, inner % 2, *["enum e { A = 1 };"] * 2], ALL_TYPES, cc="clang"
+        )
+        self.assertGreater(self.alike(), 0)
