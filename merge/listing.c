@@ -27,6 +27,7 @@ static bool is_root(const struct shape *shape)
 }
 
 /* Notes what the shape cites, or in place of glue the little that lies behind it. */
+// NOLINTNEXTLINE(misc-no-recursion): it ends at MAX_DEPTH
 static void note_citations(struct listing *listing, shape_id id, uint32_t depth)
 {
 	enum { MAX_DEPTH = 32, MAX_BEHIND = 16 };

@@ -25,6 +25,8 @@ static inline uint32_t cell_of(form_id form, uint32_t offset)
 	return form * 4 + offset % 4;
 }
 
+// NOLINTBEGIN(misc-no-recursion): it ends at MAX_DEPTH
+
 static form_id cite(struct forms *forms, uint32_t offset, form_id guess, uint32_t depth);
 
 /* Records a reading in the scratch, or else compares it with the item at `index`. */
@@ -168,6 +170,8 @@ static form_id cite(struct forms *forms, uint32_t offset, form_id guess, uint32_
 	}
 	return *cell / 4;
 }
+
+// NOLINTEND(misc-no-recursion)
 
 form_id forms_take_root(struct forms *forms, entry_ref ref)
 {
