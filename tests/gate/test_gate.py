@@ -86,6 +86,35 @@ class Gate(Case):
             self.library("other", source, *flags, cc=cc)
             self.assertEqual(self.broken("plain", "other") + self.broken("other", "plain"), [])
 
+    def test_registers_follow_the_compiler_on_each_machine(self):
+        """The function reads its argument's first word, so its code shows where that arrives."""
+        unions = {
+            "integer": "double d; <|long long n;>",
+            "float": "long long n; <|double d;>",
+            "pair": "float f[2]; <|double d;>",
+            "four": "double d[4]; <|long long n;>",
+            "five": "double d[5]; <|long long n;>",
+            "same": "float f[2]; <|float g;>",
+        }
+        text = "union {0} {{ {1} }}; double f_{0}(union {0} u) {{ return *(double *)&u; }}\n"
+        for machine in ("x86_64", "i386", "aarch64", "armv7", "powerpc64le", "riscv64"):
+            abi = "gnueabihf" if machine == "armv7" else "gnu"
+            flags = [f"--target={machine}-linux-{abi}", "-O2", "-fno-strict-aliasing"]
+            moved = set()
+            for name, members in unions.items():
+                code = set()
+                for index in (0, 1):
+                    self.write("one.c", side(text.format(f"u_{name}", members), index))
+                    code.add(self.call("clang", *flags, "-S", "-o-", "one.c").stdout)
+                moved |= {f"u_{name}"} if len(code) == 2 else set()
+            source = "".join(text.format(f"u_{name}", each) for name, each in unions.items())
+            for index, name in enumerate(("old", "new")):
+                self.compile(name, side(source, index), *flags, "-fPIC", cc="clang")
+            broken = set(self.broken("old.o", "new.o"))
+            if machine == "riscv64":  # it has no rule of its own, so any small float is suspect
+                moved |= {"u_integer", "u_float", "u_pair", "u_same"}
+            self.assertEqual(broken, moved, machine)
+
     def test_stored_types(self):
         self.pair(BREAKS["moved"] + COMPATIBLE["spelled"])
         for form in ("gnu", "btf", "illumos"):
