@@ -69,7 +69,7 @@ void stats_print(struct run *run)
 		"  types:        %" PRIu64 " in, %" PRIu64 " out, %" PRIu64
 		" of them in children\n",
 		merged->types_in, types, types - family->dicts.items[0].count);
-	fprintf(stream, "  repeats:      %" PRIu64 " types were recognised, and not read again\n",
+	fprintf(stream, "  repeats:      %" PRIu64 " types that an earlier unit had\n",
 		merged->repeats);
 	fprintf(stream, "  symbols:      %" PRIu32 " typed, %" PRIu32 " not described\n", typed,
 		merged->ledger.symbol_total - typed);
