@@ -73,7 +73,7 @@ static void survey_dwarf(struct survey *survey, const char *path, struct team te
 							      elf_target(&input.elf).pointer_size,
 						      .format = &format_c,
 						      .team = team,
-						      .sink = {note_unit, survey}};
+						      .sink = {note_unit, survey, NULL}};
 
 		convert_file(converter, &conversion, &summary, &ignored);
 		converter_free(converter);
