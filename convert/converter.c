@@ -100,6 +100,7 @@ static bool locate_error(const struct job *job, const struct dwarf_unit *unit, s
 	return false;
 }
 
+/* If `abridges`, a failure only means that the unit must be sent whole, and `err` may be unset. */
 static bool translate_and_send(struct job *job, const struct unit_root *root, bool abridges,
 			       uint32_t number, struct error *err)
 {

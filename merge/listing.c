@@ -20,7 +20,8 @@ static void note_citation(struct listing *listing, shape_id citer, shape_id cite
 	listing->notes.items[cited].last_citer = citer;
 }
 
-static bool is_root(const struct shape *shape)
+/* A unit has its own repeat for the definition behind a tag, and for each typedef. */
+static bool needs_no_note(const struct shape *shape)
 {
 	return shape->type.kind == KIND_NONE || shape_is_tag(shape) ||
 	       shape->type.kind == KIND_TYPEDEF;
@@ -37,7 +38,7 @@ static void note_citations(struct listing *listing, shape_id id, uint32_t depth)
 	for (uint32_t edge = 0; edge < type_edge_count(&shape->type); edge++) {
 		const shape_id cited = shape_edge(shape, edge);
 
-		if (!notes[cited].first_cited && !is_root(shape_of(listing, cited)) &&
+		if (!notes[cited].first_cited && !needs_no_note(shape_of(listing, cited)) &&
 		    depth < MAX_DEPTH)
 			note_citations(listing, cited, depth + 1);
 	}
@@ -47,7 +48,7 @@ static void note_citations(struct listing *listing, shape_id id, uint32_t depth)
 		const shape_id cited = shape_edge(shape, edge);
 		const struct shape_note note = notes[cited];
 
-		if (is_root(shape_of(listing, cited)))
+		if (needs_no_note(shape_of(listing, cited)))
 			continue;
 		if (listing->lists_all_glue || !note.first_cited || note.cited_count > MAX_BEHIND ||
 		    listing_is_notable(listing, shape_of(listing, cited)))

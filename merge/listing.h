@@ -27,7 +27,6 @@ struct listing {
 		uint32_t first_cited, cited_count; /* a range of `cited` */
 		shape_id last_citer;
 	}) notes;
-	/* Never tags or typedefs, which are roots themselves. */
 	VEC(shape_id) cited;
 	struct map registrars; /* by ordinary name */
 };

@@ -20,7 +20,10 @@ struct shaper {
 	}) types;
 	struct listing listing;
 
-	/* Something was decided by the unit as a whole, or by the order of its types. */
+	/*
+	 * Something was decided by the unit as a whole, or by the order of its types. So its shapes
+	 * are no good as receipts, and if it is abridged, they may be wrong.
+	 */
 	bool is_entangled;
 	bool is_abridged;
 	/* By shape: the pointer to it and its const, which are a third of all types. */

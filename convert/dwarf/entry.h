@@ -37,8 +37,8 @@ struct entry {
 	uint16_t tag, flags;
 	uint8_t encoding;
 	bool is_uncallable; /* the compiler says that it has changed the signature */
-	bool is_repeat;	    /* a record with a tag that the sink has already; it lacks its parts */
-	uint8_t place;	    /* of a symbol, whose address is `value` */
+	bool is_repeat; /* a record with a tag that the sink has already; its parts are not read */
+	uint8_t place;	/* of a symbol, whose address is `value` */
 };
 
 /* A member, enumerator, dimension or parameter. */

@@ -107,7 +107,7 @@ static inline void note_sibling(struct scanner *scanner, const struct attribute 
 				   : 0;
 }
 
-/* For an entry whose children end at `end`. A skim has trusted its sibling pointer. */
+/* For an entry whose children have been walked to `end`. Other sibling pointers are trusted. */
 static inline void check_sibling(struct scanner *scanner, uint64_t sibling, const uint8_t *end)
 {
 	if (sibling && sibling != (entry_ref)end - scanner->unit_start)

@@ -29,11 +29,13 @@ static inline uint32_t cell_of(form_id form, uint32_t offset)
 
 static form_id cite(struct forms *forms, uint32_t offset, form_id guess, uint32_t depth);
 
-/* Records a reading in the scratch, or else compares it with the item at `index`. */
-HOT bool take(struct forms *forms, struct reading reading, bool records, form_id index,
+/* A reading is either compared with the item at an index, or recorded in the scratch. */
+enum purpose { COMPARE, RECORD };
+
+HOT bool take(struct forms *forms, struct reading reading, enum purpose purpose, form_id index,
 	      uint32_t depth)
 {
-	if (records) {
+	if (purpose == RECORD) {
 		const form_id type = cite(forms, reading.type, UNSEEN, depth + 1);
 
 		vec_push(&forms->scratch, {{reading.facts, reading.name, type}});
@@ -48,14 +50,14 @@ HOT bool take(struct forms *forms, struct reading reading, bool records, form_id
 }
 
 /* Takes the entry and its parts. False if any is refused. */
-HOT bool walk(struct forms *forms, const struct finding *head, bool records, form_id index,
+HOT bool walk(struct forms *forms, const struct finding *head, enum purpose purpose, form_id index,
 	      uint32_t depth)
 {
 	struct readings *readings = &forms->readings;
 	const uint8_t tag = (uint8_t)head->abbrev->part_tag;
 	const uint8_t *at = head->end;
 
-	if (!take(forms, head->reading, records, index++, depth))
+	if (!take(forms, head->reading, purpose, index++, depth))
 		return false;
 	while (tag) {
 		struct reading reading;
@@ -76,11 +78,11 @@ HOT bool walk(struct forms *forms, const struct finding *head, bool records, for
 				continue;
 			reading = child.reading;
 		}
-		if (!take(forms, reading, records, index++, depth))
+		if (!take(forms, reading, purpose, index++, depth))
 			return false;
 		at = end;
 	}
-	return records || forms->items.items[index].facts == END;
+	return purpose == RECORD || forms->items.items[index].facts == END;
 }
 
 /* Keeps the items from `first` on as a form, unless they are one already. */
@@ -107,13 +109,14 @@ static form_id keep_form(struct forms *forms, uint32_t offset, uint32_t first)
 	return *known;
 }
 
-/* For when the guess is wrong. */
+/* For when the guess is wrong. Comparing may have met damage, after which nothing reads. */
 static form_id build_form(struct forms *forms, uint32_t offset, uint32_t depth)
 {
 	const struct finding head = read_head(&forms->readings, forms->readings.start + offset);
 	const uint32_t first = forms->scratch.count;
-	const form_id form =
-		walk(forms, &head, true, UNSEEN, depth) ? keep_form(forms, offset, first) : NO_FORM;
+	const form_id form = head.end && walk(forms, &head, RECORD, UNSEEN, depth)
+				     ? keep_form(forms, offset, first)
+				     : NO_FORM;
 
 	forms->scratch.count = first;
 	return form;
@@ -122,7 +125,7 @@ static form_id build_form(struct forms *forms, uint32_t offset, uint32_t depth)
 HOT form_id form_of(struct forms *forms, uint32_t offset, const struct finding *head, form_id guess,
 		    uint32_t depth)
 {
-	return guess < TAG_FORM && walk(forms, head, false, guess, depth)
+	return guess < TAG_FORM && walk(forms, head, COMPARE, guess, depth)
 		       ? guess
 		       : build_form(forms, offset, depth);
 }

@@ -2,6 +2,7 @@
  * An entry's form is all that it says, with each reference replaced by the form of its target. A
  * struct or union with a tag is cited by that alone, so forms have no cycles. Two entries of one
  * form translate alike. An entry has no form if it is at all unusual, or cites one that has none.
+ * What lies behind a tag is no part of a form, so nothing that looks there may get a receipt.
  *
  * Forms are found straight from the bytes, before any head or part is built. An entry is compared
  * whole with a guess, which is nearly always right: for a root, what followed the previous root
@@ -26,7 +27,8 @@ union item {
 		form_id type;
 	};
 	struct memo {
-		uint64_t unused;
+		uint64_t facts; /* of the placeholders before the first form, which double as memos
+				 */
 		receipt_id receipt;
 		form_id next_root;
 	} memo;

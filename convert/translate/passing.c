@@ -61,15 +61,33 @@ static bool takes_one_register(const struct translator *translator, const struct
 	       (is_integer && type->size <= translator->pointer_size);
 }
 
+/* A repeat was read without its parts. They are read once, for all that ask. */
+static struct entry with_parts(struct translator *translator, const struct entry *record)
+{
+	struct unit_reader *reader = translator->reader;
+
+	if (!record->is_repeat || record->part_count)
+		return *record;
+	const head_id loaded = unit_reader_load(reader, record->position, translator->err);
+	struct entry *head = reader_head(reader, translator_find(translator, record->position));
+
+	translator->has_failed |= !loaded;
+	head->first_part = reader_head(reader, loaded)->first_part;
+	head->part_count = reader_head(reader, loaded)->part_count;
+	return *head;
+}
+
 /* x86-64 passes a small struct in registers, unless it is packed so that a member is askew. */
 static bool is_small_but_on_stack(struct translator *translator, const struct entry *record)
 {
 	if (translator->machine != EM_X86_64 || record->tag != DW_TAG_structure_type ||
 	    record->size > 16)
 		return false;
-	for (uint32_t i = 0; i < MIN(record->part_count, 16U); i++) {
+	const struct entry whole = with_parts(translator, record);
+
+	for (uint32_t i = 0; i < MIN(whole.part_count, 16U); i++) {
 		const struct part member =
-			translator->reader->entries.parts.items[record->first_part + i];
+			translator->reader->entries.parts.items[whole.first_part + i];
 		const struct entry type = underlying(translator, member.type);
 		const uint64_t size =
 			type.tag == DW_TAG_pointer_type ? translator->pointer_size : type.size;

@@ -1,12 +1,14 @@
 """Types that earlier units had are not translated again. libdwarf's route takes no short cut."""
 
 import os
+import random
 import re
 
 from support import harness, sources
 from support.dwarf import END, entry, unit
 
 PROGRAMS = int(os.environ.get("CTFKIT_GRAPHS", 8))
+CORRUPTIONS = int(os.environ.get("CTFKIT_CORRUPTIONS", 300))
 ALL_TYPES = "-fno-eliminate-unused-debug-types"
 
 
@@ -197,3 +199,30 @@ class Repeats(harness.Case):
             [inner % 0, inner % 1, inner % 2, *["enum e { A = 1 };"] * 2], ALL_TYPES, cc="clang"
         )
         self.assertGreater(self.alike(), 0)
+
+    def test_a_repeat_that_is_passed_by_value_is_looked_into(self):
+        packed = "struct __attribute__((packed)) p { char c; int i; };"
+        takes = "int takes(struct p v, int n) { return v.i + n; }"
+        self.link([packed + "struct p v;", packed + takes], "-O2")
+        self.assertGreater(self.alike(), 0)
+        result = self.call("btfconvert", "-j1", "-V", "--btf_encode_detached=btf", "lib.so")
+        self.assertIn("'takes' may not take its arguments", result.stderr)
+
+    def test_damage_in_the_middle_of_a_comparison(self):
+        def entries(last):
+            head = entry("struct with sibling", "longer", 8, "next")
+            return [head, entry("member", "a", "int", 0), last, END, ".Lnext:"]
+
+        self.forge(entries(entry("member", "b", "int", 4)), entries(".byte 99"))
+        self.fails("unknown abbreviation", "ctfconvert", "-j1", "--raw", "-o", "out", "lib.so")
+
+    def test_damaged_units_end_in_a_result_or_a_message(self):
+        self.link(sources.program(2, 3), ALL_TYPES, "-O1")
+        info, chance = self.elf("lib.so").sections[".debug_info"], random.Random(1)
+        for _ in range(CORRUPTIONS):
+            content = bytearray(self.read("lib.so"))
+            content[info.offset + chance.randrange(info.size)] = chance.randrange(256)
+            self.write("damaged", bytes(content))
+            result = self.call("ctfconvert", "-j1", "--raw", "-o", "out", "damaged", status=None)
+            self.assertIn(result.returncode, (0, 1), result.stderr)
+            self.assertTrue(result.returncode == 0 or "damaged: " in result.stderr)

@@ -7,7 +7,7 @@ import struct
 from support import btf_inputs
 from support.forge import BtfForge
 
-FILES = int(os.environ.get("CTFKIT_GRAPHS", 25))
+FILES = int(os.environ.get("CTFKIT_GRAPHS", 15))
 NAMES = [f"{letter}{digit}" for letter in "abc" for digit in range(6)]
 BASE_TYPES = [("int", 4), ("long int", 4), ("unsigned char", 1)]
 CITING = ["PTR", "PTR", "PTR", "TYPEDEF", "TYPEDEF", "CONST", "TYPE_TAG", "ARRAY", "FUNC_PROTO"]

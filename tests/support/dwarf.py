@@ -20,6 +20,7 @@ ABBREVIATIONS: dict[str, tuple[int, bool, list[tuple[int, int]]]] = {
     "static": (0x34, False, [NAME, TYPE, ADDRESS]),
     "block": (0x0B, True, []),
     "set": (0x20, False, [TYPE, SIZE]),
+    "struct with sibling": (0x13, True, [NAME, SIZE, (0x01, 0x13)]),
     "void pointer": (0x0F, False, []),
     "skippable struct": (0x13, True, [(0x03, 0x0E), SIZE, (0x01, 0x13)]),
 }
