@@ -31,11 +31,13 @@ struct listing {
 	struct map registrars; /* by ordinary name */
 };
 
-/* Whether it may be kept for its own sake, or claim a name. */
+/* Whether it may be kept for its own sake, as are the rows of a flattened array, or claim a name.
+ */
 static inline bool listing_is_notable(const struct listing *listing, const struct shape *shape)
 {
 	return shape_is_anchor(shape) || shape->type.kind == KIND_ENUM ||
-	       (listing->keeps_all_types && kind_is_record(shape->type.kind));
+	       (listing->keeps_all_types &&
+		(kind_is_record(shape->type.kind) || shape->type.kind == KIND_ARRAY));
 }
 
 /* Starts with the repeats and what they cite, and makes room for `more`. */

@@ -226,3 +226,9 @@ class Repeats(harness.Case):
             result = self.call("ctfconvert", "-j1", "--raw", "-o", "out", "damaged", status=None)
             self.assertIn(result.returncode, (0, 1), result.stderr)
             self.assertTrue(result.returncode == 0 or "damaged: " in result.stderr)
+
+    def test_the_rows_of_a_flattened_array_do_not_stop_the_short_cut(self):
+        text = "struct grid { char cells[2][3]; }; struct row { char cells[3]; }; typedef long t;"
+        self.link([text] * 3, ALL_TYPES)
+        stats = self.quietly("btfconvert", "-j1", "--stats", "--btf_encode_detached=btf", "lib.so")
+        self.assertRegex(stats, r"repeats: +10 ")
