@@ -425,9 +425,9 @@ static bool can_abridge(const struct job *job)
 {
 	const struct conversion *conversion = job->conversion;
 
-	return (job->dwarf.units.count > 1 || conversion->is_one_of_many) &&
-	       conversion->sink.retract && !job->converter->use_libdwarf &&
-	       !conversion->format->has_sun_spelling && !conversion->format->keeps_call_facts;
+	return (job->dwarf.units.count > 1 || conversion->is_sequel) && conversion->sink.retract &&
+	       !job->converter->use_libdwarf && !conversion->format->has_sun_spelling &&
+	       !conversion->format->keeps_call_facts;
 }
 
 static void summarise(const struct job *job, struct conversion_summary *summary)
@@ -454,7 +454,7 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 		struct unit_reader *reader = &worker_of(&job, conversion->team.first + i)->reader;
 
 		reader->abbrevs.reads_bodies = conversion->format->keeps_parameter_names;
-		reader->names.uses_tape = conversion->is_one_of_many;
+		reader->names.uses_tape = conversion->is_sequel;
 	}
 	bool ok = prepare(&job, err);
 

@@ -21,8 +21,8 @@ struct conversion {
 	const struct format *format; /* of the output, which says what facts to gather */
 	struct team team;	     /* a part of the converter's that is doing nothing else */
 	struct unit_sink
-		sink; /* if it gives receipts, they must hold for all the converter's files */
-	bool is_one_of_many;		 /* so that even a lone unit's types may repeat */
+		sink;	/* if it gives receipts, they must hold for all the converter's files */
+	bool is_sequel; /* another file came first, whose types and names it may repeat */
 	const struct progress *progress; /* may be NULL */
 };
 

@@ -169,6 +169,18 @@ static void intern_following(const struct strings *strings, const struct dwarf_f
 		remember(file, (size_t)(names[i].data - table.data), ids[i]);
 }
 
+/* A unit's strings lie together, but in no order. So the first that is wanted brings in many. */
+static void warm_strings(struct name_cache *names, struct bytes table, size_t offset)
+{
+	enum { STRETCH = 1 << 14 };
+	const size_t start = offset / STRETCH * STRETCH;
+	const uint8_t **warmed = &names->warmed[offset / STRETCH % COUNT_OF(names->warmed)];
+
+	if (*warmed != table.data + start)
+		bytes_warm((struct bytes){ *warmed = table.data + start,
+					   MIN(table.size - start, (size_t)STRETCH)});
+}
+
 string_id intern_debug_string(struct unit_context *context, const struct dwarf_file *file,
 			      uint64_t offset)
 {
@@ -177,6 +189,8 @@ string_id intern_debug_string(struct unit_context *context, const struct dwarf_f
 
 	if (table.size >= BEYOND_THE_CACHE && offset < table.size && !context->names->uses_tape)
 		intern_following(context->strings, file, (size_t)offset);
+	if (context->names->uses_tape && offset < table.size)
+		warm_strings(context->names, table, (size_t)offset);
 	const string_id id = intern_from(context, table, offset);
 
 	remember(file, (size_t)offset, id);

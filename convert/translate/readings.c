@@ -40,7 +40,7 @@ static struct recipe recipe_for(const struct abbrev *abbrev, uint32_t raw_limit)
 }
 
 void readings_begin(struct readings *readings, const struct abbrev_cache *abbrevs,
-		    struct unit_context *context, bool is_only_file)
+		    struct unit_context *context, bool trusts_offsets)
 {
 	const struct dwarf_unit *unit = context->unit;
 	const struct bytes *sections = unit->file->sections.bytes;
@@ -51,7 +51,7 @@ void readings_begin(struct readings *readings, const struct abbrev_cache *abbrev
 	readings->scanner = scanner_at(abbrevs, context, (entry_ref)unit->root);
 	readings->start = unit->start;
 	readings->raw_limit =
-		is_only_file ? (uint32_t)MIN(sections[DEBUG_STR].size, SHORT_NAME - RAW_NAME) : 0;
+		trusts_offsets ? (uint32_t)MIN(sections[DEBUG_STR].size, SHORT_NAME - RAW_NAME) : 0;
 	if (unit->offset_size != 4 ||
 	    !bytes_slice(offsets, context->str_offsets_base,
 			 offsets.size - context->str_offsets_base, &readings->name_table))

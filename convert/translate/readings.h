@@ -45,9 +45,9 @@ struct finding {
 	uint64_t sibling;
 };
 
-/* Offsets stand for names only if no other file's will be compared with them. */
+/* A converter may let offsets stand for names in only one of its files. */
 void readings_begin(struct readings *readings, const struct abbrev_cache *abbrevs,
-		    struct unit_context *context, bool is_only_file);
+		    struct unit_context *context, bool trusts_offsets);
 
 /* Any head if `part_tag` is 0, or else any child. A child that says nothing has no facts. */
 struct finding read_any(struct readings *readings, const uint8_t *at, uint16_t part_tag);

@@ -82,7 +82,7 @@ static enum verdict read_image(struct job *job, const struct input *input, uint3
 		.format = job->run.settings.target.format,
 		.team = team,
 		.sink = {merge_unit, &sink, retract_units},
-		.is_one_of_many = job->request->source_count > 1,
+		.is_sequel = image > 0,
 		.progress = job->request->is_joint ? NULL : request->client->progress};
 	const struct evidence evidence = {request, &job->run, input, conversion.symtab, &converted};
 	enum verdict verdict = VERDICT_FAIL;
