@@ -5,7 +5,7 @@
 
 static const struct shape *shape_of(const struct listing *listing, shape_id id)
 {
-	return (const struct shape *)intern_get(listing->shapes, id)->data;
+	return shape_in(listing->shapes, id);
 }
 
 static bool is_held(const struct listing *listing, shape_id id)

@@ -1,6 +1,6 @@
 /*
  * Lists the distinct shapes that a unit holds: those of its graph, and of its repeats. Most of what
- * a repeat cites is glue that decides nothing, so that is left out until complete_unit() needs it.
+ * a repeat cites is glue that decides nothing, so that is left out until view_complete() needs it.
  */
 #pragma once
 
@@ -31,8 +31,7 @@ struct listing {
 	struct map registrars; /* by ordinary name */
 };
 
-/* Whether it may be kept for its own sake, as are the rows of a flattened array, or claim a name.
- */
+/* Whether it may claim a name, or be kept for its own sake, as a flattened array's row is. */
 static inline bool listing_is_notable(const struct listing *listing, const struct shape *shape)
 {
 	return shape_is_anchor(shape) || shape->type.kind == KIND_ENUM ||

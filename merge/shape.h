@@ -26,6 +26,11 @@ struct shape {
 	struct member members[];
 };
 
+static inline const struct shape *shape_in(const struct intern_pool *shapes, shape_id id)
+{
+	return (const struct shape *)intern_get(shapes, id)->data;
+}
+
 static inline shape_id shape_edge(const struct shape *shape, uint32_t edge)
 {
 	return edge == 0 ? shape->type.ref : shape->members[edge - 1].type;

@@ -253,13 +253,10 @@ static void list_shapes(struct shaper *shaper, const struct unit *unit)
 
 		if (!is_gap && !(type->flags & TYPE_REPEAT))
 			listing_add(&shaper->listing, shaped->shape, shaped->is_cited);
-		/* Stray glue is kept only if no repeat cites its like, which the list cannot tell.
-		 */
+		/* Stray glue is kept unless a repeat cites its like, which no list tells. */
 		if (!shaped->is_cited && !is_gap && shaper->is_abridged)
 			shaper->is_entangled |= !listing_is_notable(
-				&shaper->listing,
-				(const struct shape *)intern_get(shaper->shapes, shaped->shape)
-					->data);
+				&shaper->listing, shape_in(shaper->shapes, shaped->shape));
 	}
 	listing_end(&shaper->listing);
 	shaper->is_entangled |= shaper->listing.clashes.count > 0;

@@ -133,7 +133,7 @@ struct merger {
 
 static inline const struct shape *merger_shape(const struct merger *merger, shape_id id)
 {
-	return (const struct shape *)intern_get(&merger->shapes, id)->data;
+	return shape_in(&merger->shapes, id);
 }
 
 static inline struct merge_worker *merger_worker(const struct merger *merger, uint32_t worker)
@@ -156,8 +156,7 @@ static inline bool merger_inlines_signatures(const struct merger *merger)
 
 void view_open(struct view *view, const struct merger *merger, const struct unit_record *unit);
 
-/* Adds the glue that the viewed unit's list may lack (see listing.h): all, or what leads to a
- * rival. */
+/* Adds the glue that the unit's list may lack (see listing.h): all, or what leads to a rival. */
 void view_complete(struct view *view, const struct merger *merger, struct unit_record *unit,
 		   bool wants_all);
 

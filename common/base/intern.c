@@ -226,10 +226,9 @@ insert(const struct intern_pool *pool, uint64_t hash, const void *data, size_t s
 	return found;
 }
 
-static inline const struct interned *find_or_insert(const struct intern_pool *pool,
+static inline const struct interned *find_or_insert(const struct intern_pool *pool, uint64_t hash,
 						    const void *data, size_t size)
 {
-	const uint64_t hash = hash_bytes(data, size);
 	const struct interned *found = probe(pool, hash, data, size);
 
 	return found ? found : insert(pool, hash, data, size);
@@ -237,7 +236,7 @@ static inline const struct interned *find_or_insert(const struct intern_pool *po
 
 uint32_t intern(const struct intern_pool *pool, const void *data, size_t size)
 {
-	return find_or_insert(pool, data, size)->id;
+	return find_or_insert(pool, hash_bytes(data, size), data, size)->id;
 }
 
 static inline const _Atomic uint64_t *first_slot(const struct intern_pool *pool, uint64_t hash)
@@ -264,11 +263,8 @@ static void intern_few(const struct intern_pool *pool, const struct bytes *all, 
 		if (slot && slot >> 32 == key_of(hashes[i]))
 			__builtin_prefetch(intern_get(pool, (uint32_t)slot - 1));
 	}
-	for (uint32_t i = 0; i < count; i++) {
-		const struct interned *found = probe(pool, hashes[i], all[i].data, all[i].size);
-
-		ids[i] = (found ? found : insert(pool, hashes[i], all[i].data, all[i].size))->id;
-	}
+	for (uint32_t i = 0; i < count; i++)
+		ids[i] = find_or_insert(pool, hashes[i], all[i].data, all[i].size)->id;
 }
 
 void intern_batch(const struct intern_pool *pool, const struct bytes *all, uint32_t count,
@@ -286,7 +282,7 @@ uint32_t intern_along(const struct intern_pool *pool, struct intern_trail *trail
 	const struct interned **guess = &trail->next.items[trail->last];
 
 	if (!*guess || (*guess)->size != size || memcmp((*guess)->data, data, size) != 0)
-		*guess = find_or_insert(pool, data, size);
+		*guess = find_or_insert(pool, hash_bytes(data, size), data, size);
 	trail->last = (*guess)->id;
 	if (trail->last < trail->next.count)
 		__builtin_prefetch(trail->next.items[trail->last]);

@@ -13,8 +13,8 @@
 #include "common/base/vec.h"
 
 static void (*on_exhaustion)(void) = abort;
-static bool is_tuned
-	__attribute__((unused)); /* so the heap is ours, not that of a library's user */
+/* So the heap is ours, not that of a library's user. */
+static bool is_tuned __attribute__((unused));
 
 void memory_on_exhaustion(void (*give_up)(void))
 {

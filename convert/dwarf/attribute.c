@@ -176,9 +176,10 @@ static void warm_strings(struct name_cache *names, struct bytes table, size_t of
 	const size_t start = offset / STRETCH * STRETCH;
 	const uint8_t **warmed = &names->warmed[offset / STRETCH % COUNT_OF(names->warmed)];
 
-	if (*warmed != table.data + start)
-		bytes_warm((struct bytes){ *warmed = table.data + start,
-					   MIN(table.size - start, (size_t)STRETCH)});
+	if (*warmed == table.data + start)
+		return;
+	*warmed = table.data + start;
+	bytes_warm((struct bytes){*warmed, MIN(table.size - start, (size_t)STRETCH)});
 }
 
 string_id intern_debug_string(struct unit_context *context, const struct dwarf_file *file,
@@ -187,10 +188,10 @@ string_id intern_debug_string(struct unit_context *context, const struct dwarf_f
 	enum { BEYOND_THE_CACHE = 1 << 20 };
 	const struct bytes table = file->sections.bytes[DEBUG_STR];
 
-	if (table.size >= BEYOND_THE_CACHE && offset < table.size && !context->names->uses_tape)
-		intern_following(context->strings, file, (size_t)offset);
-	if (context->names->uses_tape && offset < table.size)
+	if (offset < table.size && context->names->uses_tape)
 		warm_strings(context->names, table, (size_t)offset);
+	else if (offset < table.size && table.size >= BEYOND_THE_CACHE)
+		intern_following(context->strings, file, (size_t)offset);
 	const string_id id = intern_from(context, table, offset);
 
 	remember(file, (size_t)offset, id);

@@ -21,8 +21,7 @@ struct name_cache {
 	/* Each of a kernel's modules has its own copy of the same names. */
 	bool uses_tape;
 	struct name_tape tape;
-	const uint8_t
-		*warmed[64]; /* the stretches of strings that were last brought into the cache */
+	const uint8_t *warmed[64]; /* the stretches of strings last brought into the cache */
 	/* While this is set, a long inline name gets the id PENDING_NAME + its index here. */
 	bool defers;
 	VEC(struct bytes) pending;

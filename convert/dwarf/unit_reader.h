@@ -31,8 +31,7 @@ struct unit_reader {
 
 	struct entries entries; /* head 0 is a placeholder */
 	uint32_t type_count;	/* at file scope, whether read or not */
-	uint32_t scope_end; /* those at file scope that were read first, imports included, end here
-			     */
+	uint32_t scope_end;	/* of the heads that were read or imported at the start */
 
 	const struct dwarf_unit *unit;
 	struct outline outline;

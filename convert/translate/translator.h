@@ -66,8 +66,7 @@ type_id translate_function(struct translator *translator, const struct entry *en
 type_id translate_prototype(struct translator *translator, entry_ref ref);
 void translate_symbols(struct translator *translator, const struct unit_root *root, bool has_types);
 
-/* What a debugger may look up by name. Any other type is kept only if these or a symbol reach it.
- */
+/* What a debugger may look up by name. Other types are kept only if these or symbols need them. */
 bool translator_keeps(const struct translator *translator, const struct entry *entry);
 /* Whether it takes that type as it stands, with no loss and no look at anything else. */
 bool translator_finds_usual(struct translator *translator, entry_ref ref);

@@ -42,8 +42,7 @@ static bool is_digit(char letter)
 	return letter >= '0' && letter <= '9';
 }
 
-/* `id` is that of `name`, or none. Most names are valid, and then it spares a search of the pool.
- */
+/* `id` is that of `name`, or none. It spares a valid name a search of the pool. */
 static string_id make_valid(const struct strings *strings, const char *name, string_id id)
 {
 	const char *const first = name;
