@@ -94,7 +94,7 @@ void *memory_resize(void *old, size_t count, size_t size)
 void memory_prepare(void *block, size_t size)
 {
 #ifdef MADV_POPULATE_WRITE
-	enum { PAGE = 4096, WORTH_A_CALL = 16 * PAGE };
+	enum { PAGE = 4096, WORTH_A_CALL = 64 * PAGE };
 	const size_t skipped = PAGE - (uintptr_t)block % PAGE;
 
 	if (size >= WORTH_A_CALL)
