@@ -1,7 +1,7 @@
 project(
   'ctfkit',
   'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'BSD-2-Clause',
   meson_version: '>=0.61',
   default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'],
@@ -12,14 +12,50 @@ cc = meson.get_compiler('c')
 threads = dependency('threads')
 iconv = dependency('iconv')
 zlib = dependency('zlib')
-zstd = dependency('libzstd', required: get_option('zstd'))
-lzma = dependency('liblzma', required: get_option('xz'))
 libelf = dependency('libelf', required: false)
 if not libelf.found()
   libelf = cc.find_library('elf', has_headers: 'gelf.h')
 endif
 # XXH3 is inlined, so only the header is needed.
 xxhash = dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
+
+# A pkg-config file proves nothing: Debian 13's for libdwarf names a folder that does not exist. So
+# an optional library counts only if a program that uses its header compiles and links.
+probe = '#include <@0@>\nint main(void) { void *volatile use = (void *)@1@; return !use; }'
+optional_libraries = {
+  'zstd': {'package': 'libzstd', 'headers': ['zstd.h'], 'function': 'ZSTD_decompressStream'},
+  'xz': {'package': 'liblzma', 'headers': ['lzma.h'], 'function': 'lzma_stream_decoder'},
+  # The BSDs' own libdwarf lacks this function, and so cannot take sections from memory.
+  'libdwarf': {
+    'package': 'libdwarf',
+    'headers': ['libdwarf.h', 'libdwarf/libdwarf.h'],
+    'function': 'dwarf_object_init_b',
+  },
+}
+usable = {}
+foreach feature, wanted : optional_libraries
+  candidates = get_option(feature).disabled() ? [] : [
+    dependency(wanted['package'], required: false),
+    cc.find_library(wanted['package'].substring(3), required: false),
+  ]
+  choice = {'library': dependency('', required: false), 'header': ''}
+  foreach library : candidates
+    foreach header : wanted['headers']
+      code = probe.format(header, wanted['function'])
+      if library.found() and choice['header'] == '' and cc.links(code, dependencies: library)
+        choice = {'library': library, 'header': header}
+      endif
+    endforeach
+  endforeach
+  get_option(feature).require(
+    choice['library'].found(),
+    error_message: 'no program that calls @0@() compiles and links'.format(wanted['function']),
+  )
+  usable += {feature: choice}
+  summary(feature, choice['library'].found(), bool_yn: true, section: 'Optional libraries')
+endforeach
+zstd = usable['zstd']['library']
+lzma = usable['xz']['library']
 
 default_format = get_option('default_format')
 if default_format == 'auto'
@@ -41,7 +77,7 @@ foreach function, header : {
   'renameat2': 'stdio.h',
   'sched_getaffinity': 'sched.h',
 }
-  found = cc.has_header_symbol(header, function, args: '-D_GNU_SOURCE')
+  found = cc.links(probe.format(header, function), args: '-D_GNU_SOURCE', name: function)
   defines += '-DHAVE_@0@=@1@'.format(function.to_upper(), found.to_int())
 endforeach
 add_project_arguments(defines, '-Wconversion', '-Wshadow', '-Wvla', language: 'c')

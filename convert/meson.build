@@ -1,20 +1,9 @@
-# Debian 12's libdwarf has no pkg-config file, and keeps its headers in a folder. The BSDs' own
-# library of that name cannot take sections from memory.
-wanted = get_option('libdwarf')
-libdwarf = dependency('libdwarf', required: wanted.disabled() ? wanted : false)
-libdwarf_in_folder = not libdwarf.found() and cc.has_header('libdwarf/libdwarf.h')
-if not libdwarf.found()
-  libdwarf = cc.find_library('dwarf', required: wanted)
-endif
-has_libdwarf = wanted.require(
-  libdwarf.found() and cc.has_function('dwarf_object_init_b', dependencies: libdwarf),
-  error_message: 'this libdwarf lacks dwarf_object_init_b()',
-).allowed()
+has_libdwarf = usable['libdwarf']['library'].found()
 libdwarf = declare_dependency(
-  dependencies: has_libdwarf ? libdwarf : [],
+  dependencies: usable['libdwarf']['library'],
   compile_args: [
     '-DHAVE_LIBDWARF=@0@'.format(has_libdwarf.to_int()),
-    '-DLIBDWARF_IN_FOLDER=@0@'.format(libdwarf_in_folder.to_int()),
+    '-DLIBDWARF_IN_FOLDER=@0@'.format(usable['libdwarf']['header'].contains('/').to_int()),
   ],
 )
 
