@@ -108,7 +108,7 @@ static uint8_t visibility_of(const struct exporter *exporter, uint32_t index)
 	const size_t place = exporter->elf->is_64 ? offsetof(Elf64_Sym, st_other)
 						  : offsetof(Elf32_Sym, st_other);
 
-	return GELF_ST_VISIBILITY(
+	return ELF64_ST_VISIBILITY(
 		exporter->table.entries.data[index * elf_symbol_size(exporter->elf) + place]);
 }
 

@@ -47,7 +47,7 @@ sealed = custom_target(
   input: joined,
   output: 'ctfkit.o',
   command: [
-    find_program('objcopy', 'llvm-objcopy'),
+    find_program('objcopy', 'gobjcopy', 'llvm-objcopy'),
     # On i386 the linker keeps one copy of each thunk, which all objects must be able to reach.
     ['--wildcard', '--keep-global-symbol=ctfkit_*', '--keep-global-symbol=__x86.get_pc_thunk.*'],
     ['@INPUT@', '@OUTPUT@'],

@@ -14,7 +14,7 @@ static void advance(struct meter *meter, uint64_t amount)
 		fprintf(stderr, "\033[K%s: %s %u%%\r", process_name(), meter->task, percent);
 }
 
-static void tell(const struct progress *progress, enum progress_step step, uint64_t amount)
+static void show_progress(const struct progress *progress, enum progress_step step, uint64_t amount)
 {
 	struct meter *meter = progress->context;
 
@@ -30,6 +30,6 @@ static void tell(const struct progress *progress, enum progress_step step, uint6
 const struct progress *meter_start(struct meter *meter, const char *task)
 {
 	*meter = (struct meter){
-		.progress = {tell, meter}, .task = task, .started = progress_seconds()};
+		.progress = {show_progress, meter}, .task = task, .started = progress_seconds()};
 	return isatty(STDERR_FILENO) ? &meter->progress : NULL;
 }
