@@ -351,7 +351,7 @@ static bool load_files(struct job *job, struct error *err)
 		return false;
 	if (job->supplement.file.path)
 		job->dwarf.supplement = &job->supplement.dwarf;
-	if (!open_package(&job->package, input->file.path, err) ||
+	if (!open_package(&job->package, input->file.path, input->separate.file.path, err) ||
 	    !load_locations(job, &job->package.dwarf, &job->package.elf, err))
 		return false;
 	return check_units(job, &job->dwarf, worker, err) &&

@@ -23,6 +23,7 @@ convert_sources = files(
   'dwarf/relocate.c',
   'dwarf/sections.c',
   'dwarf/unit_reader.c',
+  'dwarf/unrelocated.c',
   'input.c',
   'translate/annotations.c',
   'translate/base_types.c',

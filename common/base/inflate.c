@@ -10,17 +10,18 @@
 
 #include "common/base/vec.h"
 
-/* Real debug data shrinks 3 to 20 times. Small inputs may do anything that deflate can. */
-enum { ALWAYS_ALLOWED = 64 << 20, MAX_RATIO = 200, MAX_DEFLATE_RATIO = 1032 };
+enum { MAX_RATIO = 200 };
+/* Deflate can do no better. zstd can, but only on one byte repeated throughout. */
+enum { BEST_DEFLATE_RATIO = 1032, BEST_ZSTD_RATIO = 16384 };
 
 bool inflate_check_size(enum compression method, size_t packed_size, uint64_t size,
-			struct error *err)
+			uint64_t allowance, struct error *err)
 {
-	const bool impossible =
-		method == COMPRESSION_ZLIB && size / MAX_DEFLATE_RATIO > packed_size;
+	const uint64_t ratio = packed_size ? size / packed_size : size;
 
-	if (impossible || size > SIZE_MAX / 2 ||
-	    (size > ALWAYS_ALLOWED && size / MAX_RATIO > packed_size))
+	if ((method == COMPRESSION_ZLIB && ratio > BEST_DEFLATE_RATIO) || size > SIZE_MAX / 2 ||
+	    (size > TYPES_ALLOWANCE && ratio > BEST_ZSTD_RATIO) ||
+	    (size > allowance && ratio > MAX_RATIO))
 		return error_set(err,
 				 "%zu compressed bytes claim to hold %" PRIu64
 				 ", which is beyond the decompression limit",

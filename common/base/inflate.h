@@ -6,9 +6,17 @@
 
 enum compression { COMPRESSION_ZLIB, COMPRESSION_ZSTD };
 
-/* Refuses a declared size that `packed_size` bytes cannot honestly hold. Call before allocating. */
+/*
+ * How large data may be however well it is compressed. Beyond that it may be 200 times its
+ * compressed size. DWARF repeats each header in every unit, so zstd can shrink it thousands of
+ * times.
+ */
+#define TYPES_ALLOWANCE ((uint64_t)64 << 20)
+#define DWARF_ALLOWANCE ((uint64_t)4 << 30)
+
+/* Refuses a declared size that is impossible, or over the limit. Call before allocating. */
 bool inflate_check_size(enum compression method, size_t packed_size, uint64_t size,
-			struct error *err);
+			uint64_t allowance, struct error *err);
 
 /* Fills exactly `size` bytes of `out`. `*used` is how much of `packed` that took. */
 bool inflate_into(enum compression method, struct bytes packed, uint8_t *out, size_t size,

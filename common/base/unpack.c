@@ -31,7 +31,7 @@ bool is_packed(struct bytes bytes)
 static bool make_room(struct buffer *out, struct bytes packed, struct error *err)
 {
 	buffer_reserve(out, STEP);
-	return inflate_check_size(COMPRESSION_ZSTD, packed.size, out->size, err);
+	return inflate_check_size(COMPRESSION_ZSTD, packed.size, out->size, DWARF_ALLOWANCE, err);
 }
 
 static bool damaged(const char *method, struct error *err)

@@ -262,12 +262,20 @@ static bool check_split(struct debug_file *debug, const void *wanted, struct err
 	       error_set(err, "does not match: it is from another compilation");
 }
 
-bool open_package(struct debug_file *debug, const char *program, struct error *err)
+bool open_package(struct debug_file *debug, const char *program, const char *debug_file,
+		  struct error *err)
 {
 	const struct search search = {.found = debug, .check = check_split};
-	SCOPED char *path = text_format("%s.dwp", program);
+	SCOPED char *real = resolve_links(program);
+	const char *const stems[] = {program, real, debug_file};
 
-	return !path_is_file(path) || try_path(&search, path, err);
+	for (size_t i = 0; i < COUNT_OF(stems) && stems[i]; i++) {
+		SCOPED char *path = text_format("%s.dwp", stems[i]);
+
+		if (path_is_file(path))
+			return try_path(&search, path, err);
+	}
+	return true;
 }
 
 bool open_split_file(struct debug_file *debug, const char *program, const char *folder,
@@ -275,11 +283,14 @@ bool open_split_file(struct debug_file *debug, const char *program, const char *
 {
 	const struct split_wanted wanted = {test, context};
 	struct search search = {.found = debug, .check = check_split, .wanted = &wanted};
+	SCOPED char *real = resolve_links(program);
 
 	if (name[0] != '/' && folder[0] == '/')
 		add_path(&search, text_format("%s/%s", folder, name));
 	add_path(&search, path_beside(program, name));
 	add_path(&search, path_beside(program, path_base_name(name)));
+	add_path(&search, path_beside(real, name));
+	add_path(&search, path_beside(real, path_base_name(name)));
 	/* A prefix map leaves the folder relative, with only the working folder to start from. */
 	if (name[0] != '/' && folder[0] != '/')
 		add_path(&search, text_format("%s/%s", *folder ? folder : ".", name));

@@ -34,8 +34,12 @@ bool elf_has_debug_link(const struct elf *elf);
 bool open_supplement(struct debug_file *debug, const struct dwarf_file *dwarf,
 		     const struct elf *elf, const struct debug_folders *folders, struct error *err);
 
-/* The .dwp package beside `program`. If there is none, `debug` stays closed. */
-bool open_package(struct debug_file *debug, const char *program, struct error *err);
+/*
+ * The .dwp package beside `program`, beside the file that it links to, or beside its `debug_file`,
+ * which may be NULL. If there is none, `debug` stays closed.
+ */
+bool open_package(struct debug_file *debug, const char *program, const char *debug_file,
+		  struct error *err);
 
 /* Tells whether a loaded .dwo file holds the unit that is wanted. */
 typedef bool split_file_test(void *context, const struct dwarf_file *dwarf);

@@ -16,6 +16,7 @@ enum {
 	DW_TAG_variable = 0x34, DW_TAG_volatile_type = 0x35, DW_TAG_restrict_type = 0x37,
 	DW_TAG_unspecified_type = 0x3b, DW_TAG_partial_unit = 0x3c, DW_TAG_imported_unit = 0x3d,
 	DW_TAG_type_unit = 0x41, DW_TAG_atomic_type = 0x47, DW_TAG_skeleton_unit = 0x4a,
+	DW_TAG_packed_type = 0x2d, DW_TAG_shared_type = 0x40, DW_TAG_immutable_type = 0x4b,
 	DW_TAG_LLVM_annotation = 0x6000,
 };
 enum {

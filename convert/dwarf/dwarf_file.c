@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "convert/dwarf/dwarf_constants.h"
+#include "convert/dwarf/unrelocated.h"
 
 #define LONG_FORMAT 0xffffffffU /* in place of a length, announces 64-bit DWARF */
 
@@ -11,10 +11,11 @@ static bool read_header(struct dwarf_unit *unit, struct cursor *in, struct error
 	const uint16_t version = cursor_u16(in);
 	uint8_t type = unit->section == DEBUG_TYPES ? DW_UT_type : DW_UT_compile;
 
-	if (version < 2 || version > 5)
+	/* The draft of version 6, which Clang can write, lays a unit out as version 5 does. */
+	if (version < 2 || version > 6)
 		return error_set(err, "DWARF version %u is not supported", version);
 	unit->version = (uint8_t)version;
-	if (version == 5) {
+	if (version >= 5) {
 		type = cursor_u8(in);
 		unit->address_size = cursor_u8(in);
 	}
@@ -59,6 +60,7 @@ static bool read_units(struct dwarf_file *dwarf, enum debug_section section, str
 					  debug_section_name(section, dwarf->is_split),
 					  dwarf_offset_of(&unit, (entry_ref)unit.start));
 		dwarf->type_unit_count += unit.is_type_unit;
+		dwarf->latest_version = MAX(dwarf->latest_version, unit.version);
 		memcpy(vec_add(&dwarf->units), &unit, sizeof unit);
 		file_release(dwarf->file,
 			     (struct bytes){unit.start, (size_t)(unit.end - unit.start)});
@@ -138,7 +140,8 @@ bool dwarf_file_load(struct dwarf_file *dwarf, const struct file *file, const st
 	if (!debug_sections_load(&dwarf->sections, file, elf, is_split, err) ||
 	    !read_units(dwarf, DEBUG_INFO, err) || !read_units(dwarf, DEBUG_TYPES, err) ||
 	    !read_package_index(dwarf, DEBUG_CU_INDEX, err) ||
-	    !read_package_index(dwarf, DEBUG_TU_INDEX, err))
+	    !read_package_index(dwarf, DEBUG_TU_INDEX, err) ||
+	    !settle_unrelocated(dwarf, elf->header.e_machine, err))
 		return false;
 	for (uint32_t i = dwarf->units.count; i-- > 0;) {
 		const struct dwarf_unit *unit = &dwarf->units.items[i];

@@ -29,6 +29,7 @@ enum { STRING_STRIDE = 8 };
 struct dwarf_file {
 	const struct file *file;
 	bool big_endian, is_split;
+	uint8_t latest_version; /* of its units */
 	struct debug_sections sections;
 	VEC(struct dwarf_unit) units; /* .debug_info's, then .debug_types' */
 	uint32_t type_unit_count;

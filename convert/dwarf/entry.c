@@ -131,7 +131,9 @@ static void apply_to_part(struct entry *entry, const struct attribute *attribute
 		set_member_location(entry, attribute);
 		break;
 	case DW_AT_bit_offset:
-		entry->bit_offset = (int32_t)attribute->value;
+		entry->bit_offset = attribute->form == DW_FORM_data4
+					    ? (uint64_t)(int32_t)attribute->value
+					    : attribute->value;
 		entry->flags |= ENTRY_OLD_BIT_OFFSET;
 		break;
 	case DW_AT_bit_size:
@@ -229,7 +231,7 @@ struct part entry_as_part(const struct entry *entry, const struct dwarf_unit *un
 	if (!(entry->flags & ENTRY_OLD_BIT_OFFSET))
 		return part;
 	/* That counts from the storage unit's top bit, and is negative if the field sticks out. */
-	const uint64_t from_top = (uint64_t)(int64_t)entry->bit_offset;
+	const uint64_t from_top = entry->bit_offset;
 
 	if (unit->file->big_endian) {
 		part.value += from_top;

@@ -29,10 +29,14 @@ struct entry {
 	entry_ref type;	  /* for an import, the unit's root */
 	entry_ref origin; /* of which this is an instance or the definition */
 	uint64_t value, size;
+	union {
+		struct {
+			uint32_t first_part, part_count;
+		};
+		uint64_t bit_offset; /* of a member, which has no parts; it may be negative */
+	};
 	string_id name;
-	uint32_t first_part, part_count;
 	type_id translation;
-	int32_t bit_offset;
 	uint16_t bit_size;
 	uint16_t tag, flags;
 	uint8_t encoding;
@@ -68,6 +72,18 @@ void entry_apply(struct entry *entry, const struct attribute *attribute,
 bool tag_is_type(uint16_t tag);
 /* Whether an entry at file scope is worth keeping. */
 bool tag_is_kept(uint16_t tag);
+
+/*
+ * Whether it qualifies a type in a way that no format has, such as _Atomic or Clang's __ptrauth.
+ * A tag that is newer than DWARF 5, or a vendor's, is one if it only refers to another type.
+ */
+static inline bool entry_is_other_qualifier(const struct entry *entry)
+{
+	if (entry->tag > DW_TAG_immutable_type)
+		return entry->type && !entry->name && !entry->size;
+	return entry->tag == DW_TAG_atomic_type || entry->tag == DW_TAG_packed_type ||
+	       entry->tag == DW_TAG_shared_type || entry->tag == DW_TAG_immutable_type;
+}
 
 /* The tag of the children that are an entry's parts, or 0. */
 static inline uint16_t tag_of_parts(uint16_t tag)

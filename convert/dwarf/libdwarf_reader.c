@@ -199,11 +199,11 @@ static struct libdwarf_file *find_file(struct libdwarf_reader *reader,
 
 /*
  * libdwarf refuses DW_FORM_ref_sup4. Its dated releases also take DW_FORM_strx3 for four bytes
- * long, and then misread without an error.
+ * long, and then misread without an error. One unit of DWARF 6 stops it from finding the others.
  */
 bool libdwarf_can_read(const struct unit_context *context)
 {
-	return !context->has_rare_forms;
+	return !context->has_rare_forms && context->unit->file->latest_version <= 5;
 }
 
 bool libdwarf_read_entry(struct libdwarf_reader *reader, struct unit_context *context,

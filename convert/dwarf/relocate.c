@@ -66,6 +66,14 @@ static const struct rule *find_rule(uint16_t machine, uint32_t type)
 	return type == 0 ? &no_relocation : NULL;
 }
 
+bool refuse_relocation(uint32_t type, uint16_t machine, struct error *err)
+{
+	return error_set(err,
+			 "relocation type %" PRIu32
+			 " of machine %u is not supported; convert the linked file instead",
+			 type, machine);
+}
+
 static void read_addresses(struct relocator *relocator, const struct elf_section *symtab)
 {
 	struct elf_symbols table;
@@ -128,12 +136,14 @@ static inline __attribute__((always_inline)) bool apply_all(const struct relocat
 		if (relocation.type != rule.type) {
 			const struct rule *found = find_rule(machine, relocation.type);
 
-			if (!found)
-				return error_set(err,
-						 "relocation type %" PRIu32
-						 " of machine %u is not supported; "
-						 "convert the linked file instead",
-						 relocation.type, machine);
+			if (!found && !relocator->unknown)
+				return refuse_relocation(relocation.type, machine, err);
+			if (!found) {
+				if (relocation.offset < size)
+					vec_push(relocator->unknown,
+						 {data + relocation.offset, relocation.type});
+				continue;
+			}
 			rule = *found;
 		}
 		if (rule.action == SKIP)

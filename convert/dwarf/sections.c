@@ -1,7 +1,6 @@
 #include "convert/dwarf/sections.h"
 
 #include "common/base/inflate.h"
-#include "convert/dwarf/relocate.h"
 
 enum { FLAG_COMPRESSED_SECTION = 0x800, ELF_ZLIB = 1, ELF_ZSTD = 2 };
 
@@ -116,9 +115,10 @@ static bool read_compression_header(struct loader *loader, struct piece *piece, 
 	piece->stored = (struct bytes){in.at, cursor_left(&in)};
 	loader->packed_size += piece->stored.size;
 	loader->unpacked_size += piece->size;
-	return inflate_check_size(piece->method, piece->stored.size, piece->size, err) &&
+	return inflate_check_size(piece->method, piece->stored.size, piece->size, DWARF_ALLOWANCE,
+				  err) &&
 	       inflate_check_size(COMPRESSION_ZSTD, (size_t)loader->packed_size,
-				  loader->unpacked_size, err);
+				  loader->unpacked_size, DWARF_ALLOWANCE, err);
 }
 
 /* A section of a type that we do not know may still be one, and must not be passed over. */
@@ -168,6 +168,15 @@ static bool find_pieces(struct loader *loader, bool is_split, struct error *err)
 	return true;
 }
 
+/*
+ * We read these only to compare their addresses with a function's. One that is not relocated
+ * matches none, and so is no evidence.
+ */
+static bool holds_only_addresses(enum debug_section kind)
+{
+	return kind == DEBUG_LOC || kind == DEBUG_LOCLISTS || kind == DEBUG_LINE;
+}
+
 static bool load_piece(const struct loader *loader, const struct piece *piece,
 		       struct relocator *relocator, struct debug_sections *sections,
 		       struct error *err)
@@ -194,8 +203,14 @@ static bool load_piece(const struct loader *loader, const struct piece *piece,
 	file_release(loader->file, piece->stored);
 	if (!piece->relocations)
 		return true;
+	unknown_relocations harmless = {0};
+
+	relocator->unknown = kind == DEBUG_INFO || kind == DEBUG_TYPES ? &sections->unknown
+			     : holds_only_addresses(kind)	       ? &harmless
+								       : NULL;
 	const bool ok = relocate(relocator, piece->relocations, data, (size_t)piece->size, err);
 
+	vec_free(&harmless);
 	file_release(loader->file, piece->relocations->bytes);
 	return ok;
 }
@@ -248,5 +263,6 @@ void debug_sections_free(struct debug_sections *sections)
 {
 	for (enum debug_section kind = 0; kind < DEBUG_SECTION_COUNT; kind++)
 		free(sections->copies[kind]);
+	vec_free(&sections->unknown);
 	*sections = (struct debug_sections){0};
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/file.h"
-#include "common/elf/elf_file.h"
+#include "convert/dwarf/relocate.h"
 
 enum debug_section {
 	DEBUG_INFO,
@@ -28,6 +28,7 @@ enum debug_section {
 struct debug_sections {
 	struct bytes bytes[DEBUG_SECTION_COUNT];
 	uint8_t *copies[DEBUG_SECTION_COUNT]; /* NULL where the file's own bytes serve */
+	unknown_relocations unknown;	      /* in the units; see unrelocated.h */
 };
 
 /* In a split file the names end in `.dwo`. */

@@ -10,6 +10,18 @@ static bool is_c_language(const struct attribute *attribute)
 	       language == DW_LANG_C11 || language == DW_LANG_C17 || language == DW_LANG_C23;
 }
 
+/* These compilers of other languages call their units C, for the sake of debuggers. */
+static bool only_claims_c(const char *producer)
+{
+	static const char *const names[] = {"zig", "odin", "c3c", "TinyGo"};
+	const size_t length = strcspn(producer, " ");
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (strlen(names[i]) == length && memcmp(producer, names[i], length) == 0)
+			return true;
+	return false;
+}
+
 /* A split unit states no bases: its tables start after their headers, or are its skeleton's. */
 static void inherit_bases(struct unit_context *context, const struct unit_root *skeleton)
 {
@@ -112,9 +124,11 @@ static bool read_root(struct unit_reader *reader, const struct dwarf_unit *unit,
 	}
 	if (!names_language)
 		root->is_c = text_ends_with(string_text(reader->strings, root->name), ".c");
+	const char *producer = string_text(reader->strings, root->producer);
+
+	root->is_c &= !only_claims_c(producer);
 	root->is_link_time =
-		root->tag == DW_TAG_compile_unit &&
-		strncmp(string_text(reader->strings, root->producer), "GNU GIMPLE", 10) == 0;
+		root->tag == DW_TAG_compile_unit && strncmp(producer, "GNU GIMPLE", 10) == 0;
 	return !root->context.damage || error_set(err, "damaged DWARF: %s", root->context.damage);
 }
 
@@ -389,12 +403,11 @@ const struct unit_root *unit_reader_foreign_root(struct unit_reader *reader, ent
 		return NULL;
 	const struct dwarf_unit *unit = unit_holding(reader, ref, &ignored);
 	const struct unit_root *root = unit ? root_of(reader, unit, &ignored) : NULL;
-
-	const head_id head = map_get(&reader->others, ref);
-	const bool is_imported = head && head < reader->scope_end;
+	/* A unit that GCC made at link time has no types, and knows no language to read them in. */
+	const bool is_anothers = reader->roots.items[0].is_link_time;
 
 	return root && (root->tag == DW_TAG_compile_unit ||
-			(root->tag == DW_TAG_partial_unit && !is_imported))
+			(root->tag == DW_TAG_partial_unit && is_anothers))
 		       ? root
 		       : NULL;
 }

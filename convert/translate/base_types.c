@@ -51,6 +51,9 @@ static struct type encode(const struct translator *translator, const struct entr
 	struct type type = {
 		.name = entry->name, .size = entry->size, .bits = (uint16_t)(entry->size * 8)};
 
+	/* GCC and Clang leave the type out. Others name it, and TCC even gives it a byte. */
+	if (strcmp(name, "void") == 0)
+		return void_named(entry->name);
 	if (!entry->name || !entry->size || entry->size > MAX_SCALAR_SIZE)
 		return type;
 	if (integer_encoding(entry->encoding, &type.encoding))

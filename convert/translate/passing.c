@@ -44,7 +44,7 @@ static struct entry underlying(struct translator *translator, entry_ref ref)
 
 		if (!(entry.flags & ENTRY_STUB) && entry.tag != DW_TAG_typedef &&
 		    entry.tag != DW_TAG_const_type && entry.tag != DW_TAG_volatile_type &&
-		    entry.tag != DW_TAG_restrict_type && entry.tag != DW_TAG_atomic_type)
+		    entry.tag != DW_TAG_restrict_type && !entry_is_other_qualifier(&entry))
 			return entry;
 		ref = entry.flags & ENTRY_STUB ? entry.origin : entry.type;
 	}

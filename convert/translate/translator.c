@@ -22,11 +22,8 @@ static type_id add_type(struct translator *translator, struct type type)
 static type_id void_type(struct translator *translator)
 {
 	if (!translator->void_type)
-		translator->void_type =
-			add_type(translator,
-				 (struct type){.kind = KIND_INTEGER,
-					       .name = string_intern(translator->strings, "void"),
-					       .encoding = INTEGER_SIGNED});
+		translator->void_type = add_type(
+			translator, void_named(string_intern(translator->strings, "void")));
 	return translator->void_type;
 }
 
@@ -42,10 +39,9 @@ static uint32_t qualifier_of(const struct entry *entry)
 		return VOLATILE;
 	case DW_TAG_restrict_type:
 		return RESTRICT;
-	case DW_TAG_atomic_type:
-		return TRANSPARENT;
 	default:
-		return (entry->flags & ENTRY_STUB) || (entry->tag == DW_TAG_typedef && !entry->name)
+		return (entry->flags & ENTRY_STUB) || entry_is_other_qualifier(entry) ||
+				       (entry->tag == DW_TAG_typedef && !entry->name)
 			       ? TRANSPARENT
 			       : 0;
 	}

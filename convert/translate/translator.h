@@ -127,6 +127,11 @@ void mend_layouts(struct translator *translator);
 /* Leaves no type TYPE_REVERSED. */
 void mend_byte_order(struct translator *translator);
 
+static inline struct type void_named(string_id name)
+{
+	return (struct type){.kind = KIND_INTEGER, .name = name, .encoding = INTEGER_SIGNED};
+}
+
 static inline struct type slice_of(type_id base, uint16_t bits)
 {
 	return (struct type){

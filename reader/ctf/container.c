@@ -117,7 +117,8 @@ static bool read_header_late(struct dict_image *image, struct error *err)
 {
 	return read_header(image, err) &&
 	       (!(image->flags & FLAG_COMPRESSED) ||
-		inflate_check_size(COMPRESSION_ZLIB, image->stored.size, body_size(image), err));
+		inflate_check_size(COMPRESSION_ZLIB, image->stored.size, body_size(image),
+				   TYPES_ALLOWANCE, err));
 }
 
 /* Until now, `stored` has been all the room that the dictionary may take. */
@@ -176,7 +177,8 @@ static bool add_image(struct indexer *indexer, struct bytes bytes, bool puts_off
 		return false;
 	if (image->flags & FLAG_COMPRESSED)
 		indexer->inflated += body_size(image);
-	return inflate_check_size(COMPRESSION_ZLIB, file->bytes.size, indexer->inflated, err);
+	return inflate_check_size(COMPRESSION_ZLIB, file->bytes.size, indexer->inflated,
+				  TYPES_ALLOWANCE, err);
 }
 
 static int compare_places(const void *a, const void *b)

@@ -22,6 +22,10 @@ ABBREVIATIONS: dict[str, tuple[int, bool, list[tuple[int, int]]]] = {
     "set": (0x20, False, [TYPE, SIZE]),
     "struct with sibling": (0x13, True, [NAME, SIZE, (0x01, 0x13)]),
     "void pointer": (0x0F, False, []),
+    "ptrauth": (0x4300, False, [TYPE, (0x3E04, 0x0B)]),
+    "immutable": (0x4B, False, [TYPE]),
+    "future qualifier": (0x60, False, [TYPE]),
+    "future type": (0x61, False, [TYPE, SIZE]),
     "skippable struct": (0x13, True, [(0x03, 0x0E), SIZE, (0x01, 0x13)]),
 }
 CODES = {name: code for code, name in enumerate(ABBREVIATIONS, 1)}
@@ -51,7 +55,7 @@ def unit(entries: Iterable[str], name: str = "a.c") -> str:
     lines = [".section .debug_abbrev"]
     for kind, (tag, has_children, attributes) in ABBREVIATIONS.items():
         numbers = [CODES[kind], tag, int(has_children), *chain(*attributes), 0, 0]
-        lines.append(f".byte {', '.join(map(str, numbers))}")
+        lines.append(f".uleb128 {', '.join(map(str, numbers))}")
     lines += [END, ".section .debug_info", ".Lunit: .long .Lend - .Lunit - 4"]
     lines += [".short 4; .long .debug_abbrev; .byte 8", entry("unit", name, 12)]
     lines += [entry("base", "int", 4, 5, label="int"), *entries, END, ".Lend:\n"]
