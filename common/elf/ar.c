@@ -1,6 +1,6 @@
 #include "common/elf/ar.h"
 
-enum { MAGIC_SIZE = 8, NAME_SIZE = 16, MAX_NAME_LENGTH = 4096 };
+enum { MAGIC_SIZE = 8, MAX_NAME_LENGTH = 4096 };
 
 bool is_ar(struct bytes bytes)
 {
@@ -27,13 +27,13 @@ static char *member_name(struct bytes field, struct bytes long_names, struct byt
 	struct bytes name = field;
 
 	if (bytes_start_with(field, "#1/")) {
-		const uint64_t length = decimal(field.data + 3, NAME_SIZE - 3);
+		const uint64_t length = decimal(field.data + 3, AR_NAME_SIZE - 3);
 
 		if (!bytes_slice(*content, 0, length, &name))
 			return NULL;
 		bytes_slice(*content, length, content->size - length, content);
 	} else if (field.data[0] == '/') {
-		const uint64_t offset = decimal(field.data + 1, NAME_SIZE - 1);
+		const uint64_t offset = decimal(field.data + 1, AR_NAME_SIZE - 1);
 
 		if (!bytes_slice(long_names, offset, long_names.size - offset, &name))
 			return NULL;
@@ -46,6 +46,14 @@ static char *member_name(struct bytes field, struct bytes long_names, struct byt
 		length--;
 	length -= length && name.data[length - 1] == '/';
 	return text_format("%.*s", (int)length, length ? (const char *)name.data : "");
+}
+
+/* GNU ar adds an ordinary library to a thin one as a member "/NAME:OFFSET" for each of its own. */
+static uint64_t inner_offset(const uint8_t *field)
+{
+	const uint8_t *colon = *field == '/' ? memchr(field, ':', AR_NAME_SIZE) : NULL;
+
+	return colon ? decimal(colon + 1, (size_t)(field + AR_NAME_SIZE - colon - 1)) : 0;
 }
 
 static void note_index(struct ar *ar, struct bytes content, bool is_64, bool is_bsd)
@@ -80,8 +88,8 @@ bool ar_read(struct ar *ar, struct bytes bytes, struct error *err)
 		else if (bytes_start_with(header, "/ ") || bytes_start_with(header, "/SYM64/"))
 			note_index(ar, content, header.data[1] == 'S', false);
 		if (!is_table) {
-			char *name = member_name((struct bytes){header.data, NAME_SIZE}, long_names,
-						 &content);
+			char *name = member_name((struct bytes){header.data, AR_NAME_SIZE},
+						 long_names, &content);
 
 			if (!name)
 				return error_set(
@@ -91,12 +99,26 @@ bool ar_read(struct ar *ar, struct bytes bytes, struct error *err)
 				note_index(ar, content, name[9] == '_', true);
 				free(name);
 			} else {
-				vec_push(&ar->members, {name, content, at});
+				vec_push(&ar->members,
+					 {name, content, at,
+					  ar->is_thin ? inner_offset(header.data) : 0});
 			}
 		}
 		at = align_up(at + AR_HEADER_SIZE + size, 2);
 	}
 	return true;
+}
+
+static int compare_offsets(const void *offset, const void *member)
+{
+	return ORDER(*(const uint64_t *)offset, ((const struct ar_member *)member)->header_offset);
+}
+
+const struct ar_member *ar_member_at(const struct ar *ar, uint64_t header_offset)
+{
+	return ar->members.count ? bsearch(&header_offset, ar->members.items, ar->members.count,
+					   sizeof *ar->members.items, compare_offsets)
+				 : NULL;
 }
 
 void ar_free(struct ar *ar)

@@ -4,12 +4,14 @@
 #include "common/base/bytes.h"
 #include "common/base/vec.h"
 
-enum { AR_HEADER_SIZE = 60, AR_SIZE_AT = 48, AR_SIZE_DIGITS = 10 };
+enum { AR_HEADER_SIZE = 60, AR_NAME_SIZE = 16, AR_SIZE_AT = 48, AR_SIZE_DIGITS = 10 };
 
 struct ar_member {
 	char *name;	    /* for a thin archive, a path from the archive's folder */
 	struct bytes bytes; /* empty for a thin archive */
 	uint64_t header_offset;
+	uint64_t inner_offset; /* if not 0, `name` is a library, and this is a header's offset in it
+				*/
 };
 
 struct ar {
@@ -24,4 +26,6 @@ struct ar {
 bool is_ar(struct bytes bytes);
 /* Lists the members that are files. Call ar_free() even after a failure. */
 bool ar_read(struct ar *ar, struct bytes bytes, struct error *err);
+/* The member whose header is at that offset, or NULL. */
+const struct ar_member *ar_member_at(const struct ar *ar, uint64_t header_offset);
 void ar_free(struct ar *ar);

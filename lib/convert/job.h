@@ -17,6 +17,7 @@ struct job_request {
 	uint32_t source_count;
 	bool is_joint; /* the output is for all sources together, and follows no one symbol table */
 	const char *builtin_ranges;
+	const struct type_name *parent_types; /* as in a merge_request */
 	const char *output;
 	struct buffer *into; /* if set, it takes the file that would be written, if any */
 	struct team team;
@@ -24,6 +25,6 @@ struct job_request {
 
 bool job_run(const struct job_request *request, struct error *err);
 
-/* Converts each member of `library`, or for a raw output all of them together. */
-bool convert_library(const struct convert_request *request, const struct file *library,
+/* Converts each member of `library`, or for a raw output all of them together. Takes the file. */
+bool convert_library(const struct convert_request *request, struct file *library,
 		     const char *output, struct team team, struct error *err);

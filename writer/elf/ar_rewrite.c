@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "common/base/map.h"
 #include "writer/output_file.h"
 
 static void set_size(uint8_t *header, uint64_t size)
@@ -34,8 +33,7 @@ static size_t put_member(struct buffer *out, struct bytes library, const struct 
  * System V's index is a big-endian count and an offset for each symbol. BSD's is a size in bytes
  * and pairs of a name and an offset, in the byte order of whatever made it.
  */
-static bool move_index(uint8_t *index, const struct ar *ar, const struct map *members,
-		       const uint64_t *offsets)
+static bool move_index(uint8_t *index, const struct ar *ar, const struct ar_change *changes)
 {
 	const size_t word = ar->index_word_size, step = ar->index_is_bsd ? 2 * word : word;
 
@@ -45,59 +43,70 @@ static bool move_index(uint8_t *index, const struct ar *ar, const struct map *me
 	const uint64_t count = load_uint(index, word, big_endian) / (ar->index_is_bsd ? step : 1);
 
 	for (size_t at = step, i = 0; i < count && at + word <= ar->index.size; at += step, i++) {
-		const uint32_t member = map_get(members, load_uint(index + at, word, big_endian));
+		const struct ar_member *member =
+			ar_member_at(ar, load_uint(index + at, word, big_endian));
+		const uint64_t offset =
+			member ? changes[member - ar->members.items].header_offset : 0;
 
-		if (!member || (word == 4 && offsets[member - 1] > UINT32_MAX))
+		if (!member || (word == 4 && offset > UINT32_MAX))
 			return false;
-		store_uint(index + at, offsets[member - 1], word, big_endian);
+		store_uint(index + at, offset, word, big_endian);
 	}
 	return true;
 }
 
-static void note_thin_size(const struct file *library, const struct ar_member *member,
-			   struct buffer *out)
+/* False if the name of a member of another library, "/NAME:OFFSET", has outgrown its field. */
+static bool update_thin_header(uint8_t *header, const struct file *library,
+			       const struct ar_member *member, const struct ar_change *inner)
 {
 	SCOPED char *path = path_beside(library->path, member->name);
 	struct stat status;
 
-	if (stat(path, &status) == 0)
-		set_size(out->data + member->header_offset, (uint64_t)status.st_size);
+	if (!inner) {
+		if (stat(path, &status) == 0)
+			set_size(header, (uint64_t)status.st_size);
+		return true;
+	}
+	uint8_t *field = (uint8_t *)memchr(header, ':', AR_NAME_SIZE) + 1;
+	const size_t room = (size_t)(header + AR_NAME_SIZE - field);
+	SCOPED char *digits = text_format("%-*" PRIu64, (int)room, inner->header_offset);
+
+	memcpy(field, digits, room);
+	set_size(header, inner->size);
+	return !digits[room];
 }
 
-bool ar_rewrite(const struct file *library, const struct ar *ar, const struct buffer *contents,
+bool ar_rewrite(const struct file *library, const struct ar *ar, struct ar_change *changes,
 		const char *path, struct error *err)
 {
 	const struct bytes old = library->bytes;
-	SCOPED uint64_t *offsets = NEW(uint64_t, ar->members.count);
-	struct map members = {0}; /* an old offset to 1 + an index */
 	struct buffer out = {0};
 	size_t done = 0, index_at = ar->index.size ? (size_t)(ar->index.data - old.data) : 0;
+	bool fits =
+		ar->is_thin || !ar->members.count || index_at <= ar->members.items[0].header_offset;
 
 	for (uint32_t i = 0; i < ar->members.count; i++) {
 		const struct ar_member *member = &ar->members.items[i];
+		struct ar_change *change = &changes[i];
 
 		buffer_append(&out, old.data + done, (size_t)member->header_offset - done);
 		done = (size_t)member->header_offset;
-		*map_at(&members, done) = i + 1;
-		offsets[i] = out.size;
-		if (contents[i].size)
-			done = put_member(&out, old, member, &contents[i]);
+		change->header_offset = out.size;
+		change->size = change->content.size ? change->content.size : member->bytes.size;
+		if (change->content.size)
+			done = put_member(&out, old, member, &change->content);
 	}
 	buffer_append(&out, old.data + done, old.size - done);
-	EACH (member, &ar->members)
-		if (ar->is_thin)
-			note_thin_size(library, member, &out);
-	const bool is_in_front =
-		!ar->members.count || index_at <= ar->members.items[0].header_offset;
+	for (uint32_t i = 0; ar->is_thin && i < ar->members.count; i++)
+		fits &= update_thin_header(out.data + changes[i].header_offset, library,
+					   &ar->members.items[i], changes[i].inner);
 	const bool ok =
-		ar->is_thin || (is_in_front &&
-				move_index(out.data + index_at, ar, &members, offsets))
+		fits && (ar->is_thin || move_index(out.data + index_at, ar, changes))
 			? output_save(path, buffer_bytes(&out), library, err)
 			: error_set(err,
 				    "%s: its index of symbols is damaged or full; run ranlib on it",
 				    library->path);
 
-	map_free(&members);
 	buffer_free(&out);
 	return ok;
 }
