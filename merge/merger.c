@@ -42,6 +42,9 @@ void merger_free(struct merger *merger)
 	}
 	EACH (record, &merger->units)
 		free_record(record);
+	EACH (symbol, &merger->derived_symbols)
+		free(*symbol);
+	vec_free(&merger->derived_symbols);
 	lowering_free(&merger->lowering);
 	intern_free(&merger->shapes);
 	intern_free(&merger->known);

@@ -20,6 +20,11 @@ struct image {
 	module_ranges builtins; /* but for those that lie in these */
 };
 
+struct type_name {
+	enum name_space space;
+	const char *name;
+};
+
 /* What it points to must outlive the merger. */
 struct merge_request {
 	const struct settings *settings;
@@ -30,6 +35,9 @@ struct merge_request {
 	struct team team;
 	/* NULL, or a unit's name, whole or from after a slash, to the name of its child. */
 	const struct map *unit_children;
+	/* Types that the parent must define, as the first image does. NULL, or ends with no name.
+	 */
+	const struct type_name *parent_types;
 	uint32_t base_limit; /* the last id of the base unit that the output may cite */
 };
 

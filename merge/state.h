@@ -71,7 +71,8 @@ struct shape_facts {
 	bool is_tag, is_anchor;
 
 	bool is_held;
-	bool is_rival; /* another shape defines one of its names */
+	bool is_pinned; /* it must be in the parent */
+	bool is_rival;	/* another shape defines one of its names */
 	bool is_loser;
 	bool is_contested;   /* of a tag: it has more than one definition */
 	bool cites_rival;    /* directly, or by a contested tag */
@@ -124,7 +125,8 @@ struct merger {
 	uint32_t shape_count;
 	uint64_t member_count;	  /* of all shapes */
 	struct intern_pool known; /* pairs of a shape and a contested tag that a holder defines */
-	VEC(struct binding) bindings; /* by unit */
+	VEC(struct binding) bindings;		   /* by unit */
+	VEC(struct unit_symbol *) derived_symbols; /* that bindings take, and no unit has */
 
 	struct graph graph;	/* starts with a copy of the base */
 	VEC(struct node) nodes; /* parallel to the graph's types */
@@ -172,6 +174,8 @@ static inline struct held *view_find(const struct view *view, shape_id cited)
 bool outranks(const struct merger *merger, shape_id a, shape_id b);
 
 void gather_units(struct merger *merger, struct merge_summary *summary);
+/* A step of the election, once each shape's holders are counted. */
+void pin_parent_types(struct merger *merger);
 void elect_winners(struct merger *merger, struct team team, struct merge_summary *summary);
 void mark_private_shapes(struct merger *merger, struct team team);
 void pick_roots(struct merger *merger);

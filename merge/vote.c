@@ -21,6 +21,8 @@ bool outranks(const struct merger *merger, shape_id a, shape_id b)
 
 	if (!x->base_type != !y->base_type)
 		return x->base_type;
+	if (x->is_pinned != y->is_pinned)
+		return x->is_pinned;
 	/* There, a winner that only one child uses would leave the parent anyway. */
 	if (merger->request.settings->share_duplicated &&
 	    (x->owner == MANY_OWNERS) != (y->owner == MANY_OWNERS))
@@ -195,6 +197,7 @@ void elect_winners(struct merger *merger, struct team team, struct merge_summary
 	struct election election = {merger, tags, ordinary, summary};
 
 	count_holders(merger);
+	pin_parent_types(merger);
 	visit_claims(&election, false, stake);
 	trace_rivals(&election);
 	parallel_each(team, merger->units.count, count_votes, merger);

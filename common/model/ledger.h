@@ -11,7 +11,7 @@
 enum symbol_class {
 	SYMBOL_TYPED,
 	SYMBOL_GENERATED, /* a clone, a part, a function's own static, or compiler's bookkeeping */
-	SYMBOL_INDIRECT,  /* an IFUNC that nothing declares */
+	SYMBOL_INDIRECT,  /* an IFUNC that neither a declaration nor its resolver describes */
 	SYMBOL_FOREIGN,	  /* assembler, another language, the linker's, or without debug data */
 	SYMBOL_SLOTLESS,  /* of a sort that the format never lists */
 	SYMBOL_LOST,

@@ -23,6 +23,15 @@ bool convert_path(const struct convert_request *request, const char *path, const
 	return ok;
 }
 
+/* DTrace seeks these in the parent alone. Without the first, it can enable no probe. */
+static const struct type_name dtrace_types[] = {{SPACE_STRUCT, "task_struct"},
+						{SPACE_STRUCT, "mm_struct"},
+						{SPACE_STRUCT, "pt_regs"},
+						{SPACE_STRUCT, "mutex"},
+						{SPACE_ORDINARY, "rwlock_t"},
+						{SPACE_ORDINARY, "arch_rwlock_t"},
+						{0}};
+
 bool convert_kernel(const struct convert_request *request, const char *const *operands,
 		    uint32_t count, const char *builtin_ranges, const char *output,
 		    struct team team, struct error *err)
@@ -38,6 +47,7 @@ bool convert_kernel(const struct convert_request *request, const char *const *op
 					.source_count = modules.count,
 					.is_joint = true,
 					.builtin_ranges = builtin_ranges ? builtin_ranges : found,
+					.parent_types = dtrace_types,
 					.output = output,
 					.team = team};
 

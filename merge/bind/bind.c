@@ -107,6 +107,9 @@ static void bind_image(struct binder *binder, const index_list *units, struct le
 	if (symtab->is_present) {
 		bind_by_address(binder);
 		bind_by_name(binder);
+		/* A tracer that attached to an IFUNC would see its resolver's arguments. */
+		if (!binder->merger->request.settings->target.format->is_for_tracers)
+			bind_by_resolver(binder);
 		ledger->symbol_total += symtab->entries.count;
 	} else {
 		bind_without_symtab(binder);

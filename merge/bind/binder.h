@@ -98,6 +98,8 @@ static inline const char *entry_name(const struct binder *binder, const struct s
 
 /* The entry's name in the source, if anything has interned that. */
 string_id source_name(const struct binder *binder, const struct symtab_entry *entry);
+/* What lies under a type's typedefs and qualifiers. */
+shape_id shape_unspelled(const struct merger *merger, shape_id id);
 /* Whether two types differ at most in typedefs, qualifiers and omitted array bounds. */
 bool types_agree(const struct merger *merger, shape_id a, shape_id b);
 /* Whether data of the described type can be what the entry's size says. */
@@ -126,6 +128,7 @@ void close_typed(struct binder *binder);
 
 void bind_by_address(struct binder *binder);
 void bind_by_name(struct binder *binder);
+void bind_by_resolver(struct binder *binder);
 void bind_without_symtab(struct binder *binder);
 void balance_ledger(struct binder *binder, struct ledger *ledger);
 

@@ -332,6 +332,16 @@ static shape_id type_of(const struct binder *binder, struct choice choice)
 	return candidate_at(binder, choice.best)->symbol->type;
 }
 
+/* As `extern char start[];`, which is how C names a place without saying what lies there. */
+static bool declares_only_bytes(const struct merger *merger, const struct unit_symbol *symbol)
+{
+	const struct type *type =
+		&merger_shape(merger, shape_unspelled(merger, symbol->type))->type;
+
+	return symbol->kind == SYMBOL_DATA &&
+	       (!symbol->size || (type->kind == KIND_ARRAY && type->size == symbol->size));
+}
+
 /*
  * A name's own declaration is better evidence than a neighbour, which may be there by folding. But
  * one that takes other parameters may be of something else that a header gave that name.
@@ -341,7 +351,8 @@ static void weigh_declaration(struct binder *binder, entry_id id, struct choice 
 {
 	const shape_id a = type_of(binder, there), b = type_of(binder, declared);
 
-	if (types_agree(binder->merger, a, b))
+	if (types_agree(binder->merger, a, b) ||
+	    declares_only_bytes(binder->merger, candidate_at(binder, declared.best)->symbol))
 		settle(binder, id, there, NO_DOUBT);
 	else if (entry_at(binder, id)->kind == SYMBOL_DATA ||
 		 merger_shape(binder->merger, a)->type.count ==

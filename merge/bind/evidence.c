@@ -15,6 +15,16 @@ static bool is_spelling(uint8_t kind)
 	return kind == KIND_TYPEDEF || kind_is_qualifier(kind);
 }
 
+shape_id shape_unspelled(const struct merger *merger, shape_id id)
+{
+	enum { MAX_STEPS = 256 };
+
+	for (int steps = 0; steps < MAX_STEPS && is_spelling(merger_shape(merger, id)->type.kind);
+	     steps++)
+		id = merger_shape(merger, id)->type.ref;
+	return id;
+}
+
 bool types_agree(const struct merger *merger, shape_id a, shape_id b)
 {
 	enum { MAX_STEPS = 256, MAX_PENDING = 64 };

@@ -3,6 +3,7 @@ modules = [
   'binding',
   'symbols',
   'rules',
+  'resolvers',
   'ledger',
   'kernel',
   'pointers',
