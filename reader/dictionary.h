@@ -48,7 +48,8 @@ struct dictionary {
 	const struct dict_image *image;
 	const struct dictionary *parent; /* NULL unless it is a child, and its parent is at hand */
 	bool is_child;
-	uint8_t pointer_size; /* 0 if neither its ELF file nor its `long` tells */
+	bool has_long_members_after_short_size; /* valid, but libctf 2.40 misreads them */
+	uint8_t pointer_size;			/* 0 if neither its ELF file nor its `long` tells */
 	string_id parent_label, parent_name, unit_name;
 	/*
 	 * The file's types, from 1 to `type_count`, then those that it only implies, such as void,

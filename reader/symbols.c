@@ -3,11 +3,20 @@
 #include "common/base/recovery.h"
 #include "common/elf/elf_symbols.h"
 
-static void list_slots(index_list slots[SYMBOL_KIND_COUNT], const struct symtab *symtab)
+static void list_slots(struct slot_list lists[SYMBOL_KIND_COUNT], const struct symtab *symtab)
 {
-	for (uint32_t i = 0; i < symtab->entries.count; i++)
-		if (symtab->entries.items[i].has_slot)
-			vec_push(&slots[symtab->entries.items[i].kind], i);
+	for (uint32_t i = 0; i < symtab->entries.count; i++) {
+		const struct symtab_entry *entry = &symtab->entries.items[i];
+
+		if (entry->has_slot) {
+			vec_push(&lists[entry->kind].all, i);
+			lists[entry->kind].is_disputed |= entry->is_slot_disputed;
+		}
+	}
+	for (struct slot_list *list = lists; list < lists + SYMBOL_KIND_COUNT; list++)
+		for (uint32_t i = 0; list->is_disputed && i < list->all.count; i++)
+			if (!symtab->entries.items[list->all.items[i]].is_slot_disputed)
+				vec_push(&list->undisputed, list->all.items[i]);
 }
 
 /* NULL after a failure. */
@@ -62,8 +71,10 @@ void symbols_free(struct file_symbols *symbols)
 	map_free(&symbols->first_named);
 	map_free(&symbols->shared_names);
 	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++) {
-		vec_free(&symbols->slots[0][kind]);
-		vec_free(&symbols->slots[1][kind]);
+		for (int table = 0; table < 2; table++) {
+			vec_free(&symbols->slots[table][kind].all);
+			vec_free(&symbols->slots[table][kind].undisputed);
+		}
 	}
 	free(symbols);
 }
@@ -90,6 +101,73 @@ const struct elf_section *symbols_section(const struct opened_file *file,
 	return elf_section_typed(elf, SHT_SYMTAB);
 }
 
+/* 0 if it cannot be told. */
+static uint64_t size_of(const struct dictionary *dict, type_id id)
+{
+	enum { MAX_STEPS = 64 };
+	uint64_t count = 1;
+
+	for (int steps = 0; id && dictionary_owner(dict, id) && steps < MAX_STEPS; steps++) {
+		const struct type *type = dictionary_type(dict, id);
+
+		if (type->kind == KIND_POINTER)
+			return count * dict->pointer_size;
+		if (type->kind != KIND_ARRAY && !kind_is_alias(type->kind))
+			return count * type->size;
+		count *= type->kind == KIND_ARRAY ? type->size : 1;
+		id = type->ref;
+	}
+	return 0;
+}
+
+/* How many typed slots have no symbol in that order, or one of another size. */
+static uint32_t count_misfits(const struct dictionary *dict, enum symbol_kind kind,
+			      const struct symtab *symtab, const index_list *entries)
+{
+	const ctf_entries *written = &dict->symbols[kind];
+	uint32_t misfits = 0;
+
+	for (uint32_t slot = 0; slot < written->count; slot++) {
+		const type_id type = written->items[slot].type;
+		const uint64_t size = kind == SYMBOL_DATA ? size_of(dict, type) : 0;
+
+		if (slot >= entries->count)
+			misfits += type != NO_TYPE;
+		else
+			misfits += size && size != symtab->entries.items[entries->items[slot]].size;
+	}
+	return misfits;
+}
+
+/*
+ * Tells whether a table has slots for the symbols that libctf stopped counting in 2.45. Under the
+ * wrong rule each later symbol has its neighbour's type, which is seldom of its size:
+ *
+ *	symbols		_end (1 byte)	count (4)	ratio (8)
+ *	slots		int		double				so `_end` has none
+ */
+static void choose_rule(struct slot_order *order, const struct slot_list *list,
+			const struct dictionary *dict, enum symbol_kind kind)
+{
+	const ctf_entries *written = &dict->symbols[kind];
+	const uint32_t last = written->count - 1;
+
+	order->is_disputed = written->count && last < list->all.count &&
+			     (last >= list->undisputed.count ||
+			      list->all.items[last] != list->undisputed.items[last]);
+	if (!order->is_disputed)
+		return;
+	const uint32_t old_misfits = count_misfits(dict, kind, order->symtab, &list->all);
+	const uint32_t new_misfits = count_misfits(dict, kind, order->symtab, &list->undisputed);
+
+	if (new_misfits <= old_misfits)
+		order->entries = &list->undisputed;
+	if (new_misfits == old_misfits) {
+		order->other_entries = &list->all;
+		order->written = written;
+	}
+}
+
 /*
  * A table that must have every slot may also have one of padding. With any other number, a linker
  * has copied the section from an object, and the symbol table is another.
@@ -103,12 +181,42 @@ struct slot_order symbols_slot_order(const struct file_symbols *symbols,
 	if (!section || dict->file->part_count > 1 || dict->is_indexed[kind])
 		return (struct slot_order){0};
 	const bool is_dynamic = section != elf_fullest_symtab(&dict->file->elf);
-	const index_list *entries = &symbols->slots[is_dynamic][kind];
+	const struct slot_list *list = &symbols->slots[is_dynamic][kind];
+	const index_list *entries = &list->all;
 	const bool fits =
 		written->count > entries->count
 			? written->count - 1 == entries->count && !vec_last(written)->type
 			: written->count == entries->count || dict->image->layout->may_omit_slots;
+	struct slot_order order = {.symtab = is_dynamic ? &symbols->dynamic : &symbols->fullest,
+				   .entries = entries,
+				   .fits = fits};
 
-	return (struct slot_order){is_dynamic ? &symbols->dynamic : &symbols->fullest, entries,
-				   fits};
+	if (list->is_disputed && dict->image->layout->is_for_libctf)
+		choose_rule(&order, list, dict, kind);
+	return order;
+}
+
+static int compare_indexes(const void *a, const void *b)
+{
+	return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+const struct symtab_entry *slot_entry(struct slot_order order, uint32_t slot)
+{
+	if (!order.fits || slot >= order.entries->count)
+		return NULL;
+	const uint32_t *index = &order.entries->items[slot];
+
+	/* Where nothing tells the rule, a symbol has a type only if both give it the same. */
+	if (order.other_entries) {
+		const index_list *others = order.other_entries;
+		const uint32_t *other = bsearch(index, others->items, others->count, sizeof *index,
+						compare_indexes);
+		const size_t other_slot = (size_t)(other - others->items);
+
+		if (other_slot >= order.written->count ||
+		    order.written->items[other_slot].type != order.written->items[slot].type)
+			return NULL;
+	}
+	return &order.symtab->entries.items[*index];
 }

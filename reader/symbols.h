@@ -3,14 +3,21 @@
 
 #include "reader/reader.h"
 
+/* The entries of one kind that have slots. */
+struct slot_list {
+	index_list all;
+	index_list undisputed; /* by the rule of libctf 2.45 and later; empty if that is the same */
+	bool is_disputed;
+};
+
 /* Empty for a raw file. */
 struct file_symbols {
 	struct symtab fullest;
 	struct symtab dynamic;	 /* only if it is not the fullest */
 	struct map first_named;	 /* a name, or a file and a name, to 1 + an index in `fullest` */
 	struct map shared_names; /* the names of more than one symbol */
-	/* The entries that have slots: in the fullest table, then in the dynamic one. */
-	index_list slots[2][SYMBOL_KIND_COUNT];
+	struct slot_list
+		slots[2][SYMBOL_KIND_COUNT]; /* of the fullest table, then of the dynamic one */
 };
 
 /* Reads them on first use. They last as long as the file. */
@@ -27,15 +34,14 @@ struct slot_order {
 	const struct symtab *symtab; /* NULL if the file has lost it */
 	const index_list *entries;   /* by slot */
 	bool fits;		     /* else the table was written for another symbol table */
+	bool is_disputed;	     /* versions of libctf read it differently */
+	/* If the other rule explains the table as well: its entries, and the table. Else NULL. */
+	const index_list *other_entries;
+	const ctf_entries *written;
 };
 
 struct slot_order symbols_slot_order(const struct file_symbols *symbols,
 				     const struct dictionary *dict, enum symbol_kind kind);
 
 /* NULL for a slot that is padding, or whose symbol is not known. */
-static inline const struct symtab_entry *slot_entry(struct slot_order order, uint32_t slot)
-{
-	return order.fits && slot < order.entries->count
-		       ? &order.symtab->entries.items[order.entries->items[slot]]
-		       : NULL;
-}
+const struct symtab_entry *slot_entry(struct slot_order order, uint32_t slot);

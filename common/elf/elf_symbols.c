@@ -87,6 +87,39 @@ static bool has_slot(const struct elf_symbol *symbol, const char *name)
 	return name[0] != '_' || (strcmp(name, "_START_") != 0 && strcmp(name, "_END_") != 0);
 }
 
+/* libctf 2.45 stopped counting these, and no flag tells by which rule a table was written. */
+static bool is_slot_disputed(const char *name)
+{
+	static const char *const names[] = {
+		"_DYNAMIC", "_GLOBAL_OFFSET_TABLE_", "_PROCEDURE_LINKAGE_TABLE_", "_edata", "_end",
+		"_etext"};
+
+	for (size_t i = 0; name[0] == '_' && name[1] != '_' && i < COUNT_OF(names); i++)
+		if (strcmp(name, names[i]) == 0)
+			return true;
+	return false;
+}
+
+static bool lies_in(const GElf_Shdr *section, uint64_t value)
+{
+	return value - section->sh_addr <= section->sh_size;
+}
+
+/*
+ * HWASan puts a tag in the top byte of a variable's symbol, but ppc64 and LoongArch kernels use
+ * that byte for the address. It is a tag only if it takes the symbol out of its own section.
+ */
+static uint64_t tag_of(const struct elf_section *section, uint64_t value)
+{
+	const uint64_t top_byte = (uint64_t)0xff << 56;
+
+	if (!section || lies_in(&section->header, value))
+		return 0;
+	const uint64_t tag = (value - section->header.sh_addr) & top_byte;
+
+	return lies_in(&section->header, value - tag) ? tag : 0;
+}
+
 static void locate(const struct elf_symbols *table, const struct elf_symbol *symbol,
 		   struct symtab_entry *entry)
 {
@@ -100,9 +133,8 @@ static void locate(const struct elf_symbols *table, const struct elf_symbol *sym
 	entry->address = elf_symbol_address(table, entry->index, symbol);
 	if (entry->kind == SYMBOL_FUNCTION && (machine == EM_ARM || machine == EM_MIPS))
 		entry->address &= ~(uint64_t)1; /* marks Thumb or microMIPS code */
-	/* HWASan tags a variable's symbol in the top byte. Kernel addresses have bit 55 set. */
-	if (entry->kind == SYMBOL_DATA && !(entry->address >> 55 & 1))
-		entry->address &= UINT64_MAX >> 8;
+	if (entry->kind == SYMBOL_DATA && symbol->type != STT_TLS)
+		entry->address -= tag_of(section, symbol->value);
 	entry->is_thread_local = symbol->type == STT_TLS;
 	entry->has_address = !is_descriptor;
 }
@@ -196,6 +228,7 @@ bool elf_read_symtab(const struct elf *elf, const struct elf_section *section,
 					: SYMBOL_DATA,
 			.linkage = (uint8_t)linkage_of(&symbol),
 			.has_slot = has_slot(&symbol, name),
+			.is_slot_disputed = is_slot_disputed(name),
 			.is_indirect = symbol.type == TYPE_IFUNC,
 		};
 

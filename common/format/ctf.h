@@ -71,10 +71,10 @@ struct layout {
 	bool has_variables;
 	bool offset_before_type; /* in a member */
 	bool pads_parameters;	 /* to an even number */
+	bool is_for_libctf;	 /* so its quirks, and those of GNU ld and gdb, apply */
 
 	/* What only reading needs to know. */
 	uint8_t known_flags;
-	bool is_for_libctf;	 /* so the limits of GNU ld and gdb apply */
 	bool may_omit_slots;	 /* a table may stop at its last typed symbol */
 	bool may_leave_strays;	 /* bytes after a compressed dictionary */
 	bool forwards_lack_kind; /* as its own tools write them */

@@ -26,8 +26,9 @@ struct symtab_entry {
 	uint32_t file_run; /* counts STT_FILE symbols, which may repeat a name */
 	uint32_t index;	   /* in the ELF table */
 	uint8_t kind, linkage;
-	bool has_slot;	  /* in CTF's tables in symbol order; TLS and IFUNC have none */
-	bool has_address; /* one that DWARF would give too */
+	bool has_slot;	       /* in CTF's tables in symbol order; TLS and IFUNC have none */
+	bool is_slot_disputed; /* libctf gives it none from 2.45 on */
+	bool has_address;      /* one that DWARF would give too */
 	bool is_thread_local;
 	bool is_indirect; /* IFUNC: the address is that of a resolver, whose type differs */
 	bool is_versioned, is_old_version;

@@ -217,6 +217,11 @@ static void check_slots(struct checker *checker, enum symbol_kind kind)
 			     "the %s section has %u slots, and %s has %u such symbols", name, count,
 			     text_escape(checker->input->strings, symtab->name),
 			     dict->slots[kind].entries->count);
+	else if (dict->slots[kind].is_disputed)
+		check_warning(checker, "slots",
+			      "libctf reads the %s section differently before and after 2.45, "
+			      "since %s has a symbol such as _end",
+			      name, text_escape(checker->input->strings, symtab->name));
 	else if (count && container->is_elf && !symtab)
 		check_warning(checker, "slots",
 			      "the %s section follows a symbol table that the file lacks", name);

@@ -182,9 +182,11 @@ static void check_tagged(const struct subject *subject)
 		FAULT(subject, SEVERITY_ERROR, "enum-size", "no enum has %" PRIu64 " bytes",
 		      type->size);
 	if (type->kind != KIND_ENUM && check_is_for_libctf(subject->checker) &&
-	    type->size == 1U << 29)
+	    subject->checker->dict->read->has_long_members_after_short_size &&
+	    type->size >= 1U << 29 && type->size < UINT32_MAX)
 		FAULT(subject, SEVERITY_WARNING, "struct-size",
-		      "libctf 2.40 misreads the members when the size is exactly 2^29 bytes");
+		      "libctf 2.40 misreads the members from 2^29 bytes on, unless the size is "
+		      "written in its long form");
 	if (type->kind != KIND_ENUM && subject->model)
 		check_layout(subject);
 }

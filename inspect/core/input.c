@@ -169,8 +169,10 @@ static void name_slots(struct input_dict *dict, const struct file_symbols *symbo
 		return;
 	table->count = MIN(table->count, order.entries->count);
 	for (uint32_t slot = 0; slot < table->count; slot++) {
-		table->items[slot].entry = slot_entry(order, slot);
-		table->items[slot].name = table->items[slot].entry->name;
+		const struct symtab_entry *entry = slot_entry(order, slot);
+
+		table->items[slot].entry = entry;
+		table->items[slot].name = entry ? entry->name : NO_NAME;
 	}
 }
 

@@ -360,6 +360,8 @@ static bool read_types(struct decoding *decoder, struct error *err)
 		if (type->size == layout_long_size(layout)) {
 			type->size = (uint64_t)cursor_u32(&in) << 32;
 			type->size |= cursor_u32(&in);
+		} else if (kind_is_record(type->kind) && type->size >= layout->long_struct_size) {
+			decoder->dict->has_long_members_after_short_size = true;
 		}
 		read_type_data(decoder, &in, type, info & layout->max_members, word);
 		if (in.overrun)

@@ -2,4 +2,5 @@ modules = [
   'merge_inputs',
   'btf_reading',
   'opening',
+  'slot_rules',
 ]

@@ -54,10 +54,13 @@ static bool should_index(const struct encoder *encoder, enum symbol_kind kind)
 
 	if (!encoding->slots.is_present)
 		return true;
-	if (settings->symtypetab == SYMTYPETAB_UNINDEXED)
-		return false;
 	const struct costs costs = weigh_forms(encoder, kind);
 
+	/* Old and new readers would number the slots differently. */
+	if (costs.slot_count > encoding->slots.undisputed[kind])
+		return true;
+	if (settings->symtypetab == SYMTYPETAB_UNINDEXED)
+		return false;
 	return costs.unindexed_loses ||
 	       (!costs.indexed_loses && costs.indexed_size <= 4 * (uint64_t)costs.slot_count);
 }

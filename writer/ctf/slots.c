@@ -16,6 +16,9 @@ bool slots_read(struct slots *slots, const struct elf *elf, const struct elf_sec
 			continue;
 		uint32_t *first = symbol_index_at(&slots->first, entry->name, entry->address);
 
+		if (!entry->is_slot_disputed &&
+		    slots->undisputed[entry->kind] == slots->counts[entry->kind])
+			slots->undisputed[entry->kind]++;
 		vec_push(&slots->all, {slots->counts[entry->kind]++, *first, entry->kind});
 		*first = slots->all.count - 1;
 	}

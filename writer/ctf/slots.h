@@ -8,7 +8,9 @@
 struct slots {
 	bool is_present;
 	uint32_t counts[SYMBOL_KIND_COUNT];
-	struct symbol_index first; /* to an index in `all` */
+	uint32_t
+		undisputed[SYMBOL_KIND_COUNT]; /* how many come before the first that is disputed */
+	struct symbol_index first;	       /* to an index in `all` */
 	VEC(struct slot {
 		uint32_t number;
 		uint32_t next; /* two versions of a symbol may share name and address */

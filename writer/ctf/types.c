@@ -112,15 +112,19 @@ bool prepare_types(struct encoder *encoder, struct error *err)
 	return true;
 }
 
+static void put_long_size(struct encoder *encoder, uint64_t size)
+{
+	put_word(encoder, layout_long_size(encoder->encoding->layout));
+	buffer_u32(&encoder->body, (uint32_t)(size >> 32));
+	buffer_u32(&encoder->body, (uint32_t)size);
+}
+
 static void put_size(struct encoder *encoder, uint64_t size)
 {
-	const uint32_t long_size = layout_long_size(encoder->encoding->layout);
-
-	put_word(encoder, (uint32_t)MIN(size, long_size));
-	if (size >= long_size) {
-		buffer_u32(&encoder->body, (uint32_t)(size >> 32));
-		buffer_u32(&encoder->body, (uint32_t)size);
-	}
+	if (size >= layout_long_size(encoder->encoding->layout))
+		put_long_size(encoder, size);
+	else
+		put_word(encoder, (uint32_t)size);
 }
 
 /* Readers believe a size in bytes where there is one, which saves an array too long to count. */
@@ -198,7 +202,11 @@ static void put_type_data(struct encoder *encoder, type_id id, uint32_t count)
 		break;
 	case KIND_STRUCT:
 	case KIND_UNION:
-		put_size(encoder, type->size);
+		/* libctf 2.40 expects long members only after a long size. */
+		if (layout->is_for_libctf && type->size >= layout->long_struct_size)
+			put_long_size(encoder, type->size);
+		else
+			put_size(encoder, type->size);
 		for (uint32_t i = 0; i < count; i++)
 			put_member(encoder, &members[i], type->size >= layout->long_struct_size);
 		break;
