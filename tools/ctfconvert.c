@@ -120,6 +120,7 @@ static bool imply_kernel_layout(struct output_options *output, struct error *err
 	output->gnu_only = "kernel";
 	if (!settings->target.format)
 		settings->target.format = &format_gnu;
+	settings->wraps_in_elf = !settings->raw;
 	settings->raw = settings->share_duplicated = true;
 	if (!settings->parent_name)
 		settings->parent_name = "shared_ctf";

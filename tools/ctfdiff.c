@@ -58,7 +58,7 @@ struct options {
 
 static bool take_subject(struct diff_options *diff, int id, const char *value)
 {
-	static const char letters[SUBJECT_COUNT][2] = {"tT", "fF", "oO", "l"};
+	static const char letters[SUBJECT_COUNT][3] = {"tT", "fF", "oO", "l"};
 	bool is_known = false;
 
 	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {

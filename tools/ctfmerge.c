@@ -35,6 +35,7 @@ static const struct option_spec specs[] = {
 	{'t', NULL, NULL, "Fail if a C input has no CTF"},
 	{'m', NULL, NULL, "Allow C inputs that have no CTF"},
 	{'f', NULL, NULL, "Ignored: hidden globals always get their types"},
+	{'S', NULL, "N", "Ignored: there are no merge slots"},
 	{0},
 };
 
@@ -42,8 +43,11 @@ static bool take(void *context, int id, const char *value, struct error *err)
 {
 	struct merge_options *options = context;
 	enum base_use *use = &options->output.settings.base_use;
+	uint32_t ignored;
 
 	switch (id) {
+	case 'S':
+		return parse_count("-S", value, &ignored, err);
 	case 'd':
 	case 'w':
 		if (*use == (id == 'd' ? BASE_EXTEND : BASE_PARENT))

@@ -176,6 +176,20 @@ void elf_close(struct elf *elf)
 	vec_free(&elf->segments);
 }
 
+bool is_wrapped_archive(struct bytes bytes)
+{
+	struct elf elf;
+	struct error ignored;
+	bool is_wrapped = elf_parse(&elf, bytes, &ignored) && !elf.segments.count &&
+			  elf_section_named(&elf, format_gnu.section);
+
+	EACH (section, &elf.sections)
+		is_wrapped &= !section->header.sh_size || section->header.sh_type == SHT_STRTAB ||
+			      strcmp(section->name, format_gnu.section) == 0;
+	elf_close(&elf);
+	return is_wrapped;
+}
+
 const struct elf_section *elf_section_named(const struct elf *elf, const char *name)
 {
 	EACH (section, &elf->sections)

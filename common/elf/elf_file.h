@@ -46,6 +46,9 @@ bool elf_parse(struct elf *elf, struct bytes bytes, struct error *err);
 /* Safe on a zeroed one. */
 void elf_close(struct elf *elf);
 
+/* Whether it is ELF with nothing in it but a section .ctf, as a kernel's vmlinux.ctfa is. */
+bool is_wrapped_archive(struct bytes bytes);
+
 /* The first section of that name or type, or NULL. */
 const struct elf_section *elf_section_named(const struct elf *elf, const char *name);
 const struct elf_section *elf_section_typed(const struct elf *elf, uint32_t type);

@@ -23,15 +23,12 @@ const struct format format_gnu = {
 #define BSD_TOOLS                                                                                  \
 	SUN, .bit_fields = BIT_FIELD_WHOLE, .keeps_enum_forwards = true, .sizes_arrays = true,     \
 	     .roots_signatures = true, .default_label = "*** No Label Provided ***",               \
-	     .strips_debug = true, .can_follow_dynsym = true, .extends_cpu = true
+	     .strips_debug = true, .can_follow_dynsym = true, .extends_cpu = true,                 \
+	     .forgives_missing_debug_data = true
 
 const struct format format_freebsd = {
-	BSD_TOOLS,
-	.name = "freebsd",
-	.layout = &layouts[LAYOUT_FREEBSD],
-	.expressiveness = 1,
-	.lookup = LOOKUP_FIRST, /* its kernel debugger */
-	.forgives_missing_debug_data = true,
+	BSD_TOOLS,	     .name = "freebsd",	     .layout = &layouts[LAYOUT_FREEBSD],
+	.expressiveness = 1, .lookup = LOOKUP_FIRST, /* its kernel debugger */
 };
 
 const struct format format_netbsd = {
@@ -41,6 +38,7 @@ const struct format format_netbsd = {
 	.expressiveness = 1,
 	.lookup = LOOKUP_LAST, /* its libctf */
 	.always_cuts_enums = true,
+	.marks_every_object = true,
 };
 
 static const char *const illumos_start_files[] = {

@@ -69,6 +69,7 @@ struct format {
 	bool demands_debug_data;	/* for each C source; and a file with no C is an error */
 	const char *const *start_files; /* patterns of the sources that need none; ends with NULL */
 	bool forgives_missing_debug_data; /* a file that has none gets only a warning */
+	bool marks_every_object; /* such an object gets an empty dictionary, for `ctfmerge -t` */
 	bool checks_parent_label;
 	bool can_cut_enums, always_cuts_enums, can_follow_dynsym;
 	bool extends_cpu;		    /* see machcpu.h */

@@ -28,13 +28,15 @@ struct settings {
 	bool tags_kfuncs;
 	bool distills_base;
 
-	bool raw;
-	bool kernel; /* the layout of DTrace's kernel archive */
+	bool raw;	   /* the output is a file of its own, with none of the input's content */
+	bool wraps_in_elf; /* that file is ELF all the same, with the types as its one section */
+	bool kernel;	   /* the layout of DTrace's kernel archive */
 	bool share_duplicated;
 	bool no_variables;
 	bool no_compress;
 	bool external_strings;
 	bool reverse_dimensions;
+	bool is_in_system_build; /* a label was asked for, as the BSDs' makefiles always do */
 	bool strip_debug;
 	bool exclude_from_link;
 	bool cut_enums;	 /* to the dialect's limit, instead of failing */

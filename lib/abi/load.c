@@ -69,7 +69,7 @@ bool abi_load(struct interface *interface, const struct load_request *request, s
 		return false;
 	const bool is_text = !is_elf(file.bytes) && !is_ar(file.bytes) && !reader_knows(file.bytes);
 	const bool ok = is_text ? baseline_read(interface, err)
-			: is_elf(file.bytes)
+			: is_elf(file.bytes) && !is_wrapped_archive(file.bytes)
 				? load_elf(interface, &file, request, err)
 				: interface_read_stored(interface, request->warnings, err);
 

@@ -142,6 +142,7 @@ static enum verdict read_and_merge(struct job *job, struct error *err)
 
 	request.images = job->images;
 	request.image_count = job->request->source_count;
+	request.parent_types = job->request->parent_types;
 	request.base_limit = job->base.limit;
 	job->merger = merger_new(&request);
 	const bool has_base = job->request->convert->base;
@@ -173,6 +174,7 @@ static bool write_output(struct job *job, enum verdict verdict, struct error *er
 	}
 	request.file = &job->first.file;
 	request.elf = job->request->is_joint ? NULL : &job->first.elf;
+	request.machine = &job->first.elf;
 	request.into = job->request->into;
 	if (job->request->convert->base)
 		base_describe(&job->base, &request);

@@ -52,18 +52,26 @@ static enum verdict judge_missing_dwarf(const struct evidence *evidence, struct 
 	const bool names_sources =
 		evidence->symtab->files.count && !elf_has_debug_link(&input->elf);
 	const char *search = input->search_failure.message, *separator = *search ? "; " : "";
+	const struct format *format = settings->target.format;
+	const bool has_types = elf_section_named(&input->elf, format->section);
 	/* An earlier run may have made the CTF and dropped the DWARF. */
-	const bool is_done = settings->strip_debug && !settings->raw &&
-			     elf_section_named(&input->elf, settings->target.format->section);
+	const bool is_done = settings->strip_debug && !settings->raw && has_types;
 
 	if (is_done || evidence->request->allow_missing_dwarf ||
 	    (names_sources && !undescribed_source(evidence)) ||
 	    (evidence->request->ignore_non_c && !evidence->symtab->files.count))
 		return VERDICT_LEAVE_ALONE;
-	if (settings->target.format->forgives_missing_debug_data && !settings->raw) {
+	if (format->forgives_missing_debug_data && !settings->raw) {
+		const bool marks = format->marks_every_object &&
+				   input->elf.header.e_type == ET_REL && !has_types;
+		/* There, compiling without -g is the rule. */
+		const bool is_expected =
+			marks && settings->is_in_system_build && !evidence->run->client->is_strict;
+
 		error_describe(err, ERROR_NO_DWARF, "it has no DWARF%s%s", separator, search);
-		return run_warn(evidence->run, input->file.path, err) ? VERDICT_LEAVE_ALONE
-								      : VERDICT_FAIL;
+		if (!is_expected && !run_warn(evidence->run, input->file.path, err))
+			return VERDICT_FAIL;
+		return marks ? VERDICT_WRITE : VERDICT_LEAVE_ALONE;
 	}
 	error_describe(
 		err,

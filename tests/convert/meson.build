@@ -4,5 +4,6 @@ modules = [
   'dwarf_inputs',
   'repeats',
   'limits',
+  'producers',
   'targets',
 ]

@@ -152,3 +152,45 @@ class Compressed(Kernel):
                 self.write(path, content)
                 self.fails(f"{path}: its .* data is damaged", *KERNEL, "vmlinux", path)
         self.assertFalse((self.dir / "out").exists())
+
+
+SOUGHT = """struct mutex { long owner; }; typedef struct { int count; } arch_rwlock_t;
+    typedef struct { arch_rwlock_t raw; } rwlock_t; struct mm_struct { long brk; };
+    struct pt_regs { long ip; }; struct stats { long ticks[3]; };
+    struct task_struct { struct mm_struct *mm; struct stats stats; } init_task;
+    struct mutex guard; rwlock_t lock; struct pt_regs regs; void _start(void) {}"""
+
+
+class ForDTrace(Kernel):
+    def test_the_types_that_it_seeks_are_in_the_parent(self):
+        self.call("ld", "-o", "vmlinux", self.compile("core", SOUGHT))
+        rival = "struct mutex {{ char c; }} {0}; struct stats {{ char c; }} {0}_stats, *{0}_more;"
+        rivals = [self.module(f"{name}.ko", rival.format(name)) for name in "abc"]
+        sizes = {"struct task_struct": 32, "struct mm_struct": 8, "struct pt_regs": 8}
+        sizes.update({"struct mutex": 8, "rwlock_t": 4, "arch_rwlock_t": 4})
+        for modules in ([], rivals):
+            self.quietly(*KERNEL, "vmlinux", *modules)
+            found = self.sound("out")
+            parent = found.dicts["shared_ctf"]
+            self.assertEqual({name: getattr(parent.type(name), "size", 0) for name in sizes}, sizes)
+        self.assertEqual(found.dicts["a"].type("struct mutex").size, 1)
+        self.assertEqual(found.dicts["b"].variable("b_stats").size, 1)
+
+    def test_the_archive_is_an_elf_file_unless_raw(self):
+        for target in ("x86_64", "s390x", "i386", "powerpc"):
+            self.compile("core", SOUGHT, f"--target={target}-linux-gnu", cc="clang")
+            self.quietly(*KERNEL, "--raw", "core.o")
+            bare = self.read("out")
+            for _ in range(2):
+                self.quietly(*KERNEL, "core.o")
+            self.assertEqual(self.section("out"), bare)
+            self.assertEqual(self.read("out")[:20], self.read("core.o")[:20])
+            self.assertEqual(self.elf("out").sections[".ctf"].offset % 8, 0)
+            self.assertIn("init_task", self.sound("out").dicts["vmlinux"].variables)
+            dump = self.quietly("objdump", "--ctf", "--ctf-parent=shared_ctf", "out")
+            self.assertIn("struct task_struct", dump)
+
+    def test_no_other_elf_file_is_replaced(self):
+        before = self.read("core.o")
+        self.fails("core.o: is an ELF file", "ctfconvert", "--kernel", "-o", "core.o", "vmlinux")
+        self.assertEqual(self.read("core.o"), before)

@@ -100,8 +100,14 @@ class Builds(harness.Case):
         self.assertEqual(sun.Dict(self.read("prog")).version, 2)
         self.assertIn(".debug_info", self.elf("prog").sections)
         self.assertEqual(self.read("stub.o"), self.read("stub.o.o"))
-        self.call("gcc", "-c", "util.c")
-        self.fails("util.o: .*no DWARF", "ctfconvert", "--format=netbsd", "util.o")
+
+    def test_netbsd_without_debugging(self):
+        self.make(NETBSD.replace("$(CC) -g", "$(CC) $(G_$@)"), "netbsd", "G_main.o=-g")
+        self.assertIn("struct cpu cpu;", self.quietly("ctfdump", "--symbol=cpu", "prog"))
+        self.quietly("ctfmerge", "-S", "2", "-t", "-g", "-L", "VERSION", "-o", "prog", "util.o")
+        self.fails("util.o.o: .*not contain CTF", "ctfmerge", "-t", "-o", "prog", "util.o.o")
+        strict = ("ctfconvert", "--format=netbsd", "--strict")
+        self.fails("util.o.o: it has no DWARF", *strict, "util.o.o")
 
     def test_netbsd_rules_for_c_also_serve_the_illumos_format(self):
         self.make(NETBSD[: NETBSD.index("%.o: %.S")], "illumos", "VERSION=10.1")

@@ -84,6 +84,7 @@ bool output_options_take(struct output_options *options, int id, const char *val
 		return parse_count("-j", value, &options->threads, err);
 	case 'l':
 	case 'L':
+		settings->is_in_system_build = true;
 		settings->label = id == 'l' ? value : getenv(value);
 		if (settings->label && !*settings->label)
 			settings->label = NULL;

@@ -273,6 +273,42 @@ static bool save_elf(const struct write_request *request, struct bytes ctf, cons
 	return ok;
 }
 
+/* An object for the same machine, with nothing in it but the types. */
+static void write_wrapped(struct output_file *output, const struct write_request *request,
+			  struct bytes ctf)
+{
+	const struct elf *machine = request->machine;
+	const size_t word = machine->is_64 ? 8 : 4;
+	const size_t size = machine->is_64 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr);
+	struct buffer header = {.big_endian = machine->big_endian};
+	struct section_plan plan;
+	struct file_layout layout;
+
+	buffer_append(&header, machine->header.e_ident, EI_NIDENT);
+	buffer_uint(&header, ET_REL, 2);
+	buffer_uint(&header, machine->header.e_machine, 2);
+	buffer_u32(&header, EV_CURRENT);
+	for (int field = 0; field < 3; field++) /* the entry point and the two tables */
+		buffer_uint(&header, 0, word);
+	buffer_u32(&header, machine->header.e_flags);
+	buffer_uint(&header, size, 2);
+	buffer_align(&header, size);
+	const struct elf empty = {.bytes = buffer_bytes(&header),
+				  .header.e_type = ET_REL,
+				  .headers_end = size,
+				  .is_64 = machine->is_64,
+				  .big_endian = machine->big_endian};
+
+	plan_sections(&plan, &empty, request->settings, ctf, (struct bytes){0});
+	/* DTrace reads the archive's 64-bit words in place. */
+	plan.sections.items[plan.ctf_index].header.sh_addralign = 8;
+	lay_out(&layout, &plan);
+	write_elf(output, &plan, &layout, (struct bytes){0});
+	vec_free(&layout.moved);
+	section_plan_free(&plan);
+	buffer_free(&header);
+}
+
 static bool holds_code(const char *path)
 {
 	struct file file;
@@ -280,7 +316,8 @@ static bool holds_code(const char *path)
 
 	if (!path_is_file(path) || path_is_stdout(path) || !file_open(&file, path, &ignored))
 		return false;
-	const bool is_code = is_elf(file.bytes) || is_ar(file.bytes);
+	const bool is_code =
+		(is_elf(file.bytes) && !is_wrapped_archive(file.bytes)) || is_ar(file.bytes);
 
 	file_close(&file);
 	return is_code;
@@ -300,7 +337,10 @@ bool writer_save(const struct write_request *request, struct bytes ctf, const ch
 	if (!output_open(&output, path, NULL, err))
 		return false;
 	output.is_build_product = true;
-	output_write(&output, ctf);
+	if (request->settings->wraps_in_elf)
+		write_wrapped(&output, request, ctf);
+	else
+		output_write(&output, ctf);
 	return output_finish(&output, err);
 }
 

@@ -37,10 +37,10 @@ static uint32_t add_section(struct section_plan *plan, const char *name, uint32_
 	return plan->sections.count - 1;
 }
 
+/* GCC's .gnu.debuglto_ sections stay, since the intermediate code beside them refers to them. */
 static bool is_debug_section(const struct elf_section *section)
 {
-	static const char *const prefixes[] = {".debug", ".zdebug", ".stab", ".gdb_index",
-					       ".gnu.debuglto_"};
+	static const char *const prefixes[] = {".debug", ".zdebug", ".stab", ".gdb_index"};
 
 	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
 		if (strncmp(section->name, prefixes[i], strlen(prefixes[i])) == 0)
