@@ -79,9 +79,10 @@ class Layouts(harness.Case):
 
     def test_full_width_bit_fields_that_clang_misplaces(self):
         source = "struct __attribute__((packed)) s { int a:3, b:32; char c:8, d; } s;"
-        found = self.convert(
-            self.compile("a", source, cc="clang"), warning="misplaces b in struct s"
-        )
+        self.compile("a", source, cc="clang")
+        # Later releases describe all three as the bit-fields that they are.
+        is_misplaced = self.quietly("readelf", "-wi", "a.o").count("DW_AT_bit_size") < 3
+        found = self.convert("a.o", warning="misplaces b in struct s" if is_misplaced else "^$")
         expected = {"": (7, 0), "a": (0, 3), "b": (3, 32), "c": (35, 8), "d": (48, 0)}
         self.assert_layouts(found.parent, {"struct s": expected})
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from pathlib import Path
 
@@ -35,3 +36,9 @@ class OwnInterface(Case):
         # The baseline is x86-64's, whose layouts the other 64-bit machines share.
         self.write("accepted", "library machine\n")
         self.call(*gate, "--strict", "--suppress=accepted", BASELINE, "libctfkit.so")
+
+    def test_a_released_version_node_gains_no_function(self):
+        released = set(re.findall(r"^function (\S+@@\S+)", BASELINE.read_text(), re.M))
+        nodes = {each.partition("@@")[2] for each in released}
+        exported = self.exports(BUILD / "lib/api/libctfkit.so")
+        self.assertEqual({each for each in exported if each.partition("@@")[2] in nodes}, released)

@@ -16,6 +16,11 @@ cp -r /usr/include/{zlib.h,zconf.h,zstd*.h,xxh*.h,lzma*,libdwarf} "$work/lent"
 cp -r /usr/include/{libelf.h,gelf.h,libdwarf} "$work/lent-to-musl"
 sed -i 's/struct Elf\b/struct _Elf/' "$work/lent/libdwarf/libdwarf.h"
 
+# illumos's headers are not to be had, so musl's take on the traits by which they are known to differ.
+mkdir -p "$work/like-illumos"
+printf '#include_next <unistd.h>\noff_t tell(int);\n' >"$work/like-illumos/unistd.h"
+printf '#include_next <gelf.h>\n#undef GELF_ST_VISIBILITY\n' >"$work/like-illumos/gelf.h"
+
 # Takes a target, then its own flags.
 check() {
 	local flags=(--target="$1" -nostdlibinc "${@:2}" -isystem "$work/lent" -I. -fsyntax-only)
@@ -41,4 +46,4 @@ check x86_64-unknown-netbsd10 -isystem "$headers/x86_64-netbsd-none" \
 	-isystem "$headers/generic-netbsd" -D__NetBSD_Version__=1001000000
 check x86_64-linux-musl -isystem "$headers/x86_64-linux-musl" -isystem "$headers/generic-musl" \
 	-isystem "$headers/x86-linux-any" -isystem "$headers/any-linux-any" \
-	-isystem "$work/lent-to-musl"
+	-isystem "$work/lent-to-musl" -I "$work/like-illumos" -Dsun

@@ -14,6 +14,7 @@ NEIGHBOURS = """
     #include <bpf/btf.h>
     #include <ctf-api.h>
     #include <ctfkit.h>
+    #include <stdio.h>
 
     /* ctfkit has functions of these names too. */
     int sort, spell, elf_parse, file_open, btf_decode, ctf_decode;

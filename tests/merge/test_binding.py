@@ -73,7 +73,9 @@ class Toolchains(Builds):
 
     def test_symbols_with_a_mode_bit(self):
         self.check("clang", "--target=thumbv7-linux-gnueabihf", "-mthumb", link=[LLD])
-        self.check("clang", "--target=mips-linux-gnu", "-mmicromips", link=[LLD])
+        # lld 21 cannot link the hints that Clang adds to calls.
+        no_hints = ("-mllvm", "-mips-jalr-reloc=false")
+        self.check("clang", "--target=mips-linux-gnu", "-mmicromips", *no_hints, link=[LLD])
 
     def test_each_way_to_give_an_address(self):
         self.check("gcc", "-gdwarf-4", "-gsplit-dwarf")
@@ -144,6 +146,27 @@ class Toolchains(Builds):
             self.assert_symbols(found, own_label="short int", all_label="double")
 
 
+class Addresses(Builds):
+    def test_a_top_byte_that_is_no_tag(self):
+        source = 'long queue __attribute__((section(".data..percpu"))) = 1; short ticks = 2;'
+        self.compile("a", source + MAIN, "--target=powerpc64le-linux-gnu", cc="clang")
+        for base in (0xC000000000000000, 0x9000000000200000, 0xFF00000000000000):
+            script = f"SECTIONS {{ . = {base}; .text : {{ *(.text) }} }}"
+            self.call("ld.lld", "-T", self.write("script", script), "-emain", "-o", "prog", "a.o")
+            self.assert_symbols(self.convert("prog").parent, queue="long int", ticks="short int")
+            self.quietly("btfconvert", "-J", "--btf_features=default", "prog")
+            self.assertIn("VAR 'queue'", self.quietly("bpftool", "btf", "dump", "file", "prog"))
+
+    def test_an_alias_that_is_declared_as_bytes(self):
+        source = """static struct {} marker __attribute__((used, section(".data")));
+            struct config { int level; } config = {1};
+            __asm__(".globl old; .set old, config");"""
+        for declaration in ("char old[]", "const unsigned char old[4]"):
+            main = f"extern {declaration}; int main(void) {{ return old[0]; }}"
+            self.link(*self.objects({"a": source, "main": main}))
+            self.assert_symbols(self.convert("prog").parent, old="struct config")
+
+
 class Padding(Builds):
     """GCC for arm64 starts a function's DWARF after its patchable entry. This does so for any."""
 
@@ -210,7 +233,7 @@ class Overriding(Builds):
 
     def test_a_function_whose_winner_has_no_dwarf(self):
         self.compile("default", "__attribute__((weak)) void hook(void) {}", *SECTIONS)
-        self.compile("main", "int hook(); int main(void) { return hook(1); }")
+        self.compile("main", "int hook(); int main(void) { return hook(1); }", "-std=gnu17")
         self.compile("board", "int hook(int n) { return n; }", "-g0")
         for flags in ([], ["-Wl,--gc-sections"], ["-Wl,--gc-sections", LLD]):
             self.link("default.o", "main.o", "board.o", *flags)
@@ -232,12 +255,13 @@ class Namesakes(Builds):
         objects = self.objects({**sources, "c": "int n = 1;" + MAIN}, "-O2", *SECTIONS)
         for linker in ("lld", "mold"):
             self.link(*objects, f"-fuse-ld={linker}", "-Wl,--icf=all")
-            self.assertEqual(
-                len({s.value for s in self.elf("prog").symbols() if s.name == "get"}), 1
-            )
+            # Since version 2, mold keeps a symbol for only the first.
+            symbols = [each for each in self.elf("prog").symbols() if each.name == "get"]
+            self.assertEqual(len({each.value for each in symbols}), 1)
+            self.assertIn(len(symbols), (2,) if linker == "lld" else (1, 2))
             found = self.convert("prog")
-            for name, kind in kinds.items():
-                self.assert_symbols(found.view(f"{name}.c"), get=f"(* {kind}) {kind}")
+            for file in (each.file for each in symbols):
+                self.assert_symbols(found.view(file), get="(* {0}) {0}".format(kinds[file[0]]))
 
         # gold leaves the one address in the DWARF of both, and a symbol for only the first.
         for first, second in (("a", "b"), ("b", "a")):
@@ -308,11 +332,11 @@ class Completing(Builds):
     def test_an_array_that_is_completed_further_down(self):
         source = """struct command { int code; }; typedef short row[];
             static const struct command commands[]; static char grid[][2] __asm__("label");
-            static row named; static __thread long own[];
+            static row named; extern __thread long own[];
             int main(int n) { return commands[n].code + grid[n][n]++ + named[n]++ + own[n]++; }
             static const struct command commands[] = {{1}, {2}, {3}};
             static char grid[][2] = {{1}, {2}}; static row named = {1, 2, 3, 4};
-            static __thread long own[] = {1, 2};"""
+            __thread long own[] = {1, 2};"""
         expected = {"commands": "[3] const struct command", "label": "[2] [2] char"}
         for file in (self.compile("a", source), self.link("a.o")):
             found = self.convert(file).parent

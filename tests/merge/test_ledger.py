@@ -20,7 +20,7 @@ class Classes(Builds):
             int by_hand(); __thread int mine;
             int main(int n) { static int calls; return scaled(n, 77) + picked(1) + by_hand()
                 + calls++ + value + mine + stack; }"""
-        self.compile("a", source, "-O3", "-ffunction-sections")
+        self.compile("a", source, "-O3", "-ffunction-sections", "-std=gnu17")
         self.compile("b", "long value = 2;")
         self.link("a.o", "b.o", self.assemble("c", routine("by_hand")), "-Wl,--gc-sections")
         self.quietly("ctfconvert", "--strict", "-o", "out", "prog")

@@ -90,7 +90,7 @@ class Linkers(harness.Case):
             if file == "prog":
                 continue  # these two prefer DWARF
             text = self.quietly("abidw", "--ctf", file)
-            self.assertRegex(text, "<class-decl name='shape' size-in-bits='256'")
+            self.assertRegex(text, "<class-decl name='shape'[^>]* size-in-bits='256'")
             self.assertRegex(text, "<function-decl name='measure'")
             commands = ["-ex", "ptype struct shape", "-ex", "whatis shape", "-ex", "ptype flags"]
             text = self.quietly("gdb", "-nx", "-batch", *commands, "-ex", "whatis measure", file)

@@ -170,7 +170,7 @@ class Symbols(harness.Case):
             found = self.convert(self.compile("a", source, cc=cc)).parent
             self.assert_symbols(found, outer="(short int) int", inner=None)
         found = self.convert(
-            self.compile("a", "int f(c, x) char c; float x; {} int (*p)();")
+            self.compile("a", "int f(c, x) char c; float x; {} int (*p)();", "-std=gnu17")
         ).parent
         self.assert_symbols(found, f="(char, float) int", p="* (...) int")
 
@@ -225,8 +225,9 @@ class Types(harness.Case):
         self.assertEqual([m.type.size for m in found.type("struct s").members], [1 << 33, 4])
 
     def test_a_local_type_never_takes_a_name_from_file_scope(self):
-        local = "int {}(struct s {{ char inner; }} *p, struct only {{ int here; }} *q) {{}}"
-        objects = [self.compile(name, local.format(name)) for name in "ab"]
+        # GCC 13 and later move the types of a prototype to file scope, but not these.
+        local = "int {}(p, q) struct s {{ char inner; }} *p; struct only {{ int here; }} *q; {{}}"
+        objects = [self.compile(name, local.format(name), "-std=gnu17") for name in "ab"]
         objects.append(self.compile("c", f"struct s {{ long outer; }} g; {MAIN}"))
         self.call("gcc", "-o", "prog", *objects)
         found = self.convert("prog")

@@ -127,7 +127,8 @@ class Libraries(harness.Case):
             self.assertEqual(self.read("out/a-long-member-name.o"), self.read("alone.o"))
             self.assertEqual(self.read("out/notes.txt"), b"odd")
             for linker in ["lld"] + ["bfd"] * ("--format=bsd" not in archiver):
-                self.quietly("gcc", f"-fuse-ld={linker}", "main.c", "lib.a")
+                said = self.call("gcc", f"-fuse-ld={linker}", "main.c", "lib.a").stderr
+                self.assertRegex(said, "^(.*'notes.txt' is neither ET_REL nor LLVM bitcode\n)?$")
 
     def test_a_thin_library_has_its_members_converted_where_they_lie(self):
         self.call("ar", "rcsT", "lib.a", "a.o", "a-long-member-name.o")

@@ -88,7 +88,7 @@ class Manual(harness.Case):
             self.assertEqual(blocks(DOCS / "recipes.md", language), [self.read(name).decode()])
 
     def test_links_lead_somewhere_and_the_readme_has_every_page(self):
-        for page in PAGES:
+        for page in (*PAGES, harness.ROOT / "CHANGELOG.md", harness.ROOT / "CONTRIBUTING.md"):
             for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
                 self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
         for page in PAGES[1:]:
