@@ -73,7 +73,9 @@ defines = [
   '-DHAVE_ZSTD=@0@'.format(zstd.found().to_int()),
 ]
 foreach function, header : {
+  'acl_set_fd_np': 'sys/acl.h',
   'copy_file_range': 'unistd.h',
+  'fremovexattr': 'sys/xattr.h',
   'renameat2': 'stdio.h',
   'sched_getaffinity': 'sched.h',
 }

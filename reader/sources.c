@@ -41,9 +41,7 @@ static bool copy_file(struct file *file, const char *path, enum extent extent)
 		const size_t size = extent == MAGIC_NUMBER ? MAGIC_SIZE : (size_t)status.st_size;
 		uint8_t *data = memory_resize(NULL, size, 1);
 
-		*file = (struct file){.device = status.st_dev,
-				      .inode = status.st_ino,
-				      .mode = status.st_mode & 07777};
+		*file = (struct file){.status = status};
 		file_replace_bytes(file, data, size);
 		ok = read(fd, data, size) == (ssize_t)size;
 	}
@@ -70,10 +68,10 @@ static bool add_path(struct source_list *list, struct file_source source, struct
 		if (!file_open(&file, source.path, err))
 			return false;
 	}
-	uint32_t *device = map_at(seen, (uint64_t)file.inode);
-	const bool is_repeat = *device == (uint32_t)file.device + 1;
+	uint32_t *device = map_at(seen, (uint64_t)file.status.st_ino);
+	const bool is_repeat = *device == (uint32_t)file.status.st_dev + 1;
 
-	*device = (uint32_t)file.device + 1;
+	*device = (uint32_t)file.status.st_dev + 1;
 	if (!is_repeat && is_ar(file.bytes)) {
 		vec_push(&list->libraries, memory_copy(&file, sizeof file));
 		return true;

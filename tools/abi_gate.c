@@ -4,7 +4,7 @@
 #include "inspect/core/text.h"
 #include "lib/abi/load.h"
 #include "tools/cli/debug_folders.h"
-#include "writer/output_file.h"
+#include "writer/file/output_file.h"
 
 enum {
 	OPTION_ABI = 2 * FIRST_LONG_OPTION,

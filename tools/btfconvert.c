@@ -264,13 +264,18 @@ static enum exit_status run(struct options *options)
 	    (options->detached && options->arguments.operands.count > 1))
 		return usage_error(options->detached ? "give one input file" : "no input file");
 	choose_format(options);
-	EACH (path, &options->arguments.operands) {
-		if (convert_path(&request, *path, options->detached ? options->detached : *path,
-				 team, &err))
+	linked_files files = hard_links_group(options->arguments.operands.items,
+					      options->arguments.operands.count);
+
+	EACH (file, &files) {
+		if (options->detached ? convert_path(&request, file->names.items[0],
+						     options->detached, team, &err)
+				      : convert_in_place(&request, file, team, &err))
 			continue;
 		report_error(&err);
 		status = EXIT_FAILED;
 	}
+	hard_links_free(&files);
 	return status;
 }
 

@@ -1,6 +1,6 @@
 /* ctfconvert: adds CTF, made from its DWARF, to an ELF file. */
+#include "lib/convert/convert.h"
 #include "tools/cli/debug_folders.h"
-#include "tools/cli/library_calls.h"
 #include "tools/cli/meter.h"
 #include "tools/cli/output_options.h"
 
@@ -147,7 +147,8 @@ static bool check(struct convert_options *options, struct error *err)
 struct batch {
 	const struct convert_options *options;
 	const struct progress *progress;
-	uint32_t threads_each;
+	linked_files files;
+	struct team team_each;
 	atomic_bool has_failed;
 };
 
@@ -155,15 +156,15 @@ struct batch {
 static void convert_operand(void *context, uint32_t index, uint32_t worker)
 {
 	struct batch *batch = context;
-	const struct convert_options *options = batch->options;
-	const char *path = options->arguments.operands.items[index],
-		   *output = options->output.output;
+	const struct convert_request *request = &batch->options->request;
+	const struct linked_file *file = &batch->files.items[index];
+	const char *output = batch->options->output.output;
 	struct error err;
 
 	(void)worker;
 	progress_tell(batch->progress, PROGRESS_ADVANCE, 1);
-	if (library_convert(&options->request, path, output ? output : path, batch->threads_each,
-			    &err))
+	if (output ? convert_path(request, file->names.items[0], output, batch->team_each, &err)
+		   : convert_in_place(request, file, batch->team_each, &err))
 		return;
 	report_error(&err);
 	batch->has_failed = true;
@@ -172,12 +173,16 @@ static void convert_operand(void *context, uint32_t index, uint32_t worker)
 static bool convert_operands(const struct convert_options *options, const struct progress *progress)
 {
 	const struct team team = {0, options->output.threads};
-	const uint32_t count = options->arguments.operands.count;
-	struct batch batch = {options, progress, MAX(team.size / count, 1U), false};
+	struct batch batch = {.options = options,
+			      .progress = progress,
+			      .files = hard_links_group(options->arguments.operands.items,
+							options->arguments.operands.count)};
 
-	progress_tell(progress, PROGRESS_EXPECT, count);
-	parallel_each(team, count, convert_operand, &batch);
+	batch.team_each.size = MAX(team.size / batch.files.count, 1U);
+	progress_tell(progress, PROGRESS_EXPECT, batch.files.count);
+	parallel_each(team, batch.files.count, convert_operand, &batch);
 	progress_tell(progress, PROGRESS_FINISH, 0);
+	hard_links_free(&batch.files);
 	return !batch.has_failed;
 }
 

@@ -12,7 +12,7 @@
 #include "lib/view/view.h"
 #include "tools/cli/debug_folders.h"
 #include "tools/query_options.h"
-#include "writer/output_file.h"
+#include "writer/file/output_file.h"
 
 enum {
 	OPTION_TYPE = FIRST_LONG_OPTION,

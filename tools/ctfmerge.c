@@ -1,5 +1,5 @@
 /* ctfmerge: merges CTF at link time. */
-#include "tools/cli/library_calls.h"
+#include "lib/merge/merge.h"
 #include "tools/cli/meter.h"
 #include "tools/cli/output_options.h"
 
@@ -127,7 +127,7 @@ static bool run(const struct merge_options *options)
 	request.format = output->settings.target.format;
 	request.is_raw = output->settings.raw;
 	request.base_use = output->settings.base_use;
-	if ((options->copy ? link_copy : library_merge)(&request, &err))
+	if ((options->copy ? link_copy : link_merge)(&request, &err))
 		return true;
 	report_error(&err);
 	return false;

@@ -2,7 +2,6 @@ tools_sources = files(
   'abi_gate.c',
   'cli/arguments.c',
   'cli/debug_folders.c',
-  'cli/library_calls.c',
   'cli/loss_report.c',
   'cli/messages.c',
   'cli/meter.c',

@@ -17,7 +17,10 @@ writer_sources = files(
   'elf/section_plan.c',
   'elf/section_removal.c',
   'elf/symbol_removal.c',
-  'output_file.c',
+  'file/access.c',
+  'file/content_kind.c',
+  'file/hard_links.c',
+  'file/output_file.c',
   'writer.c',
 )
 writer = static_library('writer', writer_sources, pic: true, dependencies: common)

@@ -20,6 +20,8 @@ struct write_request {
 	/* The file whose symbols the output describes, and which it goes into; or both NULL. */
 	const struct file *file;
 	const struct elf *elf;
+	const struct file
+		*earlier; /* for a raw output that is also an input: that, as it was read */
 	const struct elf *machine;   /* for `wraps_in_elf`: a file whose header to follow */
 	struct bytes distilled_base; /* for writer_save() to add as a second section */
 	struct buffer *into;	     /* if set, it takes the new ELF file, and nothing is saved */

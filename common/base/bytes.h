@@ -22,6 +22,11 @@ static inline bool bytes_slice(struct bytes whole, uint64_t offset, uint64_t siz
 	return true;
 }
 
+static inline bool bytes_equal(struct bytes a, struct bytes b)
+{
+	return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
+}
+
 static inline bool bytes_start_with(struct bytes bytes, const char *prefix)
 {
 	return bytes.size >= strlen(prefix) && memcmp(bytes.data, prefix, strlen(prefix)) == 0;

@@ -2,8 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/base/buffer.h"
@@ -57,8 +57,7 @@ static bool map_descriptor(struct file *file, int fd, struct error *err)
 				 S_ISFIFO(status.st_mode) ? "a FIFO" : "a device or socket");
 	if ((uintmax_t)status.st_size > SIZE_MAX / 2)
 		return error_set(err, "is too large to map");
-	*file = (struct file){
-		.device = status.st_dev, .inode = status.st_ino, .mode = status.st_mode & 07777};
+	*file = (struct file){.status = status};
 	if (status.st_size == 0)
 		return true;
 	const void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
@@ -161,28 +160,49 @@ bool path_is_stdout(const char *path)
 	return strcmp(path, "/dev/stdout") == 0 || strcmp(path, "/dev/fd/1") == 0;
 }
 
-bool file_has_path(const struct file *file, const char *path)
+static bool is_one_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool path_leads_to(const char *path, const struct stat *file)
 {
 	struct stat status;
 
-	return stat(path, &status) == 0 && status.st_dev == file->device &&
-	       status.st_ino == file->inode;
+	return stat(path, &status) == 0 && is_one_file(&status, file);
+}
+
+bool file_has_path(const struct file *file, const char *path)
+{
+	return path_leads_to(path, &file->status);
 }
 
 bool path_shares_stdout(const char *path)
 {
 	struct stat status;
 
-	return fstat(STDOUT_FILENO, &status) == 0 &&
-	       file_has_path(&(struct file){.device = status.st_dev, .inode = status.st_ino}, path);
+	return fstat(STDOUT_FILENO, &status) == 0 && path_leads_to(path, &status);
+}
+
+bool status_is_unchanged(const struct stat *before, const struct stat *after)
+{
+	return is_one_file(before, after) && before->st_size == after->st_size &&
+	       before->st_mtim.tv_sec == after->st_mtim.tv_sec &&
+	       before->st_mtim.tv_nsec == after->st_mtim.tv_nsec;
+}
+
+bool path_is_unchanged(const char *path, const struct stat *before)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && status_is_unchanged(before, &status);
 }
 
 bool paths_name_one_file(const char *a, const char *b)
 {
 	struct stat status;
 
-	return stat(a, &status) == 0 &&
-	       file_has_path(&(struct file){.device = status.st_dev, .inode = status.st_ino}, b);
+	return stat(a, &status) == 0 && path_leads_to(b, &status);
 }
 
 bool path_is_file(const char *path)
@@ -211,6 +231,26 @@ char *path_beside(const char *neighbour, const char *name)
 	const int folder_length = name[0] == '/' ? 0 : (int)(path_base_name(neighbour) - neighbour);
 
 	return text_format("%.*s%s", folder_length, neighbour, name);
+}
+
+char *path_follow_links(const char *path)
+{
+	enum { MAX_LINKS = 40 };
+	char *target = text_format("%s", path);
+	char link[PATH_MAX];
+
+	for (int depth = 0; depth < MAX_LINKS; depth++) {
+		const ssize_t length = readlink(target, link, sizeof link - 1);
+
+		if (length < 0)
+			break;
+		link[length] = 0;
+		char *next = path_beside(target, link);
+
+		free(target);
+		target = next;
+	}
+	return target;
 }
 
 bool text_ends_with(const char *text, const char *suffix)

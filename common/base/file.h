@@ -1,7 +1,7 @@
 /* Input files, mapped read-only. */
 #pragma once
 
-#include <sys/types.h>
+#include <sys/stat.h>
 
 #include "common/base/bytes.h"
 #include "common/base/error.h"
@@ -9,9 +9,7 @@
 struct file {
 	char *path;
 	struct bytes bytes;
-	dev_t device;
-	ino_t inode;
-	mode_t mode;
+	struct stat status; /* when it was opened */
 	enum { FILE_MAPPED, FILE_ON_HEAP, FILE_BORROWED } storage;
 };
 
@@ -44,10 +42,17 @@ bool path_shares_stdout(const char *path);
 /* Whether `path` leads to this very file. */
 bool file_has_path(const struct file *file, const char *path);
 
+/* Whether the two are of one file, which was not written to between them. */
+bool status_is_unchanged(const struct stat *before, const struct stat *after);
+bool path_is_unchanged(const char *path, const struct stat *before);
+#define CHANGED_MESSAGE "another program has changed it since it was read, so it is left as it is"
+
 bool paths_name_one_file(const char *a, const char *b);
 bool path_is_file(const char *path);
 bool path_is_directory(const char *path);
 const char *path_base_name(const char *path);
 /* `name` as seen from the folder that holds `neighbour`. The caller frees it. */
 char *path_beside(const char *neighbour, const char *name);
+/* Where the last part of `path` leads, which need not exist. The caller frees it. */
+char *path_follow_links(const char *path);
 bool text_ends_with(const char *text, const char *suffix);

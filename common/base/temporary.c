@@ -1,12 +1,15 @@
 #include "common/base/temporary.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdlib.h>
+#include <stdio.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "common/base/hash.h"
 #include "common/base/parallel.h"
 #include "common/base/vec.h"
 
@@ -108,22 +111,52 @@ static const char **find_temporary(const char *path)
 	return NULL;
 }
 
-int temporary_create(char *path)
+/* The name need only be rare: it is made exclusively, and another is tried if it is taken. */
+static void choose_name(char *path)
 {
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	const uint64_t seed[] = {(uint64_t)now.tv_sec, (uint64_t)now.tv_nsec, (uint64_t)getpid(),
+				 hash_bytes(path, strlen(path))};
+
+	snprintf(path + strlen(path) - 6, 7, "%06x", (unsigned)hash_bytes(seed, sizeof seed) >> 8);
+}
+
+/* Links to `existing` if there is one. Negative on failure. */
+static int make_temporary(char *path, mode_t mode, const char *existing)
+{
+	enum { MAX_TRIES = 100 };
 	sigset_t saved;
+	int result = -1;
 
 	lock_temporaries(&saved);
 	if (wants_handlers)
 		install_handlers();
 	const char **slot = find_temporary(NULL);
-	const int fd = slot ? mkstemp(path) : -1;
-	const int cause = slot ? errno : EMFILE;
+	int cause = slot ? EEXIST : EMFILE;
 
-	if (fd >= 0)
+	for (int tries = 0; result < 0 && cause == EEXIST && tries < MAX_TRIES; tries++) {
+		choose_name(path);
+		result = existing ? link(existing, path)
+				  : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+		cause = errno;
+	}
+	if (result >= 0)
 		*slot = path;
 	unlock_temporaries(&saved);
 	errno = cause;
-	return fd;
+	return result;
+}
+
+int temporary_create(char *path, mode_t mode)
+{
+	return make_temporary(path, mode, NULL);
+}
+
+bool temporary_link(char *path, const char *existing)
+{
+	return make_temporary(path, 0, existing) == 0;
 }
 
 void temporary_forget(const char *path)

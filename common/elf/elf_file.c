@@ -176,18 +176,30 @@ void elf_close(struct elf *elf)
 	vec_free(&elf->segments);
 }
 
-bool is_wrapped_archive(struct bytes bytes)
+bool elf_is_wrapped_archive(const struct elf *elf)
 {
-	struct elf elf;
-	struct error ignored;
-	bool is_wrapped = elf_parse(&elf, bytes, &ignored) && !elf.segments.count &&
-			  elf_section_named(&elf, format_gnu.section);
+	EACH (section, &elf->sections)
+		if (section->header.sh_size && section->header.sh_type != SHT_STRTAB &&
+		    strcmp(section->name, format_gnu.section) != 0)
+			return false;
+	return !elf->segments.count && elf_section_named(elf, format_gnu.section);
+}
 
-	EACH (section, &elf.sections)
-		is_wrapped &= !section->header.sh_size || section->header.sh_type == SHT_STRTAB ||
-			      strcmp(section->name, format_gnu.section) == 0;
-	elf_close(&elf);
-	return is_wrapped;
+/* An object may have nothing but .bss. Here code or constants have been emptied too. */
+bool elf_is_debug_file(const struct elf *elf)
+{
+	bool is_emptied = false;
+
+	EACH (section, &elf->sections) {
+		const GElf_Shdr *header = &section->header;
+
+		if (!(header->sh_flags & SHF_ALLOC) || header->sh_type == SHT_NOTE)
+			continue;
+		if (section->bytes.size)
+			return false;
+		is_emptied |= header->sh_type == SHT_NOBITS && !(header->sh_flags & SHF_WRITE);
+	}
+	return is_emptied;
 }
 
 const struct elf_section *elf_section_named(const struct elf *elf, const char *name)

@@ -46,8 +46,10 @@ bool elf_parse(struct elf *elf, struct bytes bytes, struct error *err);
 /* Safe on a zeroed one. */
 void elf_close(struct elf *elf);
 
-/* Whether it is ELF with nothing in it but a section .ctf, as a kernel's vmlinux.ctfa is. */
-bool is_wrapped_archive(struct bytes bytes);
+/* Whether it has nothing in it but a section .ctf, as a kernel's vmlinux.ctfa has. */
+bool elf_is_wrapped_archive(const struct elf *elf);
+/* Whether it is what `objcopy --only-keep-debug` leaves of another file. */
+bool elf_is_debug_file(const struct elf *elf);
 
 /* The first section of that name or type, or NULL. */
 const struct elf_section *elf_section_named(const struct elf *elf, const char *name);

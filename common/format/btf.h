@@ -5,13 +5,22 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "common/base/bytes.h"
 
 /* An id as a file spells it. */
 typedef uint32_t btf_id;
 
 enum { BTF_MAGIC_NUMBER = 0xeb9f, BTF_VERSION_NUMBER = 1, BTF_HEADER_SIZE = 24 };
+
+static inline bool has_btf_magic(struct bytes bytes, bool big_endian)
+{
+	return bytes.size >= 2 && load_uint(bytes.data, 2, big_endian) == BTF_MAGIC_NUMBER;
+}
+
+static inline bool is_btf(struct bytes bytes)
+{
+	return has_btf_magic(bytes, false) || has_btf_magic(bytes, true);
+}
 
 /* What the kernel takes. */
 enum {

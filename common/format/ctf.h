@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "common/base/bytes.h"
 #include "common/format/format.h"
 #include "common/model/graph.h"
 
@@ -36,6 +37,23 @@ enum section {
 
 /* A GNU archive: five little-endian 64-bit words, then a pair of offsets for each member. */
 #define ARCHIVE_MAGIC 0x8b47f2a4d7623eebU
+
+static inline bool is_ctf_archive(struct bytes bytes)
+{
+	return bytes.size >= 8 && load_uint(bytes.data, 8, false) == ARCHIVE_MAGIC;
+}
+
+static inline bool has_ctf_magic(struct bytes bytes, bool big_endian)
+{
+	const uint64_t magic = bytes.size >= 2 ? load_uint(bytes.data, 2, big_endian) : 0;
+
+	return magic == GNU_MAGIC || magic == SUN_MAGIC;
+}
+
+static inline bool is_ctf(struct bytes bytes)
+{
+	return is_ctf_archive(bytes) || has_ctf_magic(bytes, false) || has_ctf_magic(bytes, true);
+}
 enum { ARCHIVE_HEADER_SIZE = 40, ARCHIVE_ENTRY_SIZE = 16, MODEL_ILP32 = 1, MODEL_LP64 = 2 };
 #define DEFAULT_PARENT_NAME ".ctf"
 

@@ -3,6 +3,7 @@
 #include "common/elf/ar.h"
 #include "inspect/abi/baseline.h"
 #include "lib/abi/dwarf_types.h"
+#include "writer/file/content_kind.h"
 
 static void take_types(struct interface *interface, struct dwarf_types *types)
 {
@@ -69,7 +70,7 @@ bool abi_load(struct interface *interface, const struct load_request *request, s
 		return false;
 	const bool is_text = !is_elf(file.bytes) && !is_ar(file.bytes) && !reader_knows(file.bytes);
 	const bool ok = is_text ? baseline_read(interface, err)
-			: is_elf(file.bytes) && !is_wrapped_archive(file.bytes)
+			: is_elf(file.bytes) && content_kind_of(file.bytes) != CONTENT_TYPES
 				? load_elf(interface, &file, request, err)
 				: interface_read_stored(interface, request->warnings, err);
 

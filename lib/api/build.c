@@ -1,5 +1,7 @@
 /* Converting and merging. */
 #include "lib/api/context.h"
+#include "lib/convert/convert.h"
+#include "lib/merge/merge.h"
 
 enum { KNOWN_FLAGS = CTFKIT_RAW | CTFKIT_STRICT | CTFKIT_STRIP_DEBUG | CTFKIT_EXCLUDE_FROM_LINK };
 
@@ -64,41 +66,34 @@ static struct team team_of(const struct build *build)
 static bool convert(void *context, struct error *err)
 {
 	const struct build *build = context;
-	const struct convert_request plain = {.client = &build->client,
-					      .input.folders.root = SYSTEM_DEBUG_ROOT,
-					      .is_raw = build->flags & CTFKIT_RAW};
-	const struct convert_request *given = build->context.program_convert;
+	const struct convert_request request = {.client = &build->client,
+						.input.folders.root = SYSTEM_DEBUG_ROOT,
+						.is_raw = build->flags & CTFKIT_RAW};
 
-	return convert_path(given ? given : &plain, build->inputs[0], build->output, team_of(build),
-			    err);
+	return convert_path(&request, build->inputs[0], build->output, team_of(build), err);
 }
 
 static bool merge(void *context, struct error *err)
 {
 	const struct build *build = context;
-	struct link_request request = {.client = &build->client,
-				       .format = build->context.format,
-				       .is_raw = build->flags & CTFKIT_RAW};
+	const struct link_request request = {.client = &build->client,
+					     .format = build->context.format,
+					     .is_raw = build->flags & CTFKIT_RAW,
+					     .inputs = build->inputs,
+					     .input_count = build->input_count,
+					     .output = build->output,
+					     .team = team_of(build)};
 
-	if (build->context.program_merge)
-		request = *build->context.program_merge;
-	request.inputs = build->inputs;
-	request.input_count = build->input_count;
-	request.output = build->output;
-	request.team = team_of(build);
 	return link_merge(&request, err);
 }
 
 static ctfkit_error *run_build(struct build *build, api_work *work)
 {
 	atomic_bool has_refused = false;
-	struct error err;
 
 	if (build->flags & ~(unsigned)KNOWN_FLAGS)
 		return api_error(CTFKIT_BAD_ARGUMENT, "this version has no flag 0x%x",
 				 build->flags & ~(unsigned)KNOWN_FLAGS);
-	if (build->context.program_convert || build->context.program_merge)
-		return work(build, &err) ? NULL : api_error_from(&err);
 	build->has_refused = &has_refused;
 	build->client = (struct client){.context = build,
 					.settle = settle,

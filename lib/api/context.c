@@ -1,5 +1,8 @@
 #include "lib/api/context.h"
 
+#include "common/base/parallel.h"
+#include "common/base/vec.h"
+
 const char *ctfkit_version(void)
 {
 	return CTFKIT_VERSION;

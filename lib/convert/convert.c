@@ -23,6 +23,14 @@ bool convert_path(const struct convert_request *request, const char *path, const
 	return ok;
 }
 
+bool convert_in_place(const struct convert_request *request, const struct linked_file *file,
+		      struct team team, struct error *err)
+{
+	const char *path = file->names.items[0];
+
+	return convert_path(request, path, path, team, err) && hard_links_restore(file, err);
+}
+
 /* DTrace seeks these in the parent alone. Without the first, it can enable no probe. */
 static const struct type_name dtrace_types[] = {{SPACE_STRUCT, "task_struct"},
 						{SPACE_STRUCT, "mm_struct"},

@@ -4,6 +4,7 @@
 #include "common/base/word_file.h"
 #include "convert/input.h"
 #include "lib/run.h"
+#include "writer/file/hard_links.h"
 
 struct convert_request {
 	const struct client *client;
@@ -19,6 +20,10 @@ struct convert_request {
 /* An ELF file, or each member of a static library. `output` may be `path`. Errors name the file. */
 bool convert_path(const struct convert_request *request, const char *path, const char *output,
 		  struct team team, struct error *err);
+
+/* Converts a file in place, through its first name, and links its other names to the result. */
+bool convert_in_place(const struct convert_request *request, const struct linked_file *file,
+		      struct team team, struct error *err);
 
 /*
  * Linux and its modules to one archive. Each operand is the kernel, a module or a folder of them.

@@ -201,6 +201,15 @@ static bool open_base(struct job *job, const char *path, struct error *err)
 	return true;
 }
 
+/* A command for a whole folder meets such files, and the program beside one knows it by its
+ * checksum. */
+static bool would_change_debug_file(const struct job *job)
+{
+	return !job->request->convert->is_raw && !job->request->into &&
+	       elf_is_debug_file(&job->first.elf) &&
+	       file_has_path(&job->first.file, job->run.output);
+}
+
 static bool convert(struct job *job, struct error *err)
 {
 	const struct job_request *request = job->request;
@@ -208,6 +217,10 @@ static bool convert(struct job *job, struct error *err)
 
 	if (!open_source(job, 0, &job->first, err))
 		return false;
+	if (would_change_debug_file(job)) {
+		error_format(err, "is a separate debug file, so it is left alone");
+		return run_warn(&job->run, first->file.path, err);
+	}
 	if (!run_settle(&job->run, input_target(first, request->convert->is_raw), err))
 		return error_wrap(err, "%s", first->file.path);
 	if (request->builtin_ranges &&

@@ -9,7 +9,8 @@
 struct job {
 	const struct link_request *request;
 	struct run run;
-	struct file file; /* the output, unless it is raw */
+	struct file file;    /* the output, unless it is raw */
+	struct file earlier; /* a raw output that is also an input */
 	struct elf elf;
 	struct image image;
 	struct inputs inputs;
@@ -34,6 +35,21 @@ static bool open_output(struct job *job, struct error *err)
 				&job->image.symtab, err) &&
 		elf_add_dynamic_symbols(elf, strings, &job->image.symtab, err)) ||
 	       error_wrap(err, "%s", path);
+}
+
+static void open_earlier_output(struct job *job)
+{
+	const struct link_request *request = job->request;
+	struct error ignored;
+
+	if (!file_open(&job->earlier, request->output, &ignored))
+		return;
+	bool is_input = request->base && file_has_path(&job->earlier, request->base);
+
+	for (uint32_t i = 0; i < request->input_count && !is_input; i++)
+		is_input = file_has_path(&job->earlier, request->inputs[i]);
+	if (!is_input)
+		file_close(&job->earlier);
 }
 
 static bool open_base(struct job *job, struct target *target, struct error *err)
@@ -165,6 +181,7 @@ static struct write_request write_request_of(struct job *job)
 	struct write_request request = run_write_request(&job->run);
 
 	request.file = job->file.path ? &job->file : NULL;
+	request.earlier = job->earlier.path ? &job->earlier : NULL;
 	request.elf = job->file.path ? &job->elf : NULL;
 	if (job->request->base)
 		base_describe(&job->base, &request);
@@ -177,6 +194,8 @@ static bool run_merge(struct job *job, struct error *err)
 	struct run *run = &job->run;
 	bool has_work;
 
+	if (request->is_raw)
+		open_earlier_output(job);
 	if ((!request->is_raw && !open_output(job, err)) || !survey(job, err) ||
 	    !check_for_ctf(job, &has_work, err))
 		return false;
@@ -260,6 +279,7 @@ static bool run_job(const struct link_request *request, bool (*work)(struct job 
 	symtab_free(&job.image.symtab);
 	elf_close(&job.elf);
 	file_close(&job.file);
+	file_close(&job.earlier);
 	run_end(&job.run);
 	return ok;
 }

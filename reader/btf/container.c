@@ -3,16 +3,6 @@
 
 #include "reader/btf/decode.h"
 
-static bool has_magic(struct bytes bytes, bool big_endian)
-{
-	return bytes.size >= 2 && load_uint(bytes.data, 2, big_endian) == BTF_MAGIC_NUMBER;
-}
-
-static bool is_btf(struct bytes bytes)
-{
-	return has_magic(bytes, false) || has_magic(bytes, true);
-}
-
 static bool read_section(struct cursor *header, struct dict_image *image, enum section section,
 			 struct bytes rest, struct error *err)
 {
@@ -29,7 +19,7 @@ static bool read_section(struct cursor *header, struct dict_image *image, enum s
 
 static bool read_image(struct bytes bytes, struct dict_image *image, struct error *err)
 {
-	struct cursor in = cursor_over(bytes, has_magic(bytes, true));
+	struct cursor in = cursor_over(bytes, has_btf_magic(bytes, true));
 	struct bytes rest;
 
 	*image = (struct dict_image){.format = &format_btf,

@@ -4,30 +4,13 @@
 #include "common/base/inflate.h"
 #include "reader/ctf/decode.h"
 
-static bool is_archive(struct bytes bytes)
-{
-	return bytes.size >= 8 && load_uint(bytes.data, 8, false) == ARCHIVE_MAGIC;
-}
-
-static bool has_magic(struct bytes bytes, bool big_endian)
-{
-	const uint64_t magic = bytes.size >= 2 ? load_uint(bytes.data, 2, big_endian) : 0;
-
-	return magic == GNU_MAGIC || magic == SUN_MAGIC;
-}
-
-static bool is_ctf(struct bytes bytes)
-{
-	return is_archive(bytes) || has_magic(bytes, false) || has_magic(bytes, true);
-}
-
 /* The magic number tells the byte order; FreeBSD's tools do not always use the ELF file's. */
 static bool read_header(struct dict_image *image, struct error *err)
 {
 	const struct bytes bytes = image->stored;
 
-	image->big_endian = has_magic(bytes, true);
-	if (!has_magic(bytes, image->big_endian))
+	image->big_endian = has_ctf_magic(bytes, true);
+	if (!has_ctf_magic(bytes, image->big_endian))
 		return error_set(err, "damaged CTF: a dictionary has no magic number");
 	struct cursor in = cursor_over(bytes, image->big_endian);
 	const uint16_t magic = cursor_u16(&in);
@@ -279,7 +262,7 @@ static bool read_index(struct opened_file *file, struct error *err)
 	for (struct bytes rest = file->bytes; rest.size; file->part_count++) {
 		size_t used = 0;
 
-		if (!(is_archive(rest) ? add_archive : add_bare)(&indexer, rest, &used, err))
+		if (!(is_ctf_archive(rest) ? add_archive : add_bare)(&indexer, rest, &used, err))
 			return false;
 		while (used < rest.size && rest.data[used] == 0)
 			used++;
@@ -305,14 +288,14 @@ static void identify_archive(struct opened_file *file)
 		return;
 	file->target.pointer_size = model == MODEL_ILP32 ? 4 : model == MODEL_LP64 ? 8 : 0;
 	if (bytes_slice(file->bytes, dicts + 8, 2, &first))
-		file->target.big_endian = has_magic(first, true);
+		file->target.big_endian = has_ctf_magic(first, true);
 }
 
 static bool identify(struct opened_file *file, struct error *err)
 {
 	struct dict_image first = {.stored = file->bytes};
 
-	if (is_archive(file->bytes)) {
+	if (is_ctf_archive(file->bytes)) {
 		identify_archive(file);
 		return true;
 	}

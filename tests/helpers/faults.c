@@ -1,13 +1,15 @@
 /*
  * Preloaded into a program, makes one of its calls go wrong. FAULT is "KIND NUMBER SIGNAL": call
  * NUMBER of that kind, and each after it, fails, or if SIGNAL is not 0, raises it first. The file
- * that FAULT_MARK names is made when that happens.
+ * that FAULT_MARK names is made when that happens. If FAULT_COMMAND is set, nothing fails, and that
+ * command is run just before the call.
  */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -43,10 +45,14 @@ static bool fails(const char *kind, int cause)
 		return false;
 
 	const int signal_number = (int)strtol(rest, NULL, 10);
-	const char *mark = getenv("FAULT_MARK");
+	const char *mark = getenv("FAULT_MARK"), *command = getenv("FAULT_COMMAND");
 
 	if (mark)
 		mknod(mark, S_IFREG | 0600, 0);
+	if (command) {
+		fault = NULL;
+		return unsetenv("LD_PRELOAD") != 0 || system(command) != 0;
+	}
 	if (signal_number)
 		kill(getpid(), signal_number);
 	errno = cause;
@@ -88,9 +94,17 @@ ssize_t copy_file_range(int from, off64_t *from_at, int to, off64_t *to_at, size
 	return REAL(copy_file_range)(from, from_at, to, to_at, size, flags);
 }
 
-int mkstemp64(char *path)
+int open64(const char *path, int flags, ...)
 {
-	return fails("file", ENOSPC) || fails("folder", EROFS) ? -1 : REAL(mkstemp64)(path);
+	va_list rest;
+
+	va_start(rest, flags);
+	const mode_t mode = flags & O_CREAT ? va_arg(rest, mode_t) : 0;
+
+	va_end(rest);
+	if ((flags & O_CREAT) && (fails("file", ENOSPC) || fails("folder", EROFS)))
+		return -1;
+	return REAL(open64)(path, flags, mode);
 }
 
 int close(int fd)
@@ -110,6 +124,13 @@ int renameat2(int from_folder, const char *from, int to_folder, const char *to, 
 {
 	return fails("file", ENOSPC) ? -1
 				     : REAL(renameat2)(from_folder, from, to_folder, to, flags);
+}
+
+/* The mask belongs to the whole process, so even reading it this way is a fault. */
+mode_t umask(mode_t mask)
+{
+	(void)mask;
+	abort();
 }
 
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*work)(void *),

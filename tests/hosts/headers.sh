@@ -28,10 +28,12 @@ check() {
 
 	mapfile -t -O ${#flags[@]} flags < <(sed -n 's/^ ARGS = //p' build/build.ninja |
 		tr ' ' '\n' | tr -d "'" | grep -E '^-(D[^H]|DHAVE_[LZ]|W|std)' | sort -u)
-	for function in copy_file_range renameat2 sched_getaffinity; do
+	for function in acl_set_fd_np:sys/acl.h copy_file_range:unistd.h fremovexattr:sys/xattr.h \
+		renameat2:stdio.h sched_getaffinity:sched.h; do
 		found=1
-		echo "void *use = $function;" | clang "${flags[@]}" -w -include sched.h \
-			-include stdio.h -include unistd.h -xc - 2>/dev/null || found=0
+		printf '#include <%s>\nvoid *use = %s;' "${function#*:}" "${function%:*}" |
+			clang "${flags[@]}" -w -xc - 2>/dev/null || found=0
+		function=${function%:*}
 		flags+=("-DHAVE_${function^^}=$found")
 	done
 	echo "hosts: $1"

@@ -86,7 +86,7 @@ class Case(unittest.TestCase):
         self.assertEqual(result.stderr, "", result.args)
         return result.stdout
 
-    def fails(self, pattern: str, *command: Word, status: int = 1) -> None:
+    def fails(self, pattern: str, *command: Word, status: Optional[int] = 1) -> None:
         """Runs a command that must fail with a message that matches `pattern`."""
         self.assertRegex(self.call(*command, status=status).stderr, pattern)
 

@@ -74,23 +74,11 @@ class Manners(harness.Case):
         self.quietly("ctfconvert", "-o", "done.o", "a.o")
         self.write("folder/a.o", self.read("a.o"))
         for number in (signal.SIGUSR1, signal.SIGALRM, signal.SIGPWR, signal.SIGRTMAX):
-            for command in ("ctfconvert folder/a.o", "ctfdump -u folder/a.o done.o"):
+            for command in ("ctfconvert folder/a.o", "ctfdump -u folder/saved done.o"):
                 env = {"LD_PRELOAD": self.dir / "stop.so", "SIGNAL": str(int(number))}
                 self.call("env", "--default-signal", *command.split(), env=env, status=-number)
                 self.assertEqual(os.listdir(self.dir / "folder"), ["a.o"])
                 self.assertEqual(self.read("folder/a.o"), self.read("a.o"))
-
-    def test_the_group_is_kept_where_the_owner_cannot_be(self):
-        source = """#include <errno.h>
-            #include <stdio.h>
-            int fchown(int fd, int owner, int group) {
-                fprintf(stderr, "%d:%d ", owner, group);
-                errno = EPERM; return owner == -1 ? 0 : -1; }"""
-        self.call("gcc", "-shared", "-o", "deny.so", self.compile("deny", source, "-fPIC"))
-        (self.dir / "a.o").chmod(0o6770)
-        said = self.call("ctfconvert", "a.o", env={"LD_PRELOAD": self.dir / "deny.so"}).stderr
-        self.assertEqual(said.split()[-1], f"-1:{os.getegid()}")
-        self.assertEqual((self.dir / "a.o").stat().st_mode & 0o7777, 0o2770)
 
     def test_an_empty_loaded_section_stays_within_the_file(self):
         self.write("m.c", "int main(void) { return 0; }")

@@ -145,11 +145,13 @@ class Builds(harness.Case):
             convert = [
                 "ctfconvert",
                 f"--format={dialect}",
+                "-L",
+                "VERSION",
                 "-o",
                 "out",
                 self.compile("a", "int x;"),
             ]
-            merge = ["ctfmerge", f"--format={dialect}", "-o", "out", "out"]
+            merge = ["ctfmerge", f"--format={dialect}", "-L", "VERSION", "-o", "out", "out"]
             for command, env, is_kept in (
                 (convert, {}, False),
                 ([*convert, "--strip-debug"], keep, False),

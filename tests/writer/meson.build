@@ -4,5 +4,5 @@ modules = [
   'files',
 ]
 if is_plain_build
-  modules += ['faults']
+  modules += ['faults', 'hazards']
 endif

@@ -63,7 +63,7 @@ class Files(harness.Case):
         self.quietly("ctfconvert", "-o", "a.o", "a.o")
         before = self.read("a.o")
         for program in ("ctfconvert", "ctfmerge"):
-            self.fails("a.o: .* bare CTF would overwrite", program, "--raw", "-o", "a.o", "a.o")
+            self.fails("a.o: .* would overwrite", program, "--raw", "-o", "a.o", "a.o")
             self.fails("is a directory", program, "--raw", "-o", ".", "a.o")
             self.fails("fifo: is a FIFO that nothing reads", program, "--raw", "-o", "fifo", "a.o")
             self.fails("no/out: .*No such file", program, "--raw", "-o", "no/out", "a.o")
@@ -95,7 +95,7 @@ class Files(harness.Case):
         for file, flag in programs.items():
             self.call("gcc", flag, "-o", file, "a.o")
         for file in ("a.o", "types.o", "narrow.o", "foreign.o", "module.ko", "prog", *programs):
-            for options in ([], ["--format=illumos", "-m"], ["--format=freebsd"]):
+            for options in ([], ["--format=illumos", "-m"], ["--format=freebsd", "-l7"]):
                 with self.subTest(file=file, options=options):
                     self.quietly("ctfconvert", *options, "-o", "out", file)
                     self.assertEqual(self.lint("out") - self.lint(file) - {"Noerrors"}, set())

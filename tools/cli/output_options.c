@@ -25,7 +25,7 @@ const struct option_spec output_option_specs[] = {
 	{'j', "jobs", "N", "Use N threads (default: one for each CPU)"},
 	{'l', "label", "LABEL", "Label the types"},
 	{'L', NULL, "VARIABLE", "Take the label from the environment"},
-	{'g', NULL, NULL, "Keep the DWARF (default, except for the BSDs)"},
+	{'g', NULL, NULL, "Keep the DWARF (default, but for BSD with a label)"},
 	{OPTION_STRIP_DEBUG, "strip-debug", NULL, "Drop the DWARF"},
 	{'s', NULL, NULL, "illumos: cut long enums; BSDs: use .dynsym"},
 	{OPTION_NO_COMPRESS, "no-compress", NULL, "Do not compress"},
@@ -142,7 +142,7 @@ static bool settle(const void *context, struct target target, struct settings *s
 	settings->target = target;
 	settings->strip_debug = options->debug == DEBUG_STRIP ||
 				(options->debug == DEBUG_BY_FORMAT && target.format->strips_debug &&
-				 !getenv("STRIPSTABS_KEEP_STABS"));
+				 settings->is_in_system_build && !getenv("STRIPSTABS_KEEP_STABS"));
 	settings->cut_enums = options->letter_s && target.format->can_cut_enums;
 	settings->use_dynsym = options->letter_s && target.format->can_follow_dynsym;
 	return check_dialect(options, target.format, err);

@@ -2,7 +2,7 @@
 
 #include "tools/ctfcc/object.h"
 #include "tools/ctfcc/types.h"
-#include "writer/output_file.h"
+#include "writer/file/output_file.h"
 
 static struct stat *stamp_objects(const struct invocation *invocation)
 {

@@ -1,7 +1,7 @@
 #include "tools/ctfcc/gather.h"
 
 #include "tools/ctfcc/types.h"
-#include "writer/output_file.h"
+#include "writer/file/output_file.h"
 
 /* The merger takes paths, so what is no file of its own goes into a library made for it. */
 struct gathering {
@@ -20,7 +20,8 @@ static bool add_bytes(struct gathering *gathering, const char *name, struct byte
 	if (!gathering->library_path) {
 		const char *path = scratch_path(&gathering->launch->scratch, "taken.a");
 
-		if (!output_open(library, path, NULL, err))
+		if (!output_open(library,
+				 (struct output_request){path, CONTENT_LIBRARY, NULL, true}, err))
 			return false;
 		output_write(library, (struct bytes){(const uint8_t *)magic, sizeof magic - 1});
 		gathering->library_path = path;

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "tools/ctfcc/child.h"
-#include "writer/output_file.h"
+#include "writer/file/output_file.h"
 
 #define NOWHERE "/dev/null"
 

@@ -4,7 +4,7 @@
 #include "common/format/format.h"
 #include "convert/dwarf/sections.h"
 #include "convert/input.h"
-#include "writer/output_file.h"
+#include "writer/file/output_file.h"
 
 /* It follows the file's last byte. LLVM passes over 8 such bytes, and no more. */
 static const uint8_t mark[8] = {'c', 't', 'f', 'c', 'c', ' ', '-', 'g'};
@@ -79,10 +79,10 @@ bool object_mark(const char *path, struct error *err)
 
 	if (!file_open(&file, path, err))
 		return false;
-	bool ok = output_open(&output, path, &file, err);
+	bool ok =
+		output_open(&output, (struct output_request){path, CONTENT_CODE, &file, true}, err);
 
 	if (ok) {
-		output.is_build_product = true;
 		output_write(&output, file.bytes);
 		output_write(&output, (struct bytes){mark, sizeof mark});
 		ok = output_finish(&output, err);

@@ -21,7 +21,7 @@ static void add_file(struct taken *taken, const char *path, const char *alias)
 
 	if (!file_open(&file, path, &ignored))
 		return;
-	const uint64_t identity[] = {file.device, file.inode};
+	const uint64_t identity[] = {file.status.st_dev, file.status.st_ino};
 	uint32_t *is_seen = map_at(&taken->seen, hash_bytes(identity, sizeof identity));
 	const struct object_facts facts =
 		*is_seen ? (struct object_facts){0} : object_examine(file.bytes);

@@ -1,7 +1,7 @@
 #include "tools/ctfcc/types.h"
 
 #include "lib/convert/job.h"
-#include "tools/cli/library_calls.h"
+#include "lib/merge/merge.h"
 
 static struct output_options options_for(const struct launch *launch, struct product product)
 {
@@ -37,7 +37,7 @@ bool types_convert(const struct launch *launch, struct product product, struct e
 	const struct convert_request request = lenient_request(&client);
 	const uint32_t threads = product.purpose == FOR_READERS ? options.threads : 1;
 
-	return library_convert(&request, product.path, product.path, threads, err);
+	return convert_path(&request, product.path, product.path, (struct team){0, threads}, err);
 }
 
 bool types_extract(const struct launch *launch, struct file *file, struct buffer *copy,
@@ -74,7 +74,7 @@ bool types_merge(const struct launch *launch, struct product product, const char
 					     .format = options.settings.target.format,
 					     .allow_missing_ctf = true};
 
-	return library_merge(&request, err);
+	return link_merge(&request, err);
 }
 
 bool types_copy(const struct launch *launch, const char *twin, const char *output,

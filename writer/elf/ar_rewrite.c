@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "writer/output_file.h"
+#include "writer/file/output_file.h"
 
 static void set_size(uint8_t *header, uint64_t size)
 {

@@ -3,9 +3,8 @@
  * other sections in their old order, the CTF, the section headers, and whatever trailed the
  * original. Rewriting the result changes nothing.
  */
-#include "common/elf/ar.h"
 #include "writer/elf/section_plan.h"
-#include "writer/output_file.h"
+#include "writer/file/output_file.h"
 #include "writer/writer.h"
 
 enum { MAX_FILE_ALIGNMENT = 4096 };
@@ -240,10 +239,15 @@ static bool save_elf(const struct write_request *request, struct bytes ctf, cons
 	struct section_plan plan;
 	struct file_layout layout;
 	struct output_file output = {.is_in_memory = true};
+	const struct output_request wanted = {
+		.path = path,
+		.kind = elf_is_debug_file(request->elf) ? CONTENT_DEBUG_DATA : CONTENT_CODE,
+		.source = request->file,
+		.is_build_product = request->elf->header.e_type == ET_REL};
 	bool ok;
 
 	if (is_signature(trailer)) {
-		if (file_has_path(request->file, path))
+		if (output_is_in_place(path, request->file))
 			return error_set(
 				err,
 				"%s: is a signed kernel module, and a new section would break "
@@ -258,9 +262,8 @@ static bool save_elf(const struct write_request *request, struct bytes ctf, cons
 	if (!request->elf->is_64 && layout.table_offset > UINT32_MAX)
 		ok = error_set(err, "%s: would be too large for 32-bit ELF", path);
 	else
-		ok = request->into || output_open(&output, path, request->file, err);
+		ok = request->into || output_open(&output, wanted, err);
 	if (ok) {
-		output.is_build_product = request->elf->header.e_type == ET_REL;
 		write_elf(&output, &plan, &layout, trailer);
 		if (request->into)
 			*request->into = output.pending;
@@ -309,20 +312,6 @@ static void write_wrapped(struct output_file *output, const struct write_request
 	buffer_free(&header);
 }
 
-static bool holds_code(const char *path)
-{
-	struct file file;
-	struct error ignored;
-
-	if (!path_is_file(path) || path_is_stdout(path) || !file_open(&file, path, &ignored))
-		return false;
-	const bool is_code =
-		(is_elf(file.bytes) && !is_wrapped_archive(file.bytes)) || is_ar(file.bytes);
-
-	file_close(&file);
-	return is_code;
-}
-
 bool writer_save(const struct write_request *request, struct bytes ctf, const char *path,
 		 struct error *err)
 {
@@ -330,13 +319,9 @@ bool writer_save(const struct write_request *request, struct bytes ctf, const ch
 
 	if (!request->settings->raw)
 		return save_elf(request, ctf, path, err);
-	if (holds_code(path))
-		return error_set(err,
-				 "%s: is an ELF file or a library, which bare CTF would overwrite",
-				 path);
-	if (!output_open(&output, path, NULL, err))
+	if (!output_open(&output,
+			 (struct output_request){path, CONTENT_TYPES, request->earlier, true}, err))
 		return false;
-	output.is_build_product = true;
 	if (request->settings->wraps_in_elf)
 		write_wrapped(&output, request, ctf);
 	else
@@ -346,5 +331,5 @@ bool writer_save(const struct write_request *request, struct bytes ctf, const ch
 
 bool writer_copy(const struct file *file, const char *path, struct error *err)
 {
-	return file_has_path(file, path) || output_save(path, file->bytes, file, err);
+	return output_is_in_place(path, file) || output_save(path, file->bytes, file, err);
 }
