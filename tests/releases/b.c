@@ -1,0 +1,4 @@
+struct config {
+	long traced;
+	int port;
+} snapshot;
