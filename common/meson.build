@@ -21,6 +21,7 @@ common_sources = files(
   'format/ctf.c',
   'format/format.c',
   'format/lower.c',
+  'format/lower_bit_int.c',
   'format/lower_btf.c',
   'format/lower_facts.c',
   'format/machcpu.c',

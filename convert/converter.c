@@ -29,6 +29,7 @@ struct job {
 	struct symbol_names symbol_names;
 	struct unit_sink sink;
 	enum char_sign char_sign;
+	struct map type_unit_tags;	  /* see type_units.c */
 	const struct dwarf_file *current; /* the file of the type units in `unreached` */
 	index_list unreached, namesakes;
 	bool abridges; /* see repeats.h */
@@ -77,16 +78,6 @@ static const char *text_of(const struct job *job, string_id id)
 	return string_text(job->converter->strings, id);
 }
 
-static string_id full_name(const struct job *job, const struct unit_root *root)
-{
-	if (!root->name || !root->folder || text_of(job, root->name)[0] == '/')
-		return root->name;
-	SCOPED char *path =
-		text_format("%s/%s", text_of(job, root->folder), text_of(job, root->name));
-
-	return string_intern(job->converter->strings, path);
-}
-
 static bool locate_error(const struct job *job, const struct dwarf_unit *unit, string_id name,
 			 struct error *err)
 {
@@ -111,7 +102,8 @@ static bool translate_and_send(struct job *job, const struct unit_root *root, bo
 	worker->translator.format = job->conversion->format;
 	worker->translator.machine = job->conversion->input->elf.header.e_machine;
 	worker->translator.pointer_size = job->conversion->pointer_size;
-	if (!translate_unit(&worker->translator, root, full_name(job, root), abridges, err))
+	worker->translator.type_unit_tags = job->type_unit_tags.count ? &job->type_unit_tags : NULL;
+	if (!translate_unit(&worker->translator, root, unit_root_path(root), abridges, err))
 		return locate_error(job, root->context.unit, root->name, err);
 	/* Tags are no part of a form, and may first be met in the middle of a unit. */
 	if (abridges && translator_meets_tags(&worker->translator))
@@ -417,6 +409,17 @@ static bool find_char_sign(struct job *job, struct error *err)
 	return ok;
 }
 
+static void count_type_unit_tags(struct job *job)
+{
+	struct unit_reader *reader = &worker_of(job, job->conversion->team.first)->reader;
+	const struct dwarf_file *files[] = {&job->dwarf, &job->package.dwarf};
+
+	for (size_t i = 0; i < COUNT_OF(files); i++)
+		if (files[i]->type_unit_count &&
+		    files[i]->units.count > files[i]->type_unit_count + 1)
+			type_units_count_tags(reader, files[i], &job->type_unit_tags);
+}
+
 /*
  * libdwarf is the reference, so it takes no short cut. The Sun family spells a type by what else
  * its unit has, and forms lack the facts about calls.
@@ -426,8 +429,8 @@ static bool can_abridge(const struct job *job)
 	const struct conversion *conversion = job->conversion;
 
 	return (job->dwarf.units.count > 1 || conversion->is_sequel) && conversion->sink.retract &&
-	       !job->converter->use_libdwarf && !conversion->format->has_sun_spelling &&
-	       !conversion->format->keeps_call_facts;
+	       !job->type_unit_tags.count && !job->converter->use_libdwarf &&
+	       !conversion->format->has_sun_spelling && !conversion->format->keeps_call_facts;
 }
 
 static void summarise(const struct job *job, struct conversion_summary *summary)
@@ -461,6 +464,7 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 	*summary = (struct conversion_summary){0};
 	if (ok) {
 		job.results = NEW(struct unit_result, job.dwarf.units.count);
+		count_type_unit_tags(&job);
 		job.abridges = can_abridge(&job);
 		progress_tell(conversion->progress, PROGRESS_EXPECT,
 			      job.dwarf.sections.bytes[DEBUG_INFO].size +
@@ -478,6 +482,7 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 		unit_reader_forget(&worker_of(&job, conversion->team.first + i)->reader, NULL);
 	file_release(&conversion->input->file, conversion->input->file.bytes);
 	free(job.results);
+	map_free(&job.type_unit_tags);
 	symbol_names_free(&job.symbol_names);
 	vec_free(&job.unreached);
 	vec_free(&job.namesakes);

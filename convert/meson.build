@@ -25,7 +25,9 @@ convert_sources = files(
   'dwarf/unit_reader.c',
   'dwarf/unrelocated.c',
   'input.c',
+  'source_path.c',
   'translate/annotations.c',
+  'translate/atomics.c',
   'translate/base_types.c',
   'translate/byte_order.c',
   'translate/forms.c',
@@ -36,6 +38,7 @@ convert_sources = files(
   'translate/symbol_names.c',
   'translate/symbols.c',
   'translate/translator.c',
+  'translate/type_units.c',
 )
 if has_libdwarf
   convert_sources += files('dwarf/libdwarf_api.c', 'dwarf/libdwarf_reader.c')

@@ -36,6 +36,7 @@ inspect_sources = files(
   'diff/findings.c',
   'diff/findings_print.c',
   'header/header.c',
+  'header/calls.c',
   'header/identifiers.c',
   'header/layout.c',
   'header/plan.c',

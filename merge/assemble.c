@@ -262,7 +262,7 @@ static void name_dicts(const struct merger *merger, struct dict *dicts, struct f
 	}
 	if (merger->units.count == first_unit + 1 && !merger->units.items[first_unit].is_nameless)
 		family->dicts.items[merger->request.settings->base_use == BASE_PARENT].unit_name =
-			merger->units.items[first_unit].name;
+			merger->units.items[first_unit].shipped_name;
 	map_free(&taken);
 }
 
@@ -272,6 +272,7 @@ void assemble_family(struct merger *merger, struct family *family)
 	SCOPED struct dict *dicts = NEW(struct dict, merger->groups.count);
 	index_list used = list_used_nodes(merger);
 
+	report_undescribed(merger, &used);
 	award_names(merger, &used);
 	sort_stably(merger, &used, 2 * KIND_COUNT + 1, kind_rank);
 	put_targets_first(merger, &used);

@@ -23,6 +23,9 @@ static void describe_shapes(void *context, uint32_t task, uint32_t worker)
 		facts->tag = shape->tag;
 		facts->is_tag = shape_is_tag(shape);
 		facts->is_anchor = shape_is_anchor(shape);
+		facts->is_undescribed = facts->is_tag && strcmp(string_text(merger->request.strings,
+									    shape->type.name),
+								UNDESCRIBED_TAG) == 0;
 	}
 }
 
@@ -36,6 +39,7 @@ static void hash_shapes(struct merger *merger)
 		const struct shape *shape = merger_shape(merger, id);
 
 		merger->member_count += shape->type.count;
+		facts[id].is_undescribed |= facts[shape->type.ref].is_undescribed;
 		for (uint32_t edge = 0; edge < type_edge_count(&shape->type); edge++) {
 			const struct shape_facts *cited = &facts[shape_edge(shape, edge)];
 
@@ -67,35 +71,13 @@ static void hash_unit(void *context, uint32_t index, uint32_t worker)
 	unit->content_hash = hash;
 }
 
-/* The longest tail of the unit's name that the map has. */
-static string_id mapped_child(const struct merger *merger, string_id unit,
-			      struct merge_summary *summary)
-{
-	const struct strings *strings = merger->request.strings;
-	string_id child = NO_NAME;
-
-	for (const char *tail = string_text(strings, unit); tail;) {
-		const string_id key = string_find(strings, tail, strlen(tail));
-		const string_id found = key ? map_get(merger->request.unit_children, key) : NO_NAME;
-
-		if (found)
-			vec_push(&summary->mapped_units, key);
-		child = child ? child : found;
-		tail = strchr(tail, '/');
-		tail = tail ? tail + 1 : NULL;
-	}
-	return child;
-}
-
 static int compare_units(const void *left, const void *right)
 {
 	const struct unit_record *a = left, *b = right;
 	int order = ORDER(b->role == UNIT_BASE, a->role == UNIT_BASE);
 
-	if (!order)
-		order = strcmp(a->sort_names[0], b->sort_names[0]);
-	if (!order)
-		order = strcmp(a->sort_names[1], b->sort_names[1]);
+	for (size_t i = 0; !order && i < COUNT_OF(a->sort_names); i++)
+		order = strcmp(a->sort_names[i], b->sort_names[i]);
 	if (!order)
 		order = ORDER(a->image, b->image);
 	return order ? order : ORDER(a->content_hash, b->content_hash);
@@ -130,7 +112,7 @@ static void form_groups(struct merger *merger)
 		else if (unit->child)
 			unit->group = named_group(merger, unit->child);
 		else
-			unit->group = add_group(merger, unit->name, false);
+			unit->group = add_group(merger, unit->shipped_name, false);
 	}
 	/* The rest have no units. They go by name, as images come in the order that is fastest. */
 	index_list names = {0};
@@ -159,16 +141,20 @@ void gather_units(struct merger *merger, struct merge_summary *summary)
 		worker->units.count = 0;
 		shaper_free(&worker->shaper);
 	}
+	complete_typedefs(merger);
+	name_units(merger);
 	merger->shape_count = intern_count(&merger->shapes);
 	merger->facts = NEW(struct shape_facts, merger->shape_count);
 	hash_shapes(merger);
 
 	EACH (unit, &merger->units) {
 		unit->child = child_of_unit(&request->images[unit->image], unit);
-		if (!unit->child && request->unit_children)
-			unit->child = mapped_child(merger, unit->name, summary);
+		if (!unit->child && request->chooser.child_of)
+			unit->child =
+				request->chooser.child_of(request->chooser.context, unit->name);
 		unit->sort_names[0] = string_text(request->strings, unit->child);
-		unit->sort_names[1] = string_text(request->strings, unit->name);
+		unit->sort_names[1] = string_text(request->strings, unit->shipped_name);
+		unit->sort_names[2] = string_text(request->strings, unit->name);
 		summary->types_in += unit->type_count;
 		summary->repeats += unit->repeat_count;
 		summary->units += unit->role != UNIT_BASE;

@@ -108,6 +108,7 @@ bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32
 {
 	struct merge_worker *worker = merger_worker(merger, worker_number);
 	struct unit_record record = {.name = unit->name,
+				     .folder = unit->folder,
 				     .is_nameless = unit->is_nameless,
 				     .repeat_count = unit->repeats.count,
 				     .type_count = unit->role == UNIT_COMPILED
@@ -120,6 +121,7 @@ bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32
 		lowering_follow_base(&merger->lowering, &unit->graph);
 	lower_unit(&merger->lowering, unit,
 		   unit->role == UNIT_BASE ? NULL : merger->request.losses);
+	record.char_sign = unit->char_sign;
 	if (unit->role == UNIT_BASE)
 		keep_base(merger, &unit->graph);
 	else if (merger->request.settings->reverse_dimensions)
@@ -171,6 +173,18 @@ static bool reject_value_cycles(const struct merger *merger, struct error *err)
 		type_keyword(type), string_text(strings, type->name));
 }
 
+static void report_mixed_chars(const struct merger *merger)
+{
+	bool is_present[CHAR_UNSIGNED + 1] = {0};
+
+	EACH (unit, &merger->units)
+		is_present[unit->char_sign] = true;
+	if (is_present[CHAR_SIGNED] && is_present[CHAR_UNSIGNED])
+		losses_add(merger->request.losses, LOSS_TYPE, NO_NAME,
+			   "`char` is signed in some units and unsigned in others, and the format "
+			   "has one");
+}
+
 struct decisions {
 	struct merger *merger;
 	struct merge_summary *summary;
@@ -219,6 +233,7 @@ bool merger_finish(struct merger *merger, struct family *family, struct merge_su
 {
 	*summary = (struct merge_summary){0};
 	gather_units(merger, summary);
+	report_mixed_chars(merger);
 	decide_types_and_symbols(merger, summary);
 	expand_graph(merger);
 	drop_lists(merger, summary);

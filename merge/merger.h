@@ -33,8 +33,11 @@ struct merge_request {
 	const struct image *images;
 	uint32_t image_count;
 	struct team team;
-	/* NULL, or a unit's name, whole or from after a slash, to the name of its child. */
-	const struct map *unit_children;
+	/* If set, it gives the name of a unit's child, or none, for the unit's path. */
+	struct child_chooser {
+		string_id (*child_of)(void *context, string_id unit);
+		void *context;
+	} chooser;
 	/* Types that the parent must define, as the first image does. NULL, or ends with no name.
 	 */
 	const struct type_name *parent_types;

@@ -24,7 +24,9 @@ merge_sources = files(
   'roots.c',
   'select.c',
   'shaper.c',
+  'undescribed.c',
   'untangle.c',
+  'unit_names.c',
   'view.c',
   'vote.c',
 )

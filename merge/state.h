@@ -20,13 +20,15 @@ struct unit_record {
 	held_list held;
 	held_list roots;		 /* those of them to expand, in order */
 	VEC(struct unit_symbol) symbols; /* their types are shapes, as cited */
-	const char *sort_names[2];	 /* of its child, and its own */
+	const char *sort_names[3];	 /* of its child, and its own two */
 	uint64_t content_hash;
-	string_id name;
-	string_id child; /* if it shares a named child with other units */
+	string_id name, folder;
+	string_id shipped_name; /* see unit_names.c */
+	string_id child;	/* if it shares a named child with other units */
 	uint32_t image;
 	group_id group;
 	enum unit_role role;
+	enum char_sign char_sign; /* as lower_unit() leaves it */
 	uint32_t type_count, repeat_count;
 	bool is_nameless;
 	bool holds_rivals, has_private;
@@ -71,8 +73,9 @@ struct shape_facts {
 	bool is_tag, is_anchor;
 
 	bool is_held;
-	bool is_pinned; /* it must be in the parent */
-	bool is_rival;	/* another shape defines one of its names */
+	bool is_undescribed; /* see undescribed.c */
+	bool is_pinned;	     /* it must be in the parent */
+	bool is_rival;	     /* another shape defines one of its names */
 	bool is_loser;
 	bool is_contested;   /* of a tag: it has more than one definition */
 	bool cites_rival;    /* directly, or by a contested tag */
@@ -174,6 +177,9 @@ static inline struct held *view_find(const struct view *view, shape_id cited)
 bool outranks(const struct merger *merger, shape_id a, shape_id b);
 
 void gather_units(struct merger *merger, struct merge_summary *summary);
+/* Steps of that. */
+void complete_typedefs(struct merger *merger);
+void name_units(struct merger *merger);
 /* A step of the election, once each shape's holders are counted. */
 void pin_parent_types(struct merger *merger);
 void elect_winners(struct merger *merger, struct team team, struct merge_summary *summary);
@@ -190,5 +196,7 @@ void expand_graph(struct merger *merger);
 void fold_graph(struct merger *merger);
 void group_symbols(struct merger *merger);
 void assemble_family(struct merger *merger, struct family *family);
+/* A step of that, given the nodes that are written. */
+void report_undescribed(const struct merger *merger, const index_list *used);
 /* `types` gives each node's id in the family, and `dicts` has one dictionary for each group. */
 void place_symbols(const struct merger *merger, const type_id *types, struct dict *dicts);

@@ -21,6 +21,8 @@ bool outranks(const struct merger *merger, shape_id a, shape_id b)
 
 	if (!x->base_type != !y->base_type)
 		return x->base_type;
+	if (x->is_undescribed != y->is_undescribed)
+		return y->is_undescribed;
 	if (x->is_pinned != y->is_pinned)
 		return x->is_pinned;
 	/* There, a winner that only one child uses would leave the parent anyway. */

@@ -43,13 +43,23 @@ struct dict_image {
 /* Marks a child's own types, however its format numbers them. */
 #define CHILD_TYPE 0x80000000U
 
+/* How a producer nests arrays: see ctf/dimensions.h. */
+enum dimension_order { DIMENSIONS_RIGHT, DIMENSIONS_REVERSED, DIMENSIONS_UNSURE };
+
+#define SUSPECT_ARRAYS_MESSAGE                                                                     \
+	"it may be from GCC 12 or 13, whose CTF has arrays' dimensions backwards"
+
 struct dictionary {
 	struct opened_file *file;
 	const struct dict_image *image;
 	const struct dictionary *parent; /* NULL unless it is a child, and its parent is at hand */
 	bool is_child;
 	bool has_long_members_after_short_size; /* valid, but libctf 2.40 misreads them */
-	uint8_t pointer_size;			/* 0 if neither its ELF file nor its `long` tells */
+	bool uses_external_strings;
+	enum dimension_order producer_order;
+	bool has_suspect_arrays; /* as written, and their order matters */
+	bool is_mended;		 /* they have been put right, with rows that it only implies */
+	uint8_t pointer_size;	 /* 0 if neither its ELF file nor its `long` tells */
 	string_id parent_label, parent_name, unit_name;
 	/*
 	 * The file's types, from 1 to `type_count`, then those that it only implies, such as void,
@@ -123,6 +133,14 @@ static inline type_id dictionary_member_type(const struct dictionary *dict, cons
 struct member dictionary_member(const struct dictionary *dict, const struct type *type,
 				uint32_t index);
 const char *dictionary_text(const struct dictionary *dict, string_id name);
+
+static inline bool dictionary_has_doubtful_arrays(const struct dictionary *dict)
+{
+	return dict->has_suspect_arrays && !dict->is_mended;
+}
+
+/* Whether some symbol is known only by its place in an ELF symbol table. */
+bool dictionary_has_typed_slots(const struct dictionary *dict);
 
 /* Safe on a zeroed one. */
 void dictionary_free(struct dictionary *dict);

@@ -1,5 +1,6 @@
 #include "reader/import.h"
 
+#include "common/format/lower.h"
 #include "reader/symbols.h"
 
 struct import {
@@ -76,7 +77,7 @@ static void recognise_bit_field(const struct strings *strings, struct type *type
 		suffix = strrchr(name, ' ');
 	if (suffix)
 		type->name = string_intern_sized(strings, name, (size_t)(suffix - name));
-	if (suffix || (type->bits && type->bits < type->size * 8)) {
+	if (suffix || (type->bits && type->bits < type->size * 8 && !name_is_bit_int(name))) {
 		type->flags = TYPE_BIT_FIELD;
 		type->visibility = HIDDEN;
 	}
@@ -104,6 +105,13 @@ static void normalise_sun(struct graph *graph, const struct strings *strings)
 			recognise_bit_field(strings, type);
 	}
 	map_free(&defined);
+}
+
+enum char_sign sun_char_sign(const struct graph *graph, const struct strings *strings)
+{
+	return graph_char_sign(graph, string_intern(strings, "signed char"), CHAR_UNKNOWN)
+		       ? CHAR_UNSIGNED
+		       : CHAR_UNKNOWN;
 }
 
 static bool bears_name(uint8_t kind)
@@ -179,8 +187,8 @@ void import_normalise(struct unit *unit, const struct format *format, const stru
 	}
 	if (is_sun) {
 		normalise_sun(graph, strings);
-		/* These dialects have kept `signed char` only where it is not `char`. */
-		unit->char_sign = CHAR_UNSIGNED;
+		unit->is_from_sun = true;
+		unit->char_sign = sun_char_sign(graph, strings);
 	} else if (format->codec == CODEC_BTF) {
 		normalise_btf(unit, strings);
 	}
@@ -321,6 +329,10 @@ bool import_unit(const struct dictionary *dict, const struct losses *losses, str
 	import_normalise(unit, dict->image->format, import.strings);
 	if (dict->is_child)
 		mark_shadows(&import);
+	if (dict->is_child && unit->is_from_sun && !unit->char_sign)
+		unit->char_sign = sun_char_sign(&dict->parent->graph, import.strings);
+	if (dictionary_has_doubtful_arrays(dict))
+		losses_add(losses, LOSS_TYPE, unit->name, SUSPECT_ARRAYS_MESSAGE);
 	map_free(&import.inherited);
 	map_free(&import.listed);
 	return true;

@@ -21,6 +21,9 @@ bool import_unit(const struct dictionary *dict, const struct losses *losses, str
 /* The types alone, with their ids, of a dictionary that is no child. */
 void import_base(const struct dictionary *dict, struct unit *unit);
 
+/* The Sun dialects keep `signed char` only where `char` is unsigned. Else the machine must tell. */
+enum char_sign sun_char_sign(const struct graph *graph, const struct strings *strings);
+
 /* Part of both: frees types that were written in `format` of its habits. */
 void import_normalise(struct unit *unit, const struct format *format,
 		      const struct strings *strings);

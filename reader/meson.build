@@ -7,6 +7,7 @@ reader_sources = files(
   'btf/records.c',
   'ctf/container.c',
   'ctf/decode.c',
+  'ctf/dimensions.c',
   'import.c',
   'parent.c',
   'reader.c',

@@ -4,6 +4,7 @@
 #include "common/elf/ar.h"
 #include "common/format/lower.h"
 #include "reader/ctf/decode.h"
+#include "reader/ctf/dimensions.h"
 #include "reader/parent.h"
 #include "reader/symbols.h"
 
@@ -147,22 +148,38 @@ void reader_close(struct opened_file *file)
 	file_close(&file->file);
 }
 
+/* The length of the shorter, if that is the end of the other path. Else 0. */
+static size_t common_tail(const char *member, const char *path)
+{
+	const char *hash = strrchr(member, '#');
+	const bool is_repeat =
+		hash && hash[1] && !hash[1 + strspn(hash + 1, "0123456789")] && !strchr(path, '#');
+	SCOPED char *unit = text_format(
+		"%.*s", (int)(is_repeat ? (size_t)(hash - member) : strlen(member)), member);
+
+	return path_ends_with(unit, path)   ? strlen(path)
+	       : path_ends_with(path, unit) ? strlen(unit)
+					    : 0;
+}
+
 image_id reader_find_member(const struct opened_file *file, const char *name)
 {
+	SCOPED char *path = path_normalise(name);
 	image_id found = NO_IMAGE;
-	uint32_t count = 0;
+	size_t longest = 0;
 
 	for (image_id id = 0; id < file->images.count; id++) {
 		const char *member = file->images.items[id].member_name;
 
 		if (member && strcmp(member, name) == 0)
 			return id;
-		if (member && strcmp(path_base_name(member), name) == 0) {
-			found = id;
-			count++;
-		}
+		const size_t length = member ? common_tail(member, path) : 0;
+
+		if (length && length >= longest)
+			found = length > longest ? id : NO_IMAGE;
+		longest = MAX(longest, length);
 	}
-	return count == 1 ? found : NO_IMAGE;
+	return found;
 }
 
 /* ---- Dictionaries ---- */
@@ -244,6 +261,8 @@ static bool decode(struct opened_file *file, image_id id, const struct dictionar
 	/* A wrong parent explains a missing type better than the decoder can. */
 	if (dict->parent && !parent_fits(dict, err))
 		ok = false;
+	if (ok && dict->image->layout)
+		mend_dimensions(dict);
 	return ok || name_image(file, dict->image, err);
 }
 
@@ -312,6 +331,15 @@ const char *dictionary_text(const struct dictionary *dict, string_id name)
 	return name & NAME_IN_PLACE ? (const char *)dict->image->sections[SECTION_STRINGS].data +
 					      (name & ~NAME_IN_PLACE)
 				    : string_text(dict->file->request.strings, name);
+}
+
+bool dictionary_has_typed_slots(const struct dictionary *dict)
+{
+	for (enum symbol_kind kind = 0; dict->image->layout && kind < SYMBOL_KIND_COUNT; kind++)
+		EACH (entry, &dict->symbols[kind])
+			if (entry->type && !dict->is_indexed[kind])
+				return true;
+	return false;
 }
 
 void dictionary_free(struct dictionary *dict)

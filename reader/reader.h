@@ -23,6 +23,7 @@ struct open_request {
 	 */
 	const struct format *preferred;
 	const struct outside_parent *parent; /* for children that come without their own, or NULL */
+	bool as_written;		     /* even where the producer is known to be wrong */
 	bool in_place; /* for a caller with few questions: see `is_in_place` in dictionary.h */
 };
 
@@ -103,5 +104,8 @@ bool reader_require_parent(const struct dictionary *dict, struct error *err);
  */
 uint8_t reader_pointer_size(struct opened_file *file);
 
-/* Children are named by long paths, so a base name will do if only one member has it. */
+/*
+ * The member of that name, or else the one whose name shares the longest end with it: either may be
+ * a source's whole path. NO_IMAGE if there is none, or several.
+ */
 image_id reader_find_member(const struct opened_file *file, const char *name);

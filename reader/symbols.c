@@ -79,6 +79,17 @@ void symbols_free(struct file_symbols *symbols)
 	free(symbols);
 }
 
+const struct elf_section *symbols_section_by_flags(const struct elf *elf,
+						   const struct dict_image *image)
+{
+	const struct elf_section *dynsym = elf_section_typed(elf, SHT_DYNSYM);
+
+	/* `ld -r` sets the flag although there is no .dynsym. */
+	if ((image->flags & FLAG_DYNAMIC) && (dynsym || elf->header.e_type != ET_REL))
+		return dynsym;
+	return elf_section_typed(elf, SHT_SYMTAB);
+}
+
 const struct elf_section *symbols_section(const struct opened_file *file,
 					  const struct dict_image *image)
 {
@@ -86,14 +97,8 @@ const struct elf_section *symbols_section(const struct opened_file *file,
 
 	if (!file->section || !image->layout)
 		return NULL;
-	if (image->layout->known_flags & FLAG_DYNAMIC) {
-		const struct elf_section *dynsym = elf_section_typed(elf, SHT_DYNSYM);
-
-		/* `ld -r` sets the flag although there is no .dynsym. */
-		if ((image->flags & FLAG_DYNAMIC) && (dynsym || elf->header.e_type != ET_REL))
-			return dynsym;
-		return elf_section_typed(elf, SHT_SYMTAB);
-	}
+	if (image->layout->known_flags & FLAG_DYNAMIC)
+		return symbols_section_by_flags(elf, image);
 	const struct elf_section *linked = elf_section_at(elf, file->section->header.sh_link);
 
 	if (linked && linked->header.sh_type == SHT_DYNSYM)

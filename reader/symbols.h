@@ -29,6 +29,10 @@ void symbols_free(struct file_symbols *symbols);
 const struct elf_section *symbols_section(const struct opened_file *file,
 					  const struct dict_image *image);
 
+/* The same for GNU CTF, if it lay in that file. */
+const struct elf_section *symbols_section_by_flags(const struct elf *elf,
+						   const struct dict_image *image);
+
 /* The symbols that an unindexed table's slots stand for. */
 struct slot_order {
 	const struct symtab *symtab; /* NULL if the file has lost it */

@@ -30,6 +30,7 @@ enum {
 static remedy_table remedies = {
 	[ERROR_NO_CTF] = "ctfconvert can add it",
 	[ERROR_NO_MEMBER] = "--member takes one of those that -h lists",
+	[ERROR_CANNOT_COPY] = "save it with ctfmerge --raw",
 	[ERROR_NO_PARENT] = "name that file with -p",
 };
 
@@ -199,7 +200,8 @@ static bool save_raw(const struct input *input, const struct options *options, s
 		is_input |= source->path && paths_name_one_file(source->path, path);
 	if (is_input)
 		return error_set(err, "%s: is an input, which -u would destroy", path);
-	const bool ok = extract_raw(input, options->request.member, &raw, err) &&
+	const bool ok = extract_check(input, &standard_error, err) &&
+			extract_raw(input, options->request.member, &raw, err) &&
 			output_save(path, buffer_bytes(&raw), NULL, err);
 
 	buffer_free(&raw);
@@ -291,6 +293,7 @@ static void settle_modes(struct options *options)
 	if ((options->modes & MODE_HEADER) && options->queries.count == options->types.count)
 		options->modes &= ~(unsigned)MODE_SHOW;
 	options->modes |= options->asked.kind ? MODE_SEARCH : 0U;
+	options->request.as_written = options->modes <= MODE_LIST || options->modes == MODE_CHECK;
 	options->request.skips_symbols =
 		(options->modes == MODE_SHOW || options->modes == MODE_SEARCH) &&
 		!options->save_path && options->queries.count == options->types.count;

@@ -18,6 +18,7 @@ static remedy_table remedies = {
 	[ERROR_PARENT_LABEL] = "-D accepts it",
 	[ERROR_BASE_HAS_CHILDREN] = "give it as an input, not with -w",
 	[ERROR_CANNOT_COPY] = "use -o DST SRC",
+	[ERROR_AMBIGUOUS_UNIT] = "give ctfconvert --full-unit-names, or keep the DWARF",
 	[ERROR_NO_OUTPUT] = "-o names the linked file, or with --raw a new one",
 	[ERROR_OUTPUT_IS_BARE] = "give --raw to replace it",
 	OUTPUT_REMEDIES,

@@ -233,6 +233,39 @@ char *path_beside(const char *neighbour, const char *name)
 	return text_format("%.*s%s", folder_length, neighbour, name);
 }
 
+char *path_normalise(const char *path)
+{
+	char *normal = memory_zeroed(strlen(path) + 1, 1);
+	size_t length = path[0] == '/';
+	size_t fixed = length; /* the root and leading `..` parts cannot be undone */
+
+	normal[0] = '/';
+	for (size_t size; *(path += strspn(path, "/")); path += size) {
+		size = strcspn(path, "/");
+		const bool is_up = size == 2 && memcmp(path, "..", 2) == 0;
+
+		if (is_up && length > fixed) {
+			while (length > fixed && normal[--length] != '/')
+				;
+		} else if (size > 1 || path[0] != '.') {
+			if (length && normal[length - 1] != '/')
+				normal[length++] = '/';
+			memcpy(normal + length, path, size);
+			length += size;
+			fixed = is_up ? length : fixed;
+		}
+	}
+	normal[length] = 0;
+	return normal;
+}
+
+bool path_ends_with(const char *path, const char *tail)
+{
+	const size_t start = strlen(path) - strlen(tail);
+
+	return text_ends_with(path, tail) && (!start || path[start - 1] == '/');
+}
+
 char *path_follow_links(const char *path)
 {
 	enum { MAX_LINKS = 40 };

@@ -53,6 +53,10 @@ bool path_is_directory(const char *path);
 const char *path_base_name(const char *path);
 /* `name` as seen from the folder that holds `neighbour`. The caller frees it. */
 char *path_beside(const char *neighbour, const char *name);
+/* By its text alone: "a//./b/../c" is "a/c". The caller frees it. */
+char *path_normalise(const char *path);
+/* Whether `tail` is all of `path`, or what follows one of its slashes. */
+bool path_ends_with(const char *path, const char *tail);
 /* Where the last part of `path` leads, which need not exist. The caller frees it. */
 char *path_follow_links(const char *path);
 bool text_ends_with(const char *text, const char *suffix);

@@ -17,6 +17,13 @@ enum bit_field_form {
 	BIT_FIELD_NARROW, /* an integer named `int:5`, of the bytes that the bits need */
 };
 
+/* What becomes of a _BitInt(N): see lower_bit_int.c. */
+enum bit_int_form {
+	BIT_INT_EXACT,	  /* an integer of N bits */
+	BIT_INT_AS_BYTES, /* unless it fills its bytes */
+	BIT_INT_AS_GIVEN, /* an integer, even if N is not known */
+};
+
 /* Which record its readers take for a name that several have. */
 enum lookup {
 	LOOKUP_ROOT,  /* the one with the root bit */
@@ -34,6 +41,7 @@ struct format {
 
 	/* What it keeps of C. The converter gathers nothing else, and lowering drops it. */
 	enum bit_field_form bit_fields;
+	enum bit_int_form bit_ints;
 	bool keeps_wide_enumerators; /* all 64 bits, and their sign */
 	bool keeps_parameter_names;
 	bool keeps_type_tags, keeps_decl_tags;

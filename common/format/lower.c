@@ -85,12 +85,17 @@ void lowering_free(struct lowering *lowering)
 	map_free(&lowering->spellings);
 }
 
-static void respell(const struct pass *pass, struct type *type)
+static void respell(struct pass *pass, struct type *type)
 {
 	const uint32_t row = map_get(&pass->lowering->spellings, type->name);
 
 	if (row && !pass->format->keeps_spelling)
 		type->name = pass->names[row - 1];
+	if (!row && type->kind == KIND_INTEGER && !(type->flags & TYPE_BIT_FIELD) &&
+	    name_is_bit_int(pass_text(pass, type->name))) {
+		type->flags |= TYPE_BIT_PRECISE;
+		pass->has_bit_ints = true;
+	}
 	if (type->kind == KIND_INTEGER && (type->encoding & INTEGER_BOOL))
 		type->encoding =
 			INTEGER_BOOL | (pass->format->has_sun_spelling ? INTEGER_SIGNED : 0);
@@ -206,17 +211,35 @@ static void size_bit_field(const struct pass *pass, struct type *field)
 		field->size = base.size;
 }
 
+static uint8_t encoding_of_enum(const struct graph *graph, const struct type *type)
+{
+	for (uint32_t i = 0; type->kind == KIND_ENUM && i < type->count; i++)
+		if ((int64_t)graph_members(graph, type)[i].value < 0)
+			return INTEGER_SIGNED;
+	return 0;
+}
+
 static void slice_to_bit_field(struct pass *pass, struct type *slice)
 {
-	const struct type *base = graph_type(pass->graph, gauge_resolve(&pass->gauge, slice->ref));
+	const type_id base_id = gauge_resolve(&pass->gauge, slice->ref);
+	const struct type *base = graph_type(pass->graph, base_id);
 	const bool has_name = base->name && (base->kind == KIND_INTEGER || base->kind == KIND_ENUM);
+	uint32_t *known = map_at(&pass->enum_encodings, base_id);
+
+	if (!*known)
+		*known = 1U + (base->kind == KIND_INTEGER ? base->encoding
+							  : encoding_of_enum(pass->graph, base));
+	const uint8_t encoding = (uint8_t)(*known - 1);
 
 	*slice = (struct type){
 		.kind = KIND_INTEGER,
 		.visibility = HIDDEN,
 		.flags = TYPE_BIT_FIELD,
-		.name = has_name ? base->name : pass->lowering->names[ROW_UNSIGNED_INT],
-		.encoding = base->kind == KIND_INTEGER ? base->encoding : 0,
+		.name = has_name ? base->name
+				 : pass->lowering->names[encoding ? ROW_INT : ROW_UNSIGNED_INT],
+		.encoding = encoding,
+		.size = has_name && !map_get(&pass->lowering->spellings, base->name) ? base->size
+										     : 0,
 		.bits = slice->bits,
 		.bit_offset = slice->bit_offset,
 	};
@@ -288,67 +311,84 @@ static void lower_to_sun(struct pass *pass, struct type *type)
 		*type = (struct type){0};
 }
 
-/* The Sun family has no `signed char` where that is what `char` is. */
-static void choose_names(struct pass *pass, enum char_sign otherwise)
+/*
+ * The Sun family flags plain `char` as signed on every machine, or DTrace and mdb would not take
+ * `char *` for a string. The true sign shows in the names:
+ *
+ *	signed, as is usual on the machine	`signed char` is written as `char`
+ *	unsigned				there is a `signed char` beside `char`
+ *	signed, against the machine's habit	`char` is written as `signed char`
+ */
+static void choose_names(struct pass *pass)
 {
 	const struct lowering *lowering = pass->lowering;
+	const struct unit *unit = pass->unit;
+	const bool is_usually_unsigned = lowering->target.char_is_unsigned;
 
 	memcpy(pass->names, lowering->names, sizeof pass->names);
-	if (!pass->format->has_sun_spelling)
+	if (!pass->format->signs_plain_char && !unit->is_from_sun)
 		return;
-	/* A unit that was read from that family says so here, and its `char` is no evidence. */
-	const enum char_sign sign =
-		otherwise == CHAR_UNSIGNED
-			? otherwise
-			: graph_char_sign(pass->graph, lowering->names[ROW_CHAR], otherwise);
-
-	if (sign ? sign == CHAR_SIGNED : !lowering->target.char_is_unsigned)
+	pass->char_sign =
+		unit->is_from_sun
+			? unit->char_sign
+			: graph_char_sign(pass->graph, lowering->names[ROW_CHAR], unit->char_sign);
+	if (!pass->char_sign)
+		pass->char_sign = is_usually_unsigned ? CHAR_UNSIGNED : CHAR_SIGNED;
+	if (!pass->format->signs_plain_char || pass->char_sign == CHAR_UNSIGNED)
+		return;
+	if (is_usually_unsigned)
+		pass->names[ROW_CHAR] = pass->names[ROW_SIGNED_CHAR];
+	else
 		pass->names[ROW_SIGNED_CHAR] = pass->names[ROW_CHAR];
 }
 
-/* Of stored units, only that family's state the sign of `char`. */
-static bool is_from_sun(const struct unit *unit)
+/* A bit-field keeps its true sign, by which readers extend its value. */
+static void flag_plain_char(const struct pass *pass)
 {
-	return unit->role != UNIT_COMPILED && unit->char_sign == CHAR_UNSIGNED;
+	const string_id *names = pass->lowering->names;
+	const bool hides_sign = pass->format->signs_plain_char;
+	bool has_char = false, has_signed_char = false;
+
+	for (type_id id = 1; pass->char_sign && id < pass->graph->types.count; id++) {
+		struct type *type = graph_type(pass->graph, id);
+
+		if (type->kind != KIND_INTEGER || (type->flags & TYPE_BIT_FIELD))
+			continue;
+		has_signed_char |= type->name == names[ROW_SIGNED_CHAR];
+		if (type->name != names[ROW_CHAR])
+			continue;
+		has_char = true;
+		if (hides_sign)
+			type->encoding = INTEGER_SIGNED | INTEGER_CHAR;
+		else if (pass->char_sign == CHAR_UNSIGNED)
+			type->encoding &= (uint8_t)~INTEGER_SIGNED;
+	}
+	pass->unit->char_sign = hides_sign && has_char ? pass->char_sign : CHAR_UNKNOWN;
+	if (pass->unit->char_sign == CHAR_UNSIGNED && !has_signed_char &&
+	    pass->unit->role != UNIT_BASE)
+		graph_add(pass->graph,
+			  whole_integer(names[ROW_SIGNED_CHAR], INTEGER_SIGNED | INTEGER_CHAR, 1));
 }
 
 /*
- * The Sun family flags plain `char` as signed, so on the way out of it only the machine tells. A
- * bit-field keeps its true sign, by which readers extend its value.
+ * CTF has 32 bits for a value, and readers take them as signed. In an enum of 4 bytes, 0xffffffff
+ * and -1 are the same bits. In a wider one they are not.
  */
-static void flag_plain_char(const struct pass *pass)
-{
-	const bool is_signed = pass->format->signs_plain_char;
-
-	if (!is_signed && !(is_from_sun(pass->unit) && pass->lowering->target.char_is_unsigned))
-		return;
-	EACH (type, &pass->graph->types)
-		if (type->name == pass->names[ROW_CHAR] && type->kind == KIND_INTEGER &&
-		    !(type->flags & TYPE_BIT_FIELD))
-			type->encoding = is_signed ? INTEGER_SIGNED | INTEGER_CHAR
-						   : type->encoding & (uint8_t)~INTEGER_SIGNED;
-}
-
-/* CTF has 32 bits for a value, and readers take them as signed. */
 static void narrow_enumerators(const struct pass *pass, struct type *type)
 {
 	struct member *members = graph_members(pass->graph, type);
 	const bool is_wide = !type->size || type->size > 4;
+	const uint64_t largest = type->size ? INT32_MAX : UINT32_MAX;
 	uint32_t kept = 0;
 
 	for (const struct member *member = members; member < members + type->count; member++) {
 		const bool is_negative = type->encoding && (int64_t)member->value < 0;
-		const bool fits = !is_wide || (is_negative ? (int64_t)member->value >= INT32_MIN
-							   : member->value <= UINT32_MAX);
 
-		if (!fits)
+		if (is_wide &&
+		    (is_negative ? (int64_t)member->value < INT32_MIN : member->value > largest))
 			pass_lose(pass, LOSS_ENUMERATOR, "%s of enum %s does not fit in 32 bits",
 				  pass_text(pass, member->name), pass_text(pass, type->name));
-		else if (type->size > 4 && member->value >> 31 == 1)
-			pass_lose(pass, LOSS_TYPE,
-				  "%s of enum %s keeps its 32 bits, but reads back as negative",
-				  pass_text(pass, member->name), pass_text(pass, type->name));
-		if (fits)
+		else
 			members[kept++] = (struct member){(uint64_t)(int64_t)(int32_t)member->value,
 							  member->name, NO_TYPE};
 	}
@@ -385,7 +425,7 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 		drop_unkept_facts(&pass);
 	else if (pass.format->extends_cpu)
 		machcpu_append(graph, lowering->strings, lowering->target.pointer_size);
-	choose_names(&pass, unit->char_sign);
+	choose_names(&pass);
 	for (pass.subject = 1; pass.subject < graph->types.count; pass.subject++) {
 		struct type *type = graph_type(graph, pass.subject);
 
@@ -394,6 +434,8 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 		else if (type->kind == KIND_ENUM && !pass.format->keeps_wide_enumerators)
 			narrow_enumerators(&pass, type);
 	}
+	if (pass.has_bit_ints)
+		lower_bit_ints(&pass);
 	for (type_id id = 1; id < graph->types.count; id++) {
 		if (pass.format->bit_fields != BIT_FIELD_SLICE)
 			lower_to_sun(&pass, graph_type(graph, id));
@@ -405,7 +447,7 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 	/* Leaving the Sun family, types take the other order, or they would not merge with others.
 	 */
 	for (type_id id = 1;
-	     (pass.format->puts_const_outermost || is_from_sun(unit)) && id < graph->types.count;
+	     (pass.format->puts_const_outermost || unit->is_from_sun) && id < graph->types.count;
 	     id++)
 		order_qualifiers(&pass, id);
 	flag_plain_char(&pass);
@@ -414,6 +456,7 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 	for (type_id id = 1; is_btf && id < graph->types.count; id++)
 		give_index(&pass, id);
 	map_free(&pass.enums);
+	map_free(&pass.enum_encodings);
 	gauge_free(&pass.gauge);
 }
 

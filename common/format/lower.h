@@ -27,11 +27,15 @@ void lowering_init(struct lowering *lowering, const struct strings *strings, str
 void lowering_follow_base(struct lowering *lowering, const struct graph *base);
 void lowering_free(struct lowering *lowering);
 
-/* Existing ids keep their meaning; a few types may be added. `losses` may be NULL. */
+/* Existing ids keep their meaning; a few types may be added. `losses` may be NULL. Afterwards the
+ * unit's `char_sign` is known only if the format hides the true sign of a `char` that the unit has.
+ */
 void lower_unit(const struct lowering *lowering, struct unit *unit, const struct losses *losses);
 
 /* True for `unsigned long` and `long unsigned int`, and the like. */
 bool spell_one_base_type(const char *a, const char *b);
+
+bool name_is_bit_int(const char *name);
 
 /* That of the graph's own `char`, whose name is `char_name`, if it has one. */
 enum char_sign graph_char_sign(const struct graph *graph, string_id char_name,

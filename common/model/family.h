@@ -53,14 +53,12 @@ struct merge_summary {
 	VEC(struct conflict) conflicts;
 	VEC(string_id)
 	unit_names; /* NO_NAME for a dictionary that does not say which units it holds */
-	VEC(string_id) mapped_units; /* the names in a map of units to children that matched one */
 };
 
 static inline void merge_summary_free(struct merge_summary *summary)
 {
 	vec_free(&summary->conflicts);
 	vec_free(&summary->unit_names);
-	vec_free(&summary->mapped_units);
 }
 
 static inline void family_free(struct family *family)

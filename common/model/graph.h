@@ -75,6 +75,8 @@ enum type_flag {
 	TYPE_BIT_FIELD = 4, /* an integer that stands for a slice, in a format without slices */
 	TYPE_REVERSED = 16, /* only while DWARF is translated: not in the machine's byte order */
 	TYPE_REPEAT = 32,   /* a forward, with a size, for a record among its unit's `repeats` */
+	TYPE_BIT_PRECISE =
+		64, /* once lowered: a _BitInt, which is no bit-field however few its bits */
 };
 
 /*
@@ -114,6 +116,9 @@ struct graph {
 	VEC(struct type) types;
 	VEC(struct member) members;
 };
+
+/* The tag of the forward that stands for a struct which has neither a tag nor a description. */
+#define UNDESCRIBED_TAG "__undescribed"
 
 /* C's name spaces. Enumerators are ordinary names, like typedefs and base types. */
 enum name_space { SPACE_ORDINARY, SPACE_STRUCT, SPACE_UNION, SPACE_ENUM };

@@ -36,6 +36,7 @@ struct settings {
 	bool no_compress;
 	bool external_strings;
 	bool reverse_dimensions;
+	bool full_unit_names;
 	bool is_in_system_build; /* a label was asked for, as the BSDs' makefiles always do */
 	bool strip_debug;
 	bool exclude_from_link;

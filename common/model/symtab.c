@@ -15,7 +15,10 @@ bool symtab_same_slots(const struct symtab *a, const struct symtab *b)
 			j++;
 		if (i == a->entries.count || j == b->entries.count)
 			return i == a->entries.count && j == b->entries.count;
-		if (a->entries.items[i].name != b->entries.items[j].name)
+		const struct symtab_entry *x = &a->entries.items[i], *y = &b->entries.items[j];
+
+		if (x->name != y->name || x->kind != y->kind ||
+		    (x->kind == SYMBOL_DATA && x->size != y->size))
 			return false;
 	}
 }

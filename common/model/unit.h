@@ -62,11 +62,13 @@ enum { NO_RECEIPT = 0 };
 struct unit {
 	struct graph graph;
 	VEC(struct unit_symbol) symbols;
-	string_id name;
+	string_id name;	  /* its source's path, as fully as it is known */
+	string_id folder; /* in which it was compiled, if that is known */
 	bool is_nameless; /* `name` is only that of the file it was read from */
 	enum unit_role role;
 	uint32_t described_types; /* by its DWARF, at file scope; for statistics */
-	enum char_sign char_sign; /* of its plain `char`, for when it uses none itself */
+	enum char_sign char_sign; /* of its plain `char`, where its types do not tell */
+	bool is_from_sun; /* it was read from that family, whose `char` is always flagged signed */
 
 	/* The types that it holds beside its graph's. A unit with any is "abridged". */
 	VEC(receipt_id) repeats;
@@ -91,7 +93,8 @@ static inline void unit_reset(struct unit *unit, string_id name, enum unit_role 
 	unit->symbols.count = unit->repeats.count = 0;
 	unit->irregular.count = unit->receipts.count = 0;
 	unit->name = name;
-	unit->is_nameless = false;
+	unit->folder = NO_NAME;
+	unit->is_nameless = unit->is_from_sun = false;
 	unit->role = role;
 	unit->char_sign = CHAR_UNKNOWN;
 }

@@ -132,6 +132,18 @@ static bool read_root(struct unit_reader *reader, const struct dwarf_unit *unit,
 	return !root->context.damage || error_set(err, "damaged DWARF: %s", root->context.damage);
 }
 
+string_id unit_root_path(const struct unit_root *root)
+{
+	const struct strings *strings = root->context.strings;
+	const char *name = string_text(strings, root->name);
+
+	if (!root->name || !root->folder || name[0] == '/')
+		return root->name;
+	SCOPED char *path = text_format("%s/%s", string_text(strings, root->folder), name);
+
+	return string_intern(strings, path);
+}
+
 /* The pointer holds until the next call. NULL on failure. */
 static struct unit_root *root_of(struct unit_reader *reader, const struct dwarf_unit *unit,
 				 struct error *err)

@@ -24,6 +24,9 @@ struct unit_root {
 	bool is_link_time; /* made by GCC's LTO, with addresses for the units of every language */
 };
 
+/* Its name, joined to its folder. */
+string_id unit_root_path(const struct unit_root *root);
+
 /* One worker's. Zero it, then set the first two fields. */
 struct unit_reader {
 	const struct strings *strings;

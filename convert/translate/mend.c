@@ -111,6 +111,8 @@ void mend_layouts(struct translator *translator)
 	EACH (doubt, &translator->doubts)
 		if (doubt->kind == OVERLAP)
 			mend_overlaps(translator, doubt->type);
+	if (translator->type_unit_tags)
+		report_ambiguous_tags(translator);
 	if (unbounded.count)
 		complete_arrays(translator, &unbounded);
 	if (translator->has_reversed)

@@ -21,6 +21,8 @@ bool translator_finds_usual(struct translator *translator, entry_ref ref)
 		return base_type_is_plain(translator, entry);
 	case DW_TAG_pointer_type:
 		return pointer_size_of(translator, entry) == translator->pointer_size;
+	case DW_TAG_atomic_type:
+		return !atomic_record(translator, entry);
 	case DW_TAG_array_type:
 		return !entry->size;
 	case DW_TAG_enumeration_type:

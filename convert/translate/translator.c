@@ -47,6 +47,15 @@ static uint32_t qualifier_of(const struct entry *entry)
 	}
 }
 
+static bool is_padded_atomic(struct translator *translator, head_id id)
+{
+	if (head_of(translator, id)->tag != DW_TAG_atomic_type)
+		return false;
+	const struct entry atomic = *head_of(translator, id);
+
+	return atomic_padded_size(translator, &atomic);
+}
+
 static type_id schedule(struct translator *translator, head_id head, uint32_t qualifiers)
 {
 	const type_id id = add_type(translator, (struct type){0});
@@ -82,6 +91,7 @@ static type_id translate_qualified(struct translator *translator, entry_ref ref,
 {
 	for (uint32_t steps = 0; ref; steps++) {
 		const head_id id = translator_find(translator, ref);
+		const bool is_padded = is_padded_atomic(translator, id);
 		struct entry *entry = head_of(translator, id);
 
 		if (steps > translator->reader->entries.heads.count) {
@@ -90,7 +100,7 @@ static type_id translate_qualified(struct translator *translator, entry_ref ref,
 		}
 		if (translator->has_failed)
 			return NO_TYPE;
-		if (qualifier_of(entry)) {
+		if (qualifier_of(entry) && !is_padded) {
 			qualifiers |= qualifier_of(entry) & ~(uint32_t)TRANSPARENT;
 			ref = entry->flags & ENTRY_STUB ? entry->origin : entry->type;
 			continue;
@@ -187,6 +197,18 @@ static struct type make_array(struct translator *translator, const struct entry 
 			entry->part_count ? part_of(translator, entry->first_part).value : 0);
 }
 
+/* A member has its own offset, so any padding of an _Atomic there is an ordinary hole. */
+static type_id translate_member_type(struct translator *translator, entry_ref ref)
+{
+	if (!ref)
+		return void_type(translator);
+	const head_id id = translator_find(translator, ref);
+
+	return head_of(translator, id)->tag == DW_TAG_atomic_type
+		       ? translate_reference(translator, head_of(translator, id)->type)
+		       : translate_head(translator, id);
+}
+
 static void fill_record(struct translator *translator, const struct entry *entry, struct type *type)
 {
 	struct member *members = begin_members(translator, type, entry->part_count);
@@ -206,7 +228,7 @@ static void fill_record(struct translator *translator, const struct entry *entry
 		}
 		if (part.bit_size && !part.name)
 			continue; /* padding */
-		type_id member_type = translate_reference(translator, part.type);
+		type_id member_type = translate_member_type(translator, part.type);
 
 		if (part.flags & ENTRY_OLD_BIT_OFFSET)
 			vec_push(&translator->doubts,
@@ -246,7 +268,8 @@ static struct type make_tagged(struct translator *translator, const struct entry
 			       enum type_kind kind)
 {
 	struct type type = {.kind = (uint8_t)kind, .name = entry->name, .size = entry->size};
-	const bool is_declared = (entry->flags & ENTRY_DECLARATION) && entry->name;
+	const bool is_declared =
+		(entry->flags & ENTRY_DECLARATION) && (entry->name || !entry->part_count);
 
 	/* `enum e : short;` is complete without its enumerators, and may be held by value. */
 	if (is_declared && kind == KIND_ENUM && entry->size) {
@@ -255,7 +278,10 @@ static struct type make_tagged(struct translator *translator, const struct entry
 	}
 	if (is_declared)
 		return (struct type){
-			.kind = KIND_FORWARD, .encoding = (uint8_t)kind, .name = entry->name};
+			.kind = KIND_FORWARD,
+			.encoding = (uint8_t)kind,
+			.name = entry->name ? entry->name
+					    : string_intern(translator->strings, UNDESCRIBED_TAG)};
 	if (entry->is_repeat)
 		return (struct type){.kind = KIND_FORWARD,
 				     .encoding = (uint8_t)kind,
@@ -274,7 +300,9 @@ static struct type make_pointer(struct translator *translator, const struct entr
 	const uint64_t size = pointer_size_of(translator, entry);
 
 	if (size == translator->pointer_size) {
-		const type_id target = translate_reference(translator, entry->type);
+		const type_id target = translator->type_unit_tags
+					       ? translate_type_unit_pointee(translator, entry)
+					       : translate_reference(translator, entry->type);
 
 		return (struct type){.kind = KIND_POINTER,
 				     .ref = translator_meets_tags(translator)
@@ -318,6 +346,8 @@ static struct type make_type(struct translator *translator, const struct entry *
 		return make_tagged(translator, entry, KIND_UNION);
 	case DW_TAG_enumeration_type:
 		return make_tagged(translator, entry, KIND_ENUM);
+	case DW_TAG_atomic_type:
+		return translate_padded_atomic(translator, entry);
 	case DW_TAG_unspecified_type: {
 		const type_id nothing = void_type(translator);
 
@@ -409,9 +439,13 @@ bool translate_unit(struct translator *translator, const struct unit_root *root,
 	unit_reset(&translator->unit, name, UNIT_COMPILED);
 	vec_extend(&graph->members, 1); /* the index of every array */
 	map_clear(&translator->qualified_arrays);
+	map_clear(&translator->own_typedefs);
+	translator->unit.folder = root->folder;
+	translator->is_from_clang =
+		strstr(string_text(translator->strings, root->producer), "clang");
 	translator->err = err;
 	translator->abridges = abridges;
-	translator->has_failed = translator->has_reversed = false;
+	translator->has_failed = translator->has_reversed = translator->has_own_typedefs = false;
 	translator->void_type = NO_TYPE;
 	translator->doubts.count = translator->roots.count = 0;
 	if (abridges ? !repeats_recognise(translator, root)
@@ -443,4 +477,5 @@ void translator_free(struct translator *translator)
 	vec_free(&translator->roots);
 	repeats_free(&translator->repeats);
 	map_free(&translator->qualified_arrays);
+	map_free(&translator->own_typedefs);
 }

@@ -16,6 +16,7 @@ struct doubt {
 		SIZED_ARRAY,	 /* `type` states its `size`, which may include padding */
 		OVERLAP,	 /* in `type`, a member starts within a bit-field */
 		UNBOUNDED_ARRAY, /* `type` is `T[]`, which a symbol's size may complete */
+		AMBIGUOUS_TAG,	 /* `type` is a forward, which the unit ought to complete */
 	} kind;
 	uint32_t member;
 	type_id type;
@@ -31,15 +32,19 @@ struct translator {
 	const struct format *format; /* says which facts to gather */
 	uint8_t pointer_size;	     /* the output's */
 	uint16_t machine;
+	const struct map *type_unit_tags; /* NULL if no type unit can be shared: see type_units.c */
 
 	struct unit unit;
 	/* Once this is set, every function below gives NO_TYPE, so that it can be checked late. */
 	bool has_failed;
 	struct error *err;
 	type_id void_type;
-	bool abridges;	   /* see repeats.h */
-	bool has_overlap;  /* in the record just made */
-	bool has_reversed; /* some type is TYPE_REVERSED */
+	bool abridges; /* see repeats.h */
+	bool is_from_clang;
+	bool has_own_typedefs;
+	struct map own_typedefs; /* by name, to a head; filled on first use */
+	bool has_overlap;	 /* in the record just made */
+	bool has_reversed;	 /* some type is TYPE_REVERSED */
 	struct gauge gauge;
 	struct map qualified_arrays; /* by head and qualifiers */
 	VEC(struct pending_type {
@@ -107,6 +112,18 @@ void translate_local_types(struct translator *translator);
 enum passing judge_passing(struct translator *translator, const struct unit_root *root,
 			   const struct entry *code, uint64_t address,
 			   const struct entry *prototype, bool is_static);
+
+/* The struct or union that an _Atomic qualifies, or NO_HEAD. These three may move the heads. */
+head_id atomic_record(struct translator *translator, const struct entry *atomic);
+/* 0 if it is the size of what it qualifies. */
+uint64_t atomic_padded_size(struct translator *translator, const struct entry *atomic);
+struct type translate_padded_atomic(struct translator *translator, const struct entry *atomic);
+
+/* Adds to `counts`, by name key, how many of the file's type units define each tag. */
+void type_units_count_tags(struct unit_reader *reader, const struct dwarf_file *dwarf,
+			   struct map *counts);
+type_id translate_type_unit_pointee(struct translator *translator, const struct entry *pointer);
+void report_ambiguous_tags(const struct translator *translator);
 
 /* Whether a base type is one of the program's that CTF can express. */
 bool base_type_is_plain(const struct translator *translator, const struct entry *entry);

@@ -58,6 +58,7 @@ static bool open_files(struct input *input, const struct input_request *request,
 {
 	const struct open_request opening = {.strings = input->strings,
 					     .preferred = request->format,
+					     .as_written = request->as_written,
 					     .parent = request->parent ? &input->parent : NULL};
 	uint32_t chosen = 0;
 
@@ -374,9 +375,18 @@ bool input_read(struct input *input, const struct input_request *request,
 	map_free(&joiner.places);
 	map_free(&joiner.absent);
 	map_free(&joiner.listed);
-	if (ok)
-		describe_target(input);
-	return ok;
+	if (!ok)
+		return false;
+	describe_target(input);
+	EACH (dict, &input->dicts) {
+		if (request->as_written || !request->warnings ||
+		    !dictionary_has_doubtful_arrays(dict->read))
+			continue;
+		warn_about(request->warnings, ERROR_INPUT, dict->read->file->file.path,
+			   SUSPECT_ARRAYS_MESSAGE);
+		break;
+	}
+	return true;
 }
 
 void input_free(struct input *input)

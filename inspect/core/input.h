@@ -73,6 +73,7 @@ struct input_request {
 		*member; /* the one to select of an archive or a static library, or NULL for all */
 	/* If there are any, symbols and children that lack all these names may be left out. */
 	VEC(const char *) sought;
+	bool as_written;	      /* as in an open_request */
 	bool skips_symbols;	      /* only types will be asked about */
 	struct btf_question question; /* all that will be asked */
 	/* If there are any, these are read in place of the file, for a machine with such pointers.

@@ -105,13 +105,14 @@ static void lower(struct model *model, struct format terms, bool keep_spelling)
 	const struct input *input = model->input;
 	const struct target spelling = {.format = keep_spelling ? input->habits : &terms,
 					.pointer_size = input->pointer_size,
-					.char_is_unsigned = keep_spelling};
+					.char_is_unsigned =
+						input->files.items->opened.target.char_is_unsigned};
 	struct unit unit = {.graph = model->graph, .role = UNIT_STORED};
 	struct lowering lowering;
 
-	/* As import_normalise() says of these dialects, whose `char` is always flagged signed. */
-	if (input->habits->has_sun_spelling && !keep_spelling)
-		unit.char_sign = CHAR_UNSIGNED;
+	unit.is_from_sun = input->habits->has_sun_spelling;
+	if (unit.is_from_sun)
+		unit.char_sign = sun_char_sign(&input->graph, input->strings);
 	lowering_init(&lowering, input->strings, spelling);
 	terms.keeps_spelling = keep_spelling && !input->habits->layout;
 	terms.keeps_decl_tags = false; /* see tags.h */
@@ -128,6 +129,8 @@ bool model_open(struct model *model, const struct input *input, enum model_detai
 	struct format terms = format_c;
 
 	terms.keeps_parameter_names = terms.keeps_type_tags = detail == MODEL_ANNOTATED;
+	if (detail == MODEL_PORTABLE)
+		terms.bit_ints = BIT_INT_AS_BYTES;
 	copy_types(model, input);
 	lower(model, terms, true);
 	return model_refresh(model, err);
@@ -203,6 +206,7 @@ struct field model_field(const struct model *model, const struct type *record, u
 	const struct member *member = &graph_members(&model->graph, record)[index];
 	const struct type *type = model_resolve(model, member->type);
 	const bool is_narrow = type->kind == KIND_INTEGER && type->bits &&
+			       !(type->flags & TYPE_BIT_PRECISE) &&
 			       ((type->flags & TYPE_BIT_FIELD) || type->bits < bits_in(type->size));
 	struct field field = {.name = member->name,
 			      .type = type->kind == KIND_SLICE ? type->ref : member->type,

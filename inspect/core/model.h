@@ -11,8 +11,11 @@ struct model {
 	type_id *resolved; /* through typedefs, qualifiers and tags */
 };
 
-/* Whether parameters keep their names, and pointers their tags. */
-enum model_detail { MODEL_PLAIN, MODEL_ANNOTATED };
+enum model_detail {
+	MODEL_PLAIN,
+	MODEL_ANNOTATED, /* parameters keep their names, and pointers their tags */
+	MODEL_PORTABLE,	 /* for any compiler, so without _BitInt */
+};
 
 /* Errors do not name the file. Close it even after a failure. */
 bool model_open(struct model *model, const struct input *input, enum model_detail detail,

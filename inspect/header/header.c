@@ -162,7 +162,6 @@ static void print_record_body(struct printer *printer, type_id id, struct body b
 		const uint64_t before = end;
 		const struct placement placement = plan_place(plan, record, i, &end);
 		const struct field *field = &placement.field;
-		const uint8_t least = whole.is_packed ? 1 : plan->alignments[field->type].least;
 
 		if (placement.form == FORM_LEFT_OUT) {
 			indent(printer, body.depth);
@@ -170,13 +169,11 @@ static void print_record_body(struct printer *printer, type_id id, struct body b
 				text_shown(printer->strings, field->name), field->offset);
 			continue;
 		}
-		if (field->is_bit_field)
-			print_padding(printer, body, before, field->offset);
-		else if (align_up(before, bits_in(least)) < field->offset)
-			print_padding(printer, body, align_up(before, 8), field->offset);
+		print_padding(printer, body, plan_padding_start(plan, id, field, before),
+			      field->offset);
 		print_member(printer, &placement, body);
 	}
-	if (align_up(end, bits_in(whole.least)) < bits_in(record->size))
+	if (plan_pads_end(plan, id, end))
 		print_padding(printer, body, record->kind == KIND_UNION ? 0 : align_up(end, 8),
 			      bits_in(record->size));
 	indent(printer, body.depth - 1);
@@ -273,6 +270,32 @@ static void print_definitions(struct printer *printer)
 	}
 }
 
+#define UNCALLABLE "it takes or returns a value that this header cannot pass as the compiler did"
+
+static bool is_uncallable(const struct plan *plan, type_id id)
+{
+	return plan->uncallable_name &&
+	       plan->names[plan->model.resolved[id]] == plan->uncallable_name;
+}
+
+static void warn_of_uncallable(const struct plan *plan, const struct warning_sink *warnings)
+{
+	const struct input *input = plan->model.input;
+	string_id first = NO_NAME;
+	bool has_others = false;
+
+	EACH (symbol, &input->symbols) {
+		if (!is_uncallable(plan, symbol->type))
+			continue;
+		first = first ? first : symbol->name;
+		has_others |= symbol->name != first;
+	}
+	if (first)
+		warn_about(warnings, ERROR_INPUT, input->path, "%s is left out: " UNCALLABLE "%s",
+			   text_shown(input->strings, first),
+			   has_others ? "; comments name the others" : "");
+}
+
 /* Of several symbols with one name, a global keeps it. */
 static void print_symbols(struct printer *printer)
 {
@@ -287,6 +310,11 @@ static void print_symbols(struct printer *printer)
 			    name[0] == '#' ||
 			    (*map_at(&printed, map_pair(symbol->name, symbol->type)))++)
 				continue;
+			if (is_uncallable(printer->plan, symbol->type)) {
+				fprintf(printer->out, "/* %s is left out: " UNCALLABLE " */\n",
+					text_shown(printer->strings, symbol->name));
+				continue;
+			}
 			fprintf(printer->out, "extern ");
 			print_declaration(printer, symbol->type,
 					  identifiers_claim(&printer->plan->identifiers,
@@ -381,11 +409,15 @@ static void print_access_pragma(FILE *out, bool is_opening)
 			   : "pop");
 }
 
-static bool narrow(struct plan *plan, const struct header_request *request, struct error *err)
+static bool fit_to_request(struct plan *plan, const struct header_request *request,
+			   struct error *err)
 {
 	SCOPED bool *is_selected =
 		model_select(&plan->model, request->types, request->type_count, err);
 
+	/* A BPF program calls none of the kernel's functions through these types. */
+	if (!request->preserves_access)
+		plan_calls(plan);
 	if (is_selected && request->type_count)
 		plan_narrow(plan, is_selected);
 	return is_selected;
@@ -395,7 +427,8 @@ bool header_print(FILE *out, const struct input *input, const struct header_requ
 		  const struct warning_sink *warnings, struct error *err)
 {
 	struct plan plan;
-	const bool ok = plan_make(&plan, input, warnings, err) && narrow(&plan, request, err);
+	const bool ok =
+		plan_make(&plan, input, warnings, err) && fit_to_request(&plan, request, err);
 	struct printer printer = {
 		.out = out,
 		.plan = &plan,
@@ -417,6 +450,7 @@ bool header_print(FILE *out, const struct input *input, const struct header_requ
 		} else if (!request->type_count) {
 			fprintf(out, "#ifndef CTFDUMP_NO_SYMBOLS\n");
 			print_symbols(&printer);
+			warn_of_uncallable(&plan, warnings);
 			fprintf(out, "#endif\n\n");
 		}
 		print_word_guards(&printer, false);

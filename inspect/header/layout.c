@@ -47,6 +47,23 @@ struct placement plan_place(const struct plan *plan, const struct type *record, 
 	return placement;
 }
 
+uint64_t plan_padding_start(const struct plan *plan, type_id record, const struct field *field,
+			    uint64_t end)
+{
+	const uint8_t least =
+		plan->alignments[record].is_packed ? 1 : plan->alignments[field->type].least;
+
+	if (field->is_bit_field)
+		return end;
+	return align_up(end, bits_in(least)) < field->offset ? align_up(end, 8) : field->offset;
+}
+
+bool plan_pads_end(const struct plan *plan, type_id record, uint64_t end)
+{
+	return align_up(end, bits_in(plan->alignments[record].least)) <
+	       bits_in(model_type(&plan->model, record)->size);
+}
+
 static struct alignment align_scalar(const struct model *model, type_id id)
 {
 	const struct type *type = model_type(model, id);

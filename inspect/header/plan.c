@@ -258,7 +258,8 @@ bool plan_make(struct plan *plan, const struct input *input, const struct warnin
 {
 	*plan = (struct plan){0};
 	identifiers_init(&plan->identifiers, input->strings);
-	if (!model_open(&plan->model, input, MODEL_PLAIN, err) || !plan_repair(plan, warnings, err))
+	if (!model_open(&plan->model, input, MODEL_PORTABLE, err) ||
+	    !plan_repair(plan, warnings, err))
 		return false;
 	const uint32_t count = plan->model.graph.types.count;
 	SCOPED struct usage *usages = NEW(struct usage, count);

@@ -6,6 +6,7 @@
  *   order    put each declaration after those that it needs
  *   inline   write anonymous types in place, unless that would be too deep or too long
  *   align    find the structs that need packing
+ *   calls    find the functions that a call through the header would get wrong
  */
 #pragma once
 
@@ -33,6 +34,8 @@ struct plan {
 	index_list steps; /* in order: a type times NEED_COUNT, plus a need */
 	struct alignment *alignments;
 	type_id byte_type, wide_type, widest_type;
+	type_id unknown_parameter; /* a `void *` that stands for a parameter of no size */
+	string_id uncallable_name; /* among `names`, for those functions' types; or none */
 };
 
 /* Free the plan even after a failure. */
@@ -57,6 +60,15 @@ struct placement {
 /* `*end` starts at 0, and follows the bits that the members so far take. */
 struct placement plan_place(const struct plan *plan, const struct type *record, uint32_t index,
 			    uint64_t *end);
+
+/* Where the padding before a field begins, if the members so far end at `end`. It may be empty. */
+uint64_t plan_padding_start(const struct plan *plan, type_id record, const struct field *field,
+			    uint64_t end);
+/* Whether padding must follow the last member. */
+bool plan_pads_end(const struct plan *plan, type_id record, uint64_t end);
+
+/* For a header whose functions may be called. */
+void plan_calls(struct plan *plan);
 
 /* Steps of plan_make(), in other files. */
 bool plan_repair(struct plan *plan, const struct warning_sink *warnings, struct error *err);

@@ -85,7 +85,6 @@ struct repairer {
 	struct plan *plan;
 	struct model *model;
 	const struct warning_sink *warnings;
-	type_id void_pointer;
 };
 
 /* A struct without members, which padding will fill. */
@@ -113,7 +112,7 @@ static void repair_function(const struct repairer *repairer, type_id id)
 		const struct type *type = model_resolve(model, *parameter);
 
 		if (type->kind <= KIND_FLOAT && !model_is_complete(model, *parameter))
-			*parameter = repairer->void_pointer;
+			*parameter = repairer->plan->unknown_parameter;
 	}
 }
 
@@ -182,7 +181,7 @@ bool plan_repair(struct plan *plan, const struct warning_sink *warnings, struct 
 	plan->byte_type = add_unsigned(model, 1);
 	plan->wide_type = add_unsigned(model, 8);
 	plan->widest_type = add_unsigned(model, widest_integer(model));
-	repairer.void_pointer = graph_add(&model->graph, (struct type){.kind = KIND_POINTER});
+	plan->unknown_parameter = graph_add(&model->graph, (struct type){.kind = KIND_POINTER});
 	EACH (id, &model->order)
 		repair_type(&repairer, *id);
 	return model_refresh(model, err);

@@ -60,3 +60,29 @@ bool extract_raw(const struct input *input, bool as_member, struct buffer *out, 
 	append_archive(out, input);
 	return true;
 }
+
+bool extract_check(const struct input *input, const struct warning_sink *warnings,
+		   struct error *err)
+{
+	bool has_slots = false, has_suspect_arrays = false;
+
+	EACH (dict, &input->dicts) {
+		if (!dict->is_selected || !dict->read->file->is_elf)
+			continue;
+		if (dict->read->uses_external_strings)
+			return error_raise(
+				err, ERROR_CANNOT_COPY,
+				"%s: its CTF takes names from the ELF file, and cannot be "
+				"read without it",
+				input->path);
+		has_slots |= dictionary_has_typed_slots(dict->read) && !dict->read->variables.count;
+		has_suspect_arrays |= dict->read->has_suspect_arrays;
+	}
+	if (has_slots)
+		warn_about(warnings, ERROR_NO_SYMBOL_TABLE, input->path,
+			   "the names of its symbols are in the ELF file, and are not saved");
+	if (has_suspect_arrays)
+		warn_about(warnings, ERROR_INPUT, input->path,
+			   SUSPECT_ARRAYS_MESSAGE "; they are saved as they are");
+	return true;
+}

@@ -6,3 +6,7 @@
 
 /* An archive stays an archive, unless `as_member` asks for the selected dictionary alone. */
 bool extract_raw(const struct input *input, bool as_member, struct buffer *out, struct error *err);
+
+/* Fails if no reader could use the bytes without their ELF file, and warns of what they lose. */
+bool extract_check(const struct input *input, const struct warning_sink *warnings,
+		   struct error *err);

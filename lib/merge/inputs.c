@@ -1,6 +1,7 @@
 #include "lib/merge/inputs.h"
 
 #include "common/elf/elf_symbols.h"
+#include "convert/source_path.h"
 #include "reader/import.h"
 
 /* ---- Surveying ---- */
@@ -123,10 +124,14 @@ static bool load_image(void *context, image_id id, uint32_t number, struct error
 
 	if (job->file.images.items[id].is_outline)
 		return true;
-	return reader_borrow(&job->file, id, &worker->scratch, &dict, err) &&
-	       import_unit(dict, loader->losses, &worker->unit, err) &&
-	       (loader->sink.take(loader->sink.context, &worker->unit, number, err) ||
-		error_wrap(err, "%s", job->file.file.path));
+	if (!reader_borrow(&job->file, id, &worker->scratch, &dict, err) ||
+	    !import_unit(dict, loader->losses, &worker->unit, err))
+		return false;
+	if (loader->inputs->needs_source_paths && job->file.images.count == 1)
+		take_source_path(&worker->unit, &job->file.file, &job->file.elf,
+				 job->file.request.strings);
+	return loader->sink.take(loader->sink.context, &worker->unit, number, err) ||
+	       error_wrap(err, "%s", job->file.file.path);
 }
 
 static bool load_input(void *context, uint32_t index, uint32_t worker, struct error *err)

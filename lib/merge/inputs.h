@@ -16,6 +16,7 @@ struct merge_input {
 struct inputs {
 	struct open_request opening;
 	struct team team;
+	bool needs_source_paths; /* from the DWARF of the objects that have any */
 	struct source_list sources;
 	VEC(struct merge_input) all;
 };

@@ -2,6 +2,7 @@
 
 #include "common/elf/elf_symbols.h"
 #include "lib/merge/base.h"
+#include "lib/merge/copy_check.h"
 #include "lib/merge/coverage.h"
 #include "lib/merge/inputs.h"
 #include "lib/merge/unit_map.h"
@@ -141,7 +142,9 @@ static bool merge(struct job *job, struct error *err)
 
 	request.images = &job->image;
 	request.image_count = 1;
-	request.unit_children = job->request->unit_map ? &job->unit_map.children : NULL;
+	if (job->request->unit_map)
+		request.chooser = (struct child_chooser){unit_map_child_of, &job->unit_map};
+	job->inputs.needs_source_paths = job->request->unit_map;
 	request.base_limit = job->base.limit;
 	struct merger *merger = merger_new(&request);
 	bool ok = (!job->request->base || base_merge(&job->base, merger, run->team.first, err)) &&
@@ -154,8 +157,7 @@ static bool merge(struct job *job, struct error *err)
 		    error_wrap(err, "%s", run->output));
 	merger_free(merger);
 	run_lap(run, STAGE_MERGE);
-	return ok && unit_map_check_use(&job->unit_map, &run->merged, &run->strings,
-					&run->client->warnings, err);
+	return ok && unit_map_check_use(&job->unit_map, &run->client->warnings, err);
 }
 
 /* What the linker joined lacks the units that it compiled itself, with LTO. */
@@ -217,7 +219,6 @@ static bool check_copy(struct job *job, struct opened_file *source, struct error
 	const char *path = source->file.path;
 	const struct format *format = job->request->format;
 	const char *output = job->request->output;
-	struct symtab symtab;
 
 	for (image_id id = 0; id < source->images.count; id++)
 		if (!reader_unpack(source, id, err))
@@ -230,19 +231,8 @@ static bool check_copy(struct job *job, struct opened_file *source, struct error
 		return error_raise(err, ERROR_CANNOT_COPY,
 				   "%s: is in the %s format, and a copy does not translate", path,
 				   source->target.format->name);
-	if (!data_models_agree(path, reader_pointer_size(source), output,
-			       elf_target(&job->elf).pointer_size, err))
-		return false;
-	if (!source->is_elf || source->target.format->names_symbols)
-		return true;
-	if (!elf_read_symtab(&source->elf, elf_fullest_symtab(&source->elf), &job->run.strings,
-			     &symtab, err))
-		return error_wrap(err, "%s", path);
-	if (!symtab_same_slots(&symtab, &job->image.symtab))
-		warn_about(&job->run.client->warnings, ERROR_CANNOT_COPY, output,
-			   "its symbols are not those of %s, so they get the wrong types", path);
-	symtab_free(&symtab);
-	return true;
+	return data_models_agree(path, reader_pointer_size(source), output,
+				 elf_target(&job->elf).pointer_size, err);
 }
 
 static bool run_copy(struct job *job, struct error *err)
@@ -257,7 +247,8 @@ static bool run_copy(struct job *job, struct error *err)
 		.strings = &job->run.strings,
 		.preferred = request->format ? request->format : elf_target(&job->elf).format};
 	bool ok = reader_open(&file, &source, &opening, err) && check_copy(job, &file, err) &&
-		  run_settle(&job->run, file.target, err);
+		  run_settle(&job->run, file.target, err) &&
+		  check_copy_is_true(&file, &job->elf, request->output, &job->run.settings, err);
 	const struct write_request write = write_request_of(job);
 
 	ok = ok && writer_save(&write, file.bytes, request->output, err);

@@ -1,5 +1,6 @@
 lib_sources += files(
   'base.c',
+  'copy_check.c',
   'coverage.c',
   'inputs.c',
   'merge.c',

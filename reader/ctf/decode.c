@@ -13,7 +13,7 @@ struct decoding {
 	const struct strings *strings;
 	struct name_tape *names;
 	struct bytes internal, external; /* string tables */
-	bool has_bad_name;
+	bool has_bad_name, uses_external;
 	uint32_t bad_name;
 	bool has_huge_arrays;
 	/* The largest ids cited, so that all can be checked once the types are counted. */
@@ -34,6 +34,7 @@ static inline struct bytes text_at(struct decoding *decoder, uint32_t reference)
 		reference & EXTERNAL_STRING ? decoder->external : decoder->internal;
 	const uint32_t offset = reference & ~EXTERNAL_STRING;
 
+	decoder->uses_external |= reference & EXTERNAL_STRING;
 	if (reference && bytes_string(table, offset))
 		return (struct bytes){table.data + offset, table.size - offset};
 	if (reference) {
@@ -540,6 +541,7 @@ bool ctf_decode(struct dictionary *dict, struct name_tape *names, struct error *
 		decoder.largest_child = UINT32_MAX;
 	if (!check_references(&decoder, err))
 		return false;
+	dict->uses_external_strings = decoder.uses_external;
 	if (decoder.has_huge_arrays)
 		count_huge_arrays(dict);
 	return true;

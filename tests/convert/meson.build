@@ -6,4 +6,5 @@ modules = [
   'limits',
   'producers',
   'targets',
+  'misdescribed',
 ]

@@ -51,7 +51,7 @@ class DataModel(Builds):
         source = "struct s { char plain; signed char delta; } s;"
         for target, flag, names in (
             ("x86_64", "-funsigned-char", ["char", "signed char"]),
-            ("aarch64", "-fsigned-char", ["char", "char"]),
+            ("aarch64", "-fsigned-char", ["signed char", "signed char"]),
         ):
             self.compile("a", source, f"--target={target}-linux-gnu", flag, cc="clang")
             self.quietly("ctfconvert", "--format=illumos", "a.o")
@@ -75,10 +75,10 @@ class DataModel(Builds):
         types = [repr(header.member(name).type) for name in ("id", "ports", "kind", "last")]
         self.assertEqual(types, [*(f"[{size}] unsigned char" for size in (2, 4, 4)), "char"])
 
-    def test_enumerators_that_read_back_as_one_value(self):
-        self.compile("a", "enum wide { NONE = -1, ALL = 0xffffffff } wide;")
-        found = self.convert("a.o", warning="ALL of enum wide .* reads back as negative").parent
-        self.assertEqual(found.type("enum wide").enumerators, [("NONE", -1), ("ALL", -1)])
+    def test_an_enumerator_that_would_read_back_as_negative_is_left_out(self):
+        self.compile("a", "enum wide { NONE = -1, ALL = 0xffffffff, MOST = 0x7fffffff } wide;")
+        found = self.convert("a.o", warning="ALL of enum wide does not fit").parent
+        self.assertEqual(found.type("enum wide").enumerators, [("NONE", -1), ("MOST", 2**31 - 1)])
         self.fails("ALL of enum wide", "ctfconvert", "--strict", "a.o")
 
     def test_the_references_that_openmp_adds(self):

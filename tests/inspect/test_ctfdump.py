@@ -284,7 +284,7 @@ class Conflicts(harness.Case):
         self.assertRegex(
             self.quietly("ctfdump", "--conflicts", "prog"),
             r"^struct config: 2 variants\n  1\. size 8\n     type \d+, shared by the other units\n"
-            r"  2\. size 24\n     type \d+ in \S+/c\.c\n"
+            r"  2\. size 24\n     type \d+ in c\.c\n"
             r"     first difference from 1: member 'traced' added: long int at offset 8\n"
             r"struct holder: 2 variants\n(.*\n){4}"
             r".*: through member 'config', struct config: member 'traced' added.*\n"

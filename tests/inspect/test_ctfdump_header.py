@@ -1,6 +1,7 @@
 """`ctfdump -c`: the header compiles, and the compilers lay it out as the file says."""
 
 import json
+import re
 
 from support import harness
 from support.declarations import Declarations
@@ -33,7 +34,6 @@ struct mixed {
 };
 struct later { struct aligned a; struct bits b; union over c; };
 struct mixed mixed; struct later later;
-quad spin(quad q) { return q; }
 long strlen(int x) { return x; }
 """
 
@@ -69,6 +69,30 @@ class Header(harness.Case):
             self.assertRegex(text, r"struct aligned {\n\tchar a;\n\tunsigned char __pad\[63\];")
             self.assertIn("typedef enum {\n\tOFF = 0,\n\tON = 1,\n} state;", text)
             self.assertIn("struct later *(*(*table)[3])(struct later *, int (*)(void), ...);", text)
+
+    def test_a_function_is_called_as_it_was_compiled_or_is_left_out(self):
+        source = """typedef int quad __attribute__((vector_size(16)));
+            struct plain { float x, y, z; }; struct padded { _Alignas(16) float x; float y, z; };
+            struct nested { struct padded in[1]; }; struct half { _Float16 h; };
+            float plain(struct plain p) { return p.z; }
+            float by_pointer(struct padded *p) { return p->z; }
+            float padded(struct padded p) { return p.z; }
+            struct nested nested(void) { return (struct nested){0}; }
+            int half(struct half h) { return 0; } int vector(quad q) { return q[2]; }
+            quad result(void) { return (quad){0}; } int wide(_Float128 n) { return n == 5; }
+            float (*pointer)(struct padded) = padded;"""
+        self.call("ctfconvert", self.compile("a", source, "-O2"))
+        result = self.call("ctfdump", "-c", "a.o")
+        self.assertRegex(result.stderr, "warning: .* is left out: .*; comments name the others")
+        left_out = re.findall(r"/\* (\w+) is left out", result.stdout)
+        self.assertEqual(sorted(left_out), "half nested padded result vector wide".split())
+        self.write("types.h", result.stdout)
+        use = '#include "types.h"\nint main() { struct padded p = {1, 2, 3}; return %s != 6; }'
+        self.write("use.c", use % "plain((struct plain){1, 2, 3}) + by_pointer(&p)")
+        self.call("gcc", "use.c", "a.o")
+        self.call("./a.out")
+        self.write("use.c", use % "pointer(p)")
+        self.fails("called object .* is not a function", "gcc", "use.c", "a.o")
 
     def test_gccs_own_ctf(self):
         self.header(self.compile("a", AWKWARD, "-gctf"))
@@ -157,7 +181,7 @@ class Header(harness.Case):
         self.asserts([*facts, "sizeof key.value == 16", "sizeof key == 36"], "-m32")
 
     def test_an_enumerator_of_unknown_sign_is_left_out(self):
-        source = "enum wide { ONE = 1, MASK = 0xffffffffULL, FAR = 1ULL << 40 } w;"
+        source = "enum wide { ONE = 1, MASK = -1, FAR = 1LL << 40 } w;"
         self.call("ctfconvert", self.compile("a", source + "enum narrow { LESS = -1 } n;"))
         result = self.call("ctfdump", "-c", "a.o")
         self.assertRegex(result.stderr, "^[^\n]*warning: MASK of .* may be -1 or 4294967295\n$")

@@ -9,4 +9,5 @@ modules = [
   'pointers',
   'linkers',
   'threads',
+  'unit_names',
 ]

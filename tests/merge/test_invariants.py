@@ -62,7 +62,7 @@ class Invariants(harness.Case):
         for units, files in self.programs():
             self.merge(*files)
             found = self.sound("out")
-            self.assert_family(units, found, lambda unit: found.view(unit.name[1:]))
+            self.assert_family(units, found, lambda unit: found.view(os.path.basename(unit.name)))
             archives += bool(found.children)
         self.assertTrue(len(SEEDS) // 4 < archives < len(SEEDS))
 
@@ -78,13 +78,13 @@ class Invariants(harness.Case):
         for units, files in self.programs():
             self.merge(*files, program=harness.BUILD / "tests" / "ctfmerge-short-hash")
             found = self.open("out")
-            self.assert_family(units, found, lambda unit: found.view(unit.name[1:]))
+            self.assert_family(units, found, lambda unit: found.view(os.path.basename(unit.name)))
 
     def test_sharing_only_what_is_duplicated(self):
         for units, files in self.programs():
             self.merge("--share=duplicated", *files)
             found = self.sound("out")
-            self.assert_family(units, found, lambda unit: found.view(unit.name[1:]))
+            self.assert_family(units, found, lambda unit: found.view(os.path.basename(unit.name)))
 
     def test_units_grouped_into_children(self):
         for units, files in self.programs():

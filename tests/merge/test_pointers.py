@@ -72,7 +72,7 @@ class Pointers(Builds):
         self.assert_found("a.o", ".ctf", 24)
         for file in ("out", "prog"):
             self.assert_found(file, ".ctf", 48)
-            self.assert_found(file, self.dir / "a.c", 24)
+            self.assert_found(file, "a.c", 24)
 
     def test_in_a_kernels_members(self):
         for source, target in (("a.o", "vmlinux"), ("b.o", "b.ko"), ("c.o", "c.ko")):

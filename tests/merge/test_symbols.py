@@ -73,18 +73,40 @@ class Symbols(harness.Case):
         for linker in LINKERS:
             link = [f"-fuse-ld={linker}", "-Wl,--version-script=map"]
             self.call("gcc", "-shared", *link, "-o", "lib.so", self.compile("a", source, "-fPIC"))
-            found = self.convert("lib.so", warning="'call' also names a symbol of another type")
-            self.assert_symbols(found.parent, call=new, old="(int) int")
-
+            self.convert("lib.so", "--symtypetab=indexed", warning="'call' also names a symbol of")
             self.call("ctfconvert", "a.o")
-            self.quietly("ctfconvert", "--symtypetab=unindexed", "-o", "one", "lib.so")
-            self.quietly("ctfmerge", "--symtypetab=unindexed", "-o", "lib.so", "a.o")
+            self.quietly("ctfconvert", "-o", "one", "lib.so")
+            self.quietly("ctfmerge", "-o", "lib.so", "a.o")
             for file in ("one", "lib.so"):
                 versions = [s for s in self.elf(file).symbols(".dynsym") if s.name == "call"]
                 versions.sort(key=lambda symbol: symbol.value)
                 found = self.sound(file).parent
                 types = [repr(found.symbol_number(symbol.number)) for symbol in versions]
                 self.assertEqual(types, ["(int) int", new], linker)
+                self.assertEqual(repr(found.variable("old")), "(int) int")
+
+    def test_exports_without_slots_keep_their_types_beside_versions(self):
+        self.write("map", "V1 { global: call; pick; local: *; }; V2 { global: call; } V1;")
+        source = """int old(int a) { return a; } long new(long a) { return a; }
+            __asm__(".symver old, call@V1"); __asm__(".symver new, call@@V2");
+            static int (*choose(void))(int) { return old; }
+            int pick(int) __attribute__((ifunc("choose")));"""
+        self.compile("a", source, "-fPIC")
+        self.call("gcc", "-shared", "-Wl,--version-script=map", "-o", "lib.so", "a.o")
+        self.assert_symbols(self.convert("lib.so").children[".indexed"], pick="(int) int")
+
+    def test_a_static_lends_its_type_to_no_dynamic_symbol_of_its_name(self):
+        own = (
+            "static long taken(long n) { return n; } static long bare; void *a[] = {taken, &bare};"
+        )
+        self.compile("a", own, "-fPIC")
+        self.compile("b", "int taken(); int bare = 1; int b() { return taken(); }", "-fPIC", "-g0")
+        self.call("gcc", "-shared", "-o", "lib.so", "a.o", "b.o")
+        found = self.convert("lib.so").parent
+        dynamic = {each.name: each.number for each in self.elf("lib.so").symbols(".dynsym")}
+        types = [repr(found.symbol_number(dynamic[name])) for name in ("taken", "bare", "a")]
+        self.assertEqual(types, ["None", "None", "[2] * void"])
+        self.assertEqual(repr(found.variable("taken")), "(long int) long int")
 
     def test_a_search_of_the_archive_finds_a_global_that_lies_in_a_child(self):
         sources = {

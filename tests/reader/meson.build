@@ -2,5 +2,8 @@ modules = [
   'merge_inputs',
   'btf_reading',
   'opening',
+  'gcc_dimensions',
+  'releases',
+  'copies',
   'slot_rules',
 ]

@@ -27,6 +27,7 @@ class Symbol(NamedTuple):
     type: int
     section: int
     value: int
+    size: int
 
     @property
     def has_slot(self) -> bool:
@@ -73,12 +74,13 @@ class Elf:
         for number in range(table.size // table.entry_size):
             at = table.offset + number * table.entry_size
             if self.is_64:
-                offset, info, _, section, value = self._unpack("IBBHA", at)
+                offset, info, _, section, value, size = self._unpack("IBBHAA", at)
             else:
-                offset, value, _, info, _, section = self._unpack("IAIBBH", at)
+                offset, value, size, info, _, section = self._unpack("IAIBBH", at)
             text = self._string(self.table[table.link], offset)
             file = text if info & 15 == FILE else file
-            found.append(Symbol(number, text, "" if info >> 4 else file, info & 15, section, value))
+            source = "" if info >> 4 else file
+            found.append(Symbol(number, text, source, info & 15, section, value, size))
         return found
 
     def loaded(self) -> list[bytes]:

@@ -2,6 +2,7 @@ modules = [
   'gnu_output',
   'sun',
   'files',
+  'format_pairs',
 ]
 if is_plain_build
   modules += ['faults', 'hazards']

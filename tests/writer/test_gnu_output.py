@@ -50,11 +50,11 @@ class Output(harness.Case):
         self.assertEqual((flags, strings), (6, sorted(set(strings))))
         offsets = [name for name, _ in struct.iter_unpack("<II", sections["variables"])]
         self.assertEqual((offsets, len(offsets)), (sorted(offsets), 7))
-        self.assertEqual(self.open("a.o").parent.unit_name, f"{self.dir}/a.c")
+        self.assertEqual(self.open("a.o").parent.unit_name, "a.c")
 
     def test_the_most_cited_definition_is_the_parents(self):
         found = self.merge()
-        self.assertEqual(list(found.dicts), [".ctf", f"{self.dir}/b.c", f"{self.dir}/c.c"])
+        self.assertEqual(list(found.dicts), [".ctf", "b.c", "c.c"])
         sizes = [found.view(unit).type("struct clash").size for unit in ("a.c", "b.c", "c.c")]
         self.assertEqual((found.parent.type("struct clash").size, sizes), (4, [4, 16, 3]))
         report = self.quietly("ctfmerge", "--stats", "-o", "lib.so", *OBJECTS)

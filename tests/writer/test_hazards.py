@@ -194,9 +194,7 @@ class Hazards(harness.Case):
     def test_the_dwarf_is_kept(self):
         def check(each):
             self.write_out(each)
-            self.assertEqual(
-                b".debug_info" in self.read("out"), each.earlier in ("prog", "a.o", "lib.a")
-            )
+            self.assertEqual(b"GNU C" in self.read("out"), each.earlier in ("prog", "a.o", "lib.a"))
 
         self.for_each_way(check)
         for program in (["ctfconvert"], ["ctfmerge", "typed.o", "-o"]):

@@ -148,7 +148,7 @@ class Sample(SunCase):
     def test_copying_to_a_file_with_other_symbols(self):
         self.build("freebsd")
         self.call("gcc", "-o", "other", *reversed(OBJECTS))
-        self.assertIn("get the wrong types", self.call("ctfmerge", "-c", "prog", "other").stderr)
+        self.fails("get the wrong types", "ctfmerge", "-c", "prog", "other")
         self.fails("data models", "ctfmerge", "-c", "prog", self.compile("narrow", "", "-m32"))
 
     def test_readers_take_the_section_that_was_written_last(self):

@@ -17,6 +17,7 @@ enum {
 	OPTION_REVERSE_DIMENSIONS,
 	OPTION_SHARE,
 	OPTION_PARENT_NAME,
+	OPTION_FULL_UNIT_NAMES,
 };
 
 const struct option_spec output_option_specs[] = {
@@ -36,6 +37,8 @@ const struct option_spec output_option_specs[] = {
 	{OPTION_REVERSE_DIMENSIONS, "reverse-dimensions", NULL, "gnu: nest arrays as GCC 12 did"},
 	{OPTION_SHARE, "share", "WHICH", "gnu: share unconflicted or duplicated types"},
 	{OPTION_PARENT_NAME, "parent-name", "NAME", "gnu: name the parent (default: .ctf)"},
+	{OPTION_FULL_UNIT_NAMES, "full-unit-names", NULL,
+	 "gnu: name units with their build folders"},
 	{OPTION_STRICT, "strict", NULL, "Fail if anything cannot be represented"},
 	{'v', "verbose", NULL, "List each thing that cannot be represented"},
 	{OPTION_STATS, "stats", NULL, "Print counts, conflicts, sizes and times"},
@@ -55,6 +58,7 @@ static bool take_gnu_option(struct output_options *options, int id, const char *
 			options->gnu_only = spec->name;
 	settings->no_variables |= id == OPTION_NO_VARIABLES;
 	settings->external_strings |= id == OPTION_EXTERNAL_STRINGS;
+	settings->full_unit_names |= id == OPTION_FULL_UNIT_NAMES;
 	settings->reverse_dimensions |= id == OPTION_REVERSE_DIMENSIONS;
 	if (id == OPTION_SYMTYPETAB) {
 		if (!parse_choice("--symtypetab", value, forms, &choice, err))

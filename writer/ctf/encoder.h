@@ -12,6 +12,7 @@ struct encoding {
 	const struct family *family;
 	const struct layout *layout;
 	struct slots slots;
+	struct map dynamic_types;    /* see note_dynamic_types() */
 	struct map external_strings; /* a name to its offset in .dynstr */
 	bool is_dynamic;	     /* the slots are .dynsym's */
 };
@@ -82,6 +83,14 @@ void put_types(struct encoder *encoder);
 uint32_t parameter_count(const struct type *function);
 void put_parameters(struct encoder *encoder, const struct type *function);
 
+/* For the default form of the tables, before any dictionary is encoded. */
+void note_dynamic_types(struct encoding *encoding, const struct elf_section *dynsym);
+/*
+ * An unindexed table has no slot for an IFUNC or a thread-local. If the parent must have such a
+ * table, this gives a child with no types that lists those exports by name. Its symbols may be
+ * none.
+ */
+struct dict index_exports_without_slots(const struct encoding *encoding);
 void prepare_gnu_symbols(struct encoder *encoder);
 void put_gnu_symbols(struct encoder *encoder);
 

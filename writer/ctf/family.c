@@ -42,6 +42,8 @@ static bool read_elf_tables(struct encoding *encoding, struct error *err)
 		else
 			order = settings->symtypetab == SYMTYPETAB_AUTO && !settings->raw ? dynsym
 											  : NULL;
+		if (order && settings->symtypetab == SYMTYPETAB_AUTO)
+			note_dynamic_types(encoding, dynsym);
 		if (settings->external_strings)
 			find_external_strings(encoding, dynsym);
 	}
@@ -133,30 +135,41 @@ static bool encode_family(struct job *job, struct buffer *out, struct error *err
 	return true;
 }
 
-bool ctf_encode(const struct write_request *request, const struct family *family,
+bool ctf_encode(const struct write_request *request, const struct family *merged,
 		struct buffer *out, struct error *err)
 {
+	struct family family = {.graph = merged->graph};
 	struct encoding encoding = {.request = request,
-				    .family = family,
+				    .family = &family,
 				    .layout = request->settings->target.format->layout};
 	SCOPED struct scratch *scratch = NEW(struct scratch, request->team.size);
-	SCOPED struct buffer *dicts = NEW(struct buffer, family->dicts.count);
+	SCOPED struct buffer *dicts = NEW(struct buffer, merged->dicts.count + 1);
 	struct job job = {&encoding, scratch, dicts};
+	struct dict indexed = {0};
 
+	vec_assign(&family.dicts, &merged->dicts);
 	*out = (struct buffer){0};
 	for (uint32_t i = 0; i < request->team.size; i++)
 		scratch[i].gauge =
-			(struct gauge){.graph = &family->graph,
+			(struct gauge){.graph = &family.graph,
 				       .pointer_size = request->settings->target.pointer_size};
-	const bool ok = read_elf_tables(&encoding, err) && encode_family(&job, out, err);
+	bool ok = read_elf_tables(&encoding, err);
 
+	if (ok && request->settings->base_use == BASE_NONE && encoding.dynamic_types.count)
+		indexed = index_exports_without_slots(&encoding);
+	if (indexed.symbols.count)
+		vec_push(&family.dicts, indexed);
+	ok = ok && encode_family(&job, out, err);
 	for (uint32_t i = 0; i < request->team.size; i++) {
 		string_table_free(&scratch[i].strings);
 		gauge_free(&scratch[i].gauge);
 	}
-	for (uint32_t i = 0; i < family->dicts.count; i++)
+	for (uint32_t i = 0; i < family.dicts.count; i++)
 		buffer_free(&dicts[i]);
+	vec_free(&indexed.symbols);
+	vec_free(&family.dicts);
 	slots_free(&encoding.slots);
 	map_free(&encoding.external_strings);
+	map_free(&encoding.dynamic_types);
 	return ok;
 }
