@@ -69,6 +69,7 @@ defines = [
   '-D_GNU_SOURCE',
   '-DCTFKIT_VERSION="@0@"'.format(meson.project_version()),
   '-DDEFAULT_FORMAT=format_' + default_format,
+  '-DLINKS_FROM_BINDIR="../@0@/ctfkit"'.format(get_option('libexecdir')),
   '-DHAVE_LZMA=@0@'.format(lzma.found().to_int()),
   '-DHAVE_ZSTD=@0@'.format(zstd.found().to_int()),
 ]

@@ -18,6 +18,7 @@ common_sources = files(
   'elf/ar.c',
   'elf/elf_file.c',
   'elf/elf_symbols.c',
+  'elf/embedded.c',
   'format/ctf.c',
   'format/format.c',
   'format/lower.c',

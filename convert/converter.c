@@ -31,13 +31,11 @@ struct job {
 	enum char_sign char_sign;
 	struct map type_unit_tags;	  /* see type_units.c */
 	const struct dwarf_file *current; /* the file of the type units in `unreached` */
-	index_list unreached, namesakes;
+	index_list unreached;
 	bool abridges; /* see repeats.h */
 	struct unit_result {
 		string_id source; /* as the DWARF has it */
 		enum outcome outcome;
-		string_id name; /* of the unit that was sent */
-		bool is_abridged;
 	} * results;
 };
 
@@ -116,7 +114,7 @@ static bool translate_and_send(struct job *job, const struct unit_root *root, bo
 
 /* Converts the unit that the worker's reader has open: abridged if that works, or else whole. */
 static bool convert_open_unit(struct job *job, const struct unit_root *root, uint32_t number,
-			      struct unit_result *result, struct error *err)
+			      struct error *err)
 {
 	enum { MAX_ABRIDGED_SIZE = 1 << 30 }; /* forms keep offsets in 32 bits */
 	struct translator *translator = &worker_of(job, number)->translator;
@@ -127,12 +125,9 @@ static bool convert_open_unit(struct job *job, const struct unit_root *root, uin
 	    !translator_meets_tags(translator) &&
 	    translate_and_send(job, root, true, number, err)) {
 		repeats_keep_receipts(translator);
-		result->is_abridged = translator->unit.repeats.count;
-	} else if (!translate_and_send(job, root, false, number, err)) {
-		return false;
+		return true;
 	}
-	result->name = translator->unit.name;
-	return true;
+	return translate_and_send(job, root, false, number, err);
 }
 
 /* ---- Split units ---- */
@@ -220,7 +215,7 @@ static bool convert_split_unit(struct job *job, const struct unit_root *skeleton
 		root.folder = root.folder ? root.folder : skeleton->folder;
 		*result = (struct unit_result){.source = root.name,
 					       .outcome = root.is_c ? C_SOURCE : OTHER_SOURCE};
-		ok = !root.is_c || convert_open_unit(job, &root, worker, result, err);
+		ok = !root.is_c || convert_open_unit(job, &root, worker, err);
 	}
 	unit_reader_forget(reader, &dwo.dwarf);
 	debug_file_close(&dwo);
@@ -247,9 +242,9 @@ static bool convert_source_unit(void *context, uint32_t index, uint32_t worker, 
 	const struct bytes bytes = {unit->start, (size_t)(unit->end - unit->start)};
 	struct unit_root root;
 
-	if (!job->results[index].is_abridged)
-		progress_tell(job->conversion->progress, PROGRESS_ADVANCE, bytes.size);
-	if (unit->is_type_unit)
+	progress_tell(job->conversion->progress, PROGRESS_ADVANCE, bytes.size);
+	if (unit->is_type_unit ||
+	    (index < job->conversion->is_skipped.count && job->conversion->is_skipped.items[index]))
 		return true;
 	if (!unit_reader_open(&worker_of(job, worker)->reader, unit, NULL, &root, err))
 		return locate_error(job, unit, NO_NAME, err);
@@ -263,39 +258,12 @@ static bool convert_source_unit(void *context, uint32_t index, uint32_t worker, 
 	}
 	job->results[index] = (struct unit_result){.source = root.name,
 						   .outcome = root.is_c ? C_SOURCE : OTHER_SOURCE};
-	const bool ok = !(root.is_c || root.is_link_time) ||
-			convert_open_unit(job, &root, worker, &job->results[index], err);
+	const bool ok =
+		!(root.is_c || root.is_link_time) || convert_open_unit(job, &root, worker, err);
 
 	file_release(job->dwarf.file, bytes);
 	release_lists(job, index);
 	return ok;
-}
-
-static bool resend_namesake(void *context, uint32_t index, uint32_t worker, struct error *err)
-{
-	const struct job *job = context;
-
-	return convert_source_unit(context, job->namesakes.items[index], worker, err);
-}
-
-/* The sink needs units of one name whole, and which those are is known only now. */
-static bool resend_namesakes(struct job *job, struct error *err)
-{
-	const struct team team = job->conversion->team;
-	struct map seen = {0}, shared = {0};
-
-	for (uint32_t i = 0; job->abridges && i < job->dwarf.units.count; i++)
-		if ((*map_at(&seen, job->results[i].name))++ || !job->results[i].name)
-			*map_at(&shared, job->results[i].name) = true;
-	for (uint32_t i = 0; i < job->dwarf.units.count; i++)
-		if (job->results[i].is_abridged && map_get(&shared, job->results[i].name))
-			vec_push(&job->namesakes, i);
-	for (uint32_t i = 0; job->namesakes.count && i < team.size; i++)
-		job->sink.retract(job->sink.context, &shared, team.first + i);
-	map_free(&seen);
-	map_free(&shared);
-	job->abridges = false;
-	return parallel_for(team, job->namesakes.count, resend_namesake, job, err);
 }
 
 /* Nothing says which source such a type came from, so it becomes a unit without a name. */
@@ -400,7 +368,7 @@ static bool find_char_sign(struct job *job, struct error *err)
 	const uint32_t count = MIN(job->dwarf.units.count, (uint32_t)MAX_UNITS);
 	bool ok = true;
 
-	job->sink = (struct unit_sink){note_char_sign, job, NULL};
+	job->sink = (struct unit_sink){note_char_sign, job, false};
 	for (uint32_t i = 0; ok && job->conversion->format->has_sun_spelling && count > 1 &&
 			     i < count && !job->char_sign;
 	     i++)
@@ -428,9 +396,10 @@ static bool can_abridge(const struct job *job)
 {
 	const struct conversion *conversion = job->conversion;
 
-	return (job->dwarf.units.count > 1 || conversion->is_sequel) && conversion->sink.retract &&
-	       !job->type_unit_tags.count && !job->converter->use_libdwarf &&
-	       !conversion->format->has_sun_spelling && !conversion->format->keeps_call_facts;
+	return (job->dwarf.units.count > 1 || conversion->is_sequel) &&
+	       conversion->sink.gives_receipts && !job->type_unit_tags.count &&
+	       !job->converter->use_libdwarf && !conversion->format->has_sun_spelling &&
+	       !conversion->format->keeps_call_facts;
 }
 
 static void summarise(const struct job *job, struct conversion_summary *summary)
@@ -472,7 +441,6 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 		ok = find_char_sign(&job, err) &&
 		     parallel_for(conversion->team, job.dwarf.units.count, convert_source_unit,
 				  &job, err) &&
-		     resend_namesakes(&job, err) &&
 		     convert_unreached_type_units(&job, &job.dwarf, err) &&
 		     (!job.uses_package ||
 		      convert_unreached_type_units(&job, &job.package.dwarf, err));
@@ -485,7 +453,6 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 	map_free(&job.type_unit_tags);
 	symbol_names_free(&job.symbol_names);
 	vec_free(&job.unreached);
-	vec_free(&job.namesakes);
 	debug_file_close(&job.package);
 	debug_file_close(&job.supplement);
 	dwarf_file_free(&job.dwarf);

@@ -21,8 +21,9 @@ struct conversion {
 	const struct format *format; /* of the output, which says what facts to gather */
 	struct team team;	     /* a part of the converter's that is doing nothing else */
 	struct unit_sink
-		sink;	/* if it gives receipts, they must hold for all the converter's files */
-	bool is_sequel; /* another file came first, whose types and names it may repeat */
+		sink; /* if it gives receipts, they must hold for all the converter's files */
+	index_list is_skipped; /* by the index of a unit; it may be short */
+	bool is_sequel;	       /* another file came first, whose types and names it may repeat */
 	const struct progress *progress; /* may be NULL */
 };
 

@@ -25,7 +25,7 @@ convert_sources = files(
   'dwarf/unit_reader.c',
   'dwarf/unrelocated.c',
   'input.c',
-  'source_path.c',
+  'source_list.c',
   'translate/annotations.c',
   'translate/atomics.c',
   'translate/base_types.c',

@@ -61,8 +61,13 @@ static void hash_unit(void *context, uint32_t index, uint32_t worker)
 	if ((index == 0 || unit[-1].name != unit->name) &&
 	    (index + 1 == merger->units.count || unit[1].name != unit->name))
 		return;
-	EACH (held, &unit->held)
-		hash = hash * 31 + merger->facts[held->shape].hash + held->is_loose;
+	/* An abridged unit has lost the order of its types, and lacks most that have no name. */
+	EACH (held, &unit->held) {
+		const struct shape_facts *facts = &merger->facts[held->shape];
+
+		if (!facts->is_tag && (facts->is_anchor || held->is_loose))
+			hash += facts->hash;
+	}
 	EACH (symbol, &unit->symbols) {
 		hash = hash_add(hash + symbol->linkage, string_hash(strings, symbol->name));
 		hash = hash_add(hash + symbol->size, string_hash(strings, symbol->file));
@@ -158,8 +163,6 @@ void gather_units(struct merger *merger, struct merge_summary *summary)
 		summary->types_in += unit->type_count;
 		summary->repeats += unit->repeat_count;
 		summary->units += unit->role != UNIT_BASE;
-		if (unit->role != UNIT_BASE)
-			vec_push(&summary->unit_names, unit->is_nameless ? NO_NAME : unit->name);
 	}
 	vec_sort(&merger->units, compare_units);
 	parallel_each(request->team, merger->units.count, hash_unit, merger);

@@ -71,6 +71,18 @@ static void keep_base(struct merger *merger, struct graph *graph)
 			type->visibility = VISIBLE;
 }
 
+/* What a variable is made of, under its typedefs and array bounds. */
+static type_id element_of(struct gauge *gauge, type_id id)
+{
+	enum { MAX_RANK = 64 };
+
+	id = gauge_resolve(gauge, id);
+	for (int rank = 0; rank < MAX_RANK && graph_type(gauge->graph, id)->kind == KIND_ARRAY;
+	     rank++)
+		id = gauge_resolve(gauge, graph_type(gauge->graph, id)->ref);
+	return kind_is_record(graph_type(gauge->graph, id)->kind) ? id : NO_TYPE;
+}
+
 static void record_unit(const struct merger *merger, struct shaper *shaper, const struct unit *unit,
 			struct unit_record *record)
 {
@@ -90,6 +102,9 @@ static void record_unit(const struct merger *merger, struct shaper *shaper, cons
 			symbol->size = gauge_size(&gauge, symbol->type);
 			symbol->is_open_ended = listing_is_open_ended(&shaper->listing, cited);
 		}
+		if (symbol->kind == SYMBOL_DATA && unit->role != UNIT_COMPILED)
+			symbol->origin =
+				shaper->types.items[element_of(&gauge, symbol->type)].shape;
 		symbol->type = cited;
 	}
 	gauge_free(&gauge);
@@ -138,21 +153,6 @@ bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32
 	record_unit(merger, &worker->shaper, unit, &record);
 	vec_push(&worker->units, record);
 	return true;
-}
-
-void merger_retract(struct merger *merger, uint32_t image, const struct map *names,
-		    uint32_t worker_number)
-{
-	struct merge_worker *worker = merger_worker(merger, worker_number);
-
-	for (uint32_t i = worker->units.count; i-- > 0 && worker->units.items[i].image == image;) {
-		struct unit_record *record = &worker->units.items[i];
-
-		if (record->repeat_count && map_get(names, record->name)) {
-			free_record(record);
-			*record = vec_pop(&worker->units);
-		}
-	}
 }
 
 /* Tags hide these cycles from the shaper. */

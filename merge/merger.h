@@ -15,7 +15,11 @@
 struct image {
 	/* Without a table, every unit's symbols are kept. It is read only by merger_finish(). */
 	struct symtab symtab;
-	string_id child; /* if set, the one child for all the image's units and symbols */
+	/* The table lacks some of the file's symbols, which keep their types as they do under
+	 * strip. */
+	bool is_stripped;
+	bool is_from_lto; /* so statics have left their files */
+	string_id child;  /* if set, the one child for all the image's units and symbols */
 	uint64_t per_cpu_start, per_cpu_size;
 	module_ranges builtins; /* but for those that lie in these */
 };
@@ -50,13 +54,6 @@ void merger_free(struct merger *merger);
 /* Workers of the team may call this at once. It changes `unit`, and keeps nothing of it. */
 bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32_t worker,
 		struct error *err);
-
-/*
- * Drops the worker's abridged units of these names, from the image that it last added to. Units
- * of one name are ranked by the order of their types, which an abridged one has lost.
- */
-void merger_retract(struct merger *merger, uint32_t image, const struct map *names,
-		    uint32_t worker);
 
 /* With a base unit, the family's parent is that unit, with the ids that it had. */
 bool merger_finish(struct merger *merger, struct family *family, struct merge_summary *summary,

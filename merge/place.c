@@ -129,6 +129,7 @@ void place_symbols(const struct merger *merger, const type_id *types, struct dic
 					     ? entry->linkage
 					     : binding->symbol->linkage,
 			  .is_thread_local = entry && entry->is_thread_local,
+			  .is_unlisted = !entry,
 			  .name = name,
 			  .type = types[binding->node],
 			  .kind = binding->symbol->kind,

@@ -78,8 +78,8 @@ struct shape_facts {
 	bool is_rival;	     /* another shape defines one of its names */
 	bool is_loser;
 	bool is_contested;   /* of a tag: it has more than one definition */
-	bool cites_rival;    /* directly, or by a contested tag */
-	bool leads_to_rival; /* it, or glue that it reaches without passing an anchor, cites one */
+	bool leads_to_rival; /* it, or glue that it reaches without passing an anchor, cites a rival
+			      */
 	bool is_unsettled;   /* it cites a contested tag, perhaps through glue */
 	atomic_bool is_shared; /* some unit holds it, and not privately */
 };

@@ -151,7 +151,6 @@ static void trace_rivals(const struct election *election)
 		for (uint32_t edge = 0; edge < type_edge_count(&shape->type); edge++) {
 			const struct shape_facts *cited = &all[shape_edge(shape, edge)];
 
-			facts->cites_rival |= cited->is_rival;
 			facts->leads_to_rival |=
 				cited->is_rival || (cited->leads_to_rival && !cited->is_anchor);
 			facts->is_unsettled |=
@@ -160,11 +159,46 @@ static void trace_rivals(const struct election *election)
 	}
 }
 
+/*
+ * Lists the unit's shapes that may vote. One that only a declaration needs may not, since it is in
+ * the output only for want of a definition, and an object's CTF does not have it at all:
+ *
+ *	extern slot *second;		`slot *` casts no vote for this unit's `slot`
+ */
+static void list_voters(const struct merger *merger, const struct unit_record *unit,
+			index_list *voters)
+{
+	struct map listed = {0};
+
+	EACH (held, &unit->held)
+		if ((merger->facts[held->shape].is_anchor || held->is_loose) &&
+		    merger->facts[held->shape].leads_to_rival && !(*map_at(&listed, held->shape))++)
+			vec_push(voters, held->shape);
+	EACH (symbol, &unit->symbols)
+		if (symbol->linkage != LINKAGE_DECLARED &&
+		    merger->facts[symbol->type].leads_to_rival &&
+		    !(*map_at(&listed, symbol->type))++)
+			vec_push(voters, symbol->type);
+	for (uint32_t i = 0; i < voters->count; i++) {
+		const struct shape *shape = merger_shape(merger, voters->items[i]);
+
+		for (uint32_t edge = 0; edge < type_edge_count(&shape->type); edge++) {
+			const shape_id cited = shape_edge(shape, edge);
+
+			if (merger->facts[cited].leads_to_rival &&
+			    !merger->facts[cited].is_anchor && !(*map_at(&listed, cited))++)
+				vec_push(voters, cited);
+		}
+	}
+	map_free(&listed);
+}
+
 static void count_votes(void *context, uint32_t index, uint32_t worker)
 {
 	const struct merger *merger = context;
 	struct unit_record *unit = &merger->units.items[index];
 	struct view *view = &merger_worker(merger, worker)->view;
+	index_list voters = {0};
 
 	EACH (held, &unit->held)
 		unit->holds_rivals |=
@@ -173,10 +207,9 @@ static void count_votes(void *context, uint32_t index, uint32_t worker)
 		return;
 	view_open(view, merger, unit);
 	view_complete(view, merger, unit, false);
-	EACH (held, &unit->held) {
-		if (!merger->facts[held->shape].cites_rival)
-			continue;
-		const struct shape *shape = merger_shape(merger, held->shape);
+	list_voters(merger, unit, &voters);
+	EACH (voter, &voters) {
+		const struct shape *shape = merger_shape(merger, *voter);
 
 		for (uint32_t edge = 0; edge < type_edge_count(&shape->type); edge++) {
 			const struct held *cited = view_find(view, shape_edge(shape, edge));
@@ -190,6 +223,7 @@ static void count_votes(void *context, uint32_t index, uint32_t worker)
 							  1, memory_order_relaxed);
 		}
 	}
+	vec_free(&voters);
 }
 
 void elect_winners(struct merger *merger, struct team team, struct merge_summary *summary)

@@ -2,6 +2,7 @@
 
 #include "common/base/recovery.h"
 #include "common/elf/ar.h"
+#include "common/elf/embedded.h"
 #include "common/format/lower.h"
 #include "reader/ctf/decode.h"
 #include "reader/ctf/dimensions.h"
@@ -82,8 +83,10 @@ static bool choose_section(struct opened_file *file, struct error *err)
 
 static bool identify(struct opened_file *file, struct error *err)
 {
-	const struct bytes content = file->file.bytes;
+	const struct bytes embedded = embedded_object(file->file.bytes);
+	const struct bytes content = embedded.size ? embedded : file->file.bytes;
 
+	file->is_embedded = embedded.size;
 	if (reader_knows(content)) {
 		file->bytes = content;
 		return decoder_for(content)->identify(file, err);
@@ -157,6 +160,7 @@ static size_t common_tail(const char *member, const char *path)
 	SCOPED char *unit = text_format(
 		"%.*s", (int)(is_repeat ? (size_t)(hash - member) : strlen(member)), member);
 
+	// NOLINTNEXTLINE(readability-suspicious-call-argument): either may be the end of the other
 	return path_ends_with(unit, path)   ? strlen(path)
 	       : path_ends_with(path, unit) ? strlen(unit)
 					    : 0;

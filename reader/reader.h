@@ -40,6 +40,7 @@ struct opened_file {
 	const struct file *library; /* the one that it lies in, or NULL */
 	struct elf elf;
 	bool is_elf;
+	bool is_embedded;		   /* `elf` lies in an LTO object: see elf/embedded.h */
 	const struct elf_section *section; /* NULL in a raw file */
 	struct bytes bytes;		   /* the CTF or BTF; empty if an ELF file has none */
 	/* The format is that of those bytes, if any. For a raw file, see reader_pointer_size(). */

@@ -1,4 +1,6 @@
 /* ctfmerge: merges CTF at link time. */
+#include <glob.h>
+
 #include "lib/merge/merge.h"
 #include "tools/cli/meter.h"
 #include "tools/cli/output_options.h"
@@ -8,12 +10,14 @@ struct merge_options {
 	struct output_options output;
 	struct link_request request;
 	bool copy;
+	const char *typed_label;
 };
 
 static remedy_table remedies = {
 	[ERROR_NO_CTF] = "run ctfconvert first",
-	[ERROR_INPUT_LACKS_CTF] = "run ctfconvert on each such input, or give -m",
-	[ERROR_UNCONVERTED_UNITS] = "run ctfconvert on the linked file, or give -m",
+	[ERROR_INPUT_LACKS_CTF] = "compile each such input with -g, or give -m",
+	[ERROR_UNCONVERTED_UNITS] = "name its object or library too, or give -m",
+	[ERROR_STALE_OPERAND] = "link again, or name the objects that were linked",
 	[ERROR_NO_PARENT] = "give that file with -d",
 	[ERROR_PARENT_LABEL] = "-D accepts it",
 	[ERROR_BASE_HAS_CHILDREN] = "give it as an input, not with -w",
@@ -72,6 +76,7 @@ static bool take(void *context, int id, const char *value, struct error *err)
 		options->request.allow_missing_ctf |= id == 'm';
 		return true;
 	default:
+		options->typed_label = id == 'l' ? value : options->typed_label;
 		return output_options_take(&options->output, id, value, err);
 	}
 }
@@ -79,6 +84,7 @@ static bool take(void *context, int id, const char *value, struct error *err)
 static const struct command command = {
 	.usage = "[OPTION]... -o OUT [INPUT]...\n   or: ctfmerge [-g] -c SRC DST",
 	.summary = "Merge the CTF of objects, libraries and raw files into the linked file OUT.\n"
+		   "What they lack comes from OUT's DWARF.\n"
 		   "With no inputs, merge the dictionaries that the linker left in OUT.",
 	.examples = "  ctfmerge -o prog a.o b.o libx.a        after linking, with any linker\n"
 		    "  ctfmerge -o prog                       mend what gold, lld or mold joined\n"
@@ -111,6 +117,29 @@ static bool check(struct merge_options *options, struct error *err)
 	return output_options_finish(&options->output, err);
 }
 
+/* As when a makefile passes on its $(LDLIBS). */
+static void warn_if_label_names_library(const struct merge_options *options)
+{
+	static const char *const folders[] = {".",	   "*",		 "../*",
+					      "/usr/lib*", "/usr/lib/*", "/usr/local/lib"};
+	const char *label = options->typed_label;
+	glob_t found = {0};
+
+	for (size_t i = 0;
+	     label && !strpbrk(label, "*?[/ ") && !found.gl_pathc && i < 2 * COUNT_OF(folders);
+	     i++) {
+		SCOPED char *pattern =
+			text_format("%s/lib%s.%s", folders[i / 2], label, i % 2 ? "so" : "a");
+
+		if (glob(pattern, 0, NULL, &found) == 0)
+			warn_about(&standard_error, ERROR_INPUT,
+				   options->output.output ? options->output.output : "",
+				   "-l%s sets a label; to merge the library, name %s", label,
+				   found.gl_pathv[0]);
+	}
+	globfree(&found);
+}
+
 static bool run(const struct merge_options *options)
 {
 	const struct output_options *output = &options->output;
@@ -120,6 +149,7 @@ static bool run(const struct merge_options *options)
 	struct link_request request = options->request;
 	struct error err;
 
+	warn_if_label_names_library(options);
 	request.client = &client;
 	request.inputs = options->arguments.operands.items;
 	request.input_count = options->copy ? 1 : options->arguments.operands.count;

@@ -12,6 +12,7 @@ struct dict_symbol {
 	type_id type;
 	uint8_t kind, linkage;
 	bool is_thread_local;
+	bool is_unlisted;  /* by the symbol table, if there is one */
 	bool by_name;	   /* tables keyed by name hold it; at most one of a name in a dictionary */
 	bool is_outranked; /* another of its name, with another type, holds the name */
 	bool is_yielding;  /* it is left out of the index, for a global in another child */
@@ -51,14 +52,11 @@ struct merge_summary {
 	uint64_t repeats; /* which depends on the threads */
 	struct ledger ledger;
 	VEC(struct conflict) conflicts;
-	VEC(string_id)
-	unit_names; /* NO_NAME for a dictionary that does not say which units it holds */
 };
 
 static inline void merge_summary_free(struct merge_summary *summary)
 {
 	vec_free(&summary->conflicts);
-	vec_free(&summary->unit_names);
 }
 
 static inline void family_free(struct family *family)

@@ -34,6 +34,7 @@ struct settings {
 	bool share_duplicated;
 	bool no_variables;
 	bool no_compress;
+	bool compresses_objects; /* even those of one unit, since they may go into a library */
 	bool external_strings;
 	bool reverse_dimensions;
 	bool full_unit_names;

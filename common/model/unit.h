@@ -25,6 +25,9 @@ struct unit_symbol {
 	/*
 	 * Identifies the description within its file. A symbol without a type only lends its
 	 * address to the one of the same origin, which LTO leaves in another unit.
+	 *
+	 * For a variable from CTF, the merger keeps here the shape of the struct or union that it
+	 * is, since its type gives only the tag, which each unit may define in its own way.
 	 */
 	uint64_t origin;
 	string_id name;
@@ -83,8 +86,7 @@ struct unit_sink {
 	/* It refuses an abridged unit if the whole one might have come out differently. */
 	bool (*take)(void *context, struct unit *unit, uint32_t worker, struct error *err);
 	void *context;
-	/* Drops the abridged units of these names. A sink without it gives no receipts. */
-	void (*retract)(void *context, const struct map *names, uint32_t worker);
+	bool gives_receipts;
 };
 
 static inline void unit_reset(struct unit *unit, string_id name, enum unit_role role)

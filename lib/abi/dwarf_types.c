@@ -50,7 +50,7 @@ static bool convert(struct dwarf_types *types, struct conversion conversion, str
 
 	intern_init(&collector.sources);
 	conversion.pointer_size = settings.target.pointer_size;
-	conversion.sink = (struct unit_sink){take_unit, &collector, NULL};
+	conversion.sink = (struct unit_sink){take_unit, &collector, false};
 	const bool ok = convert_file(converter, &conversion, &converted, err) &&
 			(!converted.c_units ||
 			 merger_finish(collector.merger, &types->family, &merged, err) ||

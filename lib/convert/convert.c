@@ -31,6 +31,42 @@ bool convert_in_place(const struct convert_request *request, const struct linked
 	return convert_path(request, path, path, team, err) && hard_links_restore(file, err);
 }
 
+static void finish_silently(const void *context, struct run *run)
+{
+	(void)context;
+	(void)run;
+}
+
+bool convert_for_merging(const struct client *client, const struct settings *settings,
+			 struct file *file, uint32_t threads, struct buffer *copy,
+			 struct error *err)
+{
+	SCOPED char *name = text_format("%s", file->path);
+	struct client inner = *client;
+	const struct convert_request request = {.client = &inner,
+						.input.folders.root = SYSTEM_DEBUG_ROOT,
+						.ignore_non_c = true,
+						.allow_missing_dwarf = true,
+						.allow_empty = true};
+	const struct job_request job = {
+		.convert = &request,
+		.sources = &(struct source){.path = name, .opened = file},
+		.source_count = 1,
+		.settings = &(struct settings){.target = settings->target,
+					       .no_compress = !settings->compresses_objects,
+					       .compresses_objects = settings->compresses_objects,
+					       .full_unit_names = settings->full_unit_names,
+					       .strip_debug = true,
+					       .cut_enums = settings->cut_enums},
+		.output = name,
+		.into = copy,
+		.team = {0, threads}};
+
+	inner.finish = finish_silently;
+	inner.progress = NULL;
+	return job_run(&job, err);
+}
+
 /* DTrace seeks these in the parent alone. Without the first, it can enable no probe. */
 static const struct type_name dtrace_types[] = {{SPACE_STRUCT, "task_struct"},
 						{SPACE_STRUCT, "mm_struct"},

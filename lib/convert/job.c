@@ -26,13 +26,6 @@ static bool merge_unit(void *context, struct unit *unit, uint32_t worker, struct
 	return merger_add(sink->merger, sink->image, unit, worker, err);
 }
 
-static void retract_units(void *context, const struct map *names, uint32_t worker)
-{
-	const struct image_sink *sink = context;
-
-	merger_retract(sink->merger, sink->image, names, worker);
-}
-
 static bool open_source(struct job *job, uint32_t index, struct input *input, struct error *err)
 {
 	const struct source *source = &job->request->sources[index];
@@ -81,7 +74,7 @@ static enum verdict read_image(struct job *job, const struct input *input, uint3
 		.pointer_size = job->run.settings.target.pointer_size,
 		.format = job->run.settings.target.format,
 		.team = team,
-		.sink = {merge_unit, &sink, retract_units},
+		.sink = {merge_unit, &sink, true},
 		.is_sequel = image > 0,
 		.progress = job->request->is_joint ? NULL : request->client->progress};
 	const struct evidence evidence = {request, &job->run, input, conversion.symtab, &converted};
@@ -178,9 +171,10 @@ static bool write_output(struct job *job, enum verdict verdict, struct error *er
 	request.into = job->request->into;
 	if (job->request->convert->base)
 		base_describe(&job->base, &request);
-	/* One compiled object's dictionary will only be merged. */
-	run->settings.no_compress |=
-		job->first.elf.header.e_type == ET_REL && run->merged.units <= 1;
+	/* One compiled object's dictionary will only be merged, unless it ships in a library. */
+	run->settings.no_compress |= job->first.elf.header.e_type == ET_REL &&
+				     run->merged.units <= 1 && !job->request->is_member &&
+				     !run->settings.compresses_objects;
 	return run_write(run, &request, job->first.file.path, err);
 }
 
@@ -221,8 +215,14 @@ static bool convert(struct job *job, struct error *err)
 		error_format(err, "is a separate debug file, so it is left alone");
 		return run_warn(&job->run, first->file.path, err);
 	}
-	if (!run_settle(&job->run, input_target(first, request->convert->is_raw), err))
+	if (request->settings) {
+		job->run.settings = *request->settings;
+		job->run.settings.target = input_target(first, false);
+		if (request->settings->target.format)
+			job->run.settings.target.format = request->settings->target.format;
+	} else if (!run_settle(&job->run, input_target(first, request->convert->is_raw), err)) {
 		return error_wrap(err, "%s", first->file.path);
+	}
 	if (request->builtin_ranges &&
 	    !builtin_ranges_read(&job->images[0].builtins, request->builtin_ranges,
 				 first->separate.file.path ? &first->separate.elf : &first->elf,

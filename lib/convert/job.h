@@ -16,14 +16,24 @@ struct job_request {
 	const struct source *sources;
 	uint32_t source_count;
 	bool is_joint; /* the output is for all sources together, and follows no one symbol table */
+	bool is_member; /* of a static library */
 	const char *builtin_ranges;
 	const struct type_name *parent_types; /* as in a merge_request */
+	const struct settings *settings;      /* if set, only the target is left to settle */
 	const char *output;
 	struct buffer *into; /* if set, it takes the file that would be written, if any */
 	struct team team;
 };
 
 bool job_run(const struct job_request *request, struct error *err);
+
+/*
+ * Makes `copy` the object with CTF in place of its DWARF, for a merge that has those settings. It
+ * stays empty if there is no C. Losses go to the client. Takes the file.
+ */
+bool convert_for_merging(const struct client *client, const struct settings *settings,
+			 struct file *file, uint32_t threads, struct buffer *copy,
+			 struct error *err);
 
 /* Converts each member of `library`, or for a raw output all of them together. Takes the file. */
 bool convert_library(const struct convert_request *request, struct file *library,

@@ -119,6 +119,7 @@ static bool convert_member(void *context, uint32_t index, uint32_t worker, struc
 	const struct job_request job = {.convert = library->request,
 					.sources = source,
 					.source_count = 1,
+					.is_member = true,
 					.output = source->path,
 					.into = change ? &change->content : NULL,
 					.team = team_of_one(0)};

@@ -1,38 +1,18 @@
 #include "lib/merge/inputs.h"
 
-#include "common/elf/elf_symbols.h"
-#include "convert/source_path.h"
+#include "convert/source_list.h"
+#include "lib/convert/job.h"
 #include "reader/import.h"
 
 /* ---- Surveying ---- */
 
-static bool look_for_c(const struct opened_file *file, bool *is_c, struct error *err)
-{
-	const struct strings *strings = file->request.strings;
-	struct symtab symtab;
-
-	if (!elf_read_symtab(&file->elf, elf_fullest_symtab(&file->elf), strings, &symtab, err))
-		return error_wrap(err, "%s", file->file.path);
-	*is_c = symtab.entries.count && symtab_has_c_source(&symtab, strings);
-	symtab_free(&symtab);
-	return true;
-}
-
 static bool survey_input(void *context, uint32_t index, uint32_t worker, struct error *err)
 {
 	const struct inputs *inputs = context;
-	struct merge_input *input = &inputs->all.items[index];
-	struct opened_file file;
-	const bool ok = reader_identify(&file, input->source, &inputs->opening, err) &&
-			(file.is_elf ? file.bytes.size || look_for_c(&file, &input->lacks_ctf, err)
-				     : reader_index(&file, err));
 
 	(void)worker;
-	input->target = file.target;
-	input->target.pointer_size = ok ? reader_pointer_size(&file) : 0;
-	input->ctf_size = file.bytes.size;
-	reader_close(&file);
-	return ok;
+	return operand_survey(&inputs->all.items[index], &inputs->opening, inputs->is_for_link,
+			      err);
 }
 
 bool inputs_survey(struct inputs *inputs, const char *const *paths, uint32_t count,
@@ -47,6 +27,8 @@ bool inputs_survey(struct inputs *inputs, const char *const *paths, uint32_t cou
 
 void inputs_free(struct inputs *inputs)
 {
+	EACH (operand, &inputs->all)
+		operand_free(operand);
 	vec_free(&inputs->all);
 	sources_free(&inputs->sources);
 }
@@ -68,10 +50,13 @@ bool inputs_agree(const struct inputs *inputs, const char *origin, struct target
 	uint32_t byte_orders = 0; /* a set of bits */
 
 	EACH (input, &inputs->all) {
-		if (!input->ctf_size)
+		if (!(input->ctf_size || input->use == USE_DWARF) ||
+		    (input->use == USE_NOTHING && operand_is_member(input)))
 			continue;
-		formats_differ |= format && format != input->target.format;
-		format = input->target.format;
+		if (input->ctf_size) {
+			formats_differ |= format && format != input->target.format;
+			format = input->target.format;
+		}
 		byte_orders |= 1U << input->target.big_endian;
 		target->char_is_unsigned |= input->target.char_is_unsigned;
 		if (!data_models_agree(origin, target->pointer_size, input->source->name,
@@ -97,15 +82,16 @@ bool inputs_agree(const struct inputs *inputs, const char *origin, struct target
 struct load_worker {
 	struct reader_scratch scratch;
 	struct unit unit;
+	index_list described;
 	char cache_line[64];
 };
 
 struct loader {
 	const struct inputs *inputs;
-	const struct losses *losses;
-	struct unit_sink sink;
-	const struct progress *progress;
+	struct run *run;
+	struct merger *merger;
 	struct load_worker *workers;
+	bool lists_symbols;
 	bool shares_inputs; /* there are few, so the whole team works on each */
 };
 
@@ -114,6 +100,20 @@ struct job {
 	const struct loader *loader;
 	struct opened_file file;
 };
+
+static void take_source_path(struct unit *unit, const struct opened_file *file)
+{
+	dwarf_sources sources = {0};
+	struct error ignored; /* the CTF is good without it */
+
+	if (list_dwarf_sources(&sources, &file->file, &file->elf, file->request.strings,
+			       &ignored) &&
+	    sources.count == 1 && sources.items->path) {
+		unit->name = sources.items->path;
+		unit->folder = sources.items->folder;
+	}
+	vec_free(&sources);
+}
 
 static bool load_image(void *context, image_id id, uint32_t number, struct error *err)
 {
@@ -125,12 +125,13 @@ static bool load_image(void *context, image_id id, uint32_t number, struct error
 	if (job->file.images.items[id].is_outline)
 		return true;
 	if (!reader_borrow(&job->file, id, &worker->scratch, &dict, err) ||
-	    !import_unit(dict, loader->losses, &worker->unit, err))
+	    !import_unit(dict, &loader->run->losses, &worker->unit, err))
 		return false;
 	if (loader->inputs->needs_source_paths && job->file.images.count == 1)
-		take_source_path(&worker->unit, &job->file.file, &job->file.elf,
-				 job->file.request.strings);
-	return loader->sink.take(loader->sink.context, &worker->unit, number, err) ||
+		take_source_path(&worker->unit, &job->file);
+	for (uint32_t i = 0; loader->lists_symbols && i < worker->unit.symbols.count; i++)
+		vec_push(&worker->described, worker->unit.symbols.items[i].name);
+	return merger_add(loader->merger, 0, &worker->unit, number, err) ||
 	       error_wrap(err, "%s", job->file.file.path);
 }
 
@@ -138,35 +139,49 @@ static bool load_input(void *context, uint32_t index, uint32_t worker, struct er
 {
 	const struct loader *loader = context;
 	const struct inputs *inputs = loader->inputs;
-	const struct merge_input *input = &inputs->all.items[index];
+	const struct operand *operand = &inputs->all.items[index];
+	const struct team team = loader->shares_inputs ? inputs->team : team_of_one(worker);
+	struct file_source source = *operand->source;
 	struct job job = {.loader = loader};
+	struct buffer converted = {0};
+	struct file file;
 
-	if (!input->ctf_size)
-		return true;
-	const bool ok = reader_open(&job.file, input->source, &inputs->opening, err) &&
-			parallel_for(loader->shares_inputs ? inputs->team : team_of_one(worker),
-				     job.file.images.count, load_image, &job, err);
+	if (operand->use == USE_DWARF) {
+		if (!source_open(&source, &file, err) ||
+		    !convert_for_merging(loader->run->client, &loader->run->settings, &file,
+					 team.size, &converted, err))
+			return false;
+		source = (struct file_source){.name = source.name,
+					      .bytes = buffer_bytes(&converted)};
+	}
+	const bool ok = (operand->use != USE_CTF && !converted.size) ||
+			(reader_open(&job.file, &source, &inputs->opening, err) &&
+			 parallel_for(team, job.file.images.count, load_image, &job, err));
 
 	reader_close(&job.file);
-	progress_tell(loader->progress, PROGRESS_ADVANCE, input->ctf_size);
+	buffer_free(&converted);
+	progress_tell(loader->run->client->progress, PROGRESS_ADVANCE, operand->ctf_size);
 	return ok;
 }
 
-bool inputs_load(const struct inputs *inputs, const struct losses *losses, struct unit_sink sink,
-		 const struct progress *progress, struct error *err)
+bool inputs_load(const struct inputs *inputs, struct run *run, struct merger *merger,
+		 struct map *described, struct error *err)
 {
 	const struct team team = inputs->team;
 	SCOPED struct load_worker *workers = NEW(struct load_worker, team.size);
-	struct loader loader = {inputs,	  losses,  sink,
-				progress, workers, inputs->all.count < team.size};
+	struct loader loader = {inputs,	 run,	    merger,
+				workers, described, inputs->all.count < team.size};
 
 	EACH (input, &inputs->all)
-		progress_tell(progress, PROGRESS_EXPECT, input->ctf_size);
+		progress_tell(run->client->progress, PROGRESS_EXPECT, input->ctf_size);
 	const bool ok = parallel_for(loader.shares_inputs ? team_of_one(team.first) : team,
 				     inputs->all.count, load_input, &loader, err);
 
-	progress_tell(progress, PROGRESS_FINISH, 0);
+	progress_tell(run->client->progress, PROGRESS_FINISH, 0);
 	for (uint32_t i = 0; i < team.size; i++) {
+		EACH (name, &workers[i].described)
+			*map_at(described, *name) = true;
+		vec_free(&workers[i].described);
 		reader_scratch_free(&workers[i].scratch);
 		unit_free(&workers[i].unit);
 	}

@@ -3,8 +3,9 @@
 #include "common/elf/elf_symbols.h"
 #include "lib/merge/base.h"
 #include "lib/merge/copy_check.h"
-#include "lib/merge/coverage.h"
-#include "lib/merge/inputs.h"
+#include "lib/merge/gaps.h"
+#include "lib/merge/linked_dwarf.h"
+#include "lib/merge/membership.h"
 #include "lib/merge/unit_map.h"
 
 struct job {
@@ -13,6 +14,10 @@ struct job {
 	struct file file;    /* the output, unless it is raw */
 	struct file earlier; /* a raw output that is also an input */
 	struct elf elf;
+	struct input linked; /* the file that gives the symbols and DWARF: the output, or its
+				unstripped twin */
+	struct linked_dwarf dwarf;
+	doubt_list doubts;
 	struct image image;
 	struct inputs inputs;
 	struct base base;
@@ -22,8 +27,6 @@ struct job {
 static bool open_output(struct job *job, struct error *err)
 {
 	const char *path = job->request->output;
-	const struct strings *strings = &job->run.strings;
-	const struct elf *elf = &job->elf;
 
 	if (!file_open(&job->file, path, err)) {
 		err->code = ERROR_NO_OUTPUT;
@@ -31,11 +34,7 @@ static bool open_output(struct job *job, struct error *err)
 	}
 	if (reader_knows(job->file.bytes))
 		return error_raise(err, ERROR_OUTPUT_IS_BARE, "%s: is bare CTF, not ELF", path);
-	return (elf_parse(&job->elf, job->file.bytes, err) &&
-		elf_read_symtab(elf, elf_section_typed(elf, SHT_SYMTAB), strings,
-				&job->image.symtab, err) &&
-		elf_add_dynamic_symbols(elf, strings, &job->image.symtab, err)) ||
-	       error_wrap(err, "%s", path);
+	return elf_parse(&job->elf, job->file.bytes, err) || error_wrap(err, "%s", path);
 }
 
 static void open_earlier_output(struct job *job)
@@ -71,68 +70,104 @@ static bool open_base(struct job *job, struct target *target, struct error *err)
 				 reader_pointer_size(file), err);
 }
 
+static bool open_linked_file(struct job *job, struct error *err)
+{
+	const struct link_request *request = job->request;
+	const struct input_options options = {.folders.root = SYSTEM_DEBUG_ROOT};
+	bool needs_unstripped = request->needs_unstripped;
+	const char *path = NULL;
+
+	EACH (operand, &job->inputs.all)
+		needs_unstripped |=
+			operand->is_lto && operand->has_dwarf && !elf_has_dwarf(&job->elf);
+	if (needs_unstripped && request->link_unstripped &&
+	    !(path = request->link_unstripped(request->context)))
+		error_format(
+			vec_add(&job->doubts),
+			"it cannot be linked with its debug data, which has some of the types");
+	if (!file_open(&job->linked.file, path ? path : request->output, err) ||
+	    !input_read_headers(&job->linked, &options, &job->run.strings, &job->image.symtab, err))
+		return false;
+	job->dwarf = (struct linked_dwarf){.input = &job->linked, .symtab = &job->image.symtab};
+	return true;
+}
+
+/* Decides which operands count. Without a symbol table of its own, a debug file's serves. */
+static void weigh_operands(struct job *job)
+{
+	const struct input *linked = &job->linked;
+	const struct elf *elf = elf_section_typed(&linked->separate.elf, SHT_SYMTAB)
+					? &linked->separate.elf
+					: &linked->elf;
+
+	if (job->inputs.is_for_link)
+		find_linked_operands(&job->inputs, (struct link_result){elf, &job->image.symtab},
+				     &job->doubts);
+	job->image.is_stripped = !elf_section_typed(elf, SHT_SYMTAB);
+	EACH (operand, &job->inputs.all)
+		job->image.is_from_lto |= operand->is_lto && operand->ctf_size;
+}
+
+/* illumos's makefiles count on a file being left alone if none of its objects has types. */
+static bool takes_linked_dwarf(const struct job *job)
+{
+	const struct link_request *request = job->request;
+	bool has_types = request->is_of_this_link || !request->allow_missing_ctf;
+
+	EACH (operand, &job->inputs.all)
+		has_types |= operand->ctf_size || (operand->has_dwarf && job->inputs.is_for_link);
+	return has_types && !request->is_raw && !request->is_whole;
+}
+
 static bool survey(struct job *job, struct error *err)
 {
 	const struct link_request *request = job->request;
-	struct target target = job->file.path
-				       ? elf_target(&job->elf)
-				       : (struct target){.format = format_of_system(ELFOSABI_NONE)};
+	const bool is_own = !request->input_count && !request->is_of_this_link;
+	struct target target = request->is_raw
+				       ? (struct target){.format = format_of_system(ELFOSABI_NONE)}
+				       : elf_target(&job->elf);
 	const struct format *preferred = request->format ? request->format : target.format;
 
 	job->inputs =
 		(struct inputs){.opening = {.strings = &job->run.strings, .preferred = preferred},
-				.team = request->team};
-	return inputs_survey(&job->inputs,
-			     request->input_count ? request->inputs : &request->output,
-			     MAX(request->input_count, 1U), err) &&
-	       inputs_agree(&job->inputs, request->output, &target, err) &&
+				.team = request->team,
+				.is_for_link = !request->is_raw && !is_own,
+				.are_of_this_link = request->is_of_this_link,
+				.needs_source_paths = request->unit_map};
+	if (!inputs_survey(&job->inputs, is_own ? &request->output : request->inputs,
+			   is_own ? 1 : request->input_count, err))
+		return false;
+	if (is_own && !job->inputs.all.items->ctf_size) {
+		job->inputs.all.items->use = USE_NOTHING;
+		if (!request->allow_missing_ctf)
+			return error_raise(err, ERROR_NO_CTF, "%s: " NO_CTF_MESSAGE,
+					   request->output);
+	}
+	if (!request->is_raw) {
+		if (!open_linked_file(job, err))
+			return false;
+		weigh_operands(job);
+	}
+	return inputs_agree(&job->inputs, request->output, &target, err) &&
 	       (!request->base || open_base(job, &target, err)) &&
-	       run_settle(&job->run, target, err);
+	       run_settle(&job->run, target, err) &&
+	       gaps_check_required(request, &job->inputs, job->run.settings.target.format, err) &&
+	       (!takes_linked_dwarf(job) ||
+		linked_dwarf_plan(&job->dwarf, &job->inputs, &job->doubts, err));
 }
 
 /* Sets `*has_work` unless the output should be left as it is. */
-static bool check_for_ctf(struct job *job, bool *has_work, struct error *err)
+static bool report_gaps(struct job *job, bool *has_work, struct error *err)
 {
-	const struct link_request *request = job->request;
-	const struct warning_sink *warnings = &request->client->warnings;
-	const struct format *format = job->run.settings.target.format;
-	const bool is_demanding = format->demands_debug_data || request->require_ctf;
-	const struct merge_input *lacking = NULL;
-	uint32_t lacking_count = 0;
+	struct gaps gaps = {job->request, &job->inputs, &job->doubts, job->dwarf.has_work};
 
-	EACH (input, &job->inputs.all) {
-		job->run.stats.bytes_in += input->ctf_size;
-		lacking_count += input->lacks_ctf;
-		if (input->lacks_ctf && !lacking)
-			lacking = input;
+	EACH (operand, &job->inputs.all) {
+		job->run.stats.bytes_in += operand->use == USE_CTF ? operand->ctf_size : 0;
+		gaps.has_types |=
+			operand->use == USE_CTF || (operand->use == USE_DWARF && operand->is_c);
 	}
-	const bool has_ctf = job->run.stats.bytes_in;
-
-	*has_work = has_ctf || request->is_raw;
-	if (request->allow_missing_ctf)
-		return true;
-	if (!has_ctf && !lacking && (request->is_raw || !request->input_count))
-		return error_raise(err, ERROR_NO_CTF, "%s: " NO_CTF_MESSAGE,
-				   job->inputs.all.count ? job->inputs.all.items[0].source->name
-							 : request->inputs[0]);
-	if (lacking && (is_demanding || request->client->is_strict ||
-			(!has_ctf && (request->is_raw || !format->forgives_missing_debug_data))))
-		return error_raise(err, ERROR_INPUT_LACKS_CTF, "%s: " NO_CTF_MESSAGE,
-				   lacking->source->name);
-	if (lacking_count > 1)
-		warn_about(warnings, ERROR_INPUT_LACKS_CTF, lacking->source->name,
-			   "it and %u other C inputs have no CTF", lacking_count - 1);
-	else if (lacking)
-		warn_about(warnings, ERROR_INPUT_LACKS_CTF, lacking->source->name, "it has no CTF");
-	else if (!has_ctf && !is_demanding)
-		warn_about(warnings, ERROR_NO_C, request->output,
-			   "no input is C or has CTF, so it is left alone");
-	return true;
-}
-
-static bool merge_unit(void *merger, struct unit *unit, uint32_t worker, struct error *err)
-{
-	return merger_add(merger, 0, unit, worker, err);
+	*has_work = gaps.has_types || job->request->is_raw;
+	return gaps_report(gaps, &job->run, err);
 }
 
 static bool merge(struct job *job, struct error *err)
@@ -144,13 +179,14 @@ static bool merge(struct job *job, struct error *err)
 	request.image_count = 1;
 	if (job->request->unit_map)
 		request.chooser = (struct child_chooser){unit_map_child_of, &job->unit_map};
-	job->inputs.needs_source_paths = job->request->unit_map;
 	request.base_limit = job->base.limit;
 	struct merger *merger = merger_new(&request);
-	bool ok = (!job->request->base || base_merge(&job->base, merger, run->team.first, err)) &&
-		  inputs_load(&job->inputs, &run->losses,
-			      (struct unit_sink){merge_unit, merger, NULL}, run->client->progress,
-			      err);
+	bool ok =
+		(!job->request->base || base_merge(&job->base, merger, run->team.first, err)) &&
+		inputs_load(&job->inputs, run, merger,
+			    linked_dwarf_needs_symbols(&job->dwarf) ? &job->dwarf.described : NULL,
+			    err) &&
+		linked_dwarf_load(&job->dwarf, run, merger, err);
 
 	run_lap(run, STAGE_READ);
 	ok = ok && (merger_finish(merger, &run->family, &run->merged, err) ||
@@ -158,24 +194,6 @@ static bool merge(struct job *job, struct error *err)
 	merger_free(merger);
 	run_lap(run, STAGE_MERGE);
 	return ok && unit_map_check_use(&job->unit_map, &run->client->warnings, err);
-}
-
-/* What the linker joined lacks the units that it compiled itself, with LTO. */
-static bool check_coverage(const struct job *job, struct error *err)
-{
-	const struct run *run = &job->run;
-	struct coverage_gap gap;
-
-	if (job->request->input_count || job->request->allow_missing_ctf)
-		return true;
-	find_coverage_gap(run->output, &run->family, &run->merged, &run->strings, run->team, &gap);
-	if (!gap.count)
-		return true;
-	error_describe(err, ERROR_UNCONVERTED_UNITS, "%s%s DWARF but no CTF, as after LTO",
-		       string_text(&run->strings, gap.first),
-		       gap.count > 1 ? " and other units have" : " has");
-	return job->request->require_ctf ? error_wrap(err, "%s", run->output)
-					 : run_warn(run, run->output, err);
 }
 
 static struct write_request write_request_of(struct job *job)
@@ -199,7 +217,7 @@ static bool run_merge(struct job *job, struct error *err)
 	if (request->is_raw)
 		open_earlier_output(job);
 	if ((!request->is_raw && !open_output(job, err)) || !survey(job, err) ||
-	    !check_for_ctf(job, &has_work, err))
+	    !report_gaps(job, &has_work, err))
 		return false;
 	if (request->unit_map &&
 	    !unit_map_read(&job->unit_map, request->unit_map, &run->strings, err))
@@ -209,8 +227,7 @@ static bool run_merge(struct job *job, struct error *err)
 	run_lap(run, STAGE_OPEN);
 	const struct write_request write = write_request_of(job);
 
-	return !has_work || (merge(job, err) && check_coverage(job, err) &&
-			     run_write(run, &write, run->output, err));
+	return !has_work || (merge(job, err) && run_write(run, &write, run->output, err));
 }
 
 /* The bytes are copied as they are, so the two files should be alike. */
@@ -267,6 +284,9 @@ static bool run_job(const struct link_request *request, bool (*work)(struct job 
 	unit_map_free(&job.unit_map);
 	base_close(&job.base);
 	inputs_free(&job.inputs);
+	linked_dwarf_free(&job.dwarf);
+	vec_free(&job.doubts);
+	input_close(&job.linked);
 	symtab_free(&job.image.symtab);
 	elf_close(&job.elf);
 	file_close(&job.file);

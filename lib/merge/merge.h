@@ -1,4 +1,7 @@
-/* The driver of a merge: CTF -> units -> merger -> writer. */
+/*
+ * The driver of a merge: CTF -> units -> merger -> writer. A linked file is the truth, and the
+ * inputs are evidence about it: see membership.h and linked_dwarf.h.
+ */
 #pragma once
 
 #include "lib/run.h"
@@ -16,6 +19,18 @@ struct link_request {
 	const char *base, *base_label;
 	const char *unit_map;
 	bool require_ctf, allow_missing_ctf; /* of inputs that are C */
+
+	/* The rest is for a caller that has just run the linker itself. */
+	bool is_of_this_link; /* so no input is stale, and there may be none */
+	bool is_whole;	      /* they hold all the types, whatever DWARF the output has */
+	/*
+	 * If set, it gives the path of a link of the same inputs with nothing stripped, or NULL if
+	 * that fails. It is called if `needs_unstripped`, or if an LTO object's types are only
+	 * there.
+	 */
+	const char *(*link_unstripped)(void *context);
+	void *context;
+	bool needs_unstripped;
 };
 
 /* Errors name the file. */

@@ -66,10 +66,11 @@ static uint32_t collect_candidates(struct binder *binder, const index_list *unit
 	uint32_t definitions = 0;
 
 	vec_reset(&binder->candidates, 1);
-	binder->has_loans = false;
+	binder->has_loans = binder->has_stored_units = false;
 	EACH (index, units) {
 		const struct unit_record *unit = &binder->merger->units.items[*index];
 
+		binder->has_stored_units |= unit->role != UNIT_COMPILED;
 		EACH (symbol, &unit->symbols) {
 			const candidate_id whole = symbol->is_fragment
 							   ? vec_last(&binder->candidates)->whole
@@ -110,11 +111,12 @@ static void bind_image(struct binder *binder, const index_list *units, struct le
 		/* A tracer that attached to an IFUNC would see its resolver's arguments. */
 		if (!binder->merger->request.settings->target.format->is_for_tracers)
 			bind_by_resolver(binder);
-		ledger->symbol_total += symtab->entries.count;
-	} else {
-		bind_without_symtab(binder);
-		ledger->symbol_total += binder->merger->bindings.count - binder->first_binding;
 	}
+	const uint32_t listed = binder->merger->bindings.count;
+
+	if (!symtab->is_present || binder->image->is_stripped)
+		bind_without_symtab(binder);
+	ledger->symbol_total += symtab->entries.count + binder->merger->bindings.count - listed;
 	balance_ledger(binder, ledger);
 }
 
@@ -143,7 +145,8 @@ void bind_symbols(struct merger *merger, struct ledger *ledger)
 	for (uint32_t i = 0; i < merger->units.count; i++)
 		vec_push(&units[merger->units.items[i].image], i);
 	for (uint32_t image = 0; image < request->image_count; image++) {
-		binder.symtab = &request->images[image].symtab;
+		binder.image = &request->images[image];
+		binder.symtab = &binder.image->symtab;
 		bind_image(&binder, &units[image], ledger);
 		route_bindings(merger, &request->images[image], binder.first_binding);
 		vec_free(&units[image]);
@@ -155,4 +158,5 @@ void bind_symbols(struct merger *merger, struct ledger *ledger)
 	vec_free(&binder.run_units);
 	vec_free(&binder.sorted);
 	vec_free(&binder.extents);
+	map_free(&binder.stored_variables);
 }

@@ -56,14 +56,17 @@ struct extent {
 struct binder {
 	struct merger *merger;
 	const struct strings *strings;
-	const struct symtab *symtab;
+	const struct image *image;
+	const struct symtab *symtab; /* the image's */
 	uint32_t first_binding;
 	VEC(struct candidate) candidates;
 	VEC(struct entry_state) states;
 	index_list open; /* the entries that have no type yet */
 	/* For an STT_FILE's run of symbols, 1 + the unit that it proved to be. */
 	index_list run_units;
-	bool has_loans; /* see `origin` in struct unit_symbol */
+	bool has_stored_units;
+	struct map stored_variables; /* their globals, by name: the first of a chain */
+	bool has_loans;		     /* see `origin` in struct unit_symbol */
 	VEC(struct sorted_entry {
 		uint64_t address;
 		entry_id entry;
@@ -102,6 +105,9 @@ string_id source_name(const struct binder *binder, const struct symtab_entry *en
 shape_id shape_unspelled(const struct merger *merger, shape_id id);
 /* Whether two types differ at most in typedefs, qualifiers and omitted array bounds. */
 bool types_agree(const struct merger *merger, shape_id a, shape_id b);
+/* The same, and for variables from CTF, whether their units define the struct alike. */
+bool descriptions_agree(const struct merger *merger, const struct unit_symbol *a,
+			const struct unit_symbol *b);
 /* Whether data of the described type can be what the entry's size says. */
 bool size_fits(const struct binder *binder, const struct unit_symbol *symbol,
 	       const struct symtab_entry *entry);

@@ -58,6 +58,44 @@ static void find_folded_namesakes(const struct binder *binder, const struct map 
 	map_free(&met);
 }
 
+/* An object's CTF has no addresses, so its variable may be the one that lies where DWARF has
+ * another. */
+static void consider_stored(const struct binder *binder, const struct symtab_entry *entry,
+			    struct choice *choice)
+{
+	const uint32_t score = choice->score;
+
+	if (!score || entry->kind != SYMBOL_DATA ||
+	    candidate_at(binder, choice->best)->symbol->linkage == LINKAGE_LOCAL)
+		return;
+	for (candidate_id each = map_get(&binder->stored_variables, entry->name); each;
+	     each = candidate_at(binder, each)->next) {
+		const struct unit_symbol *symbol = candidate_at(binder, each)->symbol;
+
+		if (symbol->size == entry->size &&
+		    (symbol->linkage == LINKAGE_STRONG || entry->linkage != LINKAGE_STRONG))
+			consider(binder, choice, each, score + (symbol->linkage == LINKAGE_STRONG));
+	}
+}
+
+static void list_stored_variables(struct binder *binder)
+{
+	map_clear(&binder->stored_variables);
+	for (candidate_id id = 1; id < binder->candidates.count; id++) {
+		struct candidate *candidate = candidate_at(binder, id);
+		const struct unit_symbol *symbol = candidate->symbol;
+
+		if (!symbol->size_is_exact || symbol->kind != SYMBOL_DATA ||
+		    (symbol->linkage != LINKAGE_WEAK && symbol->linkage != LINKAGE_STRONG) ||
+		    candidate->place)
+			continue;
+		candidate_id *first = map_at(&binder->stored_variables, symbol->name);
+
+		candidate->next = *first;
+		*first = id;
+	}
+}
+
 /* An overridden weak variable is given the winner's address, so the size must tell them apart. */
 static void try_name(struct binder *binder, const struct map *placed, entry_id id, string_id name)
 {
@@ -90,6 +128,8 @@ static void try_name(struct binder *binder, const struct map *placed, entry_id i
 				 1U + 2U * (symbol->size == entry->size) +
 					 (is_static == (entry->linkage == LINKAGE_LOCAL)));
 	}
+	if (binder->stored_variables.count)
+		consider_stored(binder, entry, &choice);
 	if (statics > 1 && entry->linkage == LINKAGE_LOCAL)
 		mark_folded(binder, first);
 	else if (choice.is_tied)
@@ -176,6 +216,8 @@ void bind_by_address(struct binder *binder)
 		map_free(&placed);
 		return;
 	}
+	if (binder->has_stored_units)
+		list_stored_variables(binder);
 	find_folded_namesakes(binder, &placed);
 	match_placed(binder, &placed);
 

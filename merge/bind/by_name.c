@@ -103,7 +103,8 @@ static void shelve(struct namer *namer, candidate_id id, string_id unit_file, ui
 	shelves_put(&namer->shelves, map_pair(file, symbol->name), id);
 	/* Without LTO, a stray is more likely assembler's than a static that left no trace. */
 	if (file && symbol->linkage == LINKAGE_LOCAL && (marks & IS_STRAY) &&
-	    (candidate->place || binder->has_loans || (marks & IS_THREAD_LOCAL)))
+	    (candidate->place || binder->has_loans || binder->image->is_from_lto ||
+	     (marks & IS_THREAD_LOCAL)))
 		shelves_put(&namer->shelves, map_pair(NO_NAME, symbol->name), id);
 	if (candidate->place == PLACE_DISCARDED && !namer->sharers.count)
 		count_sharers(namer);

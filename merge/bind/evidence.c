@@ -88,12 +88,20 @@ bool size_fits(const struct binder *binder, const struct unit_symbol *symbol,
 	return symbol->is_open_ended && symbol->size < entry->size;
 }
 
+bool descriptions_agree(const struct merger *merger, const struct unit_symbol *a,
+			const struct unit_symbol *b)
+{
+	return types_agree(merger, a->type, b->type) &&
+	       (a->kind != SYMBOL_DATA || !a->size_is_exact || !b->size_is_exact ||
+		a->origin == b->origin);
+}
+
 void consider(const struct binder *binder, struct choice *choice, candidate_id id, uint32_t score)
 {
 	if (score > choice->score)
 		*choice = (struct choice){id, score, false};
 	else if (score && score == choice->score && !choice->is_tied)
 		choice->is_tied =
-			!types_agree(binder->merger, candidate_at(binder, id)->symbol->type,
-				     candidate_at(binder, choice->best)->symbol->type);
+			!descriptions_agree(binder->merger, candidate_at(binder, id)->symbol,
+					    candidate_at(binder, choice->best)->symbol);
 }

@@ -1,5 +1,6 @@
 """What it costs to adopt ctfkit: a build under ctfcc, and a question through libctfkit."""
 
+import itertools
 import os
 import shutil
 import statistics
@@ -41,7 +42,7 @@ def compare(commands: dict[str, list[str]], folder: Path, rounds: int) -> None:
     for name, times in zip(commands, medians):
         wall, processor = (ours / first - 1 for ours, first in zip(times, medians[0]))
         print(
-            f"  {name:10} {times.wall:8.4f} s ({wall:+.1%}),"
+            f"  {name:12} {times.wall:8.4f} s ({wall:+.1%}),"
             f" {times.processor:8.4f} s of processor ({processor:+.1%})"
         )
 
@@ -65,14 +66,14 @@ def fetch_binutils(folder: Path) -> Path:
 def launcher(inputs: Path, scratch: Path, rounds: int) -> None:
     configure = fetch_binutils(inputs) / "libiberty/configure"
     run_once(f"{configure} CC=gcc", scratch)
-    for flags in ("-O2 -g", "-O2"):
-        print(f"\nlibiberty and its test programs with {flags}, two jobs")
+    programs = "test-demangle test-pexecute test-expandargv test-strtol"
+    for cc, flags in itertools.product(("gcc", "clang"), ("-O2 -g", "-O2")):
+        print(f"\nlibiberty and its test programs with {cc} {flags}, two jobs")
         commands = {}
-        for cc in ("gcc", "ctfcc gcc"):
-            make = f"make -s -j2 CC='{cc}' CFLAGS='{flags} -w'"
-            programs = "test-demangle test-pexecute test-expandargv test-strtol"
+        for compiler in (cc, f"ctfcc {cc}", *["gcc -gctf"] * (cc == "gcc")):
+            make = f"make -s -j2 CC='{compiler}' CFLAGS='{flags} -w'"
             script = f"make -s mostlyclean; {make} libiberty.a; {make} -C testsuite {programs}"
-            commands[cc] = ["sh", "-ec", script]
+            commands[compiler] = ["sh", "-ec", script]
         compare(commands, scratch, rounds)
 
 

@@ -174,7 +174,7 @@ class Files(Builds):
         for linker in ("bfd", "gold"):
             self.quietly("gcc", f"-fuse-ld={linker}", "-o", "prog", "main.o", "thin.a")
         self.quietly("ctfmerge", "-m", "-o", "prog", "thin.a")
-        self.assertEqual(set(self.sound("prog").parent.variables), set("abc"))
+        self.assertEqual(set(self.sound("prog").parent.variables), {*"abc", "main"})
 
         self.call("ar", "d", "inner.a", "a.o")
         self.fails("thin.a: inner.a has changed since it was added", "ctfconvert", "thin.a")

@@ -54,7 +54,7 @@ class Launcher(harness.Case):
 
 
 class Linking(Launcher):
-    def test_each_linker_tells_which_members_it_took(self):
+    def test_only_the_members_that_each_linker_took_count(self):
         self.library("")
         self.shell("mkdir 'a (b)'; ar rcT 'a (b)/libthin.a' unused.o used.o")
         for linker in LINKERS:
@@ -117,12 +117,39 @@ class Linking(Launcher):
                 f"$L {cc} -flto {link} -o prog m.o used.o"
             )
 
+    def test_lto_objects_keep_no_dwarf_that_we_asked_for(self):
+        self.write("x.cc", "int cxx(int x) { return x; }")
+        for cc, link in (
+            ("gcc", "-Wl,--build-id"),
+            ("clang", "-fuse-ld=lld -g"),
+            ("clang", "-fuse-ld=mold"),
+        ):
+            thin = "=thin" * ("mold" in link)
+            self.compare(
+                f"$L {cc} -O2 -flto{thin} -frandom-seed=1 -c m.c used.c unused.c;"
+                f"$L {cc} -O2 -flto{thin} -frandom-seed=1 -c x.cc; rm -f libx.a;"
+                f"{'gcc' if cc == 'gcc' else 'llvm'}-ar rc libx.a used.o unused.o;"
+                f"$L {cc} -O2 -flto{thin} {link} -o prog m.o x.o libx.a"
+            )
+            self.assertNotIn(self.dir.name.encode(), self.read("libx.a") + self.read("prog"))
+            self.assertIn("int used(void)", self.quietly("ctfdump", "--symbol=used", "libx.a"))
+
+    def test_a_linker_that_is_run_directly(self):
+        self.library("")
+        for linker in ("ld", "ld.gold", "ld.lld", "mold"):
+            self.compare(f"$L {linker} -e main -o prog m.o -L . -lx")
+            self.compare(f"$L {linker} --entry=main -s -oprog m.o libx.a")
+
+    def test_a_stripped_link_that_hides_what_it_took(self):
+        self.library("")
+        self.compare("$L gcc -s -o prog m.o -u unused libx.a", ("m", "used", "unused"))
+
     def test_objects_made_without_the_launcher(self):
         self.shell("$L gcc -c m.c; gcc -g -c used.c; ar rc libx.a used.o")
         self.compare("$L gcc -o prog m.o libx.a")
         self.compare("$L gcc -s -o prog m.o libx.a")
         warning = self.shell("gcc -c used.c; $L gcc -o prog m.o used.o").stderr
-        self.assertRegex(warning, "warning: prog: used.o has neither CTF nor DWARF")
+        self.assertRegex(warning, "prog: warning: used.o has neither CTF nor DWARF")
         self.assertEqual(self.structs("prog"), {"m"})
 
     def test_cxx_in_the_link(self):
@@ -145,16 +172,60 @@ class Compiling(Launcher):
         ):
             self.compare(f"$L gcc {arguments}", ["m"], "m.o")
 
+    def test_dwarf_that_a_wrapper_or_a_configuration_asks_for_stays(self):
+        self.write("wrapper", '#!/bin/sh\nexec gcc -g "$@"\n').chmod(0o755)
+        self.write("debug.cfg", "-g")
+        for compiler in ("./wrapper", "clang --config ./debug.cfg"):
+            self.compare(f"$L {compiler} -c m.c", ["m"], "m.o")
+            self.assertTrue(self.has_dwarf("m.o"))
+
+    def test_options_under_which_clang_puts_source_lines_in_loaded_data(self):
+        self.write("m.c", MAIN + "void use(char *); void f(void) { char buffer[32]; use(buffer); }")
+        self.compare("$L clang -fsanitize=address -c m.c", ["m"], "m.o")
+
+    def test_response_files_are_read_as_the_compiler_reads_them(self):
+        self.write("arguments", "-c m.c -o #a\\b'c d'.o")
+        self.compare("$L gcc @arguments", ["m"], "#abc d.o")
+
+    def test_a_fat_lto_object_and_a_folder_as_a_value(self):
+        for arguments in (
+            "gcc -flto -ffat-lto-objects",
+            "gcc -g -flto -ffat-lto-objects",
+            "clang -fdebug-compilation-dir .",
+        ):
+            self.shell(f"$L --strict {arguments} -c m.c")
+            self.assertEqual(
+                (self.structs("m.o"), self.has_dwarf("m.o")), ({"m"}, "-g " in arguments)
+            )
+
+    def test_the_object_of_a_failed_second_run_is_not_left(self):
+        self.write("bad.c", "static int unused;")
+        self.shell("$L gcc -g1 -Wall -Werror -c bad.c", status=1)
+        self.assertFalse((self.dir / "bad.o").exists())
+
+    def test_objects_are_compressed_for_the_sake_of_libraries(self):
+        self.write("m.c", "#include <stdio.h>\n#include <signal.h>\nFILE file; siginfo_t info;")
+        self.shell("$L gcc -c m.c; gcc -g -c m.c -o n.o; ar rc n.a n.o; ctfconvert n.a; ar x n.a")
+        self.assertEqual([self.section(name)[3] & 1 for name in ("m.o", "n.o")], [1, 1])
+
     def test_a_precompiled_header_stays_usable(self):
         self.write("all.h", "int used(void);")
         self.compare("$L gcc all.h; $L gcc -Winvalid-pch -include all.h -c m.c", ["m"], "m.o")
 
-    def test_ccache_on_either_side(self):
+    def test_ccache_stores_objects_only_behind_the_launcher(self):
         for launcher in ("ctfcc ccache", "ccache ctfcc") * 2:
             self.shell("rm -f *.o; $L gcc -c m.c; $L gcc -c used.c; $L gcc m.o used.o", launcher)
             self.assertEqual(self.structs("a.out"), {"m", "used"})
             self.assertFalse(self.has_dwarf("a.out"))
-        self.assertIn("direct_cache_hit\t4", self.shell("ccache --print-stats").stdout)
+        self.assertIn("direct_cache_hit\t2", self.shell("ccache --print-stats").stdout)
+
+    def test_links_stand_for_the_next_program_of_their_name(self):
+        links = "PATH=$(ctfcc --print-links):$PATH"
+        for before in ("", "ccache", "ctfcc ccache", "env PATH=$PATH:/usr/lib/ccache"):
+            said = self.shell(f"{links}; {before} cc -c m.c used.c; {before} gcc m.o used.o").stderr
+            self.assertEqual((said, self.structs("a.out")), ("", {"m", "used"}))
+        (self.dir / "absent-cc").symlink_to(harness.BUILD / "ctfcc")
+        self.fails("absent-cc: no other program", "./absent-cc", "m.c", status=127)
 
     def test_options_come_before_the_compiler_or_from_the_environment(self):
         self.shell("CTFCC_FLAGS='-l \"a b\"' $L --format freebsd gcc -g m.c used.c")
@@ -197,9 +268,9 @@ class Transparency(Launcher):
         self.write("fake", f"#!/bin/sh\n{script}\n").chmod(0o755)
 
     def test_a_compiler_that_refuses_our_options_still_builds(self):
-        self.fake_compiler('case " $* " in *" -g "* | *--trace*) exit 1; esac; exec gcc "$@"')
+        self.fake_compiler('case " $* " in *" -g "*) exit 1; esac; exec gcc "$@"')
         result = self.shell("$L ./fake -c m.c used.c; $L ./fake -o prog m.o used.o; ./prog")
-        self.assertEqual(result.stderr.count("was run without"), 2)
+        self.assertEqual(result.stderr.count("was run without"), 1)
 
     def test_an_object_that_is_not_elf_is_left_as_it_would_be(self):
         command = "clang --target=wasm32 -c m.c"

@@ -178,4 +178,6 @@ class Building(Library):
         self.assertFalse((self.dir / "strict").exists())
         self.refuses(BAD_ARGUMENT, "'stabs'", "convert", "stabs", "0", "out", "x.o")
         self.refuses(BAD_ARGUMENT, "0x100", "convert", "", "0x101", "out", "x.o")
-        self.refuses(NO_TYPES, "x.o", "merge", "", str(RAW), "raw", "x.o")
+        self.refuses(
+            NO_TYPES, "y.o", "merge", "", str(RAW), "raw", self.compile("y", "int y;", "-g0")
+        )

@@ -9,5 +9,6 @@ modules = [
   'pointers',
   'linkers',
   'threads',
+  'link_time',
   'unit_names',
 ]

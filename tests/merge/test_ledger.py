@@ -96,26 +96,6 @@ class Losses(Builds):
         found = self.convert("prog", warning="1 symbol .*'differs' has no C definition, and is")
         self.assert_symbols(found.parent, same="(* const char) int", differs=None)
 
-    def test_a_merge_with_an_object_of_another_build(self):
-        self.link(self.compile("a", f"int table[2]; {MAIN}"))
-        self.quietly("ctfconvert", self.compile("a", f"int table[3]; {MAIN}"))
-        said = self.call("ctfmerge", "-o", "prog", "a.o").stderr
-        self.assertIn("'table' has a C definition that does not match", said)
-        self.assert_typed(self.sound("prog").parent, {"main": "() int"})
-
-    def test_a_merge_that_lacks_the_units_of_lto(self):
-        cold = "struct cold { int n; } cold; int hit(void); int main() { return cold.n + hit(); }"
-        for cc, *link in (("gcc",), ("clang", "-fuse-ld=lld")):
-            hot = "struct hot { int hits; } hot; int hit(void) { return hot.hits++; }"
-            self.compile("hot", hot, "-flto", cc=cc)
-            self.quietly("ctfconvert", self.compile("cold", cold, cc=cc))
-            self.link("hot.o", "cold.o", "-flto", *link, cc=cc)
-            self.fails("hot.c", "ctfmerge", "--strict", "-o", "prog")
-            self.assertRegex(self.call("ctfmerge", "-o", "prog").stderr, "warning.*hot.c")
-            named = self.call("ctfmerge", "-o", "prog", "hot.o", "cold.o", status=None)
-            self.assertRegex(named.stderr, "hot.o")
-            self.assertEqual(self.convert("prog").parent.type("struct hot").size, 4)
-
     def test_bare_ctf_never_replaces_a_linked_file(self):
         self.link(self.compile("a", MAIN))
         self.quietly("ctfconvert", "a.o")

@@ -211,8 +211,8 @@ class Names(Builds):
     def test_winners_that_brought_no_ctf(self):
         source = "__attribute__((weak)) int value = 1; char pool[4];"
         self.quietly("ctfconvert", self.compile("a", source + MAIN, "-fcommon"))
-        self.link("a.o", self.compile("b", "float value = 1; char pool[64];", "-fcommon"))
-        self.assertIn("2 symbols left", self.call("ctfmerge", "-o", "prog", "a.o").stderr)
+        self.link("a.o", self.compile("b", "float value = 1; char pool[64];", "-fcommon", "-g0"))
+        self.assertIn("2 symbols left", self.call("ctfmerge", "-m", "-o", "prog", "a.o").stderr)
         self.assert_typed(self.sound("prog").parent, {"main": "() int"})
 
     def test_an_old_version_takes_nothing_from_the_default_one(self):

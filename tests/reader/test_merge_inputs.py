@@ -156,10 +156,10 @@ class Inputs(harness.Case):
 
     def test_inputs_without_ctf(self):
         self.build()
-        self.compile("bare", "int bare;")
-        self.call("gcc", "-o", "prog", *OBJECTS)
+        self.compile("bare", "int bare;", "-g0")
+        self.call("gcc", "-o", "prog", *OBJECTS, "bare.o")
         command = ["ctfmerge", "-o", "prog", *OBJECTS, "bare.o"]
-        self.assertIn("bare.o: warning: it has no CTF", self.call(*command).stderr)
+        self.assertIn("bare.o has neither CTF nor DWARF", self.call(*command).stderr)
         self.fails("bare.o: File does not contain CTF data", *command, "-t")
         self.quietly(*command, "-m")
 

@@ -68,7 +68,7 @@ class Manual(harness.Case):
     def test_recipes_and_kernel(self):
         self.make_kernel()
         printed = self.run_page(DOCS / "recipes.md")
-        self.assertEqual(printed.count("struct server {"), 3)
+        self.assertEqual(printed.count("struct config snapshot;"), 4)
         self.assertIn("struct task init_task;", printed)
         self.assertEqual(
             self.read("root/lib/modules/1.0/kernel/vmlinux.ctfa"), self.read("vmlinux.ctfa")

@@ -104,7 +104,9 @@ class Builds(harness.Case):
     def test_netbsd_without_debugging(self):
         self.make(NETBSD.replace("$(CC) -g", "$(CC) $(G_$@)"), "netbsd", "G_main.o=-g")
         self.assertIn("struct cpu cpu;", self.quietly("ctfdump", "--symbol=cpu", "prog"))
-        self.quietly("ctfmerge", "-S", "2", "-t", "-g", "-L", "VERSION", "-o", "prog", "util.o")
+        self.quietly(
+            "ctfmerge", "-S", "2", "-t", "-g", "-L", "VERSION", "-o", "prog", "util.o", "empty.o"
+        )
         self.fails("util.o.o: .*not contain CTF", "ctfmerge", "-t", "-o", "prog", "util.o.o")
         strict = ("ctfconvert", "--format=netbsd", "--strict")
         self.fails("util.o.o: it has no DWARF", *strict, "util.o.o")
@@ -128,7 +130,7 @@ class Builds(harness.Case):
         self.call("gcc", "-shared", "-o", "lib.so", "util.o")
         before = {file: self.read(file) for file in ("util.o", "lib.so")}
         self.assertRegex(self.call(*convert, "util.o").stderr, "util.o: warning: it has no DWARF")
-        self.assertIn("util.o: warning", self.call(*merge, "-o", "lib.so", "util.o").stderr)
+        self.assertIn("warning: util.o has", self.call(*merge, "-o", "lib.so", "util.o").stderr)
         self.fails("no DWARF", *convert, "--strict", "util.o")
         self.fails("no DWARF", *convert, "--raw", "-o", "raw", "util.o")
         self.fails("does not contain CTF", *merge, "-t", "-o", "lib.so", "util.o")

@@ -54,7 +54,7 @@ class Files(harness.Case):
             "bitcode": ".*LLVM bitcode",
         }.items():
             self.fails(f"{name}: {cause}", "ctfconvert", "--strict", name)
-            self.fails(f"{name}: {cause}", "ctfmerge", "-o", "prog", name)
+            self.fails(f"{name}: {cause}", "ctfmerge", "--raw", "-o", "raw", name)
             self.fails(f"{name}: {cause}", "ctfmerge", "-o", name, "a.o")
             self.fails(f"{name}: {cause}", "ctfdump", name)
 

@@ -9,8 +9,6 @@
 
 #include "common/base/vec.h"
 
-enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 }; /* as in the shell */
-
 static const int stop_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
 static volatile sig_atomic_t running_child, received;
@@ -103,8 +101,8 @@ int child_run(char *const *words, struct streams streams)
 				handle(stop_signals[i], SIG_DFL);
 		sigprocmask(SIG_SETMASK, &saved, NULL);
 		redirect(STDIN_FILENO, streams.input, O_RDONLY);
-		redirect(STDOUT_FILENO, streams.output, O_WRONLY | O_CREAT | O_TRUNC);
-		redirect(STDERR_FILENO, streams.errors, O_WRONLY | O_CREAT | O_TRUNC);
+		redirect(STDOUT_FILENO, streams.printed, O_WRONLY | O_CREAT | O_APPEND);
+		redirect(STDERR_FILENO, streams.printed, O_WRONLY | O_APPEND);
 		child_become(words);
 	}
 	if (child < 0 && !received)

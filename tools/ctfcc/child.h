@@ -5,9 +5,11 @@
 
 #include "tools/cli/messages.h"
 
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 }; /* as in the shell */
+
 /* Paths to stand for the child's streams; NULL leaves it ours. */
 struct streams {
-	const char *input, *output, *errors;
+	const char *input, *printed; /* standard output and standard error both */
 };
 
 /*

@@ -6,11 +6,46 @@
 
 static const char launchers[] = "ccache sccache distcc icecc buildcache ctfcc";
 
-static const char makes_no_code[] =
-	"-E -S -M -MM -### -fsyntax-only -emit-llvm -emit-ast -cc1* --analyze --precompile "
-	"--preprocess --assemble --dependencies --user-dependencies --version --help* -help "
-	"--target-help -dumpversion -dumpfullversion -dumpmachine -dumpspecs -print-* --print-* "
-	"-ccc-print-* -fdriver-only";
+static const char linkers[] = "ld ld.* mold";
+
+struct trait_options {
+	enum trait trait;
+	const char *options;
+};
+
+static const struct trait_options compiler_traits[] = {
+	{MAKES_NO_CODE,
+	 "-E -S -M -MM -### -fsyntax-only -emit-llvm -emit-ast -cc1* --analyze --precompile "
+	 "--preprocess --assemble --dependencies --user-dependencies --version --help* -help "
+	 "--target-help -dumpversion -dumpfullversion -dumpmachine -dumpspecs -print-* --print-* "
+	 "-ccc-print-* -fdriver-only"},
+	{ONLY_COMPILES, "-c --compile"},
+	{RESISTS_G, "-gsplit-dwarf* -gstabs* -gctf* -gbtf -gtoggle -frecord-gcc-switches "
+		    "-save-temps* --save-temps* "
+		    "-frecord-command-line --target=bpf* -fembed-bitcode*"},
+	{CLANG_RESISTS_G, "-fopenmp* -fsanitize* --coverage -fprofile* -ftest-coverage -fxray*"},
+	{HAS_HIDDEN_OPTIONS, "--config* -specs* --specs* -B* -wrapper -Xclang"},
+	{STRIPS, "-s"},
+	{HIDES_SYMBOLS, "-u* -T* -e --entry* -nostartfiles -nostdlib -static*"},
+	{IS_PARTIAL, "-r"},
+	{PREFERS_ARCHIVES, "-static -static-pie --static -r"},
+	{0},
+};
+
+static const struct trait_options linker_traits[] = {
+	{MAKES_NO_CODE, "--version -version --help --target-help"},
+	{STRIPS,
+	 "-s -S -x --strip-all --strip-debug --discard-all -strip-all -strip-debug -discard-all"},
+	{HIDES_SYMBOLS,
+	 "-x --discard-all -discard-all --whole-archive -whole-archive --gc-sections -gc-sections "
+	 "-u* "
+	 "--undefined* --require-defined* -e --entry* -T* --script* --wrap* --defsym* --start-lib"},
+	{IS_PARTIAL, "-r -i -Ur --relocatable"},
+	{PREFERS_ARCHIVES, "-static --static -Bstatic -dn -non_shared -r"},
+	{WRITES_MAP, "-Map* --Map*"},
+	{WRITES_DEPENDENCIES, "--dependency-file*"},
+	{0},
+};
 
 static const char takes_next_word[] =
 	"-A -B -D -F -G -I -L -MF -MJ -MQ -MT -T -Tbss -Tdata -Ttext -U -Xanalyzer -Xassembler "
@@ -26,16 +61,20 @@ static const char other_suffixes[] =
 	".cc .cp .cxx .cpp .c++ .C .CPP .ii .s .S .sx .m .mm .M .mi .f "
 	".F .for .f90 .F90 .f95 .d .go .adb .ll .bc .cu .cl";
 
-static const char strip_options[] = "-s -S -x --strip-all --strip-debug --discard-all -strip-all "
-				    "-strip-debug -discard-all";
-
 struct reader {
 	struct invocation *invocation;
 	const char *language; /* from -x, or NULL */
-	bool is_cxx_driver, only_compiles, is_other, has_libraries, has_c_header;
-	bool resists_g; /* see REQUEST_PECULIAR */
-	int level;	/* of -g */
+	bool is_cxx_driver, is_probe, has_c_header;
 };
+
+static uint32_t traits_of(const struct trait_options *row, const char *word)
+{
+	uint32_t traits = 0;
+
+	for (; row->trait; row++)
+		traits |= word_is(word, row->options) ? row->trait : 0;
+	return traits;
+}
 
 static const char *suffix_of(const char *path)
 {
@@ -48,7 +87,7 @@ static const char *suffix_of(const char *path)
 static bool is_probe(const char *path)
 {
 	return word_is(path_base_name(path), "conftest conftest.* cmTC_* CMakeCCompilerId.c "
-					     "sanitycheckc*") ||
+					     "sanitycheckc* ztest*") ||
 	       strstr(path, "meson-private/") || strstr(path, "CMakeFiles/cmTC_");
 }
 
@@ -56,7 +95,7 @@ static bool is_special_file(const char *path)
 {
 	struct stat status;
 
-	return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+	return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
 static void read_operand(struct reader *reader, const char *path)
@@ -66,11 +105,11 @@ static void read_operand(struct reader *reader, const char *path)
 	const bool is_c = language ? word_is(language, "c cpp-output")
 				   : word_is(suffix, ".c .i") && !reader->is_cxx_driver;
 
-	reader->is_other |= is_probe(path);
+	reader->is_probe |= is_probe(path);
 	if (word_is(path, "- /dev/stdin /dev/fd/0"))
 		invocation->reads_stdin = true;
 	else if (is_special_file(path) && strcmp(path, "/dev/null") != 0)
-		invocation->reads_stream = true;
+		invocation->unreadable = path;
 	if (language ? word_is(language, "c-header") : word_is(suffix, ".h")) {
 		reader->has_c_header |= language || !reader->is_cxx_driver;
 	} else if (language || word_is(suffix, ".c .i") || word_is(suffix, other_suffixes)) {
@@ -81,36 +120,53 @@ static void read_operand(struct reader *reader, const char *path)
 	}
 }
 
-static void read_debug_option(struct reader *reader, const char *word)
+/* Of these options the last counts. Clang's driver passes on its own spellings of -g. */
+void invocation_add_option(struct invocation *invocation, const char *word)
 {
-	if (word_is(word, "-g0 -ggdb0"))
-		reader->level = 0;
-	else if (word_is(word, "-g1 -ggdb1 -gmlt -gline-tables-only -gline-directives-only"))
-		reader->level = 1;
-	else if (word_is(word, "-g -g2 -g3 -ggdb* -gdwarf -gdwarf-* -gfull -glldb -gsce --debug"))
-		reader->level = 2;
-	reader->resists_g |= word_is(word, "-gsplit-dwarf* -gstabs* -gctf* -gbtf -gtoggle "
-					   "-frecord-gcc-switches -frecord-command-line "
-					   "--target=bpf* -fembed-bitcode*");
+	static const struct {
+		uint32_t cleared, set;
+		const char *options;
+	} switches[] = {
+		{FULL_DEBUG, 0, "-g0 -ggdb0"},
+		{FULL_DEBUG, RESISTS_G,
+		 "-g1 -ggdb1 -gmlt -gline-tables-only -gline-directives-only "
+		 "-debug-info-kind=line*"},
+		{0, FULL_DEBUG,
+		 "-g -g2 -g3 -ggdb* -gdwarf -gdwarf-* -gfull -glldb -gsce --debug "
+		 "-debug-info-kind=*"},
+		{USES_LTO, 0, "-fno-lto"},
+		{0, USES_LTO, "-flto -flto=*"},
+		{OPTIMISES, 0, "-O0"},
+		{0, OPTIMISES, "-O*"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(switches); i++) {
+		if (word_is(word, switches[i].options)) {
+			invocation->traits =
+				(invocation->traits & ~switches[i].cleared) | switches[i].set;
+			break;
+		}
+	}
+	invocation->traits |= traits_of(compiler_traits, word);
 }
 
 static void add_linker_word(struct invocation *invocation, const char *word)
 {
 	const uint32_t first = invocation->linker_words.count;
 
-	/* With a file that we cannot read, it may say anything. */
-	invocation->prints_inputs |= !words_add_expanded(&invocation->linker_words, word);
+	if (!words_add_expanded(&invocation->linker_words, word))
+		invocation->unreadable = "a response file";
 	invocation->has_response_file |= word[0] == '@';
 	for (uint32_t i = first; i < invocation->linker_words.count; i++) {
 		const char *added = invocation->linker_words.items[i];
 
-		if (word_is(added, strip_options)) {
-			invocation->strips = true;
-		} else if (!word_is(added, "-o --output --output=*") &&
-			   !(i && word_is(invocation->linker_words.items[i - 1], "-o --output"))) {
+		if ((traits_of(linker_traits, added) & STRIPS) ||
+		    word_is(added, "-o --output --output=*") ||
+		    (i && word_is(invocation->linker_words.items[i - 1], "-o --output")))
+			continue;
+		if (!invocation->is_linker)
 			words_add(&invocation->unstripped, "-Xlinker");
-			words_add(&invocation->unstripped, added);
-		}
+		words_add(&invocation->unstripped, added);
 	}
 }
 
@@ -134,6 +190,18 @@ static const char *value_of(const char *word, const char *next, const char *lett
 	return strncmp(word, letter, strlen(letter)) == 0 ? word + strlen(letter) : NULL;
 }
 
+static void read_library_option(struct invocation *invocation, const char *word, const char *next)
+{
+	const char *value;
+
+	if ((value = value_of(word, next, "-l", "--library")))
+		vec_push(&invocation->libraries, value);
+	else if ((value = value_of(word, next, "-L",
+				   invocation->is_linker ? "--library-path"
+							 : "--library-directory")))
+		vec_push(&invocation->folders, value);
+}
+
 /* `next` is its value, if that is a word of its own. Returns whether `unstripped` keeps it. */
 static bool read_option(struct reader *reader, const char *word, const char *next)
 {
@@ -155,16 +223,10 @@ static bool read_option(struct reader *reader, const char *word, const char *nex
 	}
 	if ((value = value_of(word, next, "-x", "--language")))
 		reader->language = word_is(value, "none") ? NULL : value;
-	read_debug_option(reader, word);
-	reader->resists_g |= next && word_is(word, "-target") && word_is(next, "bpf*");
-	reader->is_other |= word_is(word, makes_no_code);
-	reader->only_compiles |= word_is(word, "-c --compile");
-	reader->has_libraries |= word_is(word, "-l*");
-	invocation->is_partial |= word_is(word, "-r");
-	invocation->strips |= word_is(word, "-s");
-	invocation->prints_inputs |= word_is(word, "-t");
-	if (word_is(word, "-fuse-ld=* --ld-path=*"))
-		invocation->names_mold = strstr(word, "mold");
+	read_library_option(invocation, word, next);
+	invocation_add_option(invocation, word);
+	invocation->traits |=
+		next && word_is(word, "-target") && word_is(next, "bpf*") ? RESISTS_G : 0U;
 	return !word_is(word, "-s --");
 }
 
@@ -179,7 +241,7 @@ static void read_words(struct reader *reader)
 
 		if (word_is(word, takes_next_word)) {
 			if (++i == words->count) {
-				reader->is_other = true;
+				invocation->traits |= MAKES_NO_CODE;
 				return;
 			}
 			next = words->items[i];
@@ -195,6 +257,7 @@ static void read_words(struct reader *reader)
 	}
 }
 
+/* Any other word may be an input. The link will pass over those that name no object or library. */
 static void read_linker_words(struct reader *reader)
 {
 	struct invocation *invocation = reader->invocation;
@@ -203,21 +266,16 @@ static void read_linker_words(struct reader *reader)
 	for (uint32_t i = 0; i < words->count; i++) {
 		const char *word = words->items[i];
 		const char *next = i + 1 < words->count ? words->items[i + 1] : "";
-		const char *map = word_is(word, "-Map --Map")	    ? next
-				  : word_is(word, "-Map=* --Map=*") ? strchr(word, '=') + 1
-								    : NULL;
 
-		if (word_is(word, "-o --output --output=*"))
+		if (word_is(word, "-o --output --output=*") ||
+		    (invocation->is_linker && word_is(word, "-o*") &&
+		     !word_is(word, "-oformat* -omagic -orphan*")))
 			invocation->output = value_of(word, next, "-o", "--output");
-		reader->is_other |= word_is(word, "--version -version --help --target-help");
-		invocation->is_partial |= word_is(word, "-r -i -Ur --relocatable");
-		invocation->writes_map |= map != NULL;
-		invocation->writes_dependencies |= word_is(word, "--dependency-file*");
-		invocation->prints_inputs |=
-			word_is(word,
-				"-t --trace -trace -M --print-map -print-map --verbose* "
-				"-verbose* --cref -cref --why-extract* --print-archive-stats*") ||
-			(map && (word_is(map, "-") || path_is_stdout(map)));
+		if (word[0] != '-')
+			vec_push(&invocation->operands, word);
+		read_library_option(invocation, word, next);
+		reader->is_probe |= is_probe(word);
+		invocation->traits |= traits_of(linker_traits, word);
 	}
 }
 
@@ -238,42 +296,62 @@ static enum action choose_action(const struct reader *reader)
 	const struct invocation *invocation = reader->invocation;
 	const char *output = invocation->output;
 
-	if (reader->is_other || (output && (word_is(output, "-") || path_is_stdout(output) ||
-					    is_special_file(output) || is_probe(output))))
+	if (reader->is_probe || (invocation->traits & MAKES_NO_CODE) ||
+	    (output && (word_is(output, "-") || path_is_stdout(output) || is_special_file(output) ||
+			is_probe(output))))
 		return ACTION_OTHER;
+	if (invocation->unreadable && invocation->unreadable[0] == '@')
+		return ACTION_LINK; /* or whatever it is, with a warning */
 	if (reader->has_c_header && !invocation->sources.count)
 		return ACTION_PRECOMPILE;
-	if (reader->only_compiles)
+	if (invocation->traits & ONLY_COMPILES)
 		return invocation->c_sources ? ACTION_COMPILE : ACTION_OTHER;
-	return invocation->sources.count || invocation->operands.count || reader->has_libraries ||
-			       invocation->linker_words.count
+	return invocation->sources.count || invocation->operands.count ||
+			       invocation->libraries.count
 		       ? ACTION_LINK
 		       : ACTION_OTHER;
+}
+
+/* As `ld.gold`, or `aarch64-linux-gnu-ld`. */
+static bool names_linker(const char *name)
+{
+	for (const char *at = name; at; at = strchr(at, '-'))
+		if (word_is(at += *at == '-', linkers))
+			return true;
+	return false;
 }
 
 void invocation_read(struct invocation *invocation, char *const *typed)
 {
 	struct reader reader = {.invocation = invocation};
-	const char *compiler;
+	const char *name;
 
 	*invocation = (struct invocation){.typed = typed};
 	do {
-		compiler = *typed++;
-		words_add(&invocation->words, compiler);
-		words_add(&invocation->unstripped, compiler);
-	} while (word_is(path_base_name(compiler), launchers) && *typed && **typed != '-');
+		name = path_base_name(*typed);
+		invocation->compiler =
+			invocation->compiler && word_is(path_base_name(invocation->compiler), "zig")
+				? invocation->compiler
+				: *typed;
+		words_add(&invocation->words, *typed);
+		words_add(&invocation->unstripped, *typed++);
+	} while ((word_is(name, launchers) || word_is(name, "zig")) && *typed && **typed != '-');
 	invocation->program_words = invocation->words.count;
-	reader.is_cxx_driver = strstr(path_base_name(compiler), "++");
+	invocation->is_linker = names_linker(name);
+	reader.is_cxx_driver = strstr(name, "++");
 	for (; *typed; typed++) {
 		invocation->has_response_file |= **typed == '@';
-		reader.is_other |= !words_add_expanded(&invocation->words, *typed);
+		if (invocation->is_linker)
+			add_linker_word(invocation, *typed);
+		else if (!words_add_expanded(&invocation->words, *typed))
+			invocation->unreadable = *typed;
 	}
 	read_words(&reader);
-	if (!reader.only_compiles)
+	if (!(invocation->traits & ONLY_COMPILES))
 		read_linker_words(&reader);
-	invocation->debug = reader.level == 2		       ? REQUEST_FULL
-			    : reader.level || reader.resists_g ? REQUEST_PECULIAR
-							       : REQUEST_NONE;
+	/* A linker may be given its first symbol in ways that we do not see. */
+	invocation->traits |= (invocation->c_sources ? HAS_C_SOURCES : 0U) |
+			      (invocation->is_linker ? HIDES_SYMBOLS : 0U);
 	invocation->action = choose_action(&reader);
 	if (invocation->action == ACTION_COMPILE)
 		name_objects(invocation);
@@ -287,6 +365,8 @@ void invocation_free(struct invocation *invocation)
 		free(source->object);
 	vec_free(&invocation->sources);
 	vec_free(&invocation->operands);
+	vec_free(&invocation->libraries);
+	vec_free(&invocation->folders);
 	words_free(&invocation->words);
 	words_free(&invocation->linker_words);
 	words_free(&invocation->unstripped);

@@ -41,11 +41,9 @@ static int run_line(command_line *line, struct streams streams)
 	return status;
 }
 
-int launch_run(struct launch *launch, const char *const *added, const char *output,
-	       enum voice voice)
+static int run_as_typed(const struct launch *launch, const char *const *added, const char *printed)
 {
 	const char *const *word = (const char *const *)launch->invocation.typed;
-	const char *rest = voice == SILENTLY ? NOWHERE : NULL;
 	command_line line = {0};
 
 	/* For Clang, all that follows `--` is a file. */
@@ -53,11 +51,31 @@ int launch_run(struct launch *launch, const char *const *added, const char *outp
 		vec_push(&line, *word);
 	add_all(&line, added);
 	add_all(&line, word);
-	const int status =
-		run_line(&line, (struct streams){launch->input, output ? output : rest, rest});
+	return run_line(&line, (struct streams){launch->input, printed});
+}
+
+int launch_run(struct launch *launch, const char *const *added, enum voice voice)
+{
+	const int status = run_as_typed(launch, added, voice == SILENTLY ? NOWHERE : NULL);
 
 	launch->has_compiled |= voice == ALOUD && !status;
 	return status;
+}
+
+char *launch_ask(struct launch *launch, const char *const *added)
+{
+	struct error ignored;
+	char *text = NULL;
+	size_t size;
+
+	if (!scratch_open(&launch->scratch, &ignored))
+		return NULL;
+	const char *path = scratch_path(&launch->scratch, "answer");
+
+	return run_as_typed(launch, added, path) == 0 &&
+			       file_read_text(path, &text, &size, &ignored)
+		       ? text
+		       : NULL;
 }
 
 /* Moves the arguments to a file, since they came from one and may be too many for the system. */
@@ -86,8 +104,16 @@ static char *move_to_response_file(struct launch *launch, command_line *line)
 	return word;
 }
 
-int launch_link_aside(struct launch *launch, const char *output, const char *const *added,
-		      const char *printed)
+static void add_linker_option(struct launch *launch, command_line *line, const char *option,
+			      const char *file)
+{
+	const char *path = scratch_path(&launch->scratch, file);
+
+	add_all(line, launch->invocation.is_linker ? ADDING(option, path)
+						   : ADDING("-Xlinker", option, "-Xlinker", path));
+}
+
+int launch_link_unstripped(struct launch *launch, const char *output)
 {
 	const struct invocation *invocation = &launch->invocation;
 	command_line line = {0};
@@ -95,30 +121,28 @@ int launch_link_aside(struct launch *launch, const char *output, const char *con
 	EACH (word, &invocation->unstripped)
 		vec_push(&line, *word);
 	/* The last of each counts, so the build's own files are left alone. */
-	if (invocation->writes_map)
-		add_all(&line, ADDING("-Xlinker", "-Map", "-Xlinker",
-				      scratch_path(&launch->scratch, "map")));
-	if (invocation->writes_dependencies)
-		add_all(&line, ADDING("-Xlinker", "--dependency-file", "-Xlinker",
-				      scratch_path(&launch->scratch, "dependencies")));
+	if (invocation->traits & WRITES_MAP)
+		add_linker_option(launch, &line, "-Map", "map");
+	if (invocation->traits & WRITES_DEPENDENCIES)
+		add_linker_option(launch, &line, "--dependency-file", "dependencies");
 	add_all(&line, ADDING("-o", output));
-	add_all(&line, added);
+	if (invocation->c_sources)
+		add_all(&line, ADDING(FOR_TYPES));
 	SCOPED char *response =
 		invocation->has_response_file ? move_to_response_file(launch, &line) : NULL;
 
 	(void)response; /* the line cites it */
-	return run_line(&line,
-			(struct streams){launch->input, printed ? printed : NOWHERE, NOWHERE});
+	return run_line(&line, (struct streams){launch->input, NOWHERE});
 }
 
 int launch_retry(struct launch *launch, int status, const char *output)
 {
 	struct error err;
 
-	if (WIFSIGNALED(status) || launch_run(launch, NULL, NULL, SILENTLY) != 0)
+	if (WIFSIGNALED(status) || launch_run(launch, NULL, SILENTLY) != 0)
 		return status;
 	error_format(&err, "%s: %s fails with the options that ctfcc adds, and was run without",
-		     output, launch->invocation.words.items[launch->invocation.program_words - 1]);
+		     output, launch->invocation.compiler);
 	launch_complain(launch, output, &err);
 	return 0;
 }
@@ -128,10 +152,13 @@ void launch_complain(struct launch *launch, const char *output, const struct err
 	if (child_was_interrupted())
 		return;
 	if (!launch->options.strict) {
-		report("warning: %s", err->message);
+		struct error warning = *err;
+
+		error_prepend(&warning, "warning");
+		report_error(&warning);
 		return;
 	}
-	report("%s", err->message);
+	report_error(err);
 	launch->has_failed = true;
 	/* Or the next `make` would take it for finished. */
 	unlink(output);
@@ -152,4 +179,14 @@ bool file_is_newer(const char *path, const struct stat *stamp)
 	       (now.st_ino != stamp->st_ino || now.st_size != stamp->st_size ||
 		now.st_ctim.tv_sec != stamp->st_ctim.tv_sec ||
 		now.st_ctim.tv_nsec != stamp->st_ctim.tv_nsec);
+}
+
+bool launch_check_written(struct launch *launch, const char *path, const struct stat *stamp)
+{
+	if (file_is_newer(path, stamp))
+		return true;
+	report("%s%s: was not written, so ctfcc has added no types",
+	       launch->options.strict ? "" : "warning: ", path);
+	launch->has_failed |= launch->options.strict;
+	return false;
 }

@@ -10,6 +10,7 @@
 struct launch {
 	struct output_options options;
 	bool allow_missing; /* C that has neither DWARF nor CTF */
+	bool prints_links;
 	struct invocation invocation;
 	struct scratch scratch;
 	const char *input; /* a copy of standard input, if that is a source */
@@ -27,14 +28,15 @@ enum voice { ALOUD, SILENTLY };
 /* Keeps standard input, so that the compiler can be run again. */
 bool launch_keep_input(struct launch *launch, struct error *err);
 
-/* These return a status as from waitpid(). `added` and `output`, for stdout, may be NULL. */
-int launch_run(struct launch *launch, const char *const *added, const char *output,
-	       enum voice voice);
-/* Links silently to `output`, and strips nothing. The scratch folder is open. */
-int launch_link_aside(struct launch *launch, const char *output, const char *const *added,
-		      const char *printed);
+/* These return a status as from waitpid(). `added` may be NULL. */
+int launch_run(struct launch *launch, const char *const *added, enum voice voice);
+/* Links silently to `output`, with DWARF, and strips nothing. The scratch folder is open. */
+int launch_link_unstripped(struct launch *launch, const char *output);
 /* After a run with added words has failed, sees whether those were to blame. */
 int launch_retry(struct launch *launch, int status, const char *output);
+
+/* Runs the command with words that make it only print, and gives all that it printed, or NULL. */
+char *launch_ask(struct launch *launch, const char *const *added);
 
 /* Says why `output` lacks CTF: a warning, or under --strict a failure that removes it. */
 void launch_complain(struct launch *launch, const char *output, const struct error *err);
@@ -42,3 +44,5 @@ void launch_complain(struct launch *launch, const char *output, const struct err
 /* A compiler can succeed without writing, and an old file is not ours to change. */
 struct stat file_stamp(const char *path);
 bool file_is_newer(const char *path, const struct stat *stamp);
+/* The same, but it complains if not. */
+bool launch_check_written(struct launch *launch, const char *path, const struct stat *stamp);

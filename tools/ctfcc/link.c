@@ -1,251 +1,151 @@
 /*
- * The build id is a hash of all that the linker writes, DWARF included. So the output always comes
- * from a link that has just the DWARF that the build asked for. Where that has too little to tell
- * the types of code that no object holds, a second link is made aside: the witness.
+ * The link runs exactly as it was typed, since the build id is a hash of all that the linker
+ * writes. The merge then finds out for itself what was linked. Where the result cannot tell, the
+ * same inputs are linked a second time, to a temporary file, with DWARF and with nothing stripped.
  */
 #include "tools/ctfcc/link.h"
 
-#include "tools/ctfcc/gather.h"
-#include "tools/ctfcc/namesakes.h"
+#include "tools/ctfcc/object.h"
+#include "tools/ctfcc/types.h"
 
-/* GNU ld names members only when it is asked twice. */
-#define TRACE "-Wl,--trace,--trace"
+enum second_link {
+	/* Compiling writes other files too, such as that of -MF, so the real run must be the last.
+	 */
+	SECOND_LINK_FIRST,
+	SECOND_LINK_AFTER,
+	SECOND_LINK_FOR_LTO, /* only if LTO objects have DWARF that the result lacks */
+};
+
+/* The first row that fits counts. */
+static const struct link_rule {
+	uint32_t with, without; /* traits */
+	enum second_link second_link;
+} link_rules[] = {
+	{HAS_C_SOURCES, FULL_DEBUG, SECOND_LINK_FIRST}, /* no object is left to give the types */
+	{HAS_C_SOURCES | STRIPS, 0, SECOND_LINK_FIRST}, /* nor is their DWARF */
+	{STRIPS | HIDES_SYMBOLS, 0, SECOND_LINK_AFTER}, /* nothing shows what was kept */
+	{0, 0, SECOND_LINK_FOR_LTO},
+};
 
 struct link {
 	struct launch *launch;
-	const struct invocation *invocation;
-	struct taken taken;
-	const char *aside; /* NULL until that link has been tried */
-	bool has_aside;
-	const char *aside_trace, *map;
+	const char *unstripped; /* NULL until that link has been tried */
+	bool has_unstripped;
+	word_list inputs;
 };
 
-/* One link aside answers every question. */
-static bool link_aside(struct link *link)
+static const char *link_unstripped(void *context)
 {
-	struct scratch *scratch = &link->launch->scratch;
-
-	if (link->aside)
-		return link->has_aside;
-	const bool wants_map = link->taken.is_mold || link->invocation->names_mold;
-
-	link->aside = scratch_path(scratch, "linked");
-	link->aside_trace = scratch_path(scratch, "trace");
-	if (wants_map)
-		link->map = scratch_path(scratch, "map");
-	link->has_aside = launch_link_aside(link->launch, link->aside,
-					    ADDING(FOR_TYPES, TRACE, wants_map ? "-Xlinker" : NULL,
-						   "-Map", "-Xlinker", link->map),
-					    link->aside_trace) == 0;
-	return link->has_aside;
-}
-
-static int link_with_trace(struct link *link)
-{
-	const struct invocation *invocation = link->invocation;
-	struct launch *launch = link->launch;
-	const char *trace = scratch_path(&launch->scratch, "trace");
-	const bool wants_map = invocation->names_mold && !invocation->writes_map;
-
-	if (wants_map)
-		link->map = scratch_path(&launch->scratch, "map");
-	const int status = launch_run(
-		launch, ADDING(TRACE, wants_map ? "-Xlinker" : NULL, "-Map", "-Xlinker", link->map),
-		trace, ALOUD);
-
-	taken_read_trace(&link->taken, trace, stdout);
-	return status;
-}
-
-static bool offers_types(const struct taken_object *object)
-{
-	return object->facts.has_ctf || object->facts.has_dwarf || object->facts.is_c;
-}
-
-static bool ask_linker(struct link *link)
-{
-	struct taken *taken = &link->taken;
-	bool has_lazy = false, has_doubt = false;
-
-	if (link->invocation->prints_inputs && link_aside(link))
-		taken_read_trace(taken, link->aside_trace, NULL);
-	EACH (object, &taken->objects)
-		has_lazy |= object->is_lazy && offers_types(object);
-	if (has_lazy && !link->map) {
-		link->aside = NULL; /* it was not known to be mold */
-		link_aside(link);
-	}
-	if (has_lazy)
-		taken_read_map(taken, link->map);
-	EACH (object, &taken->objects)
-		has_doubt |= object->is_doubtful && offers_types(object);
-	if (has_doubt)
-		namesakes_resolve(taken, link->invocation->strips && link_aside(link)
-						 ? link->aside
-						 : link->invocation->output);
-	return taken->has_answer;
-}
-
-/* What is known of the code that the link itself compiled, and of whose DWARF is in the output. */
-struct survey {
-	bool has_lto, has_marked, has_wanted_lto, has_wanted_dwarf, has_unconverted, has_ctf;
-};
-
-static void survey_object(struct survey *survey, struct object_facts facts)
-{
-	survey->has_lto |= facts.is_lto;
-	survey->has_marked |= facts.is_marked;
-	survey->has_wanted_lto |= facts.is_lto && !facts.is_marked;
-	survey->has_wanted_dwarf |= facts.has_dwarf && !facts.is_marked;
-	survey->has_unconverted |= facts.has_dwarf && facts.is_c;
-	survey->has_ctf |= facts.has_ctf;
-}
-
-static void survey_operand(struct survey *survey, const char *path)
-{
-	struct file file;
-	struct ar ar = {0};
+	struct link *link = context;
 	struct error ignored;
 
-	if (!file_open(&file, path, &ignored))
-		return;
-	if (is_ar(file.bytes) && ar_read(&ar, file.bytes, &ignored))
-		EACH (member, &ar.members) {
-			SCOPED char *beside = path_beside(path, member->name);
-			const struct object_facts facts = ar.is_thin
-								  ? object_examine_path(beside)
-								  : object_examine(member->bytes);
-
-			if (facts.is_lto)
-				survey_object(survey, facts);
-		}
-	else if (object_examine(file.bytes).is_lto)
-		survey_object(survey, object_examine(file.bytes));
-	ar_free(&ar);
-	file_close(&file);
-}
-
-static struct survey survey_link(const struct link *link)
-{
-	struct survey survey = {0};
-
-	EACH (object, &link->taken.objects)
-		survey_object(&survey, object->facts);
-	if (survey.has_lto || !link->taken.has_temporaries)
-		return survey;
-	/* gold does not trace the objects that it gives to the LTO plug-in. */
-	EACH (operand, &link->invocation->operands)
-		survey_operand(&survey, *operand);
-	survey.has_lto |= !link->invocation->sources.count;
-	return survey;
-}
-
-/* The first link has DWARF that only we asked for. It becomes the witness. */
-static bool link_again(struct link *link, const struct survey *survey, struct error *err)
-{
-	const char *output = link->invocation->output;
-	struct file file;
-
-	if (!link->has_aside) {
-		link->aside = scratch_path(&link->launch->scratch, "linked");
-		if (!file_open(&file, output, err))
-			return false;
-		link->has_aside = writer_copy(&file, link->aside, err);
-		file_close(&file);
-		if (!link->has_aside)
-			return false;
+	if (!link->unstripped && scratch_open(&link->launch->scratch, &ignored)) {
+		link->unstripped = scratch_path(&link->launch->scratch, "linked");
+		link->has_unstripped = launch_link_unstripped(link->launch, link->unstripped) == 0;
 	}
-	/* -g0 is enough for GCC, but Clang's bitcode has made up its mind. */
-	if (launch_run(link->launch, ADDING("-g0", survey->has_wanted_dwarf ? NULL : "-Wl,-S"),
-		       NULL, SILENTLY) == 0)
-		return true;
-	launch_run(link->launch, NULL, NULL, SILENTLY);
-	return path_is_file(output) || error_set(err, "%s: cannot be linked again", output);
+	return link->has_unstripped ? link->unstripped : NULL;
 }
 
-static bool find_witness(struct link *link, const char **witness, struct error *err)
+static void add_input(struct link *link, const char *path)
 {
-	const struct invocation *invocation = link->invocation;
-	const struct survey survey = survey_link(link);
-	const bool has_debug = invocation->debug == REQUEST_FULL;
+	if (object_examine(path).is_linker_input &&
+	    !paths_name_one_file(path, link->launch->invocation.output))
+		words_add(&link->inputs, path);
+}
 
-	*witness = NULL;
-	if (survey.has_marked && !survey.has_wanted_lto && !has_debug && !invocation->strips &&
-	    link->launch->options.debug != DEBUG_KEEP) {
-		const bool ok = link_again(link, &survey, err);
+/* Whether the folder has the library. One that turns out not to have been linked does no harm. */
+static bool try_folder(struct link *link, const char *folder, const char *name)
+{
+	SCOPED char *archive = text_format(name[0] == ':' ? "%s/%s" : "%s/lib%s.a", folder,
+					   name + (name[0] == ':'));
+	SCOPED char *shared = text_format("%s/lib%s.so", folder, name);
+	const bool is_shared =
+		path_is_file(shared) && !(link->launch->invocation.traits & PREFERS_ARCHIVES);
 
-		*witness = link->aside;
-		return ok;
+	if (!is_shared)
+		add_input(link, archive);
+	return is_shared || path_is_file(archive);
+}
+
+/* The answer has a line "libraries: =FOLDER:FOLDER". */
+static void list_compilers_folders(struct launch *launch, word_list *folders)
+{
+	SCOPED char *text = launch->invocation.is_linker
+				    ? NULL
+				    : launch_ask(launch, ADDING("-print-search-dirs"));
+	char *line = text ? strstr(text, ": =") : NULL, *rest;
+
+	line = line ? strstr(line + 1, ": =") : NULL;
+	for (char *folder = line ? strtok_r(line + 3, ":\n", &rest) : NULL; folder;
+	     folder = strtok_r(NULL, ":\n", &rest)) {
+		SCOPED char *real = realpath(folder, NULL);
+
+		if (real)
+			words_add(folders, real);
 	}
-	if (!invocation->strips && (has_debug || !invocation->c_sources)) {
-		if (invocation->c_sources || survey.has_lto ||
-		    (survey.has_unconverted && !survey.has_ctf))
-			*witness = invocation->output;
-		return true;
+	words_add(folders, "/usr/local/lib");
+}
+
+static void list_inputs(struct link *link)
+{
+	const struct invocation *invocation = &link->launch->invocation;
+	word_list defaults = {0};
+
+	EACH (path, &invocation->operands)
+		add_input(link, *path);
+	EACH (name, &invocation->libraries) {
+		bool is_found = false;
+
+		EACH (folder, &invocation->folders)
+			is_found = is_found || try_folder(link, *folder, *name);
+		if (!is_found && !defaults.count)
+			list_compilers_folders(link->launch, &defaults);
+		EACH (folder, &defaults)
+			is_found = is_found || try_folder(link, *folder, *name);
 	}
-	if (!invocation->c_sources && !survey.has_lto)
-		return true;
-	const bool ok = link_aside(link);
-
-	*witness = link->aside;
-	return ok || error_set(err, "%s: cannot be linked with DWARF", invocation->output);
+	words_free(&defaults);
 }
 
-/* So that -s gives what strip would leave. Where symbols have slots, they go with their table. */
-static const char *find_twin(struct link *link, const char *witness)
+static bool add_types(struct link *link, enum second_link second_link, struct error *err)
 {
-	const struct format *format = link->launch->options.settings.target.format;
-	bool has_types = witness;
-
-	EACH (object, &link->taken.objects)
-		has_types |= object->facts.has_ctf || object->facts.has_dwarf;
-	if (!format)
-		format = format_of_system(ELFOSABI_NONE);
-	return has_types && format->names_symbols && link_aside(link) ? link->aside : NULL;
-}
-
-static bool add_types(struct link *link, struct error *err)
-{
-	const char *output = link->invocation->output, *witness;
-	const struct object_facts facts = object_examine_path(output);
+	const struct invocation *invocation = &link->launch->invocation;
+	const struct object_facts facts = object_examine(invocation->output);
 
 	/* GCC's -r makes one LTO object of several, which the last link will compile. */
-	if (facts.is_lto) {
-		const struct survey survey = survey_link(link);
-
-		return !survey.has_marked || survey.has_wanted_lto || object_mark(output, err);
-	}
-	if (!facts.is_elf)
-		return error_set(err, "%s: is not an ELF file", output);
-	if (!ask_linker(link))
-		return error_set(err, "%s: the linker does not tell what it took", output);
-	return find_witness(link, &witness, err) &&
-	       gather_types(link->launch, &link->taken, witness,
-			    link->invocation->strips && !facts.has_symtab ? find_twin(link, witness)
-									  : NULL,
-			    err);
+	if (facts.lacks_code)
+		return facts.has_dwarf ||
+		       error_set(err,
+				 "%s: joining LTO objects drops their types; compile them with -g",
+				 invocation->output);
+	list_inputs(link);
+	return types_merge(
+		link->launch,
+		(struct link_request){.inputs = (const char *const *)link->inputs.items,
+				      .input_count = link->inputs.count,
+				      .output = invocation->output,
+				      .link_unstripped = link_unstripped,
+				      .context = link,
+				      .needs_unstripped = second_link != SECOND_LINK_FOR_LTO},
+		invocation->traits & IS_PARTIAL, err);
 }
 
 int link_program(struct launch *launch)
 {
 	const struct invocation *invocation = &launch->invocation;
 	const struct stat stamp = file_stamp(invocation->output);
-	struct link link = {.launch = launch, .invocation = invocation};
+	const struct link_rule *rule = link_rules;
+	struct link link = {.launch = launch};
 	struct error err;
 
-	/* Compiling writes other files too, such as that of -MF, so the real run must be the last.
-	 */
-	if (invocation->sources.count &&
-	    (invocation->prints_inputs ||
-	     (invocation->c_sources && (invocation->debug != REQUEST_FULL || invocation->strips))))
-		link_aside(&link);
-	int status = invocation->prints_inputs ? launch_run(launch, NULL, NULL, ALOUD)
-					       : link_with_trace(&link);
+	while ((invocation->traits & (rule->with | rule->without)) != rule->with)
+		rule++;
+	if (rule->second_link == SECOND_LINK_FIRST)
+		link_unstripped(&link);
+	const int status = launch_run(launch, NULL, ALOUD);
 
-	if (status && !invocation->prints_inputs)
-		status = launch_retry(launch, status, invocation->output);
-	else if (!status && file_is_newer(invocation->output, &stamp) && !add_types(&link, &err))
+	if (!status && launch_check_written(launch, invocation->output, &stamp) &&
+	    !add_types(&link, rule->second_link, &err))
 		launch_complain(launch, invocation->output, &err);
-	taken_free(&link.taken);
+	words_free(&link.inputs);
 	return status;
 }

@@ -8,6 +8,7 @@
 #include "tools/ctfcc/child.h"
 #include "tools/ctfcc/compile.h"
 #include "tools/ctfcc/link.h"
+#include "tools/ctfcc/programs.h"
 
 #define FLAGS_VARIABLE "CTFCC_FLAGS"
 
@@ -15,11 +16,14 @@
 static struct launch the_launch;
 static sigset_t inherited_mask;
 
-static remedy_table remedies = {OUTPUT_REMEDIES};
+static remedy_table remedies = {[ERROR_INPUT_LACKS_CTF] = "compile with ctfcc, or give it -m",
+				OUTPUT_REMEDIES};
+
+enum { OPTION_PRINT_LINKS = FIRST_PROGRAM_OPTION };
 
 static const struct option_spec specs[] = {
 	{'m', NULL, NULL, "Allow linking C that has neither CTF nor DWARF"},
-	{'i', NULL, NULL, "Ignored: a file with no C in it is left alone"},
+	{OPTION_PRINT_LINKS, "print-links", NULL, "Print a folder of links, to put first on PATH"},
 	{0},
 };
 
@@ -28,7 +32,9 @@ static bool take(void *context, int id, const char *value, struct error *err)
 	struct launch *launch = context;
 
 	launch->allow_missing |= id == 'm';
-	return id == 'm' || id == 'i' || output_options_take(&launch->options, id, value, err);
+	launch->prints_links |= id == OPTION_PRINT_LINKS;
+	return id == 'm' || id == OPTION_PRINT_LINKS ||
+	       output_options_take(&launch->options, id, value, err);
 }
 
 /* The shared options but for --raw, since the output is the compiler's. */
@@ -75,7 +81,8 @@ static bool read_options(struct launch *launch, struct arguments *arguments, int
 		.usage = "[OPTION]... COMPILER [ARGUMENT]...",
 		.summary = "Run the compiler, then add CTF to the objects that it compiled or the "
 			   "file that it\nlinked. " FLAGS_VARIABLE " holds more options.",
-		.examples = "  make CC='ctfcc gcc'\n"
+		.examples = "  PATH=$(ctfcc --print-links):$PATH make\n"
+			    "  make CC='ctfcc gcc' LD='ctfcc ld'\n"
 			    "  ./configure CC='ctfcc gcc'\n"
 			    "  CC='ctfcc gcc' meson setup build\n"
 			    "  cmake -DCMAKE_C_{COMPILER,LINKER}_LAUNCHER=ctfcc -B build\n"
@@ -126,33 +133,29 @@ static void give_up(void)
 	_exit(!is_strict && the_launch.has_compiled ? EXIT_OK : EXIT_FAILED);
 }
 
-static bool prepare(struct launch *launch, struct error *err)
-{
-	const struct invocation *invocation = &launch->invocation;
-
-	if (invocation->reads_stream &&
-	    (invocation->action != ACTION_COMPILE || invocation->debug != REQUEST_FULL))
-		return error_set(err, "an input is a pipe, which cannot be read twice");
-	return invocation->action != ACTION_LINK || scratch_open(&launch->scratch, err);
-}
-
 static int run(struct launch *launch)
 {
-	const enum action action = launch->invocation.action;
+	const struct invocation *invocation = &launch->invocation;
 	struct error err;
 
-	if (!prepare(launch, &err)) {
-		report("%s%s", launch->options.strict ? "" : "warning: ", err.message);
-		return launch->options.strict ? W_EXITCODE(EXIT_FAILED, 0)
-					      : launch_run(launch, NULL, NULL, ALOUD);
+	/* Nothing needs a source again if the build has asked for its DWARF. */
+	if (invocation->unreadable &&
+	    (invocation->action != ACTION_COMPILE || !(invocation->traits & FULL_DEBUG) ||
+	     invocation->unreadable[0] == '@')) {
+		const int status = launch_run(launch, NULL, ALOUD);
+
+		if (!status)
+			report("%s%s is a pipe or the like, which ctfcc cannot read too; it has "
+			       "added no types",
+			       launch->options.strict ? "" : "warning: ", invocation->unreadable);
+		return !status && launch->options.strict ? W_EXITCODE(EXIT_FAILED, 0) : status;
 	}
 	if (launch->invocation.reads_stdin && !launch_keep_input(launch, &err)) {
 		report_error(&err);
 		return W_EXITCODE(EXIT_FAILED, 0);
 	}
-	const int status = action == ACTION_LINK      ? link_program(launch)
-			   : action == ACTION_COMPILE ? compile_objects(launch)
-						      : compile_header(launch);
+	const int status =
+		invocation->action == ACTION_LINK ? link_program(launch) : compile(launch);
 
 	return !status && launch->has_failed ? W_EXITCODE(EXIT_FAILED, 0) : status;
 }
@@ -181,19 +184,72 @@ static bool configure(struct launch *launch, int count, char **words, enum exit_
 	return !launch->options.strict;
 }
 
+static int print_links(const char *self)
+{
+	SCOPED char *folder = program_links_folder(self);
+
+	if (folder)
+		puts(folder);
+	else
+		report("its folder of links is not installed");
+	return folder && flush_output() ? EXIT_OK : EXIT_FAILED;
+}
+
+/*
+ * ccache would take ctfcc for the compiler, and go on serving its objects after the real one or our
+ * options had changed. If its trial of the preprocessor fails, it stores nothing and runs us anew.
+ */
+static bool defeats_ccache(const struct invocation *invocation)
+{
+	bool preprocesses = false;
+
+	EACH (word, &invocation->words)
+		preprocesses |= word_is(*word, "-E");
+	if ((!preprocesses && invocation->action != ACTION_COMPILE) || !program_is_under_ccache())
+		return false;
+	if (!preprocesses)
+		report("ccache cannot tell when the compiler behind ctfcc changes; put ctfcc "
+		       "first");
+	return true;
+}
+
+/* A link stands for the next program of its name. `*first` is where the compiler's name is. */
+static bool find_command(int argc, char **argv, int *first)
+{
+	static char *found;
+	const char *name = path_base_name(argv[0]);
+
+	*first = word_is(name, "ctfcc*") ? find_compiler(argc, argv) : 0;
+	if (*first || (found = program_find(name))) {
+		argv[0] = *first ? argv[0] : found;
+		return true;
+	}
+	report("%s: no other program of that name is on PATH", name);
+	return false;
+}
+
 int main(int argc, char **argv)
 {
 	struct launch *launch = &the_launch;
-	const int compiler = find_compiler(argc, argv);
 	enum exit_status status;
+	int compiler;
 
 	child_prepare("ctfcc", remedies);
+	if (!find_command(argc, argv, &compiler))
+		return EXIT_NOT_FOUND;
+	if (compiler < argc && getenv(RUNNING_VARIABLE))
+		child_become(argv + compiler);
 	if (compiler < argc)
 		invocation_read(&launch->invocation, argv + compiler);
-	if (!configure(launch, compiler, argv, &status))
+	if (!configure(launch, MAX(compiler, 1), argv, &status))
 		return (int)status;
+	if (launch->prints_links)
+		return print_links(argv[0]);
 	if (compiler == argc)
 		return (int)usage_error("no compiler: name it first, as in 'ctfcc gcc -c main.c'");
+	if (defeats_ccache(&launch->invocation))
+		return EXIT_FAILED;
+	program_prepare_children(path_base_name(launch->invocation.compiler));
 	if (launch->invocation.action == ACTION_OTHER)
 		child_become(argv + compiler);
 	sigprocmask(SIG_SETMASK, NULL, &inherited_mask);

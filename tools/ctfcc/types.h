@@ -1,26 +1,16 @@
 /* Converting and merging, with the launcher's options. */
 #pragma once
 
-#include "common/base/file.h"
+#include "lib/merge/merge.h"
 #include "tools/ctfcc/launch.h"
 
-/* Most options shape the finished file, and would harm CTF that is yet to be merged. */
-enum purpose { FOR_MERGING, FOR_READERS };
-
-struct product {
-	const char *path;
-	enum purpose purpose;
-	bool drops_dwarf;
-};
-
-/* Gives a file the CTF of its own DWARF. */
-bool types_convert(const struct launch *launch, struct product product, struct error *err);
-/* Makes `copy` the same without its DWARF, or leaves it empty if there is no C. Closes `file`. */
-bool types_extract(const struct launch *launch, struct file *file, struct buffer *copy,
+/* Gives an object the CTF of its own DWARF. */
+bool types_convert(const struct launch *launch, const char *path, bool drops_dwarf,
 		   struct error *err);
-/* Gives a file the CTF of the inputs. */
-bool types_merge(const struct launch *launch, struct product product, const char *const *inputs,
-		 uint32_t count, struct error *err);
-/* The same without merging, from a link that has the same loaded bytes. */
-bool types_copy(const struct launch *launch, const char *twin, const char *output,
-		struct error *err);
+/* Makes `copy` such an object without its DWARF, or leaves it empty if there is no C. */
+bool types_extract(const struct launch *launch, const char *path, struct buffer *copy,
+		   struct error *err);
+/* `request` has the files. `is_object` says that the output will be linked, and so merged, again.
+ */
+bool types_merge(const struct launch *launch, struct link_request request, bool is_object,
+		 struct error *err);

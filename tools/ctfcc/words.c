@@ -1,7 +1,9 @@
 #include "tools/ctfcc/words.h"
 
+#include <ctype.h>
+
+#include "common/base/buffer.h"
 #include "common/base/file.h"
-#include "common/base/word_file.h"
 
 enum { MAX_RESPONSE_FILES = 2000 }; /* as in GCC */
 
@@ -17,17 +19,42 @@ void words_free(word_list *words)
 	vec_free(words);
 }
 
+void words_split(word_list *words, const char *text)
+{
+	SCOPED char *word = memory_zeroed(strlen(text) + 1, 1);
+
+	while (*(text += strspn(text, " \t\n\v\f\r"))) {
+		size_t length = 0;
+
+		for (char quote = 0; *text && (quote || !isspace((unsigned char)*text)); text++) {
+			if (*text == '\\' && text[1])
+				word[length++] = *++text;
+			else if (quote ? *text == quote : *text == '\'' || *text == '"')
+				quote = quote ? 0 : *text;
+			else
+				word[length++] = *text;
+		}
+		word[length] = 0;
+		words_add(words, word);
+	}
+}
+
+/* What we took from a pipe, the compiler would miss. Only Clang reads UTF-16, which has NULs. */
 static bool push_response_file(word_list *pending, const char *path)
 {
-	struct word_file file = {0};
+	SCOPED char *text = NULL;
+	word_list words = {0};
 	struct error ignored;
-	/* What we took from a pipe, the compiler would miss. */
-	const bool ok = path_is_file(path) && word_file_read(&file, path, WORDS, &ignored);
+	size_t size;
 
-	while (ok && file.words.count)
-		vec_push(pending, vec_pop(&file.words).text);
-	word_file_free(&file);
-	return ok;
+	if (!path_is_file(path) || !file_read_text(path, &text, &size, &ignored) ||
+	    strlen(text) != size)
+		return false;
+	words_split(&words, text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0));
+	while (words.count)
+		vec_push(pending, vec_pop(&words));
+	vec_free(&words);
+	return true;
 }
 
 bool words_add_expanded(word_list *words, const char *word)

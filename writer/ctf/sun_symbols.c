@@ -17,11 +17,12 @@ bool prepare_sun_symbols(struct encoder *encoder, struct error *err)
 	EACH (symbol, &encoder->dict->symbols) {
 		const char *name = string_text(encoding->request->strings, symbol->name);
 		const struct type *function = signature(encoder, symbol->type);
+		const bool is_lost = !encoding->slots.is_present || symbol->is_unlisted;
 
 		if (!slots_end_of(&encoding->slots, symbol))
 			ledger_withdraw(encoding->request->ledger,
-					encoding->slots.is_present ? SYMBOL_SLOTLESS : SYMBOL_LOST);
-		if (!encoding->slots.is_present)
+					is_lost ? SYMBOL_LOST : SYMBOL_SLOTLESS);
+		if (is_lost)
 			losses_add(encoding->request->losses, LOSS_SYMBOL, encoder->dict->unit_name,
 				   "'%s' has no place in this format without a symbol table", name);
 		else if (function && parameter_count(function) > encoding->layout->max_members)

@@ -19,13 +19,16 @@ linked_files hard_links_group(const char *const *paths, uint32_t count)
 		const bool exists = count > 1 && stat(paths[i], &file.status) == 0;
 		const uint64_t identity[] = {file.status.st_dev, file.status.st_ino};
 		uint32_t *number = map_at(&by_identity, hash_bytes(identity, sizeof identity));
+		struct linked_file *known =
+			exists && *number && files.count ? &files.items[*number - 1] : NULL;
 
-		if (!exists || !*number ||
-		    !status_is_unchanged(&files.items[*number - 1].status, &file.status)) {
-			vec_push(&files, file);
-			*number = files.count;
+		if (known && status_is_unchanged(&known->status, &file.status)) {
+			vec_push(&known->names, paths[i]);
+			continue;
 		}
-		vec_push(&files.items[*number - 1].names, paths[i]);
+		vec_push(&file.names, paths[i]);
+		vec_push(&files, file);
+		*number = files.count;
 	}
 	map_free(&by_identity);
 	return files;
