@@ -140,6 +140,11 @@ class Linking(Launcher):
             self.compare(f"$L {linker} -e main -o prog m.o -L . -lx")
             self.compare(f"$L {linker} --entry=main -s -oprog m.o libx.a")
 
+    def test_a_linker_that_is_asked_its_version(self):
+        """As libtool's configure asks it."""
+        asked = self.shell("$L ld -m elf_x86_64 -v")
+        self.assertEqual((asked.stdout[:6], asked.stderr), ("GNU ld", ""))
+
     def test_a_stripped_link_that_hides_what_it_took(self):
         self.library("")
         self.compare("$L gcc -s -o prog m.o -u unused libx.a", ("m", "used", "unused"))

@@ -1,6 +1,7 @@
 #include "tools/ctfcc/invocation.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/base/file.h"
 
@@ -257,7 +258,7 @@ static void read_words(struct reader *reader)
 	}
 }
 
-/* Any other word may be an input. The link will pass over those that name no object or library. */
+/* Any word that names a file may be an input. The link passes over what is no object or library. */
 static void read_linker_words(struct reader *reader)
 {
 	struct invocation *invocation = reader->invocation;
@@ -271,7 +272,7 @@ static void read_linker_words(struct reader *reader)
 		    (invocation->is_linker && word_is(word, "-o*") &&
 		     !word_is(word, "-oformat* -omagic -orphan*")))
 			invocation->output = value_of(word, next, "-o", "--output");
-		if (word[0] != '-')
+		if (word[0] != '-' && access(word, F_OK) == 0)
 			vec_push(&invocation->operands, word);
 		read_library_option(invocation, word, next);
 		reader->is_probe |= is_probe(word);
