@@ -160,8 +160,18 @@ ctfkit_error *ctfkit_dict_at(ctfkit_file *file, size_t index, const ctfkit_dict 
 
 struct search {
 	struct opened_file *opened;
+	const char *name;
 	image_id found;
 };
+
+static bool find_named_image(void *context, struct error *err)
+{
+	struct search *search = context;
+
+	(void)err;
+	search->found = reader_find_member(search->opened, search->name);
+	return true;
+}
 
 /* In an archive, the first member is the parent or names it. */
 static bool find_main_image(void *context, struct error *err)
@@ -181,13 +191,12 @@ static bool find_main_image(void *context, struct error *err)
 
 ctfkit_error *ctfkit_dict_named(ctfkit_file *file, const char *name, const ctfkit_dict **dict)
 {
-	struct search search = {&file->opened, NO_IMAGE};
-	ctfkit_error *error = name ? NULL : file_attempt(file, find_main_image, &search);
+	struct search search = {&file->opened, name, NO_IMAGE};
+	ctfkit_error *error =
+		file_attempt(file, name ? find_named_image : find_main_image, &search);
 
 	*dict = NULL;
-	if (name)
-		search.found = reader_find_member(&file->opened, name);
-	if (name && search.found == NO_IMAGE)
+	if (!error && name && search.found == NO_IMAGE)
 		return api_error(CTFKIT_NOT_FOUND, "%s: no single dictionary is named '%s'",
 				 file->opened.file.path, name);
 	return error ? error : ctfkit_dict_at(file, search.found, dict);
