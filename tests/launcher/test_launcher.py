@@ -92,6 +92,25 @@ class Linking(Launcher):
         self.compare("$L clang -g @more used.c")
         self.compare("$L gcc -x c - -x none -fuse-ld=mold --output=prog -L. -lx <m.c")
 
+    def test_one_command_compiles_each_source_once(self):
+        self.write("used.c", "#include <gate>\n" + unit("used"))
+        for cc in ("gcc -O2 -Wl,--build-id", "clang -Werror -pie -fPIE -lm", "gcc -g -s"):
+            # A second reader of the pipe would wait for ever.
+            feed = "rm -f gate; mkfifo gate; echo >gate &"
+            self.compare(f"{feed} timeout 20 $L {cc} -I. m.c -o prog used.c")
+
+    def test_one_command_reports_every_source_that_fails(self):
+        self.write("a.c", "#error first")
+        self.write("b.c", "#error second")
+        script = "$L gcc -o prog a.c m.c b.c || echo $?"
+        plain, ours = self.shell(script, ""), self.shell(script)
+        self.assertEqual((ours.stdout, ours.stderr), ("1\n", plain.stderr))
+        self.assertFalse((self.dir / "prog").exists())
+
+    def test_one_command_names_its_side_files_as_ever(self):
+        self.compare("rm -f *.su *.d; $L gcc -fstack-usage -MD -o prog m.c used.c; ls *.su *.d")
+        self.compare("$L gcc -o prog m.c used.c -R . -h name")
+
     def test_what_the_linker_prints_and_writes(self):
         self.library()
         self.compare("$L gcc -o prog m.o libx.a -Wl,--trace")

@@ -13,8 +13,6 @@
 #include "tools/ctfcc/types.h"
 #include "writer/file/output_file.h"
 
-enum vendor { VENDOR_OTHER, VENDOR_GCC, VENDOR_CLANG };
-
 static bool matches_a_file(const char *pattern)
 {
 	glob_t found = {0};
@@ -24,8 +22,7 @@ static bool matches_a_file(const char *pattern)
 	return matches;
 }
 
-/* VENDOR_OTHER unless it is the compiler itself, with nothing that might add options. */
-static enum vendor plain_vendor(const struct invocation *invocation)
+enum vendor plain_vendor(const struct invocation *invocation)
 {
 	SCOPED char *named = program_find(invocation->compiler);
 	SCOPED char *path = named ? path_follow_links(named) : NULL;
@@ -172,9 +169,9 @@ static bool insert_types(struct launch *launch, const char *path, struct extract
 		return true;
 	if (object_examine(path).lacks_code)
 		return embed_types(path, object, err);
-	if (!scratch_open(&launch->scratch, err))
+	if (!scratch_open(launch->scratch, err))
 		return false;
-	const char *copy = scratch_path(&launch->scratch, "types.o");
+	const char *copy = scratch_path(launch->scratch, "types.o");
 
 	return output_save(copy, object, NULL, err) &&
 	       types_merge(

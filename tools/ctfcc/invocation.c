@@ -26,6 +26,14 @@ static const struct trait_options compiler_traits[] = {
 		    "-frecord-command-line --target=bpf* -fembed-bitcode*"},
 	{CLANG_RESISTS_G, "-fopenmp* -fsanitize* --coverage -fprofile* -ftest-coverage -fxray*"},
 	{HAS_HIDDEN_OPTIONS, "--config* -specs* --specs* -B* -wrapper -Xclang"},
+	{RESISTS_SPLITTING,
+	 "-x* --language* -M* --write-* -Wp,* -Wa,* -Xpreprocessor -Xassembler -dump* --dump* "
+	 "-fdump* "
+	 "-coverage --coverage -ftest-coverage -fprofile* -fauto-profile* -fbranch-probabilities "
+	 "-fstack-usage -fcallgraph-info* -fsave-optimization-record* -ftime-trace* "
+	 "-fdiagnostics-format* "
+	 "-fdiagnostics-add-output* -fdiagnostics-set-output* -aux-info -fplugin* -R -v --verbose "
+	 "--"},
 	{STRIPS, "-s"},
 	{HIDES_SYMBOLS, "-u* -T* -e --entry* -nostartfiles -nostdlib -static*"},
 	{IS_PARTIAL, "-r"},
@@ -118,6 +126,8 @@ static void read_operand(struct reader *reader, const char *path)
 		invocation->c_sources += is_c;
 	} else {
 		vec_push(&invocation->operands, path);
+		/* It may be the value of an option that we do not know. */
+		invocation->traits |= path_is_file(path) ? 0U : RESISTS_SPLITTING;
 	}
 }
 
@@ -231,6 +241,13 @@ static bool read_option(struct reader *reader, const char *word, const char *nex
 	return !word_is(word, "-s --");
 }
 
+static void add_with_value(word_list *words, const char *option, const char *value)
+{
+	words_add(words, option);
+	if (value)
+		words_add(words, value);
+}
+
 static void read_words(struct reader *reader)
 {
 	struct invocation *invocation = reader->invocation;
@@ -238,7 +255,6 @@ static void read_words(struct reader *reader)
 
 	for (uint32_t i = invocation->program_words; i < words->count; i++) {
 		const char *word = words->items[i], *next = NULL;
-		bool is_kept = true;
 
 		if (word_is(word, takes_next_word)) {
 			if (++i == words->count) {
@@ -247,14 +263,13 @@ static void read_words(struct reader *reader)
 			}
 			next = words->items[i];
 		}
-		if (word[0] == '-' && word[1])
-			is_kept = read_option(reader, word, next);
-		else
+		if (word[0] != '-' || !word[1]) {
 			read_operand(reader, word);
-		if (is_kept)
 			words_add(&invocation->unstripped, word);
-		if (is_kept && next)
-			words_add(&invocation->unstripped, next);
+		} else if (read_option(reader, word, next)) {
+			add_with_value(&invocation->unstripped, word, next);
+			add_with_value(&invocation->options, word, next);
+		}
 	}
 }
 
@@ -335,6 +350,7 @@ void invocation_read(struct invocation *invocation, char *const *typed)
 				? invocation->compiler
 				: *typed;
 		words_add(&invocation->words, *typed);
+		words_add(&invocation->options, *typed);
 		words_add(&invocation->unstripped, *typed++);
 	} while ((word_is(name, launchers) || word_is(name, "zig")) && *typed && **typed != '-');
 	invocation->program_words = invocation->words.count;
@@ -371,4 +387,5 @@ void invocation_free(struct invocation *invocation)
 	words_free(&invocation->words);
 	words_free(&invocation->linker_words);
 	words_free(&invocation->unstripped);
+	words_free(&invocation->options);
 }

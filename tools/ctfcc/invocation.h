@@ -29,6 +29,8 @@ enum trait {
 	WRITES_DEPENDENCIES = 1 << 12,
 	MAKES_NO_CODE = 1 << 13,
 	ONLY_COMPILES = 1 << 14,
+	/* It would do something else as two commands, as by naming files after its output. */
+	RESISTS_SPLITTING = 1 << 15,
 };
 
 struct source_file {
@@ -53,6 +55,7 @@ struct invocation {
 	word_list words;	/* `typed`, with response files read */
 	word_list linker_words; /* those of -Wl and -Xlinker, or all of a linker's */
 	word_list unstripped;	/* `words` without those that strip or name the output */
+	word_list options;	/* `unstripped` without files or the linker's words */
 	uint32_t program_words; /* more than one after a launcher such as ccache */
 	const char *compiler;	/* among those */
 };

@@ -15,11 +15,11 @@ bool launch_keep_input(struct launch *launch, struct error *err)
 	struct buffer text = {0};
 	char block[BUFSIZ];
 
-	if (!scratch_open(&launch->scratch, err))
+	if (!scratch_open(launch->scratch, err))
 		return false;
 	for (size_t size; !feof(stdin) && !ferror(stdin); buffer_append(&text, block, size))
 		size = fread(block, 1, sizeof block, stdin);
-	launch->input = scratch_path(&launch->scratch, "input");
+	launch->input = scratch_path(launch->scratch, "input");
 	const bool ok = output_save(launch->input, buffer_bytes(&text), NULL, err);
 
 	buffer_free(&text);
@@ -68,9 +68,9 @@ char *launch_ask(struct launch *launch, const char *const *added)
 	char *text = NULL;
 	size_t size;
 
-	if (!scratch_open(&launch->scratch, &ignored))
+	if (!scratch_open(launch->scratch, &ignored))
 		return NULL;
-	const char *path = scratch_path(&launch->scratch, "answer");
+	const char *path = scratch_path(launch->scratch, "answer");
 
 	return run_as_typed(launch, added, path) == 0 &&
 			       file_read_text(path, &text, &size, &ignored)
@@ -81,7 +81,7 @@ char *launch_ask(struct launch *launch, const char *const *added)
 /* Moves the arguments to a file, since they came from one and may be too many for the system. */
 static char *move_to_response_file(struct launch *launch, command_line *line)
 {
-	const char *path = scratch_path(&launch->scratch, "arguments");
+	const char *path = scratch_path(launch->scratch, "arguments");
 	struct buffer text = {0};
 	struct error ignored;
 
@@ -107,7 +107,7 @@ static char *move_to_response_file(struct launch *launch, command_line *line)
 static void add_linker_option(struct launch *launch, command_line *line, const char *option,
 			      const char *file)
 {
-	const char *path = scratch_path(&launch->scratch, file);
+	const char *path = scratch_path(launch->scratch, file);
 
 	add_all(line, launch->invocation.is_linker ? ADDING(option, path)
 						   : ADDING("-Xlinker", option, "-Xlinker", path));

@@ -12,7 +12,7 @@ struct launch {
 	bool allow_missing; /* C that has neither DWARF nor CTF */
 	bool prints_links;
 	struct invocation invocation;
-	struct scratch scratch;
+	struct scratch *scratch;
 	const char *input; /* a copy of standard input, if that is a source */
 	bool has_compiled; /* the run that the user sees has succeeded */
 	bool has_failed;   /* under --strict */

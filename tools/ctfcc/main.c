@@ -13,7 +13,7 @@
 #define FLAGS_VARIABLE "CTFCC_FLAGS"
 
 /* For give_up(), which may be called from anywhere. */
-static struct launch the_launch;
+static struct launch the_launch = {.scratch = &(struct scratch){0}};
 static sigset_t inherited_mask;
 
 static remedy_table remedies = {[ERROR_INPUT_LACKS_CTF] = "compile with ctfcc, or give it -m",
@@ -125,7 +125,7 @@ static void give_up(void)
 
 	temporaries_abandon();
 	report("%sout of memory", is_strict ? "" : "warning: ");
-	scratch_close(&the_launch.scratch);
+	scratch_close(the_launch.scratch);
 	if (!is_strict && !the_launch.has_compiled && !the_launch.input) {
 		sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
 		child_become(the_launch.invocation.typed);
@@ -257,7 +257,7 @@ int main(int argc, char **argv)
 	const int outcome = run(launch);
 
 	fflush(stdout);
-	scratch_close(&launch->scratch);
+	scratch_close(launch->scratch);
 	invocation_free(&launch->invocation);
 	return child_exit_like(outcome);
 }
