@@ -109,7 +109,8 @@ class Linking(Launcher):
 
     def test_one_command_names_its_side_files_as_ever(self):
         self.compare("rm -f *.su *.d; $L gcc -fstack-usage -MD -o prog m.c used.c; ls *.su *.d")
-        self.compare("$L gcc -o prog m.c used.c -R . -h name")
+        # Only older releases of GCC pass these two on to the linker.
+        self.compare("$L gcc -o prog m.c used.c -R . -h name 2>&1 || $L gcc -o prog m.c used.c")
 
     def test_what_the_linker_prints_and_writes(self):
         self.library()
