@@ -97,6 +97,7 @@ static bool translate_and_send(struct job *job, const struct unit_root *root, bo
 	const struct unit_sink *sink = &job->sink;
 
 	worker->translator.symbols = &job->symbol_names;
+	worker->translator.keeps = job->conversion->keeps;
 	worker->translator.format = job->conversion->format;
 	worker->translator.machine = job->conversion->input->elf.header.e_machine;
 	worker->translator.pointer_size = job->conversion->pointer_size;
@@ -181,7 +182,7 @@ static bool load_locations(const struct job *job, struct dwarf_file *dwarf, cons
 static bool load_lines(const struct job *job, struct dwarf_file *dwarf, const struct elf *elf,
 		       struct error *err)
 {
-	return !job->conversion->format->keeps_sources || !dwarf->file ||
+	return !job->conversion->keeps->sources || !dwarf->file ||
 	       debug_sections_load_lines(&dwarf->sections, dwarf->file, elf, err);
 }
 
@@ -369,7 +370,7 @@ static bool find_char_sign(struct job *job, struct error *err)
 	bool ok = true;
 
 	job->sink = (struct unit_sink){note_char_sign, job, false};
-	for (uint32_t i = 0; ok && job->conversion->format->has_sun_spelling && count > 1 &&
+	for (uint32_t i = 0; ok && job->conversion->format->dialect.has_sun_spelling && count > 1 &&
 			     i < count && !job->char_sign;
 	     i++)
 		ok = convert_source_unit(job, i, job->conversion->team.first, err);
@@ -398,8 +399,8 @@ static bool can_abridge(const struct job *job)
 
 	return (job->dwarf.units.count > 1 || conversion->is_sequel) &&
 	       conversion->sink.gives_receipts && !job->type_unit_tags.count &&
-	       !job->converter->use_libdwarf && !conversion->format->has_sun_spelling &&
-	       !conversion->format->keeps_call_facts;
+	       !job->converter->use_libdwarf && !conversion->format->dialect.has_sun_spelling &&
+	       !conversion->keeps->call_facts;
 }
 
 static void summarise(const struct job *job, struct conversion_summary *summary)
@@ -425,7 +426,7 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 	for (uint32_t i = 0; i < conversion->team.size; i++) {
 		struct unit_reader *reader = &worker_of(&job, conversion->team.first + i)->reader;
 
-		reader->abbrevs.reads_bodies = conversion->format->keeps_parameter_names;
+		reader->abbrevs.reads_bodies = conversion->keeps->parameter_names;
 		reader->names.uses_tape = conversion->is_sequel;
 	}
 	bool ok = prepare(&job, err);

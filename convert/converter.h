@@ -17,9 +17,10 @@ struct conversion {
 	const struct input *input; /* of INPUT_DWARF */
 	struct symtab *symtab;	   /* filled here if the input deferred it */
 	const struct debug_folders *folders;
-	uint8_t pointer_size;	     /* of the output */
-	const struct format *format; /* of the output, which says what facts to gather */
-	struct team team;	     /* a part of the converter's that is doing nothing else */
+	uint8_t pointer_size;		/* of the output */
+	const struct format *format;	/* of the output */
+	const struct kept_facts *keeps; /* which to gather */
+	struct team team;		/* a part of the converter's that is doing nothing else */
 	struct unit_sink
 		sink; /* if it gives receipts, they must hold for all the converter's files */
 	index_list is_skipped; /* by the index of a unit; it may be short */

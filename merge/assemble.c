@@ -127,14 +127,14 @@ static uint32_t kind_rank(const struct merger *merger, node_id node)
 	const struct type *type = graph_type(&merger->graph, node);
 	const bool hides = is_hidden(merger, node);
 	const bool is_empty_enum = type->kind == KIND_FORWARD && type->encoding == KIND_ENUM &&
-				   !format->keeps_enum_forwards;
+				   !format->keeps.enum_forwards;
 	const uint8_t kind = hides && is_empty_enum ? KIND_ENUM : type->kind;
 
-	if (kind == KIND_POINTER && format->needs_pointers_last)
+	if (kind == KIND_POINTER && format->dialect.needs_pointers_last)
 		return 2U * KIND_COUNT;
-	if (format->lookup == LOOKUP_FIRST)
+	if (format->dialect.lookup == LOOKUP_FIRST)
 		return hides ? KIND_COUNT + (uint32_t)kind : kind;
-	return 2U * kind + (hides != (format->lookup == LOOKUP_LAST && kind > KIND_FLOAT));
+	return 2U * kind + (hides != (format->dialect.lookup == LOOKUP_LAST && kind > KIND_FLOAT));
 }
 
 static uint32_t home_rank(const struct merger *merger, node_id node)
@@ -282,7 +282,7 @@ void assemble_family(struct merger *merger, struct family *family)
 	*family = (struct family){0};
 	graph_reset(&family->graph);
 	copy_types(merger, &order, ids, &family->graph);
-	if (merger->request.settings->target.format->extends_cpu)
+	if (settings_extend_cpu(merger->request.settings))
 		machcpu_hide_forward(&family->graph, merger->request.strings);
 	place_symbols(merger, ids, dicts);
 	name_dicts(merger, dicts, family);

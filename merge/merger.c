@@ -7,6 +7,8 @@ struct merger *merger_new(const struct merge_request *request)
 
 	merger->request = *request;
 	lowering_init(&merger->lowering, request->strings, request->settings->target);
+	merger->lowering.keeps = *settings_keeps(request->settings);
+	merger->lowering.extends_cpu = settings_extend_cpu(request->settings);
 	shapes_init(&merger->shapes);
 	intern_init(&merger->known);
 	graph_reset(&merger->base);
@@ -16,7 +18,7 @@ struct merger *merger_new(const struct merge_request *request)
 
 		shaper->shapes = shaper->listing.shapes = &merger->shapes;
 		shaper->strings = request->strings;
-		shaper->listing.keeps_all_types = request->settings->target.format->keeps_all_types;
+		shaper->listing.keeps_all_types = request->settings->target.format->keeps.all_types;
 		shaper->listing.lists_all_glue = request->settings->share_duplicated;
 	}
 	return merger;
@@ -133,7 +135,8 @@ bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32
 				     .image = image};
 
 	if (unit->role == UNIT_BASE)
-		lowering_follow_base(&merger->lowering, &unit->graph);
+		merger->lowering.keeps.flattens_arrays |= graph_flattens_arrays(
+			&unit->graph, merger->request.strings, merger->lowering.target.format);
 	lower_unit(&merger->lowering, unit,
 		   unit->role == UNIT_BASE ? NULL : merger->request.losses);
 	record.char_sign = unit->char_sign;

@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "common/format/lower.h"
+#include "common/lower/lower.h"
 #include "merge/merger.h"
 #include "merge/shaper.h"
 

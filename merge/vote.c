@@ -29,7 +29,7 @@ bool outranks(const struct merger *merger, shape_id a, shape_id b)
 	if (merger->request.settings->share_duplicated &&
 	    (x->owner == MANY_OWNERS) != (y->owner == MANY_OWNERS))
 		return x->owner == MANY_OWNERS;
-	if (merger->request.settings->target.format->ranks_by_units && x->units != y->units)
+	if (merger->request.settings->target.format->dialect.ranks_by_units && x->units != y->units)
 		return x->units > y->units;
 	if (x->votes != y->votes)
 		return x->votes > y->votes;

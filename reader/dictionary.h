@@ -15,9 +15,9 @@ typedef uint32_t image_id;
 /* Where a dictionary lies, and what its header says. */
 struct dict_image {
 	const struct format *format;
-	const struct layout *layout; /* of CTF */
-	const char *member_name;     /* NULL outside an archive */
-	uint32_t part;		     /* which of the things that a linker joined holds it */
+	const struct ctf_version *ctf; /* of CTF */
+	const char *member_name;       /* NULL outside an archive */
+	uint32_t part;		       /* which of the things that a linker joined holds it */
 	uint32_t header_size;
 	uint32_t parent_label, parent_name, unit_name; /* string references */
 	uint32_t offsets[SECTION_COUNT];	       /* as in the header */
@@ -114,7 +114,7 @@ static inline size_t in_place_member_size(const struct dict_image *image, const 
 {
 	if (!kind_is_record(type->kind))
 		return type->kind == KIND_ENUM ? 8 : 4;
-	return type->size >= image->layout->long_struct_size ? 16 : 12;
+	return type->size >= image->ctf->long_struct_size ? 16 : 12;
 }
 
 /* As dictionary_member(), for one who walks every edge. The type is no enum. */

@@ -1,6 +1,6 @@
 #include "reader/import.h"
 
-#include "common/format/lower.h"
+#include "common/lower/lower.h"
 #include "reader/symbols.h"
 
 struct import {
@@ -169,7 +169,7 @@ static void normalise_btf(struct unit *unit, const struct strings *strings)
 void import_normalise(struct unit *unit, const struct format *format, const struct strings *strings)
 {
 	struct graph *graph = &unit->graph;
-	const bool is_sun = format->has_sun_spelling;
+	const bool is_sun = format->dialect.has_sun_spelling;
 
 	EACH (type, &graph->types) {
 		if (!bears_name(type->kind))
@@ -177,7 +177,7 @@ void import_normalise(struct unit *unit, const struct format *format, const stru
 		if (!type->name)
 			type->visibility = VISIBLE;
 		for (uint32_t i = 0; type->kind == KIND_ENUM && i < type->count; i++)
-			if (!format->keeps_wide_enumerators &&
+			if (!format->keeps.wide_enumerators &&
 			    (int64_t)graph_members(graph, type)[i].value < 0)
 				type->encoding = INTEGER_SIGNED;
 		if (type->kind == KIND_FORWARD && !kind_has_tag(type->encoding))
@@ -189,7 +189,7 @@ void import_normalise(struct unit *unit, const struct format *format, const stru
 		normalise_sun(graph, strings);
 		unit->is_from_sun = true;
 		unit->char_sign = sun_char_sign(graph, strings);
-	} else if (format->codec == CODEC_BTF) {
+	} else if (format->dialect.obeys_verifier) {
 		normalise_btf(unit, strings);
 	}
 }

@@ -101,7 +101,7 @@ bool parent_open(struct outside_parent *parent, const char *path, const struct s
 	const char *member = parent->dict->image->member_name;
 
 	parent->name = member ? member : path_base_name(parent->file.file.path);
-	if (parent->dict->image->layout)
+	if (parent->dict->image->format->has_fingerprints)
 		hash_types(parent);
 	return true;
 }

@@ -3,9 +3,8 @@
 #include "common/base/recovery.h"
 #include "common/elf/ar.h"
 #include "common/elf/embedded.h"
-#include "common/format/lower.h"
+#include "common/lower/lower.h"
 #include "reader/ctf/decode.h"
-#include "reader/ctf/dimensions.h"
 #include "reader/parent.h"
 #include "reader/symbols.h"
 
@@ -265,8 +264,6 @@ static bool decode(struct opened_file *file, image_id id, const struct dictionar
 	/* A wrong parent explains a missing type better than the decoder can. */
 	if (dict->parent && !parent_fits(dict, err))
 		ok = false;
-	if (ok && dict->image->layout)
-		mend_dimensions(dict);
 	return ok || name_image(file, dict->image, err);
 }
 
@@ -339,7 +336,7 @@ const char *dictionary_text(const struct dictionary *dict, string_id name)
 
 bool dictionary_has_typed_slots(const struct dictionary *dict)
 {
-	for (enum symbol_kind kind = 0; dict->image->layout && kind < SYMBOL_KIND_COUNT; kind++)
+	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++)
 		EACH (entry, &dict->symbols[kind])
 			if (entry->type && !dict->is_indexed[kind])
 				return true;

@@ -95,9 +95,9 @@ const struct elf_section *symbols_section(const struct opened_file *file,
 {
 	const struct elf *elf = &file->elf;
 
-	if (!file->section || !image->layout)
+	if (!file->section || !image->format->has_slots)
 		return NULL;
-	if (image->layout->known_flags & FLAG_DYNAMIC)
+	if (image->ctf->known_flags & FLAG_DYNAMIC)
 		return symbols_section_by_flags(elf, image);
 	const struct elf_section *linked = elf_section_at(elf, file->section->header.sh_link);
 
@@ -191,12 +191,12 @@ struct slot_order symbols_slot_order(const struct file_symbols *symbols,
 	const bool fits =
 		written->count > entries->count
 			? written->count - 1 == entries->count && !vec_last(written)->type
-			: written->count == entries->count || dict->image->layout->may_omit_slots;
+			: written->count == entries->count || dict->image->ctf->may_omit_slots;
 	struct slot_order order = {.symtab = is_dynamic ? &symbols->dynamic : &symbols->fullest,
 				   .entries = entries,
 				   .fits = fits};
 
-	if (list->is_disputed && dict->image->layout->is_for_libctf)
+	if (list->is_disputed && dict->image->ctf->is_for_libctf)
 		choose_rule(&order, list, dict, kind);
 	return order;
 }

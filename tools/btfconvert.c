@@ -92,8 +92,7 @@ static const struct option_spec specs[] = {
 
 struct options {
 	struct arguments arguments;
-	struct format
-		format; /* BTF's row, with pahole's habits and the features that were chosen */
+	struct kept_facts keeps; /* as pahole would, with the features that were chosen */
 	const char *detached, *base;
 	uint32_t features, threads;
 	bool encodes, has_feature_list, has_answered;
@@ -192,9 +191,10 @@ static bool settle(const void *context, struct target target, struct settings *s
 	const uint32_t features = options->features;
 
 	(void)err;
-	target.format = &options->format;
+	target.format = &format_btf;
 	*settings = (struct settings){
 		.target = target,
+		.keeps = &options->keeps,
 		.base_use = options->base ? BASE_PARENT : BASE_NONE,
 		.variables = features & ALL_VARIABLES	    ? VARIABLES_ALL
 			     : features & PER_CPU_VARIABLES ? VARIABLES_PER_CPU
@@ -230,14 +230,14 @@ static void finish(const void *context, struct run *run)
 		stats_print(run);
 }
 
-static void choose_format(struct options *options)
+static void choose_kept_facts(struct options *options)
 {
-	options->format = format_btf;
-	options->format.flattens_arrays = options->format.keeps_spelling = true;
-	options->format.floats_are_integers = !(options->features & FLOATS);
-	options->format.keeps_decl_tags = options->features & DECL_TAGS;
-	options->format.keeps_type_tags = options->features & TYPE_TAGS;
-	options->format.keeps_wide_enumerators = options->features & ENUM64;
+	options->keeps = format_btf.keeps;
+	options->keeps.flattens_arrays = options->keeps.spelling = true;
+	options->keeps.floats_are_integers = !(options->features & FLOATS);
+	options->keeps.decl_tags = options->features & DECL_TAGS;
+	options->keeps.type_tags = options->features & TYPE_TAGS;
+	options->keeps.wide_enumerators = options->features & ENUM64;
 }
 
 static enum exit_status run(struct options *options)
@@ -263,7 +263,7 @@ static enum exit_status run(struct options *options)
 	if (!options->arguments.operands.count ||
 	    (options->detached && options->arguments.operands.count > 1))
 		return usage_error(options->detached ? "give one input file" : "no input file");
-	choose_format(options);
+	choose_kept_facts(options);
 	linked_files files = hard_links_group(options->arguments.operands.items,
 					      options->arguments.operands.count);
 

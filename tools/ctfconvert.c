@@ -92,7 +92,7 @@ static bool take(void *context, int id, const char *value, struct error *err)
 		options->request.ignore_non_c |= id == 'i';
 		options->request.allow_missing_dwarf |= id == 'm';
 		options->request.force |= id == 'f';
-		options->output.extends_cpu |= id == 'X';
+		options->output.settings.extends_cpu |= id == 'X';
 		return true;
 	default:
 		return output_options_take(&options->output, id, value, err);

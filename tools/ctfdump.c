@@ -151,7 +151,7 @@ static const char *find_misuse(const struct options *options, uint32_t operand_c
 		return "--expand and --cacheline go only with the C that --type and --symbol print";
 	if (asked->preserves_access && options->modes != MODE_HEADER)
 		return "--preserve-access-index goes only with -c";
-	if (options->layout && !options->layout->layout)
+	if (options->layout && !options->layout->has_slots)
 		return "--layout takes gnu, freebsd, netbsd or illumos; BTF is always listed as "
 		       "BTF";
 	if (options->is_strict && options->modes != MODE_CHECK)
@@ -186,7 +186,7 @@ static void print_lists(const struct input *input, const struct options *options
 			  options->parts ? options->parts : PARTS_NATIVE & ~PART_STRINGS);
 	else if (options->parts || !options->save_path)
 		native_print(stdout, input, options->parts ? options->parts : PARTS_NATIVE,
-			     options->layout ? options->layout : input->habits);
+			     options->layout ? options->layout : input->format);
 }
 
 static bool save_raw(const struct input *input, const struct options *options, struct error *err)

@@ -7,6 +7,8 @@
 #include "common/base/vec.h"
 #include "common/format/target.h"
 
+enum { FLAG_COMPRESSED_SECTION = 0x800 }; /* SHF_COMPRESSED, which not every <elf.h> has */
+
 struct elf_section {
 	const char *name;
 	GElf_Shdr header;

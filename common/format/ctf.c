@@ -11,22 +11,21 @@
 #define GNU_WIDE GNU, WIDE, .offset_before_type = true, .pads_parameters = true
 
 /* GNU's "v3" has the version byte 4. */
-const struct layout layouts[] = {
-	[LAYOUT_GNU] = {GNU_WIDE, .version = 4, .child_bit = 1U << 31, .has_indexes = true},
-	[LAYOUT_FREEBSD] = {SUN, WIDE, .format = &format_freebsd, .version = 3,
-			    .child_bit = 1U << 31, .forwards_lack_kind = true,
-			    .listing = LISTING_FREEBSD},
-	[LAYOUT_ILLUMOS] = {SUN, NARROW, .format = &format_illumos, .version = 2,
-			    .listing = LISTING_ILLUMOS, .also_written_by = &format_freebsd},
+const struct ctf_version ctf_versions[] = {
+	[VERSION_GNU] = {GNU_WIDE, .version = 4, .child_bit = 1U << 31, .has_indexes = true},
+	[VERSION_FREEBSD] = {SUN, WIDE, .format = &format_freebsd, .version = 3,
+			     .child_bit = 1U << 31, .listing = LISTING_FREEBSD},
+	[VERSION_ILLUMOS] = {SUN, NARROW, .format = &format_illumos, .version = 2,
+			     .listing = LISTING_ILLUMOS, .also_written_by = &format_freebsd},
 	{GNU_WIDE, .version = 3, .child_bit = 1U << 31},
 	{GNU_WIDE, .version = 2, .child_bit = 0x8000},
 	{GNU, NARROW, .version = 1},
 };
 
-const struct layout *layout_find(uint16_t magic, uint8_t version)
+const struct ctf_version *ctf_version_find(uint16_t magic, uint8_t version)
 {
-	for (size_t i = 0; i < COUNT_OF(layouts); i++)
-		if (layouts[i].magic == magic && layouts[i].version == version)
-			return &layouts[i];
+	for (size_t i = 0; i < COUNT_OF(ctf_versions); i++)
+		if (ctf_versions[i].magic == magic && ctf_versions[i].version == version)
+			return &ctf_versions[i];
 	return NULL;
 }

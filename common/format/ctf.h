@@ -1,5 +1,5 @@
 /*
- * The on-disk layouts. All versions of all dialects are one design with a few parameters:
+ * CTF on disk. All versions of all dialects are one design with a few parameters:
  *
  *   header, labels, objects, functions, [object index, function index,] [variables,] types, strings
  *
@@ -77,7 +77,7 @@ typedef VEC(struct ctf_entry) ctf_entries;
 /* Whose ctfdump a listing looks like. */
 enum listing_style { LISTING_GNU, LISTING_FREEBSD, LISTING_ILLUMOS };
 
-struct layout {
+struct ctf_version {
 	const struct format *format;
 	uint16_t magic;
 	uint8_t version;
@@ -93,45 +93,44 @@ struct layout {
 
 	/* What only reading needs to know. */
 	uint8_t known_flags;
-	bool may_omit_slots;	 /* a table may stop at its last typed symbol */
-	bool may_leave_strays;	 /* bytes after a compressed dictionary */
-	bool forwards_lack_kind; /* as its own tools write them */
+	bool may_omit_slots;   /* a table may stop at its last typed symbol */
+	bool may_leave_strays; /* bytes after a compressed dictionary */
 	enum listing_style listing;
 	const struct format *also_written_by; /* another system's tools, which leave marks */
 };
 
 /* The versions that we write come first. */
-enum { LAYOUT_GNU, LAYOUT_FREEBSD, LAYOUT_ILLUMOS };
-extern const struct layout layouts[];
+enum { VERSION_GNU, VERSION_FREEBSD, VERSION_ILLUMOS };
+extern const struct ctf_version ctf_versions[];
 
 /* NULL if there is no such version. */
-const struct layout *layout_find(uint16_t magic, uint8_t version);
+const struct ctf_version *ctf_version_find(uint16_t magic, uint8_t version);
 
-static inline bool layout_has_section(const struct layout *layout, enum section section)
+static inline bool ctf_has_section(const struct ctf_version *ctf, enum section section)
 {
 	if (section == SECTION_OBJECT_INDEX || section == SECTION_FUNCTION_INDEX)
-		return layout->has_indexes;
-	return section != SECTION_VARIABLES || layout->has_variables;
+		return ctf->has_indexes;
+	return section != SECTION_VARIABLES || ctf->has_variables;
 }
 
-static inline uint32_t layout_header_size(const struct layout *layout)
+static inline uint32_t ctf_header_size(const struct ctf_version *ctf)
 {
-	return layout->has_indexes ? 52 : layout->has_variables ? 40 : 36;
+	return ctf->has_indexes ? 52 : ctf->has_variables ? 40 : 36;
 }
 
 /* The short size that announces a 64-bit one. */
-static inline uint32_t layout_long_size(const struct layout *layout)
+static inline uint32_t ctf_long_size(const struct ctf_version *ctf)
 {
-	return layout->word_size == 2 ? UINT16_MAX : UINT32_MAX;
+	return ctf->word_size == 2 ? UINT16_MAX : UINT32_MAX;
 }
 
 /* An info word is kind, root bit and count, from the top down. */
-static inline unsigned layout_kind_shift(const struct layout *layout)
+static inline unsigned ctf_kind_shift(const struct ctf_version *ctf)
 {
-	return layout->word_size == 2 ? 11 : 26;
+	return ctf->word_size == 2 ? 11 : 26;
 }
 
-static inline uint32_t layout_root_bit(const struct layout *layout)
+static inline uint32_t ctf_root_bit(const struct ctf_version *ctf)
 {
-	return 1U << (layout_kind_shift(layout) - 1);
+	return 1U << (ctf_kind_shift(ctf) - 1);
 }

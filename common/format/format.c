@@ -2,86 +2,91 @@
 
 #include <gelf.h>
 
+#include "common/format/btf.h"
 #include "common/format/ctf.h"
 
+#define CTF .family = "CTF", .has_slots = true, .has_fingerprints = true
+
 const struct format format_gnu = {
+	CTF,
 	.name = "gnu",
 	.section = ".ctf",
-	.layout = &layouts[LAYOUT_GNU],
+	.ctf = &ctf_versions[VERSION_GNU],
 	.expressiveness = 3,
-	.keeps_enum_forwards = true,
 	.has_archives = true,
 	.names_symbols = true,
-	.needs_pointers_last = true, /* libctf from 2.43 on finds `T *` only if it follows T */
+	.keeps.enum_forwards = true,
+	/* libctf from 2.43 on finds `T *` only if it follows T. */
+	.dialect.needs_pointers_last = true,
 };
 
-#define SUN                                                                                        \
-	.section = ".SUNW_ctf", .has_sun_spelling = true, .spells_signatures = true,               \
-	.signs_plain_char = true, .puts_const_outermost = true
+#define SUN CTF, .section = ".SUNW_ctf", .spells_signatures = true
+#define SUN_TOOLS .has_sun_spelling = true, .signs_plain_char = true, .puts_const_outermost = true
 
 /* NetBSD's tools descend from FreeBSD's, whose ctfmerge loads types only up to the last label. */
+#define BSD                                                                                        \
+	SUN, .expressiveness = 1, .keeps = {.bit_fields = BIT_FIELD_WHOLE, .enum_forwards = true}
 #define BSD_TOOLS                                                                                  \
-	SUN, .bit_fields = BIT_FIELD_WHOLE, .keeps_enum_forwards = true, .sizes_arrays = true,     \
-	     .roots_signatures = true, .default_label = "*** No Label Provided ***",               \
-	     .strips_debug = true, .can_follow_dynsym = true, .extends_cpu = true,                 \
-	     .forgives_missing_debug_data = true
+	SUN_TOOLS, .sizes_arrays = true, .roots_signatures = true,                                 \
+		   .default_label = "*** No Label Provided ***", .strips_debug = true,             \
+		   .can_follow_dynsym = true, .always_extends_cpu = true,                          \
+		   .forgives_missing_debug_data = true
 
 const struct format format_freebsd = {
-	BSD_TOOLS,	     .name = "freebsd",	     .layout = &layouts[LAYOUT_FREEBSD],
-	.expressiveness = 1, .lookup = LOOKUP_FIRST, /* its kernel debugger */
+	BSD,
+	.name = "freebsd",
+	.ctf = &ctf_versions[VERSION_FREEBSD],
+	/* The lookup is that of its kernel debugger. */
+	.dialect = {BSD_TOOLS, .lookup = LOOKUP_FIRST, .forwards_lack_kind = true},
 };
 
 const struct format format_netbsd = {
-	BSD_TOOLS,
+	BSD,
 	.name = "netbsd",
-	.layout = &layouts[LAYOUT_ILLUMOS],
-	.expressiveness = 1,
-	.lookup = LOOKUP_LAST, /* its libctf */
-	.always_cuts_enums = true,
-	.marks_every_object = true,
+	.ctf = &ctf_versions[VERSION_ILLUMOS],
+	.dialect = {BSD_TOOLS, .lookup = LOOKUP_LAST, .always_cuts_enums = true,
+		    .marks_every_object = true},
 };
 
 static const char *const illumos_start_files[] = {
 	"crt*",		"values-*",	  "common-crt.c", "gmon.c",
 	"dlink_init.c", "dlink_common.c", "ssp_ns.c",	  NULL};
 
-#define ILLUMOS                                                                                    \
-	SUN, .name = "illumos", .layout = &layouts[LAYOUT_ILLUMOS], .expressiveness = 2,           \
-	     .bit_fields = BIT_FIELD_NARROW, .lookup = LOOKUP_LAST, .demands_debug_data = true,    \
-	     .start_files = illumos_start_files, .checks_parent_label = true,                      \
-	     .can_cut_enums = true
+const struct format format_illumos = {
+	SUN,
+	.name = "illumos",
+	.ctf = &ctf_versions[VERSION_ILLUMOS],
+	.expressiveness = 2,
+	.keeps.bit_fields = BIT_FIELD_NARROW,
+	.dialect = {SUN_TOOLS, .lookup = LOOKUP_LAST, .demands_debug_data = true,
+		    .start_files = illumos_start_files, .checks_parent_label = true,
+		    .can_cut_enums = true, .can_extend_cpu = true},
+};
 
-static const struct format illumos_extending_cpu = {ILLUMOS, .extends_cpu = true};
-const struct format format_illumos = {ILLUMOS, .extending_cpu = &illumos_extending_cpu};
+#define BEYOND_CTF                                                                                 \
+	.wide_enumerators = true, .parameter_names = true, .type_tags = true, .half_floats = true
 
 const struct format format_btf = {
 	.name = "btf",
+	.family = "BTF",
 	.section = ".BTF",
+	.base_section = BTF_BASE_SECTION,
 	.codec = CODEC_BTF,
 	.expressiveness = 4,
-	.bit_ints = BIT_INT_AS_BYTES,
-	.keeps_wide_enumerators = true,
-	.keeps_parameter_names = true,
-	.keeps_type_tags = true,
-	.keeps_decl_tags = true,
-	.keeps_half_floats = true,
-	.keeps_all_types = true,
 	.names_symbols = true,
 	.is_for_tracers = true,
-	.ranks_by_units = true,
+	.keeps = {BEYOND_CTF, .bit_ints = BIT_INT_AS_BYTES, .decl_tags = true, .all_types = true},
+	.dialect = {.obeys_verifier = true, .ranks_by_units = true},
 };
 
 const struct format format_c = {
 	.name = "C",
+	.family = "DWARF",
 	.expressiveness = UINT8_MAX,
-	.bit_ints = BIT_INT_AS_GIVEN,
-	.keeps_wide_enumerators = true,
-	.keeps_parameter_names = true,
-	.keeps_type_tags = true,
-	.keeps_decl_tags = true,
-	.keeps_half_floats = true,
-	.keeps_enum_forwards = true,
+	.has_archives = true,
 	.names_symbols = true,
+	.keeps = {BEYOND_CTF, .bit_ints = BIT_INT_AS_GIVEN, .enum_forwards = true,
+		  .call_facts = true},
 };
 
 const struct format *const formats[] = {&format_gnu,	 &format_freebsd, &format_netbsd,

@@ -1,6 +1,7 @@
 /*
  * The table of formats. A format is a row here, an encoder in writer/ and a decoder in reader/.
- * Other code asks the row what the format can do, and never which one it is.
+ * A row says three things: what is on disk, which facts about C it keeps, and the dialect of the
+ * tools that read it. Other code asks the row what it needs to know, and never which row it is.
  */
 #pragma once
 
@@ -17,7 +18,7 @@ enum bit_field_form {
 	BIT_FIELD_NARROW, /* an integer named `int:5`, of the bytes that the bits need */
 };
 
-/* What becomes of a _BitInt(N): see lower_bit_int.c. */
+/* What becomes of a _BitInt(N): see lower/bit_int.c. */
 enum bit_int_form {
 	BIT_INT_EXACT,	  /* an integer of N bits */
 	BIT_INT_AS_BYTES, /* unless it fills its bytes */
@@ -31,48 +32,37 @@ enum lookup {
 	LOOKUP_LAST,  /* of its kind; but the first integer or float */
 };
 
-struct format {
-	const char *name;
-	const char *section;
-	enum codec codec;
-	const struct layout *layout; /* of CTF, the version that we write */
-	/* Where two files are compared, it is in the terms of the one that can say less. */
-	uint8_t expressiveness;
-
-	/* What it keeps of C. The converter gathers nothing else, and lowering drops it. */
+/* What an output keeps of C. The converter gathers nothing else, and lowering drops it. */
+struct kept_facts {
 	enum bit_field_form bit_fields;
 	enum bit_int_form bit_ints;
-	bool keeps_wide_enumerators; /* all 64 bits, and their sign */
-	bool keeps_parameter_names;
-	bool keeps_type_tags, keeps_decl_tags;
-	bool keeps_half_floats;	  /* of 2 bytes */
-	bool keeps_enum_forwards; /* else one is an empty enum */
-	bool keeps_all_types;	  /* those in functions, and those that nothing names or cites */
-	bool flattens_arrays;	  /* `int [2][3]` is `int [6]` */
-	bool keeps_call_facts;	  /* see model/call_facts.h */
-	bool keeps_sources;	  /* each definition's file, as a declaration tag */
+	bool wide_enumerators; /* all 64 bits, and their sign */
+	bool parameter_names;
+	bool type_tags, decl_tags;
+	bool half_floats;     /* of 2 bytes */
+	bool enum_forwards;   /* else one is an empty enum */
+	bool all_types;	      /* those in functions, and those that nothing names or refers to */
+	bool call_facts;      /* stated alignments, vectors and calling conventions */
+	bool sources;	      /* the file in which each type is defined */
+	bool spelling;	      /* of base types, as each compiler has it */
+	bool flattens_arrays; /* `int [2][3]` is `int [6]` */
 	bool floats_are_integers;
-	bool keeps_spelling; /* of base types, as each compiler has it */
-	/* `unsigned long` for GCC's `long unsigned int`, and the other habits of Sun's tools. */
-	bool has_sun_spelling;
+};
 
-	/* How it holds dictionaries and symbols. */
-	bool has_archives;	/* so a unit that disagrees can have a child */
-	bool names_symbols;	/* else they have slots, in the order of an ELF table */
-	bool spells_signatures; /* at each function symbol, which then needs no type record */
-
-	/* What its readers need. */
-	bool is_for_tracers; /* a function is listed once, and only if it takes what it declares */
-	bool ranks_by_units; /* the first of a name is the one that most units hold */
+/* What the format's own tools expect of a file, and how they behave when they make one. */
+struct dialect {
+	bool has_sun_spelling; /* `unsigned long` for GCC's `long unsigned int`, and the like */
+	bool obeys_verifier;   /* Linux's: see lower/btf.c */
+	bool ranks_by_units;   /* the first of a name is the one that most units hold */
 	bool needs_pointers_last;
 	enum lookup lookup;
 	bool signs_plain_char;	   /* on every target, or `char *` is no string to DTrace and mdb */
 	bool puts_const_outermost; /* then volatile, then restrict */
 	bool sizes_arrays;
 	bool roots_signatures;
+	bool forwards_lack_kind; /* so `union u;` reads as `struct u;` */
 	const char *default_label;
 
-	/* How its own tools behave. */
 	bool strips_debug;
 	bool demands_debug_data;	/* for each C source; and a file with no C is an error */
 	const char *const *start_files; /* patterns of the sources that need none; ends with NULL */
@@ -80,12 +70,30 @@ struct format {
 	bool marks_every_object; /* such an object gets an empty dictionary, for `ctfmerge -t` */
 	bool checks_parent_label;
 	bool can_cut_enums, always_cuts_enums, can_follow_dynsym;
-	bool extends_cpu;		    /* see machcpu.h */
-	const struct format *extending_cpu; /* this format, if its tools do that only when asked */
+	bool can_extend_cpu, always_extends_cpu; /* see machcpu.h */
+};
+
+struct format {
+	const char *name;   /* as options spell it */
+	const char *family; /* for messages: "CTF" or "BTF" */
+	const char *section;
+	const char *base_section;      /* of a distilled base, if it has those */
+	enum codec codec;	       /* indexes the tables of encoders and decoders */
+	const struct ctf_version *ctf; /* the one that we write */
+	/* Where two files are compared, it is in the terms of the one that can say less. */
+	uint8_t expressiveness;
+	bool has_archives;	/* so a unit that disagrees can have a child */
+	bool has_slots;		/* symbols may be known only by their place in an ELF table */
+	bool names_symbols;	/* else they always are */
+	bool spells_signatures; /* at each function symbol, which then needs no type record */
+	bool has_fingerprints;	/* by which a child knows its parent: see reader/parent.h */
+	bool is_for_tracers; /* a function is listed once, and only if it takes what it declares */
+	struct kept_facts keeps;
+	struct dialect dialect;
 };
 
 extern const struct format format_gnu, format_freebsd, format_netbsd, format_illumos, format_btf;
-/* No file has this one. Lowering to it loses nothing, and gives each type one spelling. */
+/* That of types read from DWARF. Lowering to it loses nothing, and gives each type one spelling. */
 extern const struct format format_c;
 
 /* Those that files have. The list ends with NULL. */

@@ -18,6 +18,7 @@ enum variable_choice { VARIABLES_ALL, VARIABLES_PER_CPU, VARIABLES_NONE };
 
 struct settings {
 	struct target target;
+	const struct kept_facts *keeps; /* NULL for all that the format can */
 	enum base_use base_use;
 	enum symtypetab_form symtypetab;
 	const char *label;	 /* NULL for none */
@@ -41,6 +42,19 @@ struct settings {
 	bool is_in_system_build; /* a label was asked for, as the BSDs' makefiles always do */
 	bool strip_debug;
 	bool exclude_from_link;
-	bool cut_enums;	 /* to the dialect's limit, instead of failing */
-	bool use_dynsym; /* for a Sun dialect's symbol order; .symtab is deleted */
+	bool extends_cpu; /* see format/machcpu.h */
+	bool cut_enums;	  /* to the dialect's limit, instead of failing */
+	bool use_dynsym;  /* for a Sun dialect's symbol order; .symtab is deleted */
 };
+
+static inline const struct kept_facts *settings_keeps(const struct settings *settings)
+{
+	return settings->keeps ? settings->keeps : &settings->target.format->keeps;
+}
+
+static inline bool settings_extend_cpu(const struct settings *settings)
+{
+	const struct dialect *dialect = &settings->target.format->dialect;
+
+	return dialect->always_extends_cpu || (dialect->can_extend_cpu && settings->extends_cpu);
+}

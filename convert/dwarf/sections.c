@@ -2,7 +2,7 @@
 
 #include "common/base/inflate.h"
 
-enum { FLAG_COMPRESSED_SECTION = 0x800, ELF_ZLIB = 1, ELF_ZSTD = 2 };
+enum { ELF_ZLIB = 1, ELF_ZSTD = 2 };
 
 const char *debug_section_name(enum debug_section section, bool is_split)
 {

@@ -21,7 +21,7 @@ static type_id add_tag(struct translator *translator, struct type tag, string_id
 type_id annotate_pointee(struct translator *translator, const struct entry *pointer, type_id target)
 {
 	const struct body *body =
-		translator->format->keeps_type_tags ? body_of(translator, pointer->position) : NULL;
+		translator->keeps->type_tags ? body_of(translator, pointer->position) : NULL;
 
 	for (uint32_t i = 0; body && i < body->annotations.count; i++)
 		if (body->annotations.items[i].is_type_tag)
@@ -48,7 +48,7 @@ static bool find_member(const struct translator *translator, const struct entry 
 void annotate_type(struct translator *translator, const struct entry *entry, type_id id)
 {
 	const struct body *body =
-		translator->format->keeps_decl_tags ? body_of(translator, entry->position) : NULL;
+		translator->keeps->decl_tags ? body_of(translator, entry->position) : NULL;
 	const struct type type = *graph_type(&translator->unit.graph, id);
 
 	for (uint32_t i = 0; body && i < body->annotations.count; i++) {
@@ -66,8 +66,7 @@ void annotate_type(struct translator *translator, const struct entry *entry, typ
 
 type_id annotate_symbol(struct translator *translator, entry_ref ref, type_id type)
 {
-	const struct body *body =
-		translator->format->keeps_decl_tags ? body_of(translator, ref) : NULL;
+	const struct body *body = translator->keeps->decl_tags ? body_of(translator, ref) : NULL;
 
 	for (uint32_t i = 0; body && i < body->annotations.count; i++) {
 		const struct annotation *annotation = &body->annotations.items[i];
@@ -92,7 +91,7 @@ void annotate_calls(struct translator *translator, const struct entry *entry, ty
 	if (translator->has_failed ||
 	    (!is_definition && type->kind != KIND_ARRAY && type->kind != KIND_FUNCTION))
 		return;
-	const bool needs_file = is_definition && type->name && translator->format->keeps_sources;
+	const bool needs_file = is_definition && type->name && translator->keeps->sources;
 	const struct entry_facts facts =
 		unit_reader_facts(translator->reader, entry->position, needs_file ? &file : NULL);
 

@@ -27,13 +27,13 @@ static bool integer_encoding(uint8_t encoding, uint8_t *flags)
 }
 
 /* 0 if there is none. On some machines long double is as small as double. */
-static uint8_t float_encoding(const struct format *format, const struct entry *entry,
+static uint8_t float_encoding(const struct kept_facts *keeps, const struct entry *entry,
 			      const char *name)
 {
 	const bool is_complex = entry->encoding == DW_ATE_complex_float;
 	const uint64_t size = is_complex ? entry->size / 2 : entry->size;
 
-	if (entry->encoding == DW_ATE_float && size == 2 && format->keeps_half_floats)
+	if (entry->encoding == DW_ATE_float && size == 2 && keeps->half_floats)
 		return FLOAT_HALF;
 	if ((!is_complex && entry->encoding != DW_ATE_float) || size < 4)
 		return 0;
@@ -58,7 +58,7 @@ static struct type encode(const struct translator *translator, const struct entr
 		return type;
 	if (integer_encoding(entry->encoding, &type.encoding))
 		type.kind = KIND_INTEGER;
-	else if ((type.encoding = float_encoding(translator->format, entry, name)))
+	else if ((type.encoding = float_encoding(translator->keeps, entry, name)))
 		type.kind = KIND_FLOAT;
 	/* Clang gives all of them one name. */
 	if (type.kind == KIND_FLOAT && strcmp(name, "complex") == 0)

@@ -81,7 +81,7 @@ bool repeats_recognise(struct translator *translator, const struct unit_root *ro
 {
 	struct repeats *repeats = &translator->repeats;
 	const enum standing least =
-		translator->format->keeps_all_types ? STANDING_NAMELESS_RECORD : STANDING_NAMED;
+		translator->keeps->all_types ? STANDING_NAMELESS_RECORD : STANDING_NAMED;
 
 	if (!unit_reader_skim(translator->reader, root, least, &repeats->notable, translator->err))
 		return false;

@@ -74,7 +74,7 @@ static type_id qualify(struct translator *translator, type_id id, uint32_t quali
 		{CONST, KIND_CONST}, {VOLATILE, KIND_VOLATILE}, {RESTRICT, KIND_RESTRICT}};
 
 	for (size_t i = 0; qualifiers && i < COUNT_OF(from_inside); i++) {
-		const size_t at = translator->format->puts_const_outermost
+		const size_t at = translator->format->dialect.puts_const_outermost
 					  ? COUNT_OF(from_inside) - 1 - i
 					  : i;
 
@@ -178,7 +178,7 @@ type_id translate_function(struct translator *translator, const struct entry *en
 {
 	const type_id id = add_type(translator, make_function(translator, entry));
 
-	if (translator->format->keeps_call_facts)
+	if (translator->keeps->call_facts)
 		annotate_calls(translator, entry, id);
 	return id;
 }
@@ -392,7 +392,7 @@ static void fill_pending(struct translator *translator)
 			translator->has_reversed = true;
 		}
 		store_type(graph_type(&translator->unit.graph, pending.type), &type);
-		if (translator->format->keeps_call_facts)
+		if (translator->keeps->call_facts)
 			annotate_calls(translator, &entry, pending.type);
 		if (translator_meets_tags(translator) &&
 		    (type.kind == KIND_TYPEDEF || kind_is_record(type.kind)))
@@ -406,8 +406,8 @@ static void fill_pending(struct translator *translator)
 inline bool translator_keeps(const struct translator *translator, const struct entry *entry)
 {
 	const uint64_t records = 1ULL << DW_TAG_structure_type | 1ULL << DW_TAG_union_type;
-	const uint64_t nameless = 1ULL << DW_TAG_enumeration_type |
-				  (translator->format->keeps_all_types ? records : 0);
+	const uint64_t nameless =
+		1ULL << DW_TAG_enumeration_type | (translator->keeps->all_types ? records : 0);
 	const uint64_t declared = 1ULL << DW_TAG_typedef, named = nameless | records | declared;
 	const uint64_t tags = (entry->name ? named : nameless) &
 			      (entry->flags & ENTRY_DECLARATION ? declared : UINT64_MAX);
@@ -460,7 +460,7 @@ bool translate_unit(struct translator *translator, const struct unit_root *root,
 		fill_pending(translator);
 	}
 	translate_symbols(translator, root, has_types);
-	if (translator->format->keeps_all_types && root->is_c)
+	if (translator->keeps->all_types && root->is_c)
 		translate_local_types(translator);
 	fill_pending(translator);
 	mend_layouts(translator);

@@ -1,7 +1,7 @@
 /* Entries to a unit's types and symbols. docs/mapping.md lists the rules. */
 #pragma once
 
-#include "common/format/lower.h"
+#include "common/lower/lower.h"
 #include "common/model/losses.h"
 #include "common/model/unit.h"
 #include "convert/dwarf/unit_reader.h"
@@ -29,7 +29,8 @@ struct translator {
 	const struct strings *strings;
 	const struct losses *losses;
 	struct symbol_names *symbols;
-	const struct format *format; /* says which facts to gather */
+	const struct kept_facts *keeps;
+	const struct format *format; /* that of the output */
 	uint8_t pointer_size;	     /* the output's */
 	uint16_t machine;
 	const struct map *type_unit_tags; /* NULL if no type unit can be shared: see type_units.c */

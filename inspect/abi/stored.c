@@ -105,7 +105,7 @@ bool interface_read_stored(struct interface *interface, const struct warning_sin
 		interface->graph = model.graph;
 		model.graph = (struct graph){0};
 		interface->knows |=
-			input.habits->keeps_wide_enumerators ? KNOWS_WIDE_ENUMERATORS : 0;
+			input.format->keeps.wide_enumerators ? KNOWS_WIDE_ENUMERATORS : 0;
 		give_types(interface, &input);
 		ok = (interface->knows & KNOWS_SYMBOLS) || interface->exports.count ||
 		     error_set(err, "%s: names no symbols to compare", interface->path);

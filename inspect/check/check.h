@@ -37,7 +37,7 @@ void check_report(struct checker *checker, enum severity severity, const char *r
 
 static inline bool check_is_for_libctf(const struct checker *checker)
 {
-	return checker->dict->read->image->layout->is_for_libctf;
+	return checker->dict->read->image->ctf->is_for_libctf;
 }
 
 /* The ELF section and the archive. */

@@ -10,8 +10,8 @@
 static void check_elf_section(struct checker *checker, const struct opened_file *container)
 {
 	const struct elf_section *section = container->section;
-	const struct layout *layout = container->target.format->layout;
-	const bool is_gnu = layout && layout->is_for_libctf;
+	const struct ctf_version *ctf = container->target.format->ctf;
+	const bool is_gnu = ctf && ctf->is_for_libctf;
 
 	if (strcmp(section->name, container->target.format->section) != 0)
 		check_error(checker, "section-name",
@@ -106,10 +106,9 @@ static void check_header(struct checker *checker, const struct dict_image *image
 
 	for (enum section section = 0; section < SECTION_STRINGS; section++) {
 		const bool holds_words = section == SECTION_OBJECTS || section == SECTION_FUNCTIONS;
-		const uint32_t alignment = holds_words ? image->layout->word_size : 4;
+		const uint32_t alignment = holds_words ? image->ctf->word_size : 4;
 
-		if (layout_has_section(image->layout, section) &&
-		    image->offsets[section] % alignment)
+		if (ctf_has_section(image->ctf, section) && image->offsets[section] % alignment)
 			check_error(checker, "alignment",
 				    "the %s start at %u, not a multiple of %u",
 				    section_name(section), image->offsets[section], alignment);
@@ -161,7 +160,7 @@ static void check_labels(struct checker *checker, const struct dictionary *dict)
 				    shown(checker, label->name));
 		covered = MAX(covered, label->type);
 	}
-	if (dict->image->format->default_label && covered < last_type)
+	if (dict->image->format->dialect.default_label && covered < last_type)
 		check_error(
 			checker, "label",
 			"no label covers the last type, so FreeBSD's ctfmerge would drop types");

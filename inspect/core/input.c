@@ -1,6 +1,6 @@
 #include "inspect/core/input.h"
 
-#include "common/format/lower.h"
+#include "common/lower/lower.h"
 #include "inspect/core/records.h"
 #include "inspect/core/text.h"
 
@@ -96,7 +96,7 @@ static void take_excerpt(struct input *input, const struct input_request *reques
 	struct dict_image *image = file->images.items;
 
 	if (request->question.topic && !request->parent && input->files.count == 1 &&
-	    file->images.count == 1 && !image->layout && !image->needs_parent &&
+	    file->images.count == 1 && !image->ctf && !image->needs_parent &&
 	    btf_excerpt(&input->excerpt, image, &request->question))
 		image->sections[SECTION_TYPES] = buffer_bytes(&input->excerpt.types);
 }
@@ -344,13 +344,13 @@ static void describe_target(struct input *input)
 {
 	const struct target *stated = &input->files.items->opened.target;
 
-	input->habits = stated->format;
+	input->format = stated->format;
 	EACH (dict, &input->dicts) {
-		const struct layout *layout = dict->read->image->layout;
+		const struct ctf_version *ctf = dict->read->image->ctf;
 
-		if (dict->is_selected && layout && layout->also_written_by &&
+		if (dict->is_selected && ctf && ctf->also_written_by &&
 		    records_survey(dict->read).has_freebsd_marks)
-			input->habits = layout->also_written_by;
+			input->format = ctf->also_written_by;
 		if (!input->pointer_size)
 			input->pointer_size = dict->read->pointer_size;
 	}

@@ -60,7 +60,7 @@ struct input {
 	VEC(struct origin) origins;   /* by type */
 	/* Those with a type, once for each dictionary. A nameless slot is named `#N`. */
 	symbol_list symbols;
-	const struct format *habits; /* FreeBSD's for the version 2 files that its tools wrote */
+	const struct format *format; /* FreeBSD's for the version 2 files that its tools wrote */
 	uint8_t pointer_size;
 	bool is_library, has_archive, skips_symbols;
 };
@@ -109,5 +109,5 @@ static inline uint32_t input_members_left_out(const struct input *input)
 
 static inline const char *input_format_name(const struct input *input)
 {
-	return input->habits->layout ? "CTF" : "BTF";
+	return input->format->family;
 }

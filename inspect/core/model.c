@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "common/format/lower.h"
+#include "common/lower/lower.h"
 #include "inspect/core/records.h"
 #include "inspect/core/text.h"
 #include "inspect/core/walk.h"
@@ -91,32 +91,34 @@ static void copy_types(struct model *model, const struct input *input)
 	vec_assign(&unit.graph.types, &input->graph.types);
 	vec_assign(&unit.graph.members, &input->graph.members);
 	/* These only show which types are held by value. */
-	for (uint32_t i = 0; !input->habits->layout && i < input->symbols.count; i++)
+	for (uint32_t i = 0; input->format->dialect.obeys_verifier && i < input->symbols.count; i++)
 		if (input->symbols.items[i].kind == SYMBOL_DATA)
 			vec_push(&unit.symbols, {.type = input->symbols.items[i].type});
-	import_normalise(&unit, input->habits, input->strings);
+	import_normalise(&unit, input->format, input->strings);
 	vec_free(&unit.symbols);
 	*model = (struct model){.input = input, .graph = unit.graph};
 }
 
 /* With `keep_spelling`, base types are still named as the input's own format has it. */
-static void lower(struct model *model, struct format terms, bool keep_spelling)
+static void lower(struct model *model, const struct format *terms, struct kept_facts keeps,
+		  bool keep_spelling)
 {
 	const struct input *input = model->input;
-	const struct target spelling = {.format = keep_spelling ? input->habits : &terms,
+	const struct target spelling = {.format = keep_spelling ? input->format : terms,
 					.pointer_size = input->pointer_size,
 					.char_is_unsigned =
 						input->files.items->opened.target.char_is_unsigned};
 	struct unit unit = {.graph = model->graph, .role = UNIT_STORED};
 	struct lowering lowering;
 
-	unit.is_from_sun = input->habits->has_sun_spelling;
+	unit.is_from_sun = input->format->dialect.has_sun_spelling;
 	if (unit.is_from_sun)
 		unit.char_sign = sun_char_sign(&input->graph, input->strings);
 	lowering_init(&lowering, input->strings, spelling);
-	terms.keeps_spelling = keep_spelling && !input->habits->layout;
-	terms.keeps_decl_tags = false; /* see tags.h */
-	lowering.target.format = &terms;
+	keeps.spelling = keep_spelling && input->format->dialect.obeys_verifier;
+	keeps.decl_tags = false; /* see tags.h */
+	lowering.target.format = terms;
+	lowering.keeps = keeps;
 	lower_unit(&lowering, &unit, NULL);
 	model->graph = unit.graph;
 	vec_free(&unit.irregular);
@@ -126,51 +128,41 @@ static void lower(struct model *model, struct format terms, bool keep_spelling)
 bool model_open(struct model *model, const struct input *input, enum model_detail detail,
 		struct error *err)
 {
-	struct format terms = format_c;
+	struct kept_facts keeps = format_c.keeps;
 
-	terms.keeps_parameter_names = terms.keeps_type_tags = detail == MODEL_ANNOTATED;
+	keeps.parameter_names = keeps.type_tags = detail == MODEL_ANNOTATED;
 	if (detail == MODEL_PORTABLE)
-		terms.bit_ints = BIT_INT_AS_BYTES;
+		keeps.bit_ints = BIT_INT_AS_BYTES;
 	copy_types(model, input);
-	lower(model, terms, true);
+	lower(model, &format_c, keeps, true);
 	return model_refresh(model, err);
-}
-
-/* Whether its BTF is pahole's, or like that. */
-static bool flattens_arrays(const struct input *input)
-{
-	struct lowering lowering;
-
-	lowering_init(&lowering, input->strings, (struct target){.format = input->habits});
-	lowering_follow_base(&lowering, &input->graph);
-	const bool flattens = lowering.target.format->flattens_arrays;
-
-	lowering_free(&lowering);
-	return flattens;
 }
 
 /* Of two dialects of CTF, one can say all that the other can. CTF and BTF each lack something. */
 bool model_open_beside(struct model *model, const struct input *input, const struct input *other,
 		       struct error *err)
 {
-	const bool says_less = input->habits->expressiveness <= other->habits->expressiveness;
-	const struct format *lesser = (says_less ? input : other)->habits;
-	struct format greater = *(says_less ? other : input)->habits;
+	const bool says_less = input->format->expressiveness <= other->format->expressiveness;
+	const struct format *lesser = (says_less ? input : other)->format;
+	const struct format *greater = (says_less ? other : input)->format;
 
 	copy_types(model, input);
-	if (lesser->bit_fields != BIT_FIELD_SLICE) {
+	if (lesser->keeps.bit_fields != BIT_FIELD_SLICE) {
 		if (!model_refresh(model, err))
 			return false;
 		shorten_slices(model);
 	}
-	if (!greater.layout) {
-		greater.flattens_arrays = flattens_arrays(input) || flattens_arrays(other);
-		greater.keeps_parameter_names = false;
-		greater.keeps_type_tags = lesser->keeps_type_tags;
-		lower(model, greater, false);
-	}
-	if (lesser->layout)
-		lower(model, *lesser, false);
+	struct kept_facts keeps = greater->keeps;
+
+	keeps.flattens_arrays =
+		graph_flattens_arrays(&input->graph, input->strings, input->format) ||
+		graph_flattens_arrays(&other->graph, other->strings, other->format);
+	keeps.parameter_names = false;
+	keeps.type_tags = lesser->keeps.type_tags;
+	if (greater->dialect.obeys_verifier)
+		lower(model, greater, keeps, false);
+	if (!lesser->dialect.obeys_verifier)
+		lower(model, lesser, lesser->keeps, false);
 	return model_refresh(model, err);
 }
 

@@ -5,9 +5,9 @@ static bool states_size(uint8_t kind)
 	return kind <= KIND_FLOAT || kind == KIND_ARRAY || kind == KIND_SLICE || kind_has_tag(kind);
 }
 
-static uint64_t data_size(const struct layout *layout, const struct type *type, uint64_t count)
+static uint64_t data_size(const struct ctf_version *ctf, const struct type *type, uint64_t count)
 {
-	const uint64_t word = layout->word_size;
+	const uint64_t word = ctf->word_size;
 
 	switch (type->kind) {
 	case KIND_INTEGER:
@@ -16,10 +16,10 @@ static uint64_t data_size(const struct layout *layout, const struct type *type, 
 	case KIND_ARRAY:
 		return 2 * word + 4;
 	case KIND_FUNCTION:
-		return word * (layout->pads_parameters ? align_up(count, 2) : count);
+		return word * (ctf->pads_parameters ? align_up(count, 2) : count);
 	case KIND_STRUCT:
 	case KIND_UNION:
-		return count * (type->size >= layout->long_struct_size ? 16 : 4 + 2 * word);
+		return count * (type->size >= ctf->long_struct_size ? 16 : 4 + 2 * word);
 	case KIND_ENUM:
 		return count * 8;
 	case KIND_SLICE:
@@ -35,8 +35,8 @@ static bool first_signature_is_root(const struct dict_image *image)
 	uint64_t info = 0;
 
 	while (!info && cursor_left(&in))
-		info = cursor_uint(&in, image->layout->word_size);
-	return info & layout_root_bit(image->layout);
+		info = cursor_uint(&in, image->ctf->word_size);
+	return info & ctf_root_bit(image->ctf);
 }
 
 record_kind records_kind(const struct dictionary *dict, uint32_t index)
@@ -65,7 +65,7 @@ static struct record_survey survey_btf(const struct dictionary *dict)
 
 static struct record_survey survey_ctf(const struct dictionary *dict)
 {
-	const struct layout *layout = dict->image->layout;
+	const struct ctf_version *ctf = dict->image->ctf;
 	struct cursor in =
 		cursor_over(dict->image->sections[SECTION_TYPES], dict->image->big_endian);
 	struct record_survey survey = {.has_freebsd_marks = first_signature_is_root(dict->image)};
@@ -75,12 +75,12 @@ static struct record_survey survey_ctf(const struct dictionary *dict)
 		const size_t before = cursor_left(&in);
 
 		cursor_skip(&in, 4);
-		const uint64_t count = cursor_uint(&in, layout->word_size) & layout->max_members;
+		const uint64_t count = cursor_uint(&in, ctf->word_size) & ctf->max_members;
 
-		if (cursor_uint(&in, layout->word_size) == layout_long_size(layout) &&
+		if (cursor_uint(&in, ctf->word_size) == ctf_long_size(ctf) &&
 		    states_size(type->kind))
 			cursor_skip(&in, 8);
-		cursor_skip(&in, data_size(layout, type, count));
+		cursor_skip(&in, data_size(ctf, type, count));
 		survey.bytes[type->kind] += before - cursor_left(&in);
 		if (count && type->kind >= KIND_INTEGER && type->kind <= KIND_ARRAY)
 			survey.has_freebsd_marks = true;

@@ -25,7 +25,7 @@ static inline bool records_count_kind(const struct dictionary *dict, record_kind
 static inline bool records_have_section(const struct dictionary *dict, enum section section)
 {
 	return records_are_btf(dict) ? section >= SECTION_TYPES
-				     : layout_has_section(dict->image->layout, section);
+				     : ctf_has_section(dict->image->ctf, section);
 }
 
 struct record_survey {

@@ -24,8 +24,8 @@ static uint32_t find_pair(struct comparison *comparison, type_id old, type_id ne
 static void add_change(const struct step *step, struct change change)
 {
 	/* CTF's values are all signed, and so are those that are compared with them. */
-	const bool has_signs = step->old_model->input->habits->keeps_wide_enumerators &&
-			       step->new_model->input->habits->keeps_wide_enumerators;
+	const bool has_signs = step->old_model->input->format->keeps.wide_enumerators &&
+			       step->new_model->input->format->keeps.wide_enumerators;
 
 	change.is_unsigned[SIDE_OLD] = has_signs && !step->old->encoding;
 	change.is_unsigned[SIDE_NEW] = has_signs && !step->new->encoding;
@@ -247,9 +247,7 @@ static uint8_t tag_kind(const struct type *type)
 
 static bool states_tag_kind(const struct model *model, const struct type *type)
 {
-	const struct layout *layout = model->input->habits->layout;
-
-	return type->kind != KIND_FORWARD || !layout || !layout->forwards_lack_kind;
+	return type->kind != KIND_FORWARD || !model->input->format->dialect.forwards_lack_kind;
 }
 
 static void compare_tagged(const struct step *step)

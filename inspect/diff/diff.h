@@ -51,8 +51,8 @@ bool diff_collect(const struct comparison *comparison, const struct diff_options
 /* Whether one side is CTF and the other BTF, which list different symbols of one program. */
 static inline bool diff_is_across_formats(const struct comparison *comparison)
 {
-	return comparison->models[SIDE_OLD]->input->habits->codec !=
-	       comparison->models[SIDE_NEW]->input->habits->codec;
+	return comparison->models[SIDE_OLD]->input->format->is_for_tracers !=
+	       comparison->models[SIDE_NEW]->input->format->is_for_tracers;
 }
 
 static inline enum subject subject_of(enum category category)

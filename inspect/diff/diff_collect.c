@@ -153,7 +153,7 @@ static bool other_side_lacks_slot(const struct collector *collector, enum side s
 {
 	const struct input *input = input_of(collector, side);
 
-	if (!input->habits->names_symbols || input_of(collector, !side)->habits->names_symbols)
+	if (!input->format->names_symbols || input_of(collector, !side)->format->names_symbols)
 		return false;
 	if (has_symtab(input))
 		return !(map_get(&facts[side], name) & HAS_SLOT) &&
@@ -169,7 +169,7 @@ static bool omits_variables(const struct input *input)
 			if (symbol->kind == SYMBOL_DATA &&
 			    !text_ends_with(string_text(input->strings, symbol->section), "percpu"))
 				return false;
-	return input->habits->is_for_tracers;
+	return input->format->is_for_tracers;
 }
 
 /* Across formats, that only one side gives a symbol a type does not show that it came or went. */
@@ -253,7 +253,7 @@ static void collect_labels(struct collector *collector, enum side side)
 static void collect_tags(struct collector *collector, enum side side,
 			 const struct map facts[SIDE_COUNT])
 {
-	if (!input_of(collector, !side)->habits->keeps_decl_tags)
+	if (!input_of(collector, !side)->format->keeps.decl_tags)
 		return;
 	tag_list tags = tags_list(input_of(collector, side));
 

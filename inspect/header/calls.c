@@ -8,7 +8,7 @@
  * So a function that takes or returns by value anything that had to be padded or replaced is not
  * declared, and a pointer to one cannot be called.
  */
-#include "common/format/lower.h"
+#include "common/lower/lower.h"
 #include "inspect/core/text.h"
 #include "inspect/header/plan.h"
 

@@ -124,7 +124,7 @@ static void drop_unsure_enumerators(const struct repairer *repairer, type_id id)
 	struct member *members = graph_members(&repairer->model->graph, type);
 	uint32_t kept = 0;
 
-	if (type->kind != KIND_ENUM || type->size <= 4 || input->habits->keeps_wide_enumerators)
+	if (type->kind != KIND_ENUM || type->size <= 4 || input->format->keeps.wide_enumerators)
 		return;
 	for (uint32_t i = 0; i < type->count; i++) {
 		if ((int64_t)members[i].value >= 0)

@@ -27,7 +27,7 @@ static void put_signature(const struct dumper *dumper, const struct type *functi
 	for (uint32_t i = 0; i < function->count; i++)
 		put_id(dumper, NULL, graph_members(&dumper->input->graph, function)[i].type);
 	json_close(dumper->json);
-	if (dumper->input->habits->keeps_parameter_names) {
+	if (dumper->input->format->keeps.parameter_names) {
 		json_array(dumper->json, "parameter_names");
 		for (uint32_t i = 0; i < function->count; i++)
 			put_name(dumper, NULL,
@@ -65,7 +65,7 @@ static void put_members(const struct dumper *dumper, const struct type *type)
 		else
 			json_number(json, "value", member->value,
 				    type->encoding ||
-					    !dumper->input->habits->keeps_wide_enumerators);
+					    !dumper->input->format->keeps.wide_enumerators);
 		json_close(json);
 	}
 	json_close(json);

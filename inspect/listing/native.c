@@ -27,21 +27,21 @@ static void print_header(const struct listing *listing)
 	};
 	const struct dictionary *dict = listing->dict->read;
 	const struct dict_image *image = dict->image;
-	const int width = image->layout->has_indexes ? 10 : 8;
+	const int width = image->ctf->has_indexes ? 10 : 8;
 
 	print_title(listing, "CTF Header");
-	fprintf(listing->out, "  cth_%-*s = 0x%04x\n", width, "magic", image->layout->magic);
+	fprintf(listing->out, "  cth_%-*s = 0x%04x\n", width, "magic", image->ctf->magic);
 	fprintf(listing->out, "  cth_%-*s = %u\n", width, "version", image->version);
 	fprintf(listing->out, "  cth_%-*s = 0x%02x\n", width, "flags", image->flags);
 	fprintf(listing->out, "  cth_%-*s = %s\n", width, "parlabel",
 		native_name(listing, dict->parent_label));
 	fprintf(listing->out, "  cth_%-*s = %s\n", width, "parname",
 		native_name(listing, dict->parent_name));
-	if (image->layout->has_indexes)
+	if (image->ctf->has_indexes)
 		fprintf(listing->out, "  cth_%-*s = %s\n", width, "cuname",
 			native_name(listing, dict->unit_name));
 	for (enum section section = 0; section < SECTION_COUNT; section++)
-		if (layout_has_section(image->layout, section))
+		if (ctf_has_section(image->ctf, section))
 			fprintf(listing->out, "  cth_%-*s = %u\n", width, fields[section],
 				image->offsets[section]);
 	fprintf(listing->out, "  cth_%-*s = %zu\n", width, "strlen",
@@ -190,12 +190,12 @@ static void print_dict(struct listing *listing, unsigned parts)
 void native_print(FILE *out, const struct input *input, unsigned parts, const struct format *like)
 {
 	/* A format that borrows a layout has the tools of that layout's other writer. */
-	if (like->layout && like->layout->format != like)
-		like = like->layout->also_written_by;
+	if (like->ctf && like->ctf->format != like)
+		like = like->ctf->also_written_by;
 	struct listing listing = {
 		.out = out,
 		.input = input,
-		.style = like->layout ? like->layout->listing : LISTING_GNU,
+		.style = like->ctf ? like->ctf->listing : LISTING_GNU,
 		.speller = {.graph = &input->graph,
 			    .strings = input->strings,
 			    .style = SPELL_NATIVE},

@@ -86,6 +86,7 @@ bool dwarf_types_read(struct dwarf_types *types, const char *path,
 						 .symtab = &image.symtab,
 						 .folders = &options.folders,
 						 .format = request->format,
+						 .keeps = request->keeps,
 						 .team = {0, request->threads}},
 			     &image, request, err);
 	symtab_free(&image.symtab);

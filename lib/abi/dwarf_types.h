@@ -10,7 +10,8 @@ struct dwarf_request {
 	const struct strings *strings;
 	const char *debug_root, *debug_cache;
 	uint32_t threads;
-	const struct format *format; /* says which facts to gather */
+	const struct format *format;
+	const struct kept_facts *keeps;
 	const struct losses *losses;
 };
 

@@ -28,18 +28,18 @@ static void take_types(struct interface *interface, struct dwarf_types *types)
 static bool load_elf(struct interface *interface, const struct file *file,
 		     const struct load_request *request, struct error *err)
 {
-	struct format row = format_c;
+	struct kept_facts keeps = format_c.keeps;
 	struct losses losses;
 	const struct dwarf_request reading = {interface->strings,
 					      request->debug_root,
 					      request->debug_cache,
 					      request->threads,
-					      &row,
+					      &format_c,
+					      &keeps,
 					      &losses};
 
-	row.keeps_type_tags = row.keeps_decl_tags = false;
-	row.has_archives = row.keeps_call_facts = true;
-	row.keeps_sources = request->needs_sources;
+	keeps.type_tags = false;
+	keeps.sources = request->needs_sources;
 	losses_init(&losses, interface->strings);
 	struct dwarf_types types = {0};
 	struct elf elf = {0};

@@ -165,7 +165,7 @@ static void drop_habits(const struct dictionary *read)
 {
 	struct unit unit = {.graph = read->graph};
 
-	if (read->image->layout && !read->is_in_place)
+	if (read->image->ctf && !read->is_in_place)
 		import_normalise(&unit, read->image->format, read->file->request.strings);
 	if (!read->is_in_place)
 		return;

@@ -1,5 +1,5 @@
 /* Finding and listing a dictionary's types and symbols. */
-#include "common/format/lower.h"
+#include "common/lower/lower.h"
 #include "lib/api/dict.h"
 
 static string_id name_of(const ctfkit_dict *dict, const char *text)

@@ -73,6 +73,7 @@ static enum verdict read_image(struct job *job, const struct input *input, uint3
 		.folders = &request->input.folders,
 		.pointer_size = job->run.settings.target.pointer_size,
 		.format = job->run.settings.target.format,
+		.keeps = settings_keeps(&job->run.settings),
 		.team = team,
 		.sink = {merge_unit, &sink, true},
 		.is_sequel = image > 0,

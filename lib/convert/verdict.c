@@ -9,7 +9,7 @@
 static bool is_excused(const struct evidence *evidence, const char *source)
 {
 	const struct convert_request *request = evidence->request;
-	const char *const *pattern = evidence->run->settings.target.format->start_files;
+	const char *const *pattern = evidence->run->settings.target.format->dialect.start_files;
 
 	for (; pattern && *pattern; pattern++)
 		if (fnmatch(*pattern, source, 0) == 0)
@@ -35,7 +35,7 @@ static const char *undescribed_source(const struct evidence *evidence)
 
 static enum verdict judge_non_c(const struct evidence *evidence, struct error *err)
 {
-	if (!evidence->run->settings.target.format->demands_debug_data ||
+	if (!evidence->run->settings.target.format->dialect.demands_debug_data ||
 	    evidence->request->ignore_non_c)
 		return VERDICT_LEAVE_ALONE;
 	if (evidence->request->force && evidence->request->allow_missing_dwarf)
@@ -61,8 +61,8 @@ static enum verdict judge_missing_dwarf(const struct evidence *evidence, struct 
 	    (names_sources && !undescribed_source(evidence)) ||
 	    (evidence->request->ignore_non_c && !evidence->symtab->files.count))
 		return VERDICT_LEAVE_ALONE;
-	if (format->forgives_missing_debug_data && !settings->raw) {
-		const bool marks = format->marks_every_object &&
+	if (format->dialect.forgives_missing_debug_data && !settings->raw) {
+		const bool marks = format->dialect.marks_every_object &&
 				   input->elf.header.e_type == ET_REL && !has_types;
 		/* There, compiling without -g is the rule. */
 		const bool is_expected =
@@ -85,7 +85,7 @@ static enum verdict judge_dwarf(const struct evidence *evidence, struct error *e
 	const char *path = evidence->input->file.path;
 	const char *undescribed = undescribed_source(evidence);
 
-	if (undescribed && evidence->run->settings.target.format->demands_debug_data) {
+	if (undescribed && evidence->run->settings.target.format->dialect.demands_debug_data) {
 		error_describe(err, ERROR_SOURCE_LACKS_DWARF,
 			       "%s: " MISSING_DWARF ": file %s is missing debug info", path,
 			       undescribed);
@@ -132,7 +132,7 @@ enum verdict judge_input(const struct evidence *evidence, struct error *err)
 		return judge_lto(evidence, err);
 	default:
 		/* illumos excuses no source. */
-		if (evidence->run->settings.target.format->demands_debug_data &&
+		if (evidence->run->settings.target.format->dialect.demands_debug_data &&
 		    !evidence->request->allow_empty)
 			return judge_missing_dwarf(evidence, err);
 		return VERDICT_WRITE;

@@ -44,7 +44,7 @@ bool base_settle(struct base *base, const struct run *run, const char *label, st
 	if (settings->base_use == BASE_EXTEND && base->parent.file.images.count > 1)
 		return error_raise(err, ERROR_BASE_HAS_CHILDREN,
 				   "%s: has children, which adding to it cannot keep", path);
-	if (settings->base_use == BASE_PARENT && image->layout != format->layout)
+	if (settings->base_use == BASE_PARENT && image->ctf != format->ctf)
 		return error_set(err,
 				 "%s: is not in the current %s format, as the parent of such a "
 				 "child must be",
@@ -54,8 +54,8 @@ bool base_settle(struct base *base, const struct run *run, const char *label, st
 	choose_label(base, label, &run->strings, &run->client->warnings);
 	const char *found = string_text(&run->strings, base->label);
 
-	if (settings->base_use == BASE_PARENT && format->checks_parent_label && settings->label &&
-	    !label && base->label && strcmp(settings->label, found) != 0)
+	if (settings->base_use == BASE_PARENT && format->dialect.checks_parent_label &&
+	    settings->label && !label && base->label && strcmp(settings->label, found) != 0)
 		return error_raise(err, ERROR_PARENT_LABEL,
 				   "%s: its label '%s' is not '%s', so it is from another build",
 				   path, found, settings->label);

@@ -51,12 +51,12 @@ bool check_copy_is_true(struct opened_file *source, const struct elf *destinatio
 		const struct dict_image *image = &source->images.items[id];
 		const struct dictionary *dict;
 
-		if (!image->layout)
+		if (!image->format->has_slots)
 			return true;
 		if (!reader_dictionary(source, id, &dict, err))
 			return false;
 		copy.old_table = symbols_section(source, image);
-		copy.new_table = image->layout->has_indexes
+		copy.new_table = image->ctf->has_indexes
 					 ? symbols_section_by_flags(destination, image)
 					 : sun_symbol_order(settings, destination);
 		has_slots |= dictionary_has_typed_slots(dict);

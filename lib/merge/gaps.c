@@ -4,7 +4,7 @@ bool gaps_check_required(const struct link_request *request, const struct inputs
 			 const struct format *format, struct error *err)
 {
 	if (request->allow_missing_ctf || request->is_of_this_link ||
-	    !(request->require_ctf || format->demands_debug_data))
+	    !(request->require_ctf || format->dialect.demands_debug_data))
 		return true;
 	EACH (operand, &inputs->all)
 		if (operand->is_c && !operand->ctf_size && !operand->is_lto &&
@@ -30,7 +30,8 @@ static bool report_lacking(struct gaps gaps, const struct run *run, const struct
 	SCOPED char *others = text_format(" and %u more have", count - 1);
 
 	if (!gaps.has_types && !request->is_of_this_link &&
-	    (request->is_raw || !run->settings.target.format->forgives_missing_debug_data) &&
+	    (request->is_raw ||
+	     !run->settings.target.format->dialect.forgives_missing_debug_data) &&
 	    !first->is_lto)
 		return error_raise(err, ERROR_INPUT_LACKS_CTF, "%s: " NO_CTF_MESSAGE,
 				   first->source->name);
@@ -49,7 +50,7 @@ static bool report_nothing_found(struct gaps gaps, const struct run *run, struct
 		return error_raise(err, ERROR_NO_CTF, "%s: " NO_CTF_MESSAGE,
 				   gaps.inputs->all.count ? gaps.inputs->all.items[0].source->name
 							  : request->inputs[0]);
-	if (!gaps.doubts->count && !run->settings.target.format->demands_debug_data &&
+	if (!gaps.doubts->count && !run->settings.target.format->dialect.demands_debug_data &&
 	    !request->require_ctf && !request->is_of_this_link)
 		warn_about(&request->client->warnings, ERROR_NO_C, request->output,
 			   "no input is C or has CTF, so it is left alone");

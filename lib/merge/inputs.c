@@ -68,7 +68,7 @@ bool inputs_agree(const struct inputs *inputs, const char *origin, struct target
 		}
 	}
 	/* Formats that share a layout cannot be told apart, so the system's own stands. */
-	if (format && !formats_differ && format->layout != target->format->layout)
+	if (format && !formats_differ && format->ctf != target->format->ctf)
 		target->format = format;
 	if (is_raw)
 		target->big_endian = byte_orders == 1U << true;

@@ -176,6 +176,7 @@ bool linked_dwarf_load(const struct linked_dwarf *dwarf, struct run *run, struct
 		.folders = &(struct debug_folders){.root = SYSTEM_DEBUG_ROOT},
 		.pointer_size = run->settings.target.pointer_size,
 		.format = run->settings.target.format,
+		.keeps = settings_keeps(&run->settings),
 		.team = run->team,
 		.sink = {take_unit, &loading, true},
 		.is_skipped = dwarf->is_brought};

@@ -63,8 +63,7 @@ static bool open_base(struct job *job, struct target *target, struct error *err)
 		       err))
 		return false;
 	job->inputs.opening.parent = &job->base.parent;
-	if (request->base_use == BASE_PARENT &&
-	    file->target.format->layout != target->format->layout)
+	if (request->base_use == BASE_PARENT && file->target.format->ctf != target->format->ctf)
 		target->format = file->target.format;
 	return data_models_agree(request->output, target->pointer_size, request->base,
 				 reader_pointer_size(file), err);

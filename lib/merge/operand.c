@@ -43,7 +43,8 @@ static void survey_sections(struct operand *operand, const struct elf *elf)
 		unit_sections++;
 		operand->unit_size = section->bytes.size;
 		/* A compression header has the true size after one word. */
-		if ((section->header.sh_flags & SHF_COMPRESSED) && section->bytes.size >= 16)
+		if ((section->header.sh_flags & FLAG_COMPRESSED_SECTION) &&
+		    section->bytes.size >= 16)
 			operand->unit_size = load_uint(section->bytes.data + (elf->is_64 ? 8 : 4),
 						       elf->is_64 ? 8 : 4, elf->big_endian);
 	}

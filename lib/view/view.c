@@ -12,6 +12,7 @@ bool view_convert(struct dwarf_view *view, const char *path, struct dwarf_reques
 
 	losses_init(&losses, request.strings);
 	request.format = &format_gnu;
+	request.keeps = &format_gnu.keeps;
 	request.losses = &losses;
 	bool ok = dwarf_types_read(&types, path, &request, err);
 	const struct settings settings = {.target = types.target, .raw = true, .no_compress = true};

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "common/format/lower.h"
+#include "common/lower/lower.h"
 #include "reader/parent.h"
 
 struct decoding {

@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "common/format/lower.h"
+#include "common/lower/lower.h"
 #include "reader/btf/census.h"
 
 /* Each round of the search for users follows at least one more link. */

@@ -15,27 +15,27 @@ static bool read_header(struct dict_image *image, struct error *err)
 	struct cursor in = cursor_over(bytes, image->big_endian);
 	const uint16_t magic = cursor_u16(&in);
 	const uint8_t version = cursor_u8(&in);
-	const struct layout *layout = layout_find(magic, version);
+	const struct ctf_version *ctf = ctf_version_find(magic, version);
 
-	if (!layout)
+	if (!ctf)
 		return error_set(err, "%s CTF with the version byte %u is not supported",
 				 magic == GNU_MAGIC ? "GNU" : "Sun", version);
-	image->format = layout->format;
-	image->layout = layout;
+	image->format = ctf->format;
+	image->ctf = ctf;
 	image->version = version;
-	image->header_size = layout_header_size(layout);
+	image->header_size = ctf_header_size(ctf);
 	image->flags = cursor_u8(&in);
 	image->parent_label = cursor_u32(&in);
 	image->parent_name = cursor_u32(&in);
 	image->needs_parent = image->parent_name;
-	image->unit_name = layout->has_indexes ? cursor_u32(&in) : 0;
+	image->unit_name = ctf->has_indexes ? cursor_u32(&in) : 0;
 	for (enum section section = 0; section < SECTION_COUNT; section++)
-		if (layout_has_section(layout, section))
+		if (ctf_has_section(ctf, section))
 			image->offsets[section] = cursor_u32(&in);
 	image->sections[SECTION_STRINGS].size = cursor_u32(&in);
 	if (in.overrun)
 		return error_set(err, "truncated CTF: the header does not fit");
-	if (image->flags & ~layout->known_flags)
+	if (image->flags & ~ctf->known_flags)
 		return error_set(err, "the CTF header has unknown flags 0x%x", image->flags);
 	return true;
 }
@@ -50,7 +50,7 @@ static bool cut_sections(struct dict_image *image, struct error *err)
 	uint64_t end = image->body.size;
 
 	for (enum section section = SECTION_COUNT; section-- > 0;) {
-		if (!layout_has_section(image->layout, section))
+		if (!ctf_has_section(image->ctf, section))
 			image->offsets[section] = (uint32_t)end;
 		const uint32_t start = image->offsets[section];
 
@@ -249,7 +249,7 @@ static bool add_bare(struct indexer *indexer, struct bytes bytes, size_t *end, s
 	*end = image->stored.size;
 	while (*end < bytes.size && !bytes.data[*end])
 		++*end;
-	if (image->inflated && image->layout->may_leave_strays &&
+	if (image->inflated && image->ctf->may_leave_strays &&
 	    !is_ctf((struct bytes){bytes.data + *end, bytes.size - *end}))
 		*end = bytes.size;
 	return true;
@@ -283,7 +283,7 @@ static void identify_archive(struct opened_file *file)
 	cursor_skip(&in, 16);
 	const uint64_t dicts = cursor_u64(&in);
 
-	file->target.format = layouts[LAYOUT_GNU].format;
+	file->target.format = ctf_versions[VERSION_GNU].format;
 	if (file->is_elf)
 		return;
 	file->target.pointer_size = model == MODEL_ILP32 ? 4 : model == MODEL_LP64 ? 8 : 0;

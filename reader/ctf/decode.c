@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "reader/ctf/dimensions.h"
 #include "reader/symbols.h"
 
 enum { LEAST_RECORD_SIZE = 12 }; /* in current GNU CTF */
@@ -9,7 +10,7 @@ enum { LEAST_RECORD_SIZE = 12 }; /* in current GNU CTF */
 struct decoding {
 	struct dictionary *dict;
 	bool in_place;
-	const struct layout *layout;
+	const struct ctf_version *ctf;
 	const struct strings *strings;
 	struct name_tape *names;
 	struct bytes internal, external; /* string tables */
@@ -90,7 +91,7 @@ static inline string_id name_in_place(struct decoding *decoder, uint32_t referen
 
 static inline type_id cite(struct decoding *decoder, uint32_t id)
 {
-	const uint32_t child_bit = decoder->layout->child_bit;
+	const uint32_t child_bit = decoder->ctf->child_bit;
 
 	if (id < child_bit) {
 		decoder->largest_plain = MAX(decoder->largest_plain, id);
@@ -104,7 +105,7 @@ static inline type_id cite(struct decoding *decoder, uint32_t id)
 
 static inline uint32_t read_word(const struct decoding *decoder, struct cursor *in)
 {
-	return decoder->layout->word_size == 4 ? cursor_u32(in) : cursor_u16(in);
+	return decoder->ctf->word_size == 4 ? cursor_u32(in) : cursor_u16(in);
 }
 
 static inline type_id read_id(struct decoding *decoder, struct cursor *in)
@@ -132,7 +133,7 @@ static struct member *add_members(struct decoding *decoder, struct cursor *in, s
 static void read_parameters(struct decoding *decoder, struct cursor *in, struct type *type,
 			    uint32_t count)
 {
-	struct member *members = add_members(decoder, in, type, count, decoder->layout->word_size);
+	struct member *members = add_members(decoder, in, type, count, decoder->ctf->word_size);
 
 	for (uint32_t i = 0; i < type->count; i++)
 		members[i] = (struct member){.type = read_id(decoder, in)};
@@ -145,9 +146,9 @@ static void read_parameters(struct decoding *decoder, struct cursor *in, struct 
 static uint64_t read_member_place(struct decoding *decoder, struct cursor *in, bool is_long,
 				  type_id *type)
 {
-	const struct layout *layout = decoder->layout;
+	const struct ctf_version *ctf = decoder->ctf;
 
-	if (layout->offset_before_type) {
+	if (ctf->offset_before_type) {
 		const uint64_t first = cursor_u32(in);
 
 		*type = cite(decoder, cursor_u32(in));
@@ -156,7 +157,7 @@ static uint64_t read_member_place(struct decoding *decoder, struct cursor *in, b
 	*type = read_id(decoder, in);
 	if (!is_long)
 		return read_word(decoder, in);
-	cursor_skip(in, 4U - layout->word_size);
+	cursor_skip(in, 4U - ctf->word_size);
 	const uint64_t high = cursor_u32(in);
 
 	return high << 32 | cursor_u32(in);
@@ -180,7 +181,7 @@ static inline struct member read_enumerator(struct decoding *decoder, struct cur
 static void read_members(struct decoding *decoder, struct cursor *in, struct type *type,
 			 uint32_t count)
 {
-	const bool is_long = type->size >= decoder->layout->long_struct_size;
+	const bool is_long = type->size >= decoder->ctf->long_struct_size;
 	struct member *members = add_members(decoder, in, type, count, 8);
 
 	for (uint32_t i = 0; i < type->count; i++)
@@ -279,7 +280,7 @@ static void read_type_data(struct decoding *decoder, struct cursor *in, struct t
 	case KIND_FUNCTION:
 		type->ref = cite(decoder, word);
 		(decoder->in_place ? skim_members : read_parameters)(decoder, in, type, count);
-		if (count % 2 && decoder->layout->pads_parameters)
+		if (count % 2 && decoder->ctf->pads_parameters)
 			read_word(decoder, in);
 		break;
 	case KIND_STRUCT:
@@ -307,11 +308,11 @@ struct member ctf_member_in_place(const struct dictionary *dict, const struct ty
 {
 	const struct dict_image *image = dict->image;
 	struct decoding decoder = {.in_place = true,
-				   .layout = image->layout,
+				   .ctf = image->ctf,
 				   .strings = dict->file->request.strings,
 				   .internal = image->sections[SECTION_STRINGS],
 				   .external = dict->external_strings};
-	const bool is_long = type->size >= image->layout->long_struct_size;
+	const bool is_long = type->size >= image->ctf->long_struct_size;
 	struct cursor in = cursor_over(image->sections[SECTION_TYPES], image->big_endian);
 
 	cursor_skip(&in, type->first + index * in_place_member_size(image, type));
@@ -334,7 +335,7 @@ static inline string_id name_of_type(struct decoding *decoder, uint32_t kind, ui
 
 static bool read_types(struct decoding *decoder, struct error *err)
 {
-	const struct layout *layout = decoder->layout;
+	const struct ctf_version *ctf = decoder->ctf;
 	struct graph *graph = &decoder->dict->graph;
 	struct cursor in = open_section(decoder, SECTION_TYPES);
 
@@ -344,34 +345,33 @@ static bool read_types(struct decoding *decoder, struct error *err)
 	while (cursor_left(&in)) {
 		const uint32_t reference = cursor_u32(&in);
 		const uint32_t info = read_word(decoder, &in), word = read_word(decoder, &in);
-		const uint32_t kind = info >> layout_kind_shift(layout);
+		const uint32_t kind = info >> ctf_kind_shift(ctf);
 		const string_id name = name_of_type(decoder, kind, reference);
 		struct type *type = vec_add(&graph->types);
 
 		*type = (struct type){.name = name,
 				      .kind = (uint8_t)kind,
-				      .visibility =
-					      info & layout_root_bit(layout) ? VISIBLE : HIDDEN,
+				      .visibility = info & ctf_root_bit(ctf) ? VISIBLE : HIDDEN,
 				      .size = has_size(kind) ? word : 0};
-		if (kind >= (layout->has_indexes ? CTF_KIND_COUNT : KIND_SLICE))
+		if (kind >= (ctf->has_indexes ? CTF_KIND_COUNT : KIND_SLICE))
 			return error_set(err,
 					 "damaged CTF: type %" PRIu32
 					 " is of the unknown kind %" PRIu32,
 					 graph->types.count - 1, kind);
-		if (type->size == layout_long_size(layout)) {
+		if (type->size == ctf_long_size(ctf)) {
 			type->size = (uint64_t)cursor_u32(&in) << 32;
 			type->size |= cursor_u32(&in);
-		} else if (kind_is_record(type->kind) && type->size >= layout->long_struct_size) {
+		} else if (kind_is_record(type->kind) && type->size >= ctf->long_struct_size) {
 			decoder->dict->has_long_members_after_short_size = true;
 		}
-		read_type_data(decoder, &in, type, info & layout->max_members, word);
+		read_type_data(decoder, &in, type, info & ctf->max_members, word);
 		if (in.overrun)
 			return error_set(err,
 					 "damaged CTF: type %" PRIu32 " runs past the type section",
 					 graph->types.count - 1);
 	}
 	decoder->dict->type_count = decoder->dict->citable_count = graph->types.count - 1;
-	if (decoder->dict->type_count >= layout->child_bit)
+	if (decoder->dict->type_count >= ctf->child_bit)
 		return error_set(err,
 				 "damaged CTF: %" PRIu32
 				 " types are more than this version has ids for",
@@ -406,7 +406,7 @@ static bool read_symbol_ids(struct decoding *decoder, enum symbol_kind kind, str
 		open_section(decoder, is_data ? SECTION_OBJECT_INDEX : SECTION_FUNCTION_INDEX);
 	const bool is_indexed = cursor_left(&names);
 
-	if (cursor_left(&ids) % decoder->layout->word_size ||
+	if (cursor_left(&ids) % decoder->ctf->word_size ||
 	    (is_indexed && cursor_left(&names) != cursor_left(&ids)))
 		return error_set(err,
 				 "damaged CTF: the %s section or its index is of the wrong length",
@@ -426,8 +426,8 @@ static bool read_signatures(struct decoding *decoder, struct error *err)
 
 	while (cursor_left(&in)) {
 		const uint32_t info = read_word(decoder, &in);
-		const uint32_t kind = info >> layout_kind_shift(decoder->layout);
-		const uint32_t count = info & decoder->layout->max_members;
+		const uint32_t kind = info >> ctf_kind_shift(decoder->ctf);
+		const uint32_t count = info & decoder->ctf->max_members;
 		struct type type = {.kind = KIND_FUNCTION};
 		type_id id = NO_TYPE;
 
@@ -460,7 +460,7 @@ static bool check_references(const struct decoding *decoder, struct error *err)
 			decoder->bad_name);
 	if (decoder->largest_child > dict->type_count)
 		return error_set(err, "damaged CTF: it cites the missing type 0x%" PRIx32,
-				 decoder->largest_child | decoder->layout->child_bit);
+				 decoder->largest_child | decoder->ctf->child_bit);
 	if (!plain || decoder->largest_plain <= plain->type_count)
 		return true;
 	if (!dict->is_child)
@@ -513,14 +513,13 @@ bool ctf_decode(struct dictionary *dict, struct name_tape *names, struct error *
 		symtab ? elf_section_at(&dict->file->elf, symtab->header.sh_link) : NULL;
 	struct decoding decoder = {
 		.dict = dict,
-		.layout = image->layout,
+		.ctf = image->ctf,
 		.strings = dict->file->request.strings,
 		.names = names,
 		.internal = image->sections[SECTION_STRINGS],
 		.external = external ? external->bytes : (struct bytes){0},
 	};
-	const bool has_function_ids =
-		image->layout->has_indexes && (image->flags & FLAG_FUNCTION_IDS);
+	const bool has_function_ids = image->ctf->has_indexes && (image->flags & FLAG_FUNCTION_IDS);
 
 	dict->is_in_place = decoder.in_place = dict->file->request.in_place && has_function_ids;
 	dict->external_strings = decoder.external;
@@ -533,7 +532,7 @@ bool ctf_decode(struct dictionary *dict, struct name_tape *names, struct error *
 	    !read_symbol_ids(&decoder, SYMBOL_DATA, err))
 		return false;
 	dict->is_child = dict->parent_name || decoder.largest_child;
-	dict->id_base = dict->is_child ? image->layout->child_bit : 0;
+	dict->id_base = dict->is_child ? image->ctf->child_bit : 0;
 	if (!(has_function_ids ? read_symbol_ids(&decoder, SYMBOL_FUNCTION, err)
 			       : read_signatures(&decoder, err)))
 		return false;
@@ -544,5 +543,6 @@ bool ctf_decode(struct dictionary *dict, struct name_tape *names, struct error *
 	dict->uses_external_strings = decoder.uses_external;
 	if (decoder.has_huge_arrays)
 		count_huge_arrays(dict);
+	mend_dimensions(dict);
 	return true;
 }

@@ -125,7 +125,7 @@ static void reverse_arrays(struct dictionary *dict, const index_list *arrays)
 
 void mend_dimensions(struct dictionary *dict)
 {
-	if (!dict->image->layout->is_for_libctf || (dict->image->flags & FLAG_ARRAYS_IN_ORDER))
+	if (!dict->image->ctf->is_for_libctf || (dict->image->flags & FLAG_ARRAYS_IN_ORDER))
 		return;
 	const enum dimension_order by_compilers = order_of_compilers(dict->file);
 	const bool has_own_parent = dict->parent && dict->parent->file == dict->file;

@@ -114,7 +114,8 @@ class Operands(builds.Builds):
         for defined, declared in itertools.permutations(("int", "char")):
             sources = {
                 "a": f"typedef {defined} slot; slot first, second;",
-                "b": f"typedef {declared} slot; extern slot *second; int main() {{ return *second; }}",
+                "b": f"typedef {declared} slot; extern slot *second;"
+                " int main() { return *second; }",
             }
             objects = self.objects(sources)
             self.link(*objects)
@@ -134,7 +135,8 @@ def project(chance):
             f"struct own{n} {{ int x[{n + 1}]; }};",
         ]
         lines += [
-            f"struct own{n} data{n}; static volatile struct job state; long spare{n}(long a) {{ return a; }}"
+            f"struct own{n} data{n}; static volatile struct job state;"
+            f" long spare{n}(long a) {{ return a; }}"
         ]
         lines += [f"int call{m}(struct job *);" for m in callees]
         body = " + ".join([f"data{n}.x[0]++", "state.id", *(f"call{m}(0)" for m in callees)])

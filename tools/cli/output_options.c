@@ -140,15 +140,14 @@ static bool settle(const void *context, struct target target, struct settings *s
 
 	if (options->settings.target.format)
 		target.format = options->settings.target.format;
-	if (options->extends_cpu && target.format->extending_cpu)
-		target.format = target.format->extending_cpu;
 	*settings = options->settings;
 	settings->target = target;
-	settings->strip_debug = options->debug == DEBUG_STRIP ||
-				(options->debug == DEBUG_BY_FORMAT && target.format->strips_debug &&
-				 settings->is_in_system_build && !getenv("STRIPSTABS_KEEP_STABS"));
-	settings->cut_enums = options->letter_s && target.format->can_cut_enums;
-	settings->use_dynsym = options->letter_s && target.format->can_follow_dynsym;
+	settings->strip_debug =
+		options->debug == DEBUG_STRIP ||
+		(options->debug == DEBUG_BY_FORMAT && target.format->dialect.strips_debug &&
+		 settings->is_in_system_build && !getenv("STRIPSTABS_KEEP_STABS"));
+	settings->cut_enums = options->letter_s && target.format->dialect.can_cut_enums;
+	settings->use_dynsym = options->letter_s && target.format->dialect.can_follow_dynsym;
 	return check_dialect(options, target.format, err);
 }
 

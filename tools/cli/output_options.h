@@ -12,8 +12,7 @@ struct output_options {
 	const char *output;
 	uint32_t threads; /* 0 until output_options_finish() */
 	enum debug_choice debug;
-	bool letter_s;	  /* means one thing to FreeBSD and another to illumos */
-	bool extends_cpu; /* where the format leaves that to the user */
+	bool letter_s; /* means one thing to FreeBSD and another to illumos */
 	bool strict, verbose, stats;
 	const char *gnu_only; /* the last option given that only GNU CTF has */
 };

@@ -10,7 +10,8 @@ static struct output_options options_for(const struct launch *launch, bool is_ob
 	const struct settings *given = &launch->options.settings;
 
 	if (is_object) {
-		options.letter_s &= given->target.format && given->target.format->can_cut_enums;
+		options.letter_s &=
+			given->target.format && given->target.format->dialect.can_cut_enums;
 		options.settings = (struct settings){.target = given->target,
 						     .label = given->label,
 						     .no_compress = given->no_compress,

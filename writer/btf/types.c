@@ -95,9 +95,8 @@ static void put_struct(const struct record *record)
 
 static void put_enum(const struct record *record)
 {
-	const bool is_wide =
-		record->type->size > 4 && record->count &&
-		record->encoder->request->settings->target.format->keeps_wide_enumerators;
+	const bool is_wide = record->type->size > 4 && record->count &&
+			     settings_keeps(record->encoder->request->settings)->wide_enumerators;
 
 	blob_record(record->blob, identifier(record, record->type->name),
 		    is_wide ? BTF_ENUM64 : BTF_ENUM, record->count && record->type->encoding,

@@ -18,10 +18,10 @@ static struct header_names name_header(const struct encoder *encoder)
 	struct header_names names = {0};
 
 	if (!label)
-		label = request->settings->target.format->default_label;
+		label = request->settings->target.format->dialect.default_label;
 	if (label)
 		names.label = string_intern(request->strings, label);
-	if (encoding->layout->has_indexes)
+	if (encoding->ctf->has_indexes)
 		names.unit_name = encoder->dict->unit_name;
 	if (request->settings->base_use == BASE_PARENT) {
 		names.parent_name = request->base_name;
@@ -56,7 +56,7 @@ static bool prepare(struct encoder *encoder, const struct header_names *names, s
 
 	if (!prepare_types(encoder, err))
 		return false;
-	if (encoder->encoding->layout->has_indexes)
+	if (encoder->encoding->ctf->has_indexes)
 		prepare_gnu_symbols(encoder);
 	else if (!prepare_sun_symbols(encoder, err))
 		return false;
@@ -86,21 +86,21 @@ static void put_labels(struct encoder *encoder, string_id label)
 static void put_header(const struct encoder *encoder, const struct header_names *names,
 		       bool is_compressed, struct buffer *out)
 {
-	const struct layout *layout = encoder->encoding->layout;
+	const struct ctf_version *ctf = encoder->encoding->ctf;
 	uint32_t flags = is_compressed ? FLAG_COMPRESSED : 0;
 
-	if (layout->has_indexes)
+	if (ctf->has_indexes)
 		flags |= FLAG_FUNCTION_IDS | FLAG_SORTED_INDEX |
 			 (encoder->encoding->is_dynamic ? FLAG_DYNAMIC : 0);
-	buffer_uint(out, layout->magic, 2);
-	buffer_uint(out, layout->version, 1);
+	buffer_uint(out, ctf->magic, 2);
+	buffer_uint(out, ctf->version, 1);
 	buffer_uint(out, flags, 1);
 	buffer_u32(out, string_table_reference(encoder->strings, names->parent_label));
 	buffer_u32(out, string_table_reference(encoder->strings, names->parent_name));
-	if (layout->has_indexes)
+	if (ctf->has_indexes)
 		buffer_u32(out, string_table_reference(encoder->strings, names->unit_name));
 	for (enum section section = 0; section < SECTION_COUNT; section++)
-		if (layout_has_section(layout, section))
+		if (ctf_has_section(ctf, section))
 			buffer_u32(out, encoder->offsets[section]);
 	buffer_u32(out, (uint32_t)encoder->strings->text.size);
 }
@@ -121,7 +121,7 @@ bool encode_dict(const struct encoding *encoding, const struct dict *dict, struc
 	if (!prepare(&encoder, &names, err))
 		return false;
 	put_labels(&encoder, names.label);
-	if (encoding->layout->has_indexes)
+	if (encoding->ctf->has_indexes)
 		put_gnu_symbols(&encoder);
 	else
 		put_sun_symbols(&encoder);

@@ -10,7 +10,7 @@
 struct encoding {
 	const struct write_request *request;
 	const struct family *family;
-	const struct layout *layout;
+	const struct ctf_version *ctf;
 	struct slots slots;
 	struct map dynamic_types;    /* see note_dynamic_types() */
 	struct map external_strings; /* a name to its offset in .dynstr */
@@ -43,12 +43,12 @@ static inline uint32_t encoder_id(const struct encoder *encoder, type_id id)
 {
 	if (id < encoder->dict->first || !encoder_is_child(encoder))
 		return id;
-	return (id - encoder->dict->first + 1) | encoder->encoding->layout->child_bit;
+	return (id - encoder->dict->first + 1) | encoder->encoding->ctf->child_bit;
 }
 
 static inline void put_word(struct encoder *encoder, uint32_t word)
 {
-	buffer_uint(&encoder->body, word, encoder->encoding->layout->word_size);
+	buffer_uint(&encoder->body, word, encoder->encoding->ctf->word_size);
 }
 
 static inline void put_id(struct encoder *encoder, type_id id)
@@ -63,10 +63,9 @@ static inline void put_name(struct encoder *encoder, string_id name)
 
 static inline void put_info(struct encoder *encoder, uint32_t kind, bool is_root, uint32_t count)
 {
-	const struct layout *layout = encoder->encoding->layout;
+	const struct ctf_version *ctf = encoder->encoding->ctf;
 
-	put_word(encoder, kind << layout_kind_shift(layout) |
-				  (is_root ? layout_root_bit(layout) : 0) | count);
+	put_word(encoder, kind << ctf_kind_shift(ctf) | (is_root ? ctf_root_bit(ctf) : 0) | count);
 }
 
 static inline void begin_section(struct encoder *encoder, enum section section)
@@ -103,4 +102,4 @@ bool encode_dict(const struct encoding *encoding, const struct dict *dict, struc
 
 /* One bare dictionary, or an archive. */
 bool ctf_encode(const struct write_request *request, const struct family *family,
-		struct buffer *out, struct error *err);
+		struct encoded *out, struct error *err);

@@ -35,7 +35,7 @@ static bool read_elf_tables(struct encoding *encoding, struct error *err)
 	const struct elf_section *dynsym = elf_section_typed(request->elf, SHT_DYNSYM);
 	const struct elf_section *order = sun_symbol_order(settings, request->elf);
 
-	if (encoding->layout->has_indexes) {
+	if (encoding->ctf->has_indexes) {
 		encoding->is_dynamic = dynsym;
 		if (settings->symtypetab == SYMTYPETAB_UNINDEXED)
 			order = dynsym ? dynsym : elf_fullest_symtab(request->elf);
@@ -136,19 +136,18 @@ static bool encode_family(struct job *job, struct buffer *out, struct error *err
 }
 
 bool ctf_encode(const struct write_request *request, const struct family *merged,
-		struct buffer *out, struct error *err)
+		struct encoded *out, struct error *err)
 {
 	struct family family = {.graph = merged->graph};
 	struct encoding encoding = {.request = request,
 				    .family = &family,
-				    .layout = request->settings->target.format->layout};
+				    .ctf = request->settings->target.format->ctf};
 	SCOPED struct scratch *scratch = NEW(struct scratch, request->team.size);
 	SCOPED struct buffer *dicts = NEW(struct buffer, merged->dicts.count + 1);
 	struct job job = {&encoding, scratch, dicts};
 	struct dict indexed = {0};
 
 	vec_assign(&family.dicts, &merged->dicts);
-	*out = (struct buffer){0};
 	for (uint32_t i = 0; i < request->team.size; i++)
 		scratch[i].gauge =
 			(struct gauge){.graph = &family.graph,
@@ -159,7 +158,7 @@ bool ctf_encode(const struct write_request *request, const struct family *merged
 		indexed = index_exports_without_slots(&encoding);
 	if (indexed.symbols.count)
 		vec_push(&family.dicts, indexed);
-	ok = ok && encode_family(&job, out, err);
+	ok = ok && encode_family(&job, &out->bytes, err);
 	for (uint32_t i = 0; i < request->team.size; i++) {
 		string_table_free(&scratch[i].strings);
 		gauge_free(&scratch[i].gauge);

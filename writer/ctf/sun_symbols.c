@@ -25,14 +25,14 @@ bool prepare_sun_symbols(struct encoder *encoder, struct error *err)
 		if (is_lost)
 			losses_add(encoding->request->losses, LOSS_SYMBOL, encoder->dict->unit_name,
 				   "'%s' has no place in this format without a symbol table", name);
-		else if (function && parameter_count(function) > encoding->layout->max_members)
+		else if (function && parameter_count(function) > encoding->ctf->max_members)
 			return error_raise(err,
-					   encoding->layout->word_size == 2 ? ERROR_TOO_MANY_MEMBERS
-									    : ERROR_INPUT,
+					   encoding->ctf->word_size == 2 ? ERROR_TOO_MANY_MEMBERS
+									 : ERROR_INPUT,
 					   "%s() has %u parameters, and the %s format holds %u",
 					   name, parameter_count(function),
 					   encoding->request->settings->target.format->name,
-					   encoding->layout->max_members);
+					   encoding->ctf->max_members);
 	}
 	return true;
 }
@@ -58,7 +58,8 @@ void put_sun_symbols(struct encoder *encoder)
 			continue;
 		}
 		put_info(encoder, KIND_FUNCTION,
-			 encoder->encoding->request->settings->target.format->roots_signatures,
+			 encoder->encoding->request->settings->target.format->dialect
+				 .roots_signatures,
 			 parameter_count(function));
 		put_id(encoder, function->ref);
 		put_parameters(encoder, function); /* unlike a type's, not padded */

@@ -20,7 +20,7 @@ static string_id spelling(const struct encoder *encoder, const struct type *type
 
 	if (!(type->flags & TYPE_BIT_FIELD))
 		return type->name;
-	SCOPED char *text = format_of(encoder)->bit_fields == BIT_FIELD_NARROW
+	SCOPED char *text = format_of(encoder)->keeps.bit_fields == BIT_FIELD_NARROW
 				    ? text_format("%s:%u", name, type->bits)
 				    : text_format("%s bitfield", name);
 
@@ -38,9 +38,9 @@ static uint32_t written_count(const struct encoder *encoder, const struct type *
 
 	if (type->kind == KIND_FUNCTION)
 		return parameter_count(type);
-	if (type->kind == KIND_ENUM &&
-	    (encoding->request->settings->cut_enums || format_of(encoder)->always_cuts_enums))
-		return MIN(type->count, encoding->layout->max_members);
+	if (type->kind == KIND_ENUM && (encoding->request->settings->cut_enums ||
+					format_of(encoder)->dialect.always_cuts_enums))
+		return MIN(type->count, encoding->ctf->max_members);
 	return kind_has_tag(type->kind) ? type->count : 0;
 }
 
@@ -57,17 +57,17 @@ static const char *typedef_name(const struct encoder *encoder, const struct type
 
 static bool check_limits(const struct encoder *encoder, const struct type *type, struct error *err)
 {
-	const struct layout *layout = encoder->encoding->layout;
+	const struct ctf_version *ctf = encoder->encoding->ctf;
 	const struct losses *losses = encoder->encoding->request->losses;
 	const uint32_t count = written_count(encoder, type);
 	const char *name = type->name ? text_of(encoder, type->name) : "(anonymous)";
 	const bool is_enum = type->kind == KIND_ENUM;
 
-	if (count > layout->max_members)
+	if (count > ctf->max_members)
 		return error_raise(err,
-				   layout->word_size > 2 ? ERROR_INPUT
-				   : is_enum		 ? ERROR_TOO_MANY_ENUMERATORS
-							 : ERROR_TOO_MANY_MEMBERS,
+				   ctf->word_size > 2 ? ERROR_INPUT
+				   : is_enum	      ? ERROR_TOO_MANY_ENUMERATORS
+						      : ERROR_TOO_MANY_MEMBERS,
 				   "%s%s has %" PRIu32 " %s, and the %s format holds %" PRIu32,
 				   type->kind == KIND_FUNCTION ? "a function type "
 							       : type_keyword(type),
@@ -75,7 +75,7 @@ static bool check_limits(const struct encoder *encoder, const struct type *type,
 				   is_enum			 ? "enumerators"
 				   : type->kind == KIND_FUNCTION ? "parameters"
 								 : "members",
-				   format_of(encoder)->name, layout->max_members);
+				   format_of(encoder)->name, ctf->max_members);
 	for (uint32_t i = count; is_enum && i < type->count; i++)
 		losses_add(losses, LOSS_ENUMERATOR, encoder->dict->unit_name,
 			   "enum %s is cut to %" PRIu32 " enumerators, without %s", name, count,
@@ -91,14 +91,14 @@ static bool check_limits(const struct encoder *encoder, const struct type *type,
 bool prepare_types(struct encoder *encoder, struct error *err)
 {
 	const struct graph *graph = &encoder->encoding->family->graph;
-	const struct layout *layout = encoder->encoding->layout;
+	const struct ctf_version *ctf = encoder->encoding->ctf;
 	const struct dict *dict = encoder->dict;
 
-	if (dict->count >= layout->child_bit)
+	if (dict->count >= ctf->child_bit)
 		return error_raise(err, ERROR_TOO_MANY_TYPES,
 				   "%" PRIu32 " types are more than the %" PRIu32
 				   " that the %s format holds",
-				   dict->count, layout->child_bit - 1, format_of(encoder)->name);
+				   dict->count, ctf->child_bit - 1, format_of(encoder)->name);
 	for (type_id id = dict->first; id < dict->first + dict->count; id++) {
 		const struct type *type = graph_type(graph, id);
 
@@ -114,14 +114,14 @@ bool prepare_types(struct encoder *encoder, struct error *err)
 
 static void put_long_size(struct encoder *encoder, uint64_t size)
 {
-	put_word(encoder, layout_long_size(encoder->encoding->layout));
+	put_word(encoder, ctf_long_size(encoder->encoding->ctf));
 	buffer_u32(&encoder->body, (uint32_t)(size >> 32));
 	buffer_u32(&encoder->body, (uint32_t)size);
 }
 
 static void put_size(struct encoder *encoder, uint64_t size)
 {
-	if (size >= layout_long_size(encoder->encoding->layout))
+	if (size >= ctf_long_size(encoder->encoding->ctf))
 		put_long_size(encoder, size);
 	else
 		put_word(encoder, (uint32_t)size);
@@ -135,7 +135,7 @@ static void put_array(struct encoder *encoder, type_id id)
 	const struct type *array = graph_type(graph, id);
 	const bool is_countable = array->size <= UINT32_MAX;
 
-	put_size(encoder, is_countable && !format_of(encoder)->sizes_arrays
+	put_size(encoder, is_countable && !format_of(encoder)->dialect.sizes_arrays
 				  ? 0
 				  : gauge_size(encoder->gauge, id));
 	put_id(encoder, array->ref);
@@ -159,7 +159,7 @@ static void put_member(struct encoder *encoder, const struct member *member, boo
 	const uint32_t high = (uint32_t)(member->value >> 32), low = (uint32_t)member->value;
 
 	put_name(encoder, member->name);
-	if (encoder->encoding->layout->offset_before_type) {
+	if (encoder->encoding->ctf->offset_before_type) {
 		buffer_u32(&encoder->body, is_long ? high : low);
 		put_id(encoder, member->type);
 	} else {
@@ -177,7 +177,7 @@ static void put_member(struct encoder *encoder, const struct member *member, boo
 
 static void put_type_data(struct encoder *encoder, type_id id, uint32_t count)
 {
-	const struct layout *layout = encoder->encoding->layout;
+	const struct ctf_version *ctf = encoder->encoding->ctf;
 	const struct type *type = graph_type(&encoder->encoding->family->graph, id);
 	const struct member *members = graph_members(&encoder->encoding->family->graph, type);
 
@@ -197,18 +197,18 @@ static void put_type_data(struct encoder *encoder, type_id id, uint32_t count)
 	case KIND_FUNCTION:
 		put_id(encoder, type->ref);
 		put_parameters(encoder, type);
-		if (count % 2 && layout->pads_parameters)
+		if (count % 2 && ctf->pads_parameters)
 			put_word(encoder, 0);
 		break;
 	case KIND_STRUCT:
 	case KIND_UNION:
 		/* libctf 2.40 expects long members only after a long size. */
-		if (layout->is_for_libctf && type->size >= layout->long_struct_size)
+		if (ctf->is_for_libctf && type->size >= ctf->long_struct_size)
 			put_long_size(encoder, type->size);
 		else
 			put_size(encoder, type->size);
 		for (uint32_t i = 0; i < count; i++)
-			put_member(encoder, &members[i], type->size >= layout->long_struct_size);
+			put_member(encoder, &members[i], type->size >= ctf->long_struct_size);
 		break;
 	case KIND_ENUM:
 		put_size(encoder, type->size);
@@ -244,7 +244,7 @@ void put_types(struct encoder *encoder)
 		const uint32_t count = written_count(encoder, type);
 
 		put_name(encoder, spelling(encoder, type));
-		if (!format->keeps_enum_forwards && type->kind == KIND_FORWARD &&
+		if (!format->keeps.enum_forwards && type->kind == KIND_FORWARD &&
 		    type->encoding == KIND_ENUM) {
 			put_info(encoder, KIND_ENUM, is_root, 0);
 			put_size(encoder, UNDEFINED_ENUM_SIZE);

@@ -130,7 +130,7 @@ void plan_sections(struct section_plan *plan, const struct elf *elf,
 	if (settings->use_dynsym)
 		remove_symtab(plan);
 	place_ctf(plan, settings, ctf);
-	if (settings->target.format->codec == CODEC_BTF)
+	if (settings->target.format->base_section)
 		place_distilled_base(plan, distilled_base);
 	plan->sections.items[plan->names_index].is_removed = false;
 	plan->sections.items[plan->ctf_index].is_removed = false;

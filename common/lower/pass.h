@@ -1,12 +1,13 @@
 /* What the files that lower a unit share. */
 #pragma once
 
-#include "common/format/lower.h"
+#include "common/lower/lower.h"
 
 /* The work on one unit. */
 struct pass {
 	const struct lowering *lowering;
 	const struct format *format;
+	const struct kept_facts *keeps;
 	struct unit *unit;
 	struct graph *graph;
 	const struct losses *losses; /* may be NULL */

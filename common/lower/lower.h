@@ -17,14 +17,13 @@ enum { MAX_BASE_TYPES = 16 };
 struct lowering {
 	const struct strings *strings;
 	struct target target;
-	struct format bent;   /* the target's format, as a base has changed it */
+	struct kept_facts keeps; /* the format's; a caller may change them before the first unit */
+	bool extends_cpu;
 	struct map spellings; /* any spelling's id to 1 + its row in the table of base types */
 	string_id names[MAX_BASE_TYPES]; /* by row, the dialect's own spelling */
 };
 
 void lowering_init(struct lowering *lowering, const struct strings *strings, struct target target);
-/* Takes on the habits of the dictionary that the output builds on. Call it before any unit. */
-void lowering_follow_base(struct lowering *lowering, const struct graph *base);
 void lowering_free(struct lowering *lowering);
 
 /* Existing ids keep their meaning; a few types may be added. `losses` may be NULL. Afterwards the
@@ -34,6 +33,10 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 
 /* True for `unsigned long` and `long unsigned int`, and the like. */
 bool spell_one_base_type(const char *a, const char *b);
+
+/* Whether it is BTF from pahole, which writes `int [2][3]` as `int [6]`. */
+bool graph_flattens_arrays(const struct graph *graph, const struct strings *strings,
+			   const struct format *format);
 
 bool name_is_bit_int(const char *name);
 

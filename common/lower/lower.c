@@ -1,5 +1,5 @@
-#include "common/format/lower_pass.h"
 #include "common/format/machcpu.h"
+#include "common/lower/pass.h"
 
 enum row {
 	ROW_LONG,
@@ -37,7 +37,8 @@ _Static_assert(COUNT_OF(base_types) <= MAX_BASE_TYPES, "a name for each");
 
 void lowering_init(struct lowering *lowering, const struct strings *strings, struct target target)
 {
-	*lowering = (struct lowering){.strings = strings, .target = target};
+	*lowering = (struct lowering){
+		.strings = strings, .target = target, .keeps = target.format->keeps};
 	for (uint32_t row = 0; row < COUNT_OF(base_types); row++) {
 		const struct base_type *base = &base_types[row];
 		const string_id gnu = string_intern(strings, base->gnu);
@@ -48,7 +49,7 @@ void lowering_init(struct lowering *lowering, const struct strings *strings, str
 		if (base->other)
 			*map_at(&lowering->spellings, string_intern(strings, base->other)) =
 				row + 1;
-		lowering->names[row] = target.format->has_sun_spelling ? sun_family : gnu;
+		lowering->names[row] = target.format->dialect.has_sun_spelling ? sun_family : gnu;
 	}
 }
 
@@ -66,18 +67,17 @@ bool spell_one_base_type(const char *a, const char *b)
 	return false;
 }
 
-/* pahole, which flattens arrays, is known by the `int` that it indexes them with. */
-void lowering_follow_base(struct lowering *lowering, const struct graph *base)
+/* pahole is known by the `int` with which it indexes arrays. */
+bool graph_flattens_arrays(const struct graph *graph, const struct strings *strings,
+			   const struct format *format)
 {
-	if (lowering->target.format->codec != CODEC_BTF)
-		return;
-	lowering->bent = *lowering->target.format;
-	lowering->target.format = &lowering->bent;
-	EACH (type, &base->types)
-		if (type->kind == KIND_ARRAY)
-			lowering->bent.flattens_arrays |=
-				graph_type(base, graph_members(base, type)->type)->name ==
-				lowering->names[ROW_INT];
+	const string_id name = string_intern(strings, base_types[ROW_INT].gnu);
+
+	for (type_id id = 1; format->dialect.obeys_verifier && id < graph->types.count; id++)
+		if (graph_type(graph, id)->kind == KIND_ARRAY &&
+		    graph_type(graph, *graph_edge(graph, id, 1))->name == name)
+			return true;
+	return false;
 }
 
 void lowering_free(struct lowering *lowering)
@@ -89,7 +89,7 @@ static void respell(struct pass *pass, struct type *type)
 {
 	const uint32_t row = map_get(&pass->lowering->spellings, type->name);
 
-	if (row && !pass->format->keeps_spelling)
+	if (row && !pass->keeps->spelling)
 		type->name = pass->names[row - 1];
 	if (!row && type->kind == KIND_INTEGER && !(type->flags & TYPE_BIT_FIELD) &&
 	    name_is_bit_int(pass_text(pass, type->name))) {
@@ -97,8 +97,8 @@ static void respell(struct pass *pass, struct type *type)
 		pass->has_bit_ints = true;
 	}
 	if (type->kind == KIND_INTEGER && (type->encoding & INTEGER_BOOL))
-		type->encoding =
-			INTEGER_BOOL | (pass->format->has_sun_spelling ? INTEGER_SIGNED : 0);
+		type->encoding = INTEGER_BOOL |
+				 (pass->format->dialect.has_sun_spelling ? INTEGER_SIGNED : 0);
 }
 
 static struct type whole_integer(string_id name, uint8_t encoding, uint64_t size)
@@ -113,7 +113,7 @@ static struct type whole_integer(string_id name, uint8_t encoding, uint64_t size
 struct type pass_bytes(const struct pass *pass, uint64_t size)
 {
 	struct graph *graph = pass->graph;
-	const uint8_t encoding = pass->format->codec == CODEC_CTF ? INTEGER_CHAR : 0;
+	const uint8_t encoding = pass->format->dialect.obeys_verifier ? 0 : INTEGER_CHAR;
 	const type_id byte = graph_add(
 		graph, whole_integer(pass->lowering->names[ROW_UNSIGNED_CHAR], encoding, 1));
 
@@ -128,9 +128,9 @@ static type_id index_type(struct pass *pass)
 {
 	if (pass->index_type)
 		return pass->index_type;
-	const enum row row = pass->format->flattens_arrays    ? ROW_INT
-			     : pass->format->has_sun_spelling ? ROW_LONG
-							      : ROW_UNSIGNED_LONG;
+	const enum row row = pass->keeps->flattens_arrays	      ? ROW_INT
+			     : pass->format->dialect.has_sun_spelling ? ROW_LONG
+								      : ROW_UNSIGNED_LONG;
 	const struct type usual = whole_integer(
 		pass->lowering->names[row], row == ROW_UNSIGNED_LONG ? 0 : INTEGER_SIGNED,
 		row == ROW_INT ? base_types[row].size : pass->lowering->target.pointer_size);
@@ -203,7 +203,7 @@ static void size_bit_field(const struct pass *pass, struct type *field)
 {
 	const struct type base = base_of_bit_field(pass, field);
 
-	if (pass->format->bit_fields == BIT_FIELD_NARROW)
+	if (pass->keeps->bit_fields == BIT_FIELD_NARROW)
 		field->size = (field->bits + 7U) / 8;
 	else if (base.name == field->name && base.bits == field->bits && !field->bit_offset)
 		*field = base;
@@ -272,7 +272,7 @@ static void order_qualifiers(const struct pass *pass, type_id id)
 	enum { MAX_STEPS = 64, COUNT = 3 };
 	static const uint8_t orders[2][COUNT] = {{KIND_RESTRICT, KIND_VOLATILE, KIND_CONST},
 						 {KIND_CONST, KIND_VOLATILE, KIND_RESTRICT}};
-	const uint8_t *from_outside = orders[pass->format->puts_const_outermost];
+	const uint8_t *from_outside = orders[pass->format->dialect.puts_const_outermost];
 	struct graph *graph = pass->graph;
 	bool is_present[KIND_COUNT] = {0};
 	type_id inner = id;
@@ -326,7 +326,7 @@ static void choose_names(struct pass *pass)
 	const bool is_usually_unsigned = lowering->target.char_is_unsigned;
 
 	memcpy(pass->names, lowering->names, sizeof pass->names);
-	if (!pass->format->signs_plain_char && !unit->is_from_sun)
+	if (!pass->format->dialect.signs_plain_char && !unit->is_from_sun)
 		return;
 	pass->char_sign =
 		unit->is_from_sun
@@ -334,7 +334,7 @@ static void choose_names(struct pass *pass)
 			: graph_char_sign(pass->graph, lowering->names[ROW_CHAR], unit->char_sign);
 	if (!pass->char_sign)
 		pass->char_sign = is_usually_unsigned ? CHAR_UNSIGNED : CHAR_SIGNED;
-	if (!pass->format->signs_plain_char || pass->char_sign == CHAR_UNSIGNED)
+	if (!pass->format->dialect.signs_plain_char || pass->char_sign == CHAR_UNSIGNED)
 		return;
 	if (is_usually_unsigned)
 		pass->names[ROW_CHAR] = pass->names[ROW_SIGNED_CHAR];
@@ -346,7 +346,7 @@ static void choose_names(struct pass *pass)
 static void flag_plain_char(const struct pass *pass)
 {
 	const string_id *names = pass->lowering->names;
-	const bool hides_sign = pass->format->signs_plain_char;
+	const bool hides_sign = pass->format->dialect.signs_plain_char;
 	bool has_char = false, has_signed_char = false;
 
 	for (type_id id = 1; pass->char_sign && id < pass->graph->types.count; id++) {
@@ -415,15 +415,16 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 			    .graph = graph,
 			    .gauge.graph = graph,
 			    .format = lowering->target.format,
+			    .keeps = &lowering->keeps,
 			    .unit = unit,
 			    .losses = losses,
 			    .spare_index = graph->members.count};
-	const bool is_btf = pass.format->codec == CODEC_BTF;
+	const bool is_btf = pass.format->dialect.obeys_verifier;
 
 	vec_push(&graph->members, {0});
 	if (unit->role != UNIT_COMPILED)
 		drop_unkept_facts(&pass);
-	else if (pass.format->extends_cpu)
+	else if (lowering->extends_cpu)
 		machcpu_append(graph, lowering->strings, lowering->target.pointer_size);
 	choose_names(&pass);
 	for (pass.subject = 1; pass.subject < graph->types.count; pass.subject++) {
@@ -431,13 +432,13 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 
 		if (type->kind == KIND_INTEGER || type->kind == KIND_FLOAT)
 			respell(&pass, type);
-		else if (type->kind == KIND_ENUM && !pass.format->keeps_wide_enumerators)
+		else if (type->kind == KIND_ENUM && !pass.keeps->wide_enumerators)
 			narrow_enumerators(&pass, type);
 	}
 	if (pass.has_bit_ints)
 		lower_bit_ints(&pass);
 	for (type_id id = 1; id < graph->types.count; id++) {
-		if (pass.format->bit_fields != BIT_FIELD_SLICE)
+		if (pass.keeps->bit_fields != BIT_FIELD_SLICE)
 			lower_to_sun(&pass, graph_type(graph, id));
 		else if (graph_type(graph, id)->flags & TYPE_BIT_FIELD)
 			bit_field_to_slice(&pass, id);
@@ -446,8 +447,8 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 	}
 	/* Leaving the Sun family, types take the other order, or they would not merge with others.
 	 */
-	for (type_id id = 1;
-	     (pass.format->puts_const_outermost || unit->is_from_sun) && id < graph->types.count;
+	for (type_id id = 1; (pass.format->dialect.puts_const_outermost || unit->is_from_sun) &&
+			     id < graph->types.count;
 	     id++)
 		order_qualifiers(&pass, id);
 	flag_plain_char(&pass);

@@ -1,11 +1,10 @@
 /* Facts that only BTF has. The converter does not gather them in vain, so these come from BTF. */
-#include "common/format/lower_pass.h"
+#include "common/lower/pass.h"
 
 static bool is_dropped_tag(const struct pass *pass, const struct type *type)
 {
-	return type->kind == KIND_TYPE_TAG
-		       ? !pass->format->keeps_type_tags
-		       : type->kind == KIND_DECL_TAG && !pass->format->keeps_decl_tags;
+	return type->kind == KIND_TYPE_TAG ? !pass->keeps->type_tags
+					   : type->kind == KIND_DECL_TAG && !pass->keeps->decl_tags;
 }
 
 /* For each type, what is left of it without those tags. */
@@ -61,12 +60,12 @@ void drop_unkept_facts(struct pass *pass)
 		const struct type type = *graph_type(graph, id);
 
 		has_dropped_tags |= is_dropped_tag(pass, &type);
-		for (uint32_t i = 0; type.kind == KIND_FUNCTION &&
-				     !pass->format->keeps_parameter_names && i < type.count;
+		for (uint32_t i = 0;
+		     type.kind == KIND_FUNCTION && !pass->keeps->parameter_names && i < type.count;
 		     i++)
 			graph_members(graph, &type)[i].name = NO_NAME;
 		if (type.kind != KIND_FLOAT || type.encoding != FLOAT_HALF ||
-		    pass->format->keeps_half_floats)
+		    pass->keeps->half_floats)
 			continue;
 		const type_id bytes = graph_add(graph, pass_bytes(pass, type.size));
 

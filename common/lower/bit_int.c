@@ -5,7 +5,7 @@
  */
 #include <inttypes.h>
 
-#include "common/format/lower_pass.h"
+#include "common/lower/pass.h"
 
 bool name_is_bit_int(const char *name)
 {
@@ -51,7 +51,7 @@ static void lower_bit_int(struct pass *pass)
 {
 	struct type *type = graph_type(pass->graph, pass->subject);
 	const uint16_t width = stated_width(pass, type);
-	const enum bit_int_form form = pass->format->bit_ints;
+	const enum bit_int_form form = pass->keeps->bit_ints;
 	const struct type old = *type;
 
 	if (form == BIT_INT_AS_GIVEN || width == 8 * type->size ||
@@ -75,7 +75,7 @@ static void lower_bit_int(struct pass *pass)
 
 void lower_bit_ints(struct pass *pass)
 {
-	if (pass->format->bit_ints != BIT_INT_AS_GIVEN)
+	if (pass->keeps->bit_ints != BIT_INT_AS_GIVEN)
 		keep_bit_fields(pass);
 	for (pass->subject = 1; pass->subject < pass->graph->types.count; pass->subject++)
 		if (graph_type(pass->graph, pass->subject)->flags & TYPE_BIT_PRECISE)

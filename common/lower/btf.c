@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "common/format/btf.h"
-#include "common/format/lower_pass.h"
+#include "common/lower/pass.h"
 
 enum { MAX_STEPS = 64 };
 
@@ -28,7 +28,7 @@ static bool lower_float(const struct pass *pass, struct type *type)
 			 : type->size == 4 ? FLOAT_SINGLE
 			 : type->size == 8 ? FLOAT_DOUBLE
 					   : FLOAT_LONG_DOUBLE;
-	if (pass->format->floats_are_integers) {
+	if (pass->keeps->floats_are_integers) {
 		type->kind = KIND_INTEGER;
 		type->encoding = 0;
 	}
@@ -51,7 +51,7 @@ static bool lower_scalar(const struct pass *pass, struct type *type)
 
 static void lower_array(const struct pass *pass, struct type *array)
 {
-	for (int steps = 0; pass->format->flattens_arrays && steps < MAX_STEPS; steps++) {
+	for (int steps = 0; pass->keeps->flattens_arrays && steps < MAX_STEPS; steps++) {
 		const struct type *row = graph_type(pass->graph, array->ref);
 		uint64_t count;
 
