@@ -1,6 +1,7 @@
 #include "tools/abi_gate.h"
 
 #include "inspect/abi/baseline.h"
+#include "inspect/abi/report.h"
 #include "inspect/core/text.h"
 #include "lib/abi/load.h"
 #include "tools/cli/debug_folders.h"
@@ -40,6 +41,15 @@ bool gate_take_option(struct gate_options *options, int id, const char *value)
 	return id >= OPTION_ABI;
 }
 
+/* It must not move. */
+struct gate {
+	struct strings strings;
+	struct policy policy;
+	struct interface sides[BOTH];
+	struct judge judge;
+	struct abi_report report;
+};
+
 struct loading {
 	struct interface *sides;
 	struct load_request requests[BOTH];
@@ -74,7 +84,8 @@ static bool read_settings(struct policy *policy, const char *roots[BOTH],
 	return true;
 }
 
-bool gate_open(struct gate *gate, const struct gate_options *options, struct error *err)
+/* Loads the files, and if there are two, judges them. Close the gate even after a failure. */
+static bool gate_open(struct gate *gate, const struct gate_options *options, struct error *err)
 {
 	SCOPED char *cache = find_debuginfod_cache();
 	const uint32_t count = options->baseline ? 1 : BOTH, threads = parallel_cpu_count();
@@ -106,7 +117,7 @@ bool gate_open(struct gate *gate, const struct gate_options *options, struct err
 	return true;
 }
 
-void gate_close(struct gate *gate)
+static void gate_close(struct gate *gate)
 {
 	abi_report_free(&gate->report);
 	judge_free(&gate->judge);

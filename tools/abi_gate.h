@@ -1,7 +1,7 @@
 /* ctfdiff's ABI gate: its options, and one run of it. */
 #pragma once
 
-#include "inspect/abi/report.h"
+#include "inspect/abi/judge.h"
 #include "tools/cli/arguments.h"
 
 enum { EXIT_SAME = 0, EXIT_DIFFERENT = 1, EXIT_TROUBLE = 3 };
@@ -21,19 +21,6 @@ struct gate_options {
 
 /* Returns whether the option is one of the gate's. */
 bool gate_take_option(struct gate_options *options, int id, const char *value);
-
-/* It must not move. */
-struct gate {
-	struct strings strings;
-	struct policy policy;
-	struct interface sides[BOTH];
-	struct judge judge;
-	struct abi_report report;
-};
-
-/* Loads the files, and if there are two, judges them. Close the gate even after a failure. */
-bool gate_open(struct gate *gate, const struct gate_options *options, struct error *err);
-void gate_close(struct gate *gate);
 
 /* Returns the exit status. */
 int gate_run(const struct gate_options *options);

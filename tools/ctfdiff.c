@@ -140,67 +140,18 @@ static bool read_inputs(struct input inputs[SIDE_COUNT], const struct options *o
 	return true;
 }
 
-/* Whether all that two libraries of one machine export is being compared. */
-static bool serves_as_gate(const struct diff *diff, const struct options *options)
-{
-	const struct elf *old = &diff->models[SIDE_OLD].input->files.items->opened.elf;
-	const struct elf *new = &diff->models[SIDE_NEW].input->files.items->opened.elf;
-	const struct diff_options *chosen = &options->diff;
-
-	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++)
-		if (chosen->names[subject].count)
-			return false;
-	return chosen->only_exported && chosen->compares[SUBJECT_FUNCTIONS] &&
-	       chosen->compares[SUBJECT_OBJECTS] && !options->requests[SIDE_OLD].member &&
-	       !options->requests[SIDE_OLD].parent && !options->requests[SIDE_NEW].parent &&
-	       old->header.e_type == ET_DYN && new->header.e_type == ET_DYN &&
-	       old->header.e_machine == new->header.e_machine && old->is_64 == new->is_64;
-}
-
-/* Leaves the breaks that the comparison has not told of in its own words. */
-static void keep_unseen_breaks(struct gate *gate, const struct diff *diff)
-{
-	EACH (finding, &gate->report.findings)
-		if (diff->mismatches.count &&
-		    !judge_subject(&gate->judge, *finding->subjects.items)->is_loaders)
-			finding->grade = GRADE_ACCEPTED;
-}
-
-static int print_diff(const struct diff *diff, const struct abi_report *gate,
-		      const struct options *options)
+static int print_diff(const struct diff *diff, const struct options *options)
 {
 	finding_list findings = {0};
-	bool differs = diff->mismatches.count;
 
-	EACH (finding, &gate->findings)
-		differs |= finding->grade == GRADE_BREAK;
 	if (!options->is_quiet) {
 		findings_trace(&findings, diff, options->max_symbols);
-		(options->as_json ? findings_print_json : findings_print)(stdout, &findings, diff,
-									  gate);
+		(options->as_json ? findings_print_json : findings_print)(stdout, &findings, diff);
 		findings_free(&findings);
 	}
 	if (!flush_output())
 		return EXIT_TROUBLE;
-	return differs ? EXIT_DIFFERENT : EXIT_SAME;
-}
-
-static int conclude(const struct diff *diff, const struct options *options)
-{
-	if (!serves_as_gate(diff, options))
-		return print_diff(diff, &(struct abi_report){0}, options);
-	struct gate gate;
-	struct error err;
-	int status = EXIT_TROUBLE;
-
-	if (gate_open(&gate, &options->gate, &err)) {
-		keep_unseen_breaks(&gate, diff);
-		status = print_diff(diff, &gate.report, options);
-	} else {
-		report_error(&err);
-	}
-	gate_close(&gate);
-	return status;
+	return diff->mismatches.count ? EXIT_DIFFERENT : EXIT_SAME;
 }
 
 static int run(const struct options *options)
@@ -214,7 +165,7 @@ static int run(const struct options *options)
 	strings_init(&strings);
 	if (read_inputs(inputs, options, &strings)) {
 		if (diff_run(&diff, inputs, &options->diff, &err))
-			status = conclude(&diff, options);
+			status = print_diff(&diff, options);
 		else
 			report_error(&err);
 	}

@@ -12,12 +12,12 @@ static bool decode_utf16(char **text, size_t *size)
 {
 	size_t left = *size, room = 2 * *size;
 	char *decoded = memory_zeroed(room + 1, 1), *in = *text, *out = decoded;
-	iconv_t codec = iconv_open("UTF-8", "UTF-16");
-	const bool is_open = (intptr_t)codec != -1;
-	const bool ok = is_open && iconv(codec, &in, &left, &out, &room) != (size_t)-1;
+	iconv_t decoder = iconv_open("UTF-8", "UTF-16");
+	const bool is_open = (intptr_t)decoder != -1;
+	const bool ok = is_open && iconv(decoder, &in, &left, &out, &room) != (size_t)-1;
 
 	if (is_open)
-		iconv_close(codec);
+		iconv_close(decoder);
 	free(*text);
 	*text = decoded;
 	*size = (size_t)(out - decoded);

@@ -41,7 +41,6 @@ struct judged {
 	VEC(struct remark) remarks;
 	index_list users;
 	subject_id cause;
-	bool is_loaders; /* a break of it is one that only the symbol tables show */
 };
 
 struct judge {

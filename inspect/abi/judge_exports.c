@@ -28,7 +28,6 @@ static subject_id add_library(const struct binder *binder, const char *name)
 static void break_loading(const struct binder *binder, subject_id id, const char *text)
 {
 	judge_remark(binder->judge, id, GRADE_BREAK, NO_NAME, "%s", text);
-	judge_subject(binder->judge, id)->is_loaders = true;
 }
 
 static void judge_file(const struct binder *binder)
@@ -48,7 +47,6 @@ static void judge_file(const struct binder *binder)
 	judge_remark(judge, id, old->soname ? GRADE_BREAK : GRADE_COMPATIBLE, NO_NAME,
 		     "SONAME %s -> %s%s", shown(binder, old->soname), shown(binder, new->soname),
 		     old->soname ? ": old programs ask for the old name" : "");
-	judge_subject(judge, id)->is_loaders = true;
 }
 
 /* The higher the better; 0 if the loader would pass it by. These are the rules of glibc's. */
@@ -147,7 +145,6 @@ static void judge_size(const struct binder *binder, subject_id id, const struct 
 		return;
 	judge_remark(binder->judge, id, GRADE_BREAK, NO_NAME, "size %" PRIu64 " -> %" PRIu64,
 		     old->size, new->size);
-	judge_subject(binder->judge, id)->is_loaders = true;
 }
 
 static bool kinds_agree(const struct judge *judge, uint8_t old, uint8_t new)

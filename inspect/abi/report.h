@@ -28,9 +28,3 @@ void abi_report_free(struct abi_report *report);
 
 void abi_report_print(FILE *out, const struct abi_report *report);
 void abi_report_print_json(FILE *out, const struct abi_report *report, const struct policy *policy);
-
-/* One finding, for a caller that adds it to a report of its own. */
-void abi_finding_print(FILE *out, const struct abi_report *report,
-		       const struct abi_finding *finding, const char *indent);
-void abi_finding_put(struct json *json, const struct abi_report *report,
-		     const struct abi_finding *finding);

@@ -10,24 +10,22 @@ static const struct {
 	{"Accepted by suppressions", "accepted"},
 };
 
-void abi_finding_print(FILE *out, const struct abi_report *report,
-		       const struct abi_finding *finding, const char *indent)
+static void print_finding(FILE *out, const struct abi_report *report,
+			  const struct abi_finding *finding)
 {
 	const struct strings *strings = report->judge->strings;
 	const uint32_t count = finding->symbols.count, listed = MIN(count, report->max_symbols);
 	const bool is_brief = finding->changes.count == 1 && finding->topic != TOPIC_TYPE;
 
-	fprintf(out, "%s%s%s%s", indent, finding->keyword, text_escape(strings, finding->name),
+	fprintf(out, "  %s%s%s", finding->keyword, text_escape(strings, finding->name),
 		is_brief ? ": " : "\n");
 	EACH (change, &finding->changes)
-		fprintf(out, "%s%s%s\n", is_brief ? "" : indent, is_brief ? "" : "  ",
-			string_text(strings, *change));
+		fprintf(out, "%s%s\n", is_brief ? "" : "    ", string_text(strings, *change));
 	EACH (follower, &finding->followers)
-		fprintf(out, "%s  and so %s\n", indent, string_text(strings, *follower));
+		fprintf(out, "    and so %s\n", string_text(strings, *follower));
 	if (!count)
 		return;
-	fprintf(out, "%s  affects %u symbol%s%s", indent, count, text_plural(count),
-		listed ? ":" : "");
+	fprintf(out, "    affects %u symbol%s%s", count, text_plural(count), listed ? ":" : "");
 	for (uint32_t i = 0; i < listed; i++)
 		fprintf(out, "%s %s", i ? "," : "", text_shown(strings, finding->symbols.items[i]));
 	fprintf(out, "%s\n", listed && listed < count ? ", ..." : "");
@@ -41,7 +39,7 @@ void abi_report_print(FILE *out, const struct abi_report *report)
 		if (is_first || finding->grade != finding[-1].grade)
 			fprintf(out, "%s%s (%u):\n", is_first ? "" : "\n",
 				grades[finding->grade].heading, report->counts[finding->grade]);
-		abi_finding_print(out, report, finding, "  ");
+		print_finding(out, report, finding);
 	}
 }
 
@@ -54,8 +52,8 @@ static void put_texts(struct json *json, const struct strings *strings, const ch
 	json_close(json);
 }
 
-void abi_finding_put(struct json *json, const struct abi_report *report,
-		     const struct abi_finding *finding)
+static void put_finding(struct json *json, const struct abi_report *report,
+			const struct abi_finding *finding)
 {
 	const struct strings *strings = report->judge->strings;
 	SCOPED char *kind =
@@ -83,7 +81,7 @@ void abi_report_print_json(FILE *out, const struct abi_report *report, const str
 		json_array(&json, grades[grade].key);
 		EACH (finding, &report->findings)
 			if (finding->grade == grade)
-				abi_finding_put(&json, report, finding);
+				put_finding(&json, report, finding);
 		json_close(&json);
 	}
 	json_array(&json, "unused_suppressions");

@@ -1,7 +1,6 @@
 /* Traces a diff's mismatches to their roots: each edit once, with the symbols that it reaches. */
 #pragma once
 
-#include "inspect/abi/report.h"
 #include "inspect/diff/diff.h"
 
 struct finding {
@@ -21,8 +20,5 @@ typedef VEC(struct finding) finding_list;
 void findings_trace(finding_list *findings, const struct diff *diff, uint32_t max_symbols);
 void findings_free(finding_list *findings);
 
-/* These add the breaks in `gate`. */
-void findings_print(FILE *out, const finding_list *findings, const struct diff *diff,
-		    const struct abi_report *gate);
-void findings_print_json(FILE *out, const finding_list *findings, const struct diff *diff,
-			 const struct abi_report *gate);
+void findings_print(FILE *out, const finding_list *findings, const struct diff *diff);
+void findings_print_json(FILE *out, const finding_list *findings, const struct diff *diff);

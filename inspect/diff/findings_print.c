@@ -87,8 +87,7 @@ static void print_consequence(FILE *out, const struct diff *diff, const struct f
 	fputc('\n', out);
 }
 
-void findings_print(FILE *out, const finding_list *findings, const struct diff *diff,
-		    const struct abi_report *gate)
+void findings_print(FILE *out, const finding_list *findings, const struct diff *diff)
 {
 	EACH (finding, findings) {
 		if (pair_of(diff, finding)->cause)
@@ -105,9 +104,6 @@ void findings_print(FILE *out, const finding_list *findings, const struct diff *
 	EACH (finding, findings)
 		if (pair_of(diff, finding)->cause)
 			print_consequence(out, diff, finding);
-	EACH (finding, &gate->findings)
-		if (finding->grade == GRADE_BREAK)
-			abi_finding_print(out, gate, finding, "");
 }
 
 static void put_finding(struct json *json, const struct diff *diff, const struct finding *finding)
@@ -131,25 +127,13 @@ static void put_finding(struct json *json, const struct diff *diff, const struct
 	json_close(json);
 }
 
-void findings_print_json(FILE *out, const finding_list *findings, const struct diff *diff,
-			 const struct abi_report *gate)
+void findings_print_json(FILE *out, const finding_list *findings, const struct diff *diff)
 {
 	struct json json = json_begin(out, 4);
 
 	json_text(&json, "old", diff->models[SIDE_OLD].input->path);
 	json_text(&json, "new", diff->models[SIDE_NEW].input->path);
-	bool has_breaks = false;
-
-	EACH (finding, &gate->findings)
-		has_breaks |= finding->grade == GRADE_BREAK;
-	json_bool(&json, "equal", !diff->mismatches.count && !has_breaks);
-	if (has_breaks) {
-		json_array(&json, "breaks");
-		EACH (finding, &gate->findings)
-			if (finding->grade == GRADE_BREAK)
-				abi_finding_put(&json, gate, finding);
-		json_close(&json);
-	}
+	json_bool(&json, "equal", !diff->mismatches.count);
 	json_array(&json, "differences");
 	EACH (finding, findings)
 		put_finding(&json, diff, finding);

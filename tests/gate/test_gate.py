@@ -136,9 +136,9 @@ class Gate(Case):
         self.assertEqual(self.broken("both", "none"), ["V1", "V2"])
         self.assertEqual(self.broken("both", "dropped"), ["scale@V1"])
         self.assertEqual(self.broken("named", "both"), ["soname"])
-        self.call("ctfconvert", "both", "dropped")
-        strict = self.call("ctfdiff", "--exported", "--ignore-added", "both", "dropped", status=1)
-        self.assertIn("scale@V1", strict.stdout)
+        # The comparison of types is no second gate.
+        self.call("ctfconvert", "both", "named")
+        self.quietly("ctfdiff", "--exported", "named", "both")
 
     def test_one_root_cause(self):
         self.pair("struct in { int a; <|int b;> }; struct out { struct in i; int z; } v, *p;")
