@@ -12,7 +12,7 @@ common_sources = files(
   'base/recovery.c',
   'base/string_pool.c',
   'base/temporary.c',
-  'base/unicode.c',
+  'base/text.c',
   'base/unpack.c',
   'base/word_file.c',
   'elf/ar.c',
@@ -27,6 +27,7 @@ common_sources = files(
   'lower/facts.c',
   'format/machcpu.c',
   'model/graph.c',
+  'model/layout.c',
   'model/losses.c',
   'model/symtab.c',
 )

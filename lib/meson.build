@@ -1,7 +1,5 @@
-lib_sources = files('run.c')
-subdir('abi')
+lib_sources = files('load.c', 'run.c')
 subdir('convert')
 subdir('merge')
-subdir('view')
 lib = static_library('lib', lib_sources, pic: true, dependencies: [common, libdwarf])
 subdir('api')

@@ -147,7 +147,7 @@ static void reuse_base(struct expander *expander)
 		vec_push(&merger->nodes, {.wants_name = type->name && type->visibility != HIDDEN});
 		type->visibility = VISIBLE;
 	}
-	graph_order_by_value(base, &order);
+	graph_order(base, EDGES_BY_VALUE, &order);
 	EACH (id, &order) {
 		const struct type *type = graph_type(base, *id);
 

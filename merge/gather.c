@@ -12,14 +12,15 @@ static void describe_shapes(void *context, uint32_t task, uint32_t worker)
 	(void)worker;
 	for (shape_id id = task * SHAPES_PER_TASK; id < end; id++) {
 		const struct shape *shape = merger_shape(merger, id);
-
 		struct shape_facts *facts = &merger->facts[id];
+		/* These bits are apart from those of the flags. */
+		const uint32_t visibility =
+			shape->type.visibility == SHADOWING ? 8 : shape->type.visibility;
 
 		facts->digest =
 			hash_own_fields(merger->request.strings, &shape->type, shape->members);
-		facts->hash = hash_add(
-			facts->digest,
-			map_pair(shape->variant, shape->type.visibility | shape->type.flags));
+		facts->hash = hash_add(facts->digest,
+				       map_pair(shape->variant, visibility | shape->type.flags));
 		facts->tag = shape->tag;
 		facts->is_tag = shape_is_tag(shape);
 		facts->is_anchor = shape_is_anchor(shape);

@@ -163,7 +163,7 @@ static bool reject_value_cycles(const struct merger *merger, struct error *err)
 {
 	const struct strings *strings = merger->request.strings;
 	index_list order = {0};
-	const node_id node = graph_order_by_value(&merger->graph, &order);
+	const node_id node = graph_order(&merger->graph, EDGES_BY_VALUE, &order);
 
 	vec_free(&order);
 	if (!node)

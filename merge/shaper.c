@@ -20,6 +20,7 @@ uint64_t hash_own_fields(const struct strings *strings, const struct type *type,
 	uint64_t hash = hash_add(string_hash(strings, type->name), type->size);
 
 	hash = hash_add(hash, (uint64_t)type->bits << 48 | (uint64_t)type->bit_offset << 32 |
+				      (uint64_t)type->alignment << 16 |
 				      (uint64_t)type->encoding << 8 | type->kind);
 	for (uint32_t i = 0; i < type->count; i++)
 		if (kind_has_tag(type->kind) || members[i].name)

@@ -18,4 +18,12 @@ struct decoder {
 	bool (*decode)(struct dictionary *dict, struct name_tape *names, struct error *err);
 };
 
+/* For `decode`: whether the dictionary's names are to be offsets in its table, with BORROWED_NAME.
+ */
+bool dictionary_lend_names(const struct dictionary *dict);
+
 extern const struct decoder ctf_decoder, btf_decoder;
+
+/* Their `decode`, which has a file of its own. */
+bool ctf_decode(struct dictionary *dict, struct name_tape *names, struct error *err);
+bool btf_decode(struct dictionary *dict, struct name_tape *names, struct error *err);

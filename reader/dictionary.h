@@ -40,9 +40,6 @@ struct dict_image {
 	struct dictionary *decoded;
 };
 
-/* Marks a child's own types, however its format numbers them. */
-#define CHILD_TYPE 0x80000000U
-
 /* How a producer nests arrays: see ctf/dimensions.h. */
 enum dimension_order { DIMENSIONS_RIGHT, DIMENSIONS_REVERSED, DIMENSIONS_UNSURE };
 
@@ -74,17 +71,18 @@ struct dictionary {
 	ctf_entries symbols[SYMBOL_KIND_COUNT];
 	bool is_indexed[SYMBOL_KIND_COUNT]; /* else its entries are nameless slots */
 
-	/*
-	 * If asked, current GNU CTF is checked as always, but most of it is left in the bytes. Then
-	 * only dictionary_member() and dictionary_text() can give a type's members and names.
-	 */
-	bool is_in_place;
-	struct bytes external_strings;
+	bool has_unordered_members;
+	bool has_freebsd_marks;		     /* fields that its tools fill and illumos's do not */
+	uint32_t type_bytes[CTF_KIND_COUNT]; /* of CTF's type section, by kind */
 
 	/* Only BTF has these. */
 	VEC(struct unit_symbol) described;   /* its symbols again, with all that it says of them */
 	const struct dictionary *split_from; /* whose ids and strings it continues */
 	index_list record_places;	     /* in the type section */
+	index_list record_types; /* the index of each in the graph; 0 for what is no type */
+	/* The graph has no room for symbols, or for the signatures that only they use. */
+	bool is_compact;
+	index_list decl_tags; /* the ids of those records */
 };
 
 /* The dictionary that holds `id`: `dict` or its parent, which may be NULL. */
@@ -104,35 +102,6 @@ static inline type_id dictionary_own_id(const struct dictionary *dict, uint32_t 
 {
 	return dict->is_child ? index | CHILD_TYPE : index;
 }
-
-/* Marks a name that is an offset in its dictionary's strings. */
-#define NAME_IN_PLACE 0x80000000U
-
-enum { IN_PLACE_TYPE_AT = 8 }; /* in a member of a struct or union */
-
-static inline size_t in_place_member_size(const struct dict_image *image, const struct type *type)
-{
-	if (!kind_is_record(type->kind))
-		return type->kind == KIND_ENUM ? 8 : 4;
-	return type->size >= image->ctf->long_struct_size ? 16 : 12;
-}
-
-/* As dictionary_member(), for one who walks every edge. The type is no enum. */
-static inline type_id dictionary_member_type(const struct dictionary *dict, const struct type *type,
-					     uint32_t index)
-{
-	if (!dict->is_in_place || type->kind == KIND_ARRAY)
-		return graph_members(&dict->graph, type)[index].type;
-	return load_u32(dict->image->sections[SECTION_TYPES].data + type->first +
-				index * in_place_member_size(dict->image, type) +
-				(kind_is_record(type->kind) ? IN_PLACE_TYPE_AT : 0),
-			dict->image->big_endian);
-}
-
-/* Of a type that `dict` itself holds. Neither allocates. */
-struct member dictionary_member(const struct dictionary *dict, const struct type *type,
-				uint32_t index);
-const char *dictionary_text(const struct dictionary *dict, string_id name);
 
 static inline bool dictionary_has_doubtful_arrays(const struct dictionary *dict)
 {

@@ -42,11 +42,6 @@ static void adopt_all_edges(struct import *import)
 	}
 }
 
-static bool defines_name(const struct type *type)
-{
-	return type->name && type->kind != KIND_FORWARD && type->visibility != HIDDEN;
-}
-
 static void mark_shadows(const struct import *import)
 {
 	struct graph *graph = &import->unit->graph;
@@ -65,133 +60,6 @@ static void mark_shadows(const struct import *import)
 				SHADOWING;
 	}
 	map_free(&own);
-}
-
-/* illumos writes `int:5` and FreeBSD `int bitfield`, or just `int` with fewer bits. */
-static void recognise_bit_field(const struct strings *strings, struct type *type)
-{
-	const char *name = string_text(strings, type->name);
-	const char *suffix = strrchr(name, ':');
-
-	if (!suffix && text_ends_with(name, " bitfield"))
-		suffix = strrchr(name, ' ');
-	if (suffix)
-		type->name = string_intern_sized(strings, name, (size_t)(suffix - name));
-	if (suffix || (type->bits && type->bits < type->size * 8 && !name_is_bit_int(name))) {
-		type->flags = TYPE_BIT_FIELD;
-		type->visibility = HIDDEN;
-	}
-}
-
-/* In the Sun family the root bit only says that a type was met at the top level. */
-static void normalise_sun(struct graph *graph, const struct strings *strings)
-{
-	struct map defined = {0};
-
-	EACH (type, &graph->types) {
-		if (is_undefined_enum(type))
-			*type = (struct type){.kind = KIND_FORWARD,
-					      .encoding = KIND_ENUM,
-					      .name = type->name,
-					      .visibility = type->visibility};
-		if (kind_has_tag(type->kind) && defines_name(type))
-			*map_at(&defined, type_name_key(type)) = true;
-	}
-	EACH (type, &graph->types) {
-		if (type->kind == KIND_INTEGER || type->kind == KIND_FLOAT ||
-		    (type->kind == KIND_FORWARD && !map_get(&defined, type_name_key(type))))
-			type->visibility = VISIBLE;
-		if (type->kind == KIND_INTEGER)
-			recognise_bit_field(strings, type);
-	}
-	map_free(&defined);
-}
-
-enum char_sign sun_char_sign(const struct graph *graph, const struct strings *strings)
-{
-	return graph_char_sign(graph, string_intern(strings, "signed char"), CHAR_UNKNOWN)
-		       ? CHAR_UNSIGNED
-		       : CHAR_UNKNOWN;
-}
-
-static bool bears_name(uint8_t kind)
-{
-	return kind <= KIND_FLOAT || (kind >= KIND_STRUCT && kind <= KIND_TYPEDEF);
-}
-
-/* Whether only a declaration may be behind it: an empty enum, or a type of an outline. */
-static bool may_be_declaration(const struct type *type)
-{
-	return is_undefined_enum(type) || (kind_has_tag(type->kind) && type->visibility == HIDDEN);
-}
-
-/* What is held by value keeps its size. */
-static void restore_forwards(struct unit *unit)
-{
-	struct graph *graph = &unit->graph;
-	struct gauge gauge = {.graph = graph};
-	SCOPED bool *is_held = NEW(bool, graph->types.count);
-
-	EACH (symbol, &unit->symbols)
-		is_held[gauge_resolve(&gauge, symbol->type)] = true;
-	for (type_id id = 1; id < graph->types.count; id++) {
-		const struct type *type = graph_type(graph, id);
-		const bool holds = kind_is_record(type->kind) || type->kind == KIND_ARRAY;
-
-		for (uint32_t edge = 0; holds && edge < type_edge_count(type); edge++)
-			is_held[gauge_resolve(&gauge, *graph_edge(graph, id, edge))] = true;
-	}
-	gauge_free(&gauge);
-	EACH (type, &graph->types)
-		if (may_be_declaration(type) && !is_held[type - graph->types.items])
-			*type = (struct type){
-				.kind = KIND_FORWARD, .encoding = type->kind, .name = type->name};
-}
-
-/* BTF's producers seldom mark a character, and old ones give a bit-field a narrow integer. */
-static void normalise_btf(struct unit *unit, const struct strings *strings)
-{
-	bool has_declarations = false;
-
-	EACH (type, &unit->graph.types) {
-		has_declarations |= may_be_declaration(type);
-		if (type->kind != KIND_INTEGER)
-			continue;
-		if (type->size == 1 && text_ends_with(string_text(strings, type->name), "char"))
-			type->encoding |= INTEGER_CHAR;
-		if (type->bits < type->size * 8)
-			recognise_bit_field(strings, type);
-	}
-	if (has_declarations)
-		restore_forwards(unit);
-}
-
-void import_normalise(struct unit *unit, const struct format *format, const struct strings *strings)
-{
-	struct graph *graph = &unit->graph;
-	const bool is_sun = format->dialect.has_sun_spelling;
-
-	EACH (type, &graph->types) {
-		if (!bears_name(type->kind))
-			type->name = NO_NAME; /* GCC names a function's type after the function */
-		if (!type->name)
-			type->visibility = VISIBLE;
-		for (uint32_t i = 0; type->kind == KIND_ENUM && i < type->count; i++)
-			if (!format->keeps.wide_enumerators &&
-			    (int64_t)graph_members(graph, type)[i].value < 0)
-				type->encoding = INTEGER_SIGNED;
-		if (type->kind == KIND_FORWARD && !kind_has_tag(type->encoding))
-			type->encoding = KIND_STRUCT;
-		if (type->kind == KIND_INTEGER && !is_sun && type->visibility == HIDDEN)
-			recognise_bit_field(strings, type);
-	}
-	if (is_sun) {
-		normalise_sun(graph, strings);
-		unit->is_from_sun = true;
-		unit->char_sign = sun_char_sign(graph, strings);
-	} else if (format->dialect.obeys_verifier) {
-		normalise_btf(unit, strings);
-	}
 }
 
 /* ---- Symbols ---- */
@@ -326,7 +194,7 @@ bool import_unit(const struct dictionary *dict, const struct losses *losses, str
 	add_symbols(&import);
 	if (dict->is_child)
 		adopt_all_edges(&import);
-	import_normalise(unit, dict->image->format, import.strings);
+	normalise_unit(unit, dict->image->format, import.strings);
 	if (dict->is_child)
 		mark_shadows(&import);
 	if (dict->is_child && unit->is_from_sun && !unit->char_sign)
@@ -343,5 +211,5 @@ void import_base(const struct dictionary *dict, struct unit *unit)
 	begin_unit(dict, NO_NAME, unit);
 	unit->role = UNIT_BASE;
 	unit->graph.types.count = dict->citable_count + 1;
-	import_normalise(unit, dict->image->format, dict->file->request.strings);
+	normalise_unit(unit, dict->image->format, dict->file->request.strings);
 }

@@ -1,17 +1,18 @@
 reader_sources = files(
-  'btf/census.c',
   'btf/container.c',
   'btf/decode.c',
-  'btf/excerpt.c',
   'btf/outline.c',
   'btf/records.c',
   'ctf/container.c',
   'ctf/decode.c',
   'ctf/dimensions.c',
   'import.c',
+  'normalise.c',
   'parent.c',
   'reader.c',
   'sources.c',
   'symbols.c',
+  'types.c',
+  'types_open.c',
 )
 reader = static_library('reader', reader_sources, pic: true, dependencies: common)

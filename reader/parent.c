@@ -9,7 +9,9 @@ enum { HASH_BITS = 40, MAX_COUNT = (1 << (64 - HASH_BITS)) - 1, FINGERPRINT_DIGI
 
 static uint64_t hash_name(uint64_t hash, const struct strings *strings, string_id name)
 {
-	return hash_add(hash, hash_bytes(string_text(strings, name), string_length(strings, name)));
+	const char *text = string_text(strings, name);
+
+	return hash_add(hash, hash_bytes(text, strlen(text)));
 }
 
 /* This leaves out what a merge may respell: root bits, base types' names, array index types. */
@@ -89,13 +91,13 @@ static bool choose_dictionary(struct outside_parent *parent, struct error *err)
 			   file->file.path);
 }
 
-bool parent_open(struct outside_parent *parent, const char *path, const struct strings *strings,
-		 const struct format *preferred, struct error *err)
+bool parent_open(struct outside_parent *parent, const char *path, struct open_request request,
+		 struct error *err)
 {
 	const struct file_source source = source_of_path(path);
-	const struct open_request request = {.strings = strings, .preferred = preferred};
 
 	*parent = (struct outside_parent){0};
+	request.parent = NULL;
 	if (!reader_open(&parent->file, &source, &request, err) || !choose_dictionary(parent, err))
 		return false;
 	const char *member = parent->dict->image->member_name;

@@ -20,8 +20,8 @@ struct outside_parent {
 };
 
 /* Takes the file's one dictionary that is no child. Close it even after a failure. */
-bool parent_open(struct outside_parent *parent, const char *path, const struct strings *strings,
-		 const struct format *preferred, struct error *err);
+bool parent_open(struct outside_parent *parent, const char *path, struct open_request request,
+		 struct error *err);
 void parent_close(struct outside_parent *parent);
 
 /*

@@ -4,7 +4,8 @@
 #include "common/elf/ar.h"
 #include "common/elf/embedded.h"
 #include "common/lower/lower.h"
-#include "reader/ctf/decode.h"
+#include "reader/decoder.h"
+#include "reader/normalise.h"
 #include "reader/parent.h"
 #include "reader/symbols.h"
 
@@ -150,15 +151,17 @@ void reader_close(struct opened_file *file)
 	file_close(&file->file);
 }
 
-/* The length of the shorter, if that is the end of the other path. Else 0. */
-static size_t common_tail(const char *member, const char *path)
+size_t member_name_fit(const char *member, const char *name)
 {
+	SCOPED char *path = path_normalise(name);
 	const char *hash = strrchr(member, '#');
 	const bool is_repeat =
 		hash && hash[1] && !hash[1 + strspn(hash + 1, "0123456789")] && !strchr(path, '#');
 	SCOPED char *unit = text_format(
 		"%.*s", (int)(is_repeat ? (size_t)(hash - member) : strlen(member)), member);
 
+	if (strcmp(member, name) == 0)
+		return SIZE_MAX;
 	// NOLINTNEXTLINE(readability-suspicious-call-argument): either may be the end of the other
 	return path_ends_with(unit, path)   ? strlen(path)
 	       : path_ends_with(path, unit) ? strlen(unit)
@@ -167,20 +170,16 @@ static size_t common_tail(const char *member, const char *path)
 
 image_id reader_find_member(const struct opened_file *file, const char *name)
 {
-	SCOPED char *path = path_normalise(name);
 	image_id found = NO_IMAGE;
-	size_t longest = 0;
+	size_t best = 0;
 
-	for (image_id id = 0; id < file->images.count; id++) {
+	for (image_id id = 0; id < file->images.count && best != SIZE_MAX; id++) {
 		const char *member = file->images.items[id].member_name;
+		const size_t fit = member ? member_name_fit(member, name) : 0;
 
-		if (member && strcmp(member, name) == 0)
-			return id;
-		const size_t length = member ? common_tail(member, path) : 0;
-
-		if (length && length >= longest)
-			found = length > longest ? id : NO_IMAGE;
-		longest = MAX(longest, length);
+		if (fit && fit >= best)
+			found = fit > best ? id : NO_IMAGE;
+		best = MAX(best, fit);
 	}
 	return found;
 }
@@ -236,6 +235,7 @@ static void empty(struct dictionary *dict)
 	graph_reset(&dict->graph);
 	dict->labels.count = dict->variables.count = 0;
 	dict->described.count = dict->record_places.count = 0;
+	dict->record_types.count = dict->decl_tags.count = 0;
 	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++)
 		dict->symbols[kind].count = 0;
 	*dict = (struct dictionary){.graph = dict->graph,
@@ -243,7 +243,50 @@ static void empty(struct dictionary *dict)
 				    .variables = dict->variables,
 				    .described = dict->described,
 				    .record_places = dict->record_places,
+				    .record_types = dict->record_types,
+				    .decl_tags = dict->decl_tags,
 				    .symbols = {dict->symbols[0], dict->symbols[1]}};
+}
+
+/* Whether some pointer has only four bytes of room. BTF that was cut down may have no `long`. */
+static bool graph_needs_short_pointers(const struct graph *graph)
+{
+	struct layout layout = {.graph = graph, .pointer_size = 8};
+	bool is_cramped = false;
+
+	layout_measure(&layout);
+	EACH (type, &graph->types) {
+		for (uint32_t i = 0; kind_is_record(type->kind) && i < type->count; i++) {
+			const struct field field = layout_field(&layout, type, i);
+			const struct type *bare =
+				graph_type(graph, layout_base(&layout, field.type));
+
+			if (bare->kind == KIND_ARRAY)
+				bare = graph_type(graph, layout_base(&layout, bare->ref));
+			is_cramped |= bare->kind == KIND_POINTER && field.bits > field.room &&
+				      field.bits / 2 <= field.room;
+		}
+	}
+	layout_free(&layout);
+	return is_cramped;
+}
+
+bool dictionary_lend_names(const struct dictionary *dict)
+{
+	struct strings *borrower = dict->file->request.borrower;
+	const struct bytes table = dict->image->sections[SECTION_STRINGS];
+
+	/* The Sun dialects are normalised by comparing names. A child is small beside its parent.
+	 */
+	if (!borrower || dict->image->format->dialect.has_sun_spelling || dict->parent ||
+	    dict->image->is_outline || !table.size || table.size > INT32_MAX ||
+	    table.data[table.size - 1])
+		return false;
+	if (!borrower->borrowed) {
+		borrower->borrowed = (const char *)table.data;
+		memory_expect(6 * dict->image->sections[SECTION_TYPES].size);
+	}
+	return borrower->borrowed == (const char *)table.data;
 }
 
 /* `dict` is zeroed, or lends its memory. */
@@ -258,9 +301,15 @@ static bool decode(struct opened_file *file, image_id id, const struct dictionar
 
 	if (!dict->is_child)
 		dict->parent = NULL;
+	dict->graph.parent = dict->parent ? &dict->parent->graph : NULL;
+	if (ok && dict->has_unordered_members && !file->request.as_written)
+		normalise_member_order(&dict->graph, dictionary_own_id(dict, 0));
 	dict->pointer_size =
 		file->is_elf ? file->target.pointer_size
 			     : graph_implied_pointer_size(&dict->graph, file->request.strings);
+	if (ok && !dict->pointer_size && !dict->is_child &&
+	    graph_needs_short_pointers(&dict->graph))
+		dict->pointer_size = 4;
 	/* A wrong parent explains a missing type better than the decoder can. */
 	if (dict->parent && !parent_fits(dict, err))
 		ok = false;
@@ -319,21 +368,6 @@ void reader_scratch_free(struct reader_scratch *scratch)
 	name_tape_free(&scratch->names);
 }
 
-struct member dictionary_member(const struct dictionary *dict, const struct type *type,
-				uint32_t index)
-{
-	return dict->is_in_place && type->kind != KIND_ARRAY
-		       ? ctf_member_in_place(dict, type, index)
-		       : graph_members(&dict->graph, type)[index];
-}
-
-const char *dictionary_text(const struct dictionary *dict, string_id name)
-{
-	return name & NAME_IN_PLACE ? (const char *)dict->image->sections[SECTION_STRINGS].data +
-					      (name & ~NAME_IN_PLACE)
-				    : string_text(dict->file->request.strings, name);
-}
-
 bool dictionary_has_typed_slots(const struct dictionary *dict)
 {
 	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++)
@@ -350,6 +384,8 @@ void dictionary_free(struct dictionary *dict)
 	vec_free(&dict->variables);
 	vec_free(&dict->described);
 	vec_free(&dict->record_places);
+	vec_free(&dict->record_types);
+	vec_free(&dict->decl_tags);
 	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++)
 		vec_free(&dict->symbols[kind]);
 }

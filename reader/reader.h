@@ -24,7 +24,13 @@ struct open_request {
 	const struct format *preferred;
 	const struct outside_parent *parent; /* for children that come without their own, or NULL */
 	bool as_written;		     /* even where the producer is known to be wrong */
-	bool in_place; /* for a caller with few questions: see `is_in_place` in dictionary.h */
+	bool skips_symbols; /* only types will be asked about, so they may be missing */
+	bool may_renumber;  /* and no child will refer to them: see `is_compact` in dictionary.h */
+	/*
+	 * NULL, or `strings` again. Then the first dictionary that can lends them its string table,
+	 * and only its base types and enums have interned names: see BORROWED_NAME.
+	 */
+	struct strings *borrower;
 };
 
 struct member_name {
@@ -106,7 +112,9 @@ bool reader_require_parent(const struct dictionary *dict, struct error *err);
 uint8_t reader_pointer_size(struct opened_file *file);
 
 /*
- * The member of that name, or else the one whose name shares the longest end with it: either may be
- * a source's whole path. NO_IMAGE if there is none, or several.
+ * How well `name` fits a member's: SIZE_MAX if they are equal, or else the length of the one that
+ * is the end of the other, since either may be a source's whole path. 0 if neither is.
  */
+size_t member_name_fit(const char *member, const char *name);
+/* The member that it fits best. NO_IMAGE if there is none, or several. */
 image_id reader_find_member(const struct opened_file *file, const char *name);

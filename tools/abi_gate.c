@@ -1,9 +1,9 @@
 #include "tools/abi_gate.h"
 
+#include "common/base/text.h"
 #include "inspect/abi/baseline.h"
 #include "inspect/abi/report.h"
-#include "inspect/core/text.h"
-#include "lib/abi/load.h"
+#include "lib/load.h"
 #include "tools/cli/debug_folders.h"
 #include "writer/file/output_file.h"
 
@@ -60,7 +60,7 @@ static bool load_side(void *context, uint32_t side, uint32_t worker, struct erro
 	struct loading *loading = context;
 
 	(void)worker;
-	return abi_load(&loading->sides[side], &loading->requests[side], err);
+	return load_interface(&loading->sides[side], &loading->requests[side], err);
 }
 
 static bool read_settings(struct policy *policy, const char *roots[BOTH],

@@ -1,7 +1,9 @@
-/* ctfdiff: compares the CTF or BTF of two files by structure. */
-#include "inspect/core/text.h"
+/* ctfdiff: compares the types of two files by structure. */
+#include "common/base/text.h"
 #include "inspect/diff/findings.h"
+#include "lib/load.h"
 #include "tools/abi_gate.h"
+#include "tools/cli/debug_folders.h"
 
 enum { DEFAULT_MAX_SYMBOLS = 20 };
 
@@ -49,7 +51,7 @@ static const struct option_spec option_specs[] = {
 
 struct options {
 	struct diff_options diff;
-	struct input_request requests[SIDE_COUNT];
+	struct types_request requests[SIDE_COUNT];
 	struct gate_options gate;
 	uint32_t max_symbols;
 	bool is_quiet, as_json;
@@ -101,7 +103,7 @@ static bool take_option(void *context, int id, const char *value, struct error *
 
 static const struct command command = {
 	.usage = "[OPTION...] OLD NEW",
-	.summary = "Compare the CTF or BTF of two files, of any formats, and say what changed.\n"
+	.summary = "Compare the CTF, BTF or DWARF of two files, and say what changed.\n"
 		   "Exit status: 0 same, 1 different, 2 bad usage, 3 error.",
 	.examples = "  ctfdiff old/libz.so new/libz.so\n"
 		    "  ctfdiff --abi --headers=include old/libz.so new/libz.so\n"
@@ -121,14 +123,16 @@ static void choose_default_subjects(struct diff_options *diff)
 }
 
 /* Reports a failure itself, since the remedy depends on the side. */
-static bool read_inputs(struct input inputs[SIDE_COUNT], const struct options *options,
+static bool read_inputs(struct types inputs[SIDE_COUNT], const struct options *options,
 			const struct strings *strings)
 {
+	SCOPED char *cache = find_debuginfod_cache();
+	const struct load_request loading = {.debug_cache = cache, .threads = parallel_cpu_count()};
 	struct error err;
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
-		if (input_read(&inputs[side], &options->requests[side], strings, &err) &&
-		    input_require_parents(&inputs[side], &err))
+		if (load_types(&inputs[side], &options->requests[side], &loading, strings, &err) &&
+		    types_require_parents(&inputs[side], &err))
 			continue;
 		if (err.code == ERROR_NO_PARENT)
 			report("%s; name that file with %s", err.message,
@@ -156,7 +160,7 @@ static int print_diff(const struct diff *diff, const struct options *options)
 
 static int run(const struct options *options)
 {
-	struct input inputs[SIDE_COUNT] = {{0}};
+	struct types inputs[SIDE_COUNT] = {{0}};
 	struct diff diff = {0};
 	struct strings strings;
 	struct error err;
@@ -170,8 +174,8 @@ static int run(const struct options *options)
 			report_error(&err);
 	}
 	diff_free(&diff);
-	input_free(&inputs[SIDE_OLD]);
-	input_free(&inputs[SIDE_NEW]);
+	types_free(&inputs[SIDE_OLD]);
+	types_free(&inputs[SIDE_NEW]);
 	strings_free(&strings);
 	return status;
 }

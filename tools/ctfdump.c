@@ -2,14 +2,15 @@
 #include <stdio.h>
 
 #include "common/base/parallel.h"
+#include "common/base/text.h"
 #include "inspect/check/check.h"
-#include "inspect/core/text.h"
+#include "inspect/core/match.h"
 #include "inspect/diff/conflicts.h"
 #include "inspect/header/header.h"
 #include "inspect/listing/dump_json.h"
 #include "inspect/listing/extract.h"
 #include "inspect/listing/native.h"
-#include "lib/view/view.h"
+#include "lib/load.h"
 #include "tools/cli/debug_folders.h"
 #include "tools/query_options.h"
 #include "writer/file/output_file.h"
@@ -73,9 +74,9 @@ struct query {
 };
 
 struct options {
-	struct input_request request;
+	struct types_request request;
 	VEC(struct query) queries;
-	VEC(const char *) types;
+	VEC(const char *) type_names;
 	struct query_options asked;
 	const char *save_path;
 	unsigned modes, parts;
@@ -92,7 +93,7 @@ static bool take_option(void *context, int id, const char *value, struct error *
 	if (id >= FIRST_QUERY_OPTION)
 		return query_take_option(&options->asked, id, value, err);
 	if (id == OPTION_TYPE)
-		vec_push(&options->types, value);
+		vec_push(&options->type_names, value);
 	for (unsigned i = 0; i < COUNT_OF(part_options); i++)
 		if (id == part_options[i])
 			options->parts |= 1U << i;
@@ -135,7 +136,7 @@ static const struct command command = {
 static const char *find_misuse(const struct options *options, uint32_t operand_count)
 {
 	const struct query_options *asked = &options->asked;
-	const bool has_symbols = options->queries.count > options->types.count;
+	const bool has_symbols = options->queries.count > options->type_names.count;
 
 	if (operand_count != 1)
 		return operand_count ? "give only one file" : "give a file to show";
@@ -161,128 +162,96 @@ static const char *find_misuse(const struct options *options, uint32_t operand_c
 	return NULL;
 }
 
-static bool print_from_model(const struct input *input, const struct options *options,
-			     struct error *err)
+static bool print_in_c(struct types *types, const struct options *options, struct error *err)
 {
-	struct model model;
-	bool ok = model_open(&model, input, MODEL_ANNOTATED, err);
+	bool ok = types_settle(types, DETAIL_ANNOTATED, err);
 
 	if (options->modes == MODE_CONFLICTS)
-		ok = ok && conflicts_print(stdout, &model, options->as_json, err);
+		ok = ok && conflicts_print(stdout, types, options->as_json, err);
 	EACH (query, &options->queries) {
 		if (ok && query > options->queries.items)
 			putchar('\n');
 		ok = ok && (query->is_symbol ? show_symbol : show_type)(
-				   stdout, &model, options->asked.style, query->name, err);
+				   stdout, types, options->asked.style, query->name, err);
 	}
-	model_close(&model);
 	return ok;
 }
 
-static void print_lists(const struct input *input, const struct options *options)
+static void print_lists(const struct types *types, const struct options *options)
 {
 	if (options->as_json)
-		dump_json(stdout, input,
+		dump_json(stdout, types,
 			  options->parts ? options->parts : PARTS_NATIVE & ~PART_STRINGS);
 	else if (options->parts || !options->save_path)
-		native_print(stdout, input, options->parts ? options->parts : PARTS_NATIVE,
-			     options->layout ? options->layout : input->format);
+		native_print(stdout, types, options->parts ? options->parts : PARTS_NATIVE,
+			     options->layout ? options->layout : types->format);
 }
 
-static bool save_raw(const struct input *input, const struct options *options, struct error *err)
+static bool save_raw(const struct types *types, const struct options *options, struct error *err)
 {
 	const char *path = options->save_path, *parent = options->request.parent;
-	bool is_input = paths_name_one_file(input->path, path) ||
+	bool is_input = paths_name_one_file(types->path, path) ||
 			(parent && paths_name_one_file(parent, path));
 	struct buffer raw = {0};
 
-	EACH (source, &input->sources.all)
+	EACH (source, &types->sources.all)
 		is_input |= source->path && paths_name_one_file(source->path, path);
 	if (is_input)
 		return error_set(err, "%s: is an input, which -u would destroy", path);
-	const bool ok = extract_check(input, &standard_error, err) &&
-			extract_raw(input, options->request.member, &raw, err) &&
+	const bool ok = extract_check(types, &standard_error, err) &&
+			extract_raw(types, options->request.member, &raw, err) &&
 			output_save(path, buffer_bytes(&raw), NULL, err);
 
 	buffer_free(&raw);
 	return ok;
 }
 
-static bool dump(const struct input *input, const struct options *options, struct error *err)
+static bool dump(struct types *types, const struct options *options, struct error *err)
 {
-	if (options->save_path && !save_raw(input, options, err))
+	if (options->save_path && !save_raw(types, options, err))
 		return false;
 	if (options->modes <= MODE_LIST) {
-		print_lists(input, options);
+		print_lists(types, options);
 		return true;
 	}
 	const struct query_options *asked = &options->asked;
-	const struct header_request header = {options->types.items, options->types.count,
+	const struct header_request header = {options->type_names.items, options->type_names.count,
 					      asked->preserves_access};
 	const bool has_rows =
 		options->modes == MODE_SEARCH ||
 		(options->modes == MODE_SHOW && (options->as_json || asked->has_offset));
 
-	if (asked->kind != QUERY_MEMBERS && !input_require_parents(input, err))
+	if (asked->kind != QUERY_MEMBERS && !types_require_parents(types, err))
 		return false;
 	return (options->modes == MODE_HEADER
-			? header_print(stdout, input, &header, &standard_error, err)
-		: has_rows ? query_answer(asked, input, options->types.items, options->types.count,
-					  options->as_json, err)
-			   : print_from_model(input, options, err)) ||
-	       error_wrap(err, "%s", input->path);
+			? header_print(stdout, types, &header, &standard_error, err)
+		: has_rows ? query_answer(asked, types, options->type_names.items,
+					  options->type_names.count, options->as_json, err)
+			   : print_in_c(types, options, err)) ||
+	       error_wrap(err, "%s", types->path);
 }
 
-/* The lists are of a format's own records, but any other question can be put to DWARF. */
-static bool read_types(struct input *input, struct dwarf_view *view, const struct options *options,
-		       const struct strings *strings, struct error *err)
+static bool read_and_dump(const struct options *options, struct strings *strings)
 {
-	struct input_request request = options->request;
-
-	if (input_read(input, &request, strings, err))
-		return true;
-	if (err->code != ERROR_NO_CTF || input->is_library || options->modes <= MODE_LIST ||
-	    options->save_path || request.parent || request.format)
-		return false;
 	SCOPED char *cache = find_debuginfod_cache();
-	const struct dwarf_request reading = {
-		.strings = strings, .debug_cache = cache, .threads = parallel_cpu_count()};
-
-	if (!view_convert(view, request.path, reading, &standard_error, err))
-		return false;
-	request.converted = buffer_bytes(&view->ctf);
-	request.pointer_size = view->pointer_size;
-	input_free(input);
-	return input_read(input, &request, strings, err);
-}
-
-static bool read_and_dump(const struct options *options, const struct strings *strings)
-{
-	struct dwarf_view view = {0};
-	struct input input;
+	const struct load_request loading = {.debug_cache = cache, .threads = parallel_cpu_count()};
+	struct types_request request = options->request;
+	struct types types;
 	struct error err;
-	const bool ok =
-		read_types(&input, &view, options, strings, &err) && dump(&input, options, &err);
+
+	/* Queries never compare two names. */
+	if ((options->modes == MODE_SHOW || options->modes == MODE_SEARCH) && !options->save_path)
+		request.borrower = strings;
+	/* The lists are of a format's own records, but any other question can be put to DWARF. */
+	const bool ok = (options->modes <= MODE_LIST || options->save_path
+				 ? types_open(&types, &request, strings, &err)
+				 : load_types(&types, &request, &loading, strings, &err)) &&
+			dump(&types, options, &err);
 
 	if (!ok)
 		report_error(&err);
-	input_free(&input);
-	buffer_free(&view.ctf);
+	types_free(&types);
 	return ok;
-}
-
-static void pose_question(struct options *options)
-{
-	struct btf_question *question = &options->request.question;
-	const enum query_kind kind = options->asked.kind;
-
-	if (kind == QUERY_MEMBERS)
-		return;
-	question->topic = !kind ? TOPIC_LAYOUTS : kind == QUERY_LIST ? TOPIC_SIZES : TOPIC_USERS;
-	if (question->topic == TOPIC_USERS)
-		query_add_names(question, options->asked.subject);
-	EACH (type, &options->types)
-		query_add_names(question, *type);
 }
 
 /* With -c, --type only narrows the header. Exact names let the reader pass over much. */
@@ -290,15 +259,13 @@ static void settle_modes(struct options *options)
 {
 	bool needs_all = options->save_path;
 
-	if ((options->modes & MODE_HEADER) && options->queries.count == options->types.count)
+	if ((options->modes & MODE_HEADER) && options->queries.count == options->type_names.count)
 		options->modes &= ~(unsigned)MODE_SHOW;
 	options->modes |= options->asked.kind ? MODE_SEARCH : 0U;
 	options->request.as_written = options->modes <= MODE_LIST || options->modes == MODE_CHECK;
 	options->request.skips_symbols =
 		(options->modes == MODE_SHOW || options->modes == MODE_SEARCH) &&
-		!options->save_path && options->queries.count == options->types.count;
-	if (options->request.skips_symbols)
-		pose_question(options);
+		!options->save_path && options->queries.count == options->type_names.count;
 	EACH (query, &options->queries)
 		needs_all |= query_is_glob(query->name);
 	EACH (query, &options->queries)
@@ -322,7 +289,8 @@ static enum exit_status run(const struct options *options)
 
 int main(int argc, char **argv)
 {
-	struct options options = {.request.warnings = &standard_error};
+	struct options options = {.request.warnings = &standard_error,
+				  .asked.style.warnings = &standard_error};
 	struct arguments arguments;
 	enum exit_status status;
 
@@ -335,9 +303,8 @@ int main(int argc, char **argv)
 		status = misuse ? usage_error(misuse) : run(&options);
 	}
 	vec_free(&options.queries);
-	vec_free(&options.types);
+	vec_free(&options.type_names);
 	vec_free(&options.request.sought);
-	vec_free(&options.request.question.names);
 	arguments_free(&arguments);
 	return (int)status;
 }

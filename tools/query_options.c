@@ -68,7 +68,7 @@ bool query_take_option(struct query_options *options, int id, const char *value,
 }
 
 static bool ask(const struct query_options *options, const struct search *search,
-		const char *const *types, uint32_t type_count, struct error *err)
+		const char *const *names, uint32_t name_count, struct error *err)
 {
 	bool ok = true;
 
@@ -76,19 +76,18 @@ static bool ask(const struct query_options *options, const struct search *search
 		search_list(search, options->order);
 	else if (options->kind)
 		ok = search_users(search, options->subject, options->kind == QUERY_POINTS_TO, err);
-	for (uint32_t i = 0; ok && i < type_count; i++)
-		ok = options->has_offset ? search_offset(search, types[i], options->offset, err)
-					 : search_describe(search, types[i], err);
+	for (uint32_t i = 0; ok && i < name_count; i++)
+		ok = options->has_offset ? search_offset(search, names[i], options->offset, err)
+					 : search_describe(search, names[i], err);
 	return ok;
 }
 
-bool query_answer(const struct query_options *options, const struct input *input,
-		  const char *const *types, uint32_t type_count, bool as_json, struct error *err)
+bool query_answer(const struct query_options *options, struct types *types,
+		  const char *const *names, uint32_t name_count, bool as_json, struct error *err)
 {
-	struct model model = {0};
 	struct json json;
-	const struct search search = {stdout, as_json ? &json : NULL, &model};
-	bool ok = options->kind == QUERY_MEMBERS || model_open(&model, input, MODEL_PLAIN, err);
+	const struct search search = {stdout, as_json ? &json : NULL, types, &standard_error};
+	bool ok = options->kind == QUERY_MEMBERS || types_settle(types, DETAIL_PLAIN, err);
 
 	if (ok && as_json) {
 		json = json_begin(stdout, options->kind || options->has_offset ? 2 : 4);
@@ -98,13 +97,12 @@ bool query_answer(const struct query_options *options, const struct input *input
 				   : "members");
 	}
 	if (ok && options->kind == QUERY_MEMBERS)
-		search_members(&search, input);
+		search_members(&search);
 	else if (ok)
-		ok = ask(options, &search, types, type_count, err);
+		ok = ask(options, &search, names, name_count, err);
 	if (ok && as_json) {
 		json_close(&json);
 		json_close(&json);
 	}
-	model_close(&model);
 	return ok;
 }

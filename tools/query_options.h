@@ -24,5 +24,5 @@ enum { FIRST_QUERY_OPTION = 2 * FIRST_LONG_OPTION };
 bool query_take_option(struct query_options *options, int id, const char *value, struct error *err);
 
 /* Answers in rows or in JSON. `types` are the names from --type. Errors do not name the file. */
-bool query_answer(const struct query_options *options, const struct input *input,
-		  const char *const *types, uint32_t type_count, bool as_json, struct error *err);
+bool query_answer(const struct query_options *options, struct types *types,
+		  const char *const *names, uint32_t name_count, bool as_json, struct error *err);

@@ -105,6 +105,21 @@ void memory_prepare(void *block, size_t size)
 #endif
 }
 
+void memory_expect(size_t size)
+{
+#if defined __GLIBC__ && defined MADV_HUGEPAGE
+	enum { PAGE = 4096, LEAST = 4 << 20, MOST = 30 << 20 };
+	/* The block returns to the heap, which keeps the advice. */
+	char *block = is_tuned && size >= LEAST ? malloc(MIN(size, (size_t)MOST)) : NULL;
+
+	if (block)
+		madvise(block - (uintptr_t)block % PAGE, MIN(size, (size_t)MOST), MADV_HUGEPAGE);
+	(free)(block);
+#else
+	(void)size;
+#endif
+}
+
 void memory_trim(void)
 {
 #ifdef __GLIBC__

@@ -24,6 +24,9 @@ char *text_format(const char *format, ...) PRINTF_LIKE(1, 2) RETURNS_MEMORY;
 /* Has the pages of a block that is about to be filled made in one step, where the system can. */
 void memory_prepare(void *block, size_t size);
 
+/* Says that a program is about to fill about that much, which is cheaper in huge pages. */
+void memory_expect(size_t size);
+
 /* Gives freed memory back to the system, where the allocator would keep it. */
 void memory_trim(void);
 

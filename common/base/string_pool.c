@@ -6,6 +6,7 @@
 void strings_init(struct strings *strings)
 {
 	intern_init(&strings->pool);
+	strings->borrowed = NULL;
 	string_intern(strings, "");
 }
 

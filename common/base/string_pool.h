@@ -9,8 +9,16 @@ typedef uint32_t string_id;
 
 enum { NO_NAME = 0 }; /* the empty string */
 
+/*
+ * Interning a kernel's names takes ten times as long as answering a question about it. So the names
+ * of one dictionary may stay in its string table. Their ids are this bit and an offset, and serve
+ * only for string_text(), string_own() and string_known(): two that differ may have one text.
+ */
+#define BORROWED_NAME 0x80000000U
+
 struct strings {
 	struct intern_pool pool;
+	const char *borrowed; /* that table, or NULL */
 };
 
 void strings_init(struct strings *strings);
@@ -33,7 +41,22 @@ string_id string_find(const struct strings *strings, const char *text, size_t le
 /* Valid as long as `strings` is. */
 static inline const char *string_text(const struct strings *strings, string_id id)
 {
-	return (const char *)intern_get(&strings->pool, id)->data;
+	return id & BORROWED_NAME ? strings->borrowed + (id & ~BORROWED_NAME)
+				  : (const char *)intern_get(&strings->pool, id)->data;
+}
+
+/* The interned id for any other. */
+static inline string_id string_own(const struct strings *strings, string_id id)
+{
+	return id & BORROWED_NAME ? string_intern(strings, string_text(strings, id)) : id;
+}
+
+/* The same, but NO_NAME if nothing has interned its text. */
+static inline string_id string_known(const struct strings *strings, string_id id)
+{
+	const char *text = string_text(strings, id);
+
+	return id & BORROWED_NAME ? string_find(strings, text, strlen(text)) : id;
 }
 
 static inline uint32_t string_length(const struct strings *strings, string_id id)

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/model/graph.h"
+#include "common/model/layout.h"
 
 /* Gives `cpu_m` to a `struct cpu` that has the marks of that kernel's. */
 void machcpu_append(struct graph *graph, const struct strings *strings, uint8_t pointer_size);

@@ -54,9 +54,13 @@ static void drop_tags(const struct pass *pass)
 void drop_unkept_facts(struct pass *pass)
 {
 	struct graph *graph = pass->graph;
+	const uint32_t concerned = 1U << KIND_FLOAT | 1U << KIND_TYPE_TAG | 1U << KIND_DECL_TAG |
+				   (pass->keeps->parameter_names ? 0 : 1U << KIND_FUNCTION);
 	bool has_dropped_tags = false;
 
 	for (type_id id = 1; id < graph->types.count; id++) {
+		if (!(concerned >> graph_type(graph, id)->kind & 1))
+			continue;
 		const struct type type = *graph_type(graph, id);
 
 		has_dropped_tags |= is_dropped_tag(pass, &type);

@@ -398,8 +398,6 @@ static void narrow_enumerators(const struct pass *pass, struct type *type)
 
 static void give_index(struct pass *pass, type_id id)
 {
-	if (graph_type(pass->graph, id)->kind != KIND_ARRAY)
-		return;
 	const type_id index = index_type(pass);
 
 	*graph_edge(pass->graph, id, 1) = index;
@@ -442,7 +440,7 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 			lower_to_sun(&pass, graph_type(graph, id));
 		else if (graph_type(graph, id)->flags & TYPE_BIT_FIELD)
 			bit_field_to_slice(&pass, id);
-		if (!is_btf)
+		if (!is_btf && graph_type(graph, id)->kind == KIND_ARRAY)
 			give_index(&pass, id);
 	}
 	/* Leaving the Sun family, types take the other order, or they would not merge with others.
@@ -455,7 +453,8 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 	if (is_btf)
 		lower_to_btf(&pass);
 	for (type_id id = 1; is_btf && id < graph->types.count; id++)
-		give_index(&pass, id);
+		if (graph_type(graph, id)->kind == KIND_ARRAY)
+			give_index(&pass, id);
 	map_free(&pass.enums);
 	map_free(&pass.enum_encodings);
 	gauge_free(&pass.gauge);

@@ -1,7 +1,7 @@
 /* A family: the merger's result, a parent dictionary and its children. */
 #pragma once
 
-#include "common/model/graph.h"
+#include "common/model/layout.h"
 #include "common/model/ledger.h"
 #include "common/model/symtab.h"
 

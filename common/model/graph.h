@@ -61,22 +61,20 @@ enum float_encoding {
 	FLOAT_HALF
 };
 
-/* Whether lookup by name finds a type. The values are apart from the flags, and hashed with them.
- */
+/* Whether lookup by name finds a type. */
 enum visibility {
-	VISIBLE = 0,
-	HIDDEN = 1, /* CTF's "non-root" */
-	SHADOWING =
-		8, /* visible in a child dictionary, whose parent has another type of this name */
+	VISIBLE,
+	HIDDEN,	   /* CTF's "non-root" */
+	SHADOWING, /* visible in a child dictionary, whose parent has another type of this name */
 };
 
 enum type_flag {
-	TYPE_VARIADIC = 2,  /* the parameters end in `...` */
-	TYPE_BIT_FIELD = 4, /* an integer that stands for a slice, in a format without slices */
-	TYPE_REVERSED = 16, /* only while DWARF is translated: not in the machine's byte order */
-	TYPE_REPEAT = 32,   /* a forward, with a size, for a record among its unit's `repeats` */
-	TYPE_BIT_PRECISE =
-		64, /* once lowered: a _BitInt, which is no bit-field however few its bits */
+	TYPE_VARIADIC = 2,     /* the parameters end in `...` */
+	TYPE_BIT_FIELD = 4,    /* an integer that stands for a slice, in a format without slices */
+	TYPE_REVERSED = 16,    /* only while DWARF is translated: not in the machine's byte order */
+	TYPE_REPEAT = 32,      /* a forward, with a size, for a record among its unit's `repeats` */
+	TYPE_BIT_PRECISE = 64, /* a _BitInt, which is no bit-field however few its bits */
+	TYPE_VECTOR = 128,     /* an array that is declared with vector_size */
 };
 
 /*
@@ -88,7 +86,7 @@ enum type_flag {
  *   pointer, typedef, -         target    -                             -
  *   qualifiers
  *   array             elements  element   one: the index type           -
- *   function          -         result    parameters, perhaps named     -
+ *   function          -         result    parameters, perhaps named     DW_CC_*; 0 if usual
  *   struct, union     bytes     -         name, type, bit offset        -
  *   enum              bytes     -         name, value                   INTEGER_SIGNED if any is
  *   forward           -         -         -                             the tag's kind
@@ -102,7 +100,11 @@ struct type {
 	uint32_t first, count; /* a range of the graph's members; arrays may share theirs */
 	uint16_t bits, bit_offset;
 	uint8_t kind, encoding;
-	uint8_t visibility, flags;
+	uint8_t visibility : 2;
+	/* The largest that is stated for a typedef, a record or its members: see alignment_code().
+	 */
+	uint8_t alignment : 6;
+	uint8_t flags;
 };
 
 struct member {
@@ -115,7 +117,11 @@ struct member {
 struct graph {
 	VEC(struct type) types;
 	VEC(struct member) members;
+	const struct graph *parent; /* if this is a child dictionary's own part: see CHILD_TYPE */
 };
+
+/* In a graph that has a parent, an id has this bit if the type is its own. */
+#define CHILD_TYPE 0x80000000U
 
 /* The tag of the forward that stands for a struct which has neither a tag nor a description. */
 #define UNDESCRIBED_TAG "__undescribed"
@@ -133,6 +139,15 @@ static inline type_id graph_add(struct graph *graph, struct type type)
 	return graph->types.count - 1;
 }
 
+/* Field by field: copying a type that was just put together would stall until its narrow stores
+ * land. */
+static inline void type_store(struct type *to, const struct type *from)
+{
+	*to = (struct type){from->size,	    from->name,	      from->ref,	from->first,
+			    from->count,    from->bits,	      from->bit_offset, from->kind,
+			    from->encoding, from->visibility, from->alignment,	from->flags};
+}
+
 /* Adds `type` with a copy of its `type.count` members, which must lie outside this graph. */
 type_id graph_add_copy(struct graph *graph, struct type type, const struct member *members);
 
@@ -146,6 +161,22 @@ static inline struct member *graph_members(const struct graph *graph, const stru
 	return graph->members.items + type->first;
 }
 
+/* As graph_type() and graph_members(), for a graph that may have a parent. */
+static inline const struct type *graph_find(const struct graph *graph, type_id id)
+{
+	return graph_type(graph->parent && !(id & CHILD_TYPE) ? graph->parent : graph,
+			  id & ~CHILD_TYPE);
+}
+
+static inline const struct member *graph_find_members(const struct graph *graph,
+						      const struct type *type)
+{
+	const uintptr_t place = (uintptr_t)type - (uintptr_t)graph->types.items;
+
+	return graph_members(place / sizeof *type < graph->types.count ? graph : graph->parent,
+			     type);
+}
+
 /* A type's edges are its `ref`, then its members' types. Any of them may be NO_TYPE. */
 static inline uint32_t type_edge_count(const struct type *type)
 {
@@ -157,6 +188,11 @@ static inline type_id *graph_edge(const struct graph *graph, type_id id, uint32_
 	struct type *type = graph_type(graph, id);
 
 	return edge == 0 ? &type->ref : &graph_members(graph, type)[edge - 1].type;
+}
+
+static inline bool kind_is_base(uint8_t kind)
+{
+	return kind == KIND_INTEGER || kind == KIND_FLOAT;
 }
 
 static inline bool kind_is_record(uint8_t kind)
@@ -213,34 +249,39 @@ static inline uint64_t type_name_key(const struct type *type)
 /* "struct ", "union ", "enum " or "": what precedes the type's name in C. */
 const char *type_keyword(const struct type *type);
 
-/*
- * The size in bytes of every type, in time linear in the graph. It is 0 for what has none, is part
- * of a cycle, or overflows. The caller frees the array.
- */
-uint64_t *graph_sizes(const struct graph *graph, uint8_t pointer_size);
+/* In lower case: "integer", "struct". */
+const char *kind_name(uint8_t kind);
 
-/*
- * Answers such questions one type at a time, in constant time on average: a short walk serves, and
- * the first long one has the whole graph worked out. Set the first two fields of a zeroed one.
- * Types may be added meanwhile, but those asked about must not change.
- */
-struct gauge {
-	const struct graph *graph;
-	uint8_t pointer_size;
-	uint32_t count; /* of the types in the tables */
-	uint64_t *sizes;
-	type_id *ends;
+static inline bool type_is_complex(const struct type *type)
+{
+	return type->kind == KIND_FLOAT && type->encoding >= FLOAT_COMPLEX &&
+	       type->encoding <= FLOAT_LONG_DOUBLE_COMPLEX;
+}
+
+/* 0 for no bytes, and otherwise 1 + the logarithm of the largest power of two that divides them. */
+static inline uint8_t alignment_code(uint64_t bytes)
+{
+	return bytes ? (uint8_t)(1 + __builtin_ctzll(bytes | 1ULL << 62)) : 0;
+}
+
+static inline uint64_t alignment_bytes(uint8_t code)
+{
+	return (uint64_t)1 << (code ? code - 1 : 0);
+}
+
+static inline void type_set_alignment(struct type *type, uint64_t bytes)
+{
+	type->alignment = alignment_code(bytes) & 63U;
+}
+
+/* C allows no cycle of the first sort of edges, nor of the second. */
+enum edge_set {
+	EDGES_BY_VALUE,	      /* all but those of pointers and functions */
+	EDGES_IN_DECLARATORS, /* all but the members of structs and unions */
 };
 
-/* As graph_sizes(). */
-uint64_t gauge_size(struct gauge *gauge, type_id id);
-/* Looks through typedefs, qualifiers and slices. NO_TYPE if they form a cycle. */
-type_id gauge_resolve(struct gauge *gauge, type_id id);
-/* Empties its tables; it can be used again. */
-void gauge_free(struct gauge *gauge);
-
 /*
- * Lists the types so that each follows those that it holds by value. Returns NO_TYPE, or else a
- * type that holds itself, which C cannot express.
+ * Lists the graph's own types, by index, so that each follows those that it reaches by such edges.
+ * Returns NO_TYPE, or else a type that reaches itself.
  */
-type_id graph_order_by_value(const struct graph *graph, index_list *order);
+type_id graph_order(const struct graph *graph, enum edge_set edges, index_list *order);

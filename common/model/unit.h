@@ -3,7 +3,7 @@
 
 #include "common/base/error.h"
 #include "common/base/map.h"
-#include "common/model/graph.h"
+#include "common/model/layout.h"
 #include "common/model/symtab.h"
 
 /* What a description says of where its code or data lies. */
@@ -65,6 +65,11 @@ enum { NO_RECEIPT = 0 };
 struct unit {
 	struct graph graph;
 	VEC(struct unit_symbol) symbols;
+	/* Where named types are defined, if that is kept. It is no part of what a type is. */
+	VEC(struct type_file {
+		type_id type;
+		string_id file;
+	}) sources;
 	string_id name;	  /* its source's path, as fully as it is known */
 	string_id folder; /* in which it was compiled, if that is known */
 	bool is_nameless; /* `name` is only that of the file it was read from */
@@ -92,7 +97,7 @@ struct unit_sink {
 static inline void unit_reset(struct unit *unit, string_id name, enum unit_role role)
 {
 	graph_reset(&unit->graph);
-	unit->symbols.count = unit->repeats.count = 0;
+	unit->symbols.count = unit->sources.count = unit->repeats.count = 0;
 	unit->irregular.count = unit->receipts.count = 0;
 	unit->name = name;
 	unit->folder = NO_NAME;
@@ -105,6 +110,7 @@ static inline void unit_free(struct unit *unit)
 {
 	graph_free(&unit->graph);
 	vec_free(&unit->symbols);
+	vec_free(&unit->sources);
 	vec_free(&unit->repeats);
 	vec_free(&unit->irregular);
 	vec_free(&unit->receipts);

@@ -1,5 +1,4 @@
 /* Clang's btf_type_tag and btf_decl_tag attributes, and the types that lie in functions. */
-#include "common/model/call_facts.h"
 #include "convert/translate/translator.h"
 
 /* NULL after a failure. It holds until the next call. */
@@ -96,14 +95,13 @@ void annotate_calls(struct translator *translator, const struct entry *entry, ty
 		unit_reader_facts(translator->reader, entry->position, needs_file ? &file : NULL);
 
 	if (type->kind == KIND_ARRAY)
-		type->encoding = facts.is_vector ? ARRAY_VECTOR : 0;
+		type->flags |= facts.is_vector ? TYPE_VECTOR : 0;
 	else if (type->kind == KIND_FUNCTION)
 		type->encoding = facts.convention;
 	else if (type->kind != KIND_ENUM)
-		type->encoding = alignment_code(facts.alignment);
+		type_set_alignment(type, facts.alignment);
 	if (file)
-		add_tag(translator, (struct type){.kind = KIND_DECL_TAG, .ref = id}, file,
-			TAG_ON_WHOLE);
+		vec_push(&translator->unit.sources, {id, file});
 }
 
 void translate_local_types(struct translator *translator)

@@ -360,14 +360,6 @@ static struct type make_type(struct translator *translator, const struct entry *
 	}
 }
 
-/* Field by field: copying the whole would stall the processor until its narrow stores land. */
-static void store_type(struct type *to, const struct type *from)
-{
-	*to = (struct type){from->size,	    from->name,	      from->ref,	from->first,
-			    from->count,    from->bits,	      from->bit_offset, from->kind,
-			    from->encoding, from->visibility, from->flags};
-}
-
 static void fill_pending(struct translator *translator)
 {
 	while (translator->pending.count) {
@@ -391,7 +383,7 @@ static void fill_pending(struct translator *translator)
 			type.flags |= TYPE_REVERSED;
 			translator->has_reversed = true;
 		}
-		store_type(graph_type(&translator->unit.graph, pending.type), &type);
+		type_store(graph_type(&translator->unit.graph, pending.type), &type);
 		if (translator->keeps->call_facts)
 			annotate_calls(translator, &entry, pending.type);
 		if (translator_meets_tags(translator) &&

@@ -105,7 +105,7 @@ type_id annotate_pointee(struct translator *translator, const struct entry *poin
 			 type_id target);
 type_id annotate_symbol(struct translator *translator, entry_ref ref, type_id type);
 void annotate_type(struct translator *translator, const struct entry *entry, type_id id);
-/* Adds what call_facts.h describes, and a tag for the file if the format keeps that too. */
+/* Adds the `call_facts` of `struct kept_facts`, and the source if that is kept too. */
 void annotate_calls(struct translator *translator, const struct entry *entry, type_id id);
 void translate_local_types(struct translator *translator);
 

@@ -152,8 +152,7 @@ static type_id take_type(struct parser *parser, uint32_t depth)
 		if (!skip(parser, ")"))
 			fail(parser, "a parameter or ')'", peek(parser));
 	} else if (*word == '[' || *word == '<') {
-		type = (struct type){.kind = KIND_ARRAY,
-				     .encoding = *word == '<' ? ARRAY_VECTOR : 0};
+		type = (struct type){.kind = KIND_ARRAY, .flags = *word == '<' ? TYPE_VECTOR : 0};
 		type.size = number_in(parser, take(parser, "") + 1, *word == '<' ? ">" : "]",
 				      UINT64_MAX);
 		vec_push(&parser->members, {0});
@@ -217,7 +216,7 @@ static void read_definition(struct parser *parser, enum type_kind kind)
 	else if (type.kind == KIND_FLOAT)
 		type.encoding = skip(parser, "complex") ? FLOAT_COMPLEX : FLOAT_SINGLE;
 	else if (type.kind != KIND_FORWARD)
-		type.encoding = alignment_code(field(parser, "align", INT64_MAX));
+		type_set_alignment(&type, field(parser, "align", INT64_MAX));
 	while (skip(parser, "in"))
 		vec_push(&interface->sources, {type_name_key(&type),
 					       string_text(interface->strings, take_name(parser))});

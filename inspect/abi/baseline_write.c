@@ -1,9 +1,9 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "common/base/text.h"
 #include "inspect/abi/baseline.h"
-#include "inspect/core/model.h"
-#include "inspect/core/text.h"
+#include "reader/types.h"
 
 const char *const baseline_flags[] = {"weak", "protected", "read-only", "gpl-only"};
 const char *const baseline_knowledge[] = {"symbols", "wide-enumerators", "calls", "sources"};
@@ -173,7 +173,8 @@ static void put_type(struct writer *writer, type_id id, uint32_t depth)
 		}
 		PUT(writer, type->flags & TYPE_VARIADIC ? " ... )" : " )");
 	} else if (type->kind == KIND_ARRAY) {
-		PUT(writer, type_is_vector(type) ? " <%" PRIu64 ">" : " [%" PRIu64 "]", type->size);
+		PUT(writer, (type->flags & TYPE_VECTOR) ? " <%" PRIu64 ">" : " [%" PRIu64 "]",
+		    type->size);
 	} else if (type->kind != KIND_SLICE) {
 		PUT(writer, " %s",
 		    type->kind == KIND_POINTER	  ? "*"
@@ -211,11 +212,10 @@ static void put_export(struct writer *writer, const struct exported *symbol)
 	end_with_type(writer, symbol->type);
 }
 
-static void put_member(struct writer *writer, const struct type *owner, const struct member *member)
+static void put_member(struct writer *writer, const struct type *owner, uint32_t index)
 {
-	const struct type *type = interface_type(writer->interface, member->type);
+	const struct member *member = &graph_members(&writer->interface->graph, owner)[index];
 	const char *name = member->name ? word_of(writer, member->name) : "~";
-	const uint64_t offset = member->value + (type->kind == KIND_SLICE ? type->bit_offset : 0);
 
 	if (owner->kind == KIND_ENUM) {
 		const bool is_negative = owner->encoding && (int64_t)member->value < 0;
@@ -224,11 +224,13 @@ static void put_member(struct writer *writer, const struct type *owner, const st
 		    is_negative ? -member->value : member->value);
 		return;
 	}
-	PUT(writer, "\tmember %s offset %" PRIu64, name, offset / 8);
-	if (offset % 8)
-		PUT(writer, " bit %" PRIu64, offset % 8);
-	if (type->kind == KIND_SLICE)
-		PUT(writer, " width %u", type->bits);
+	const struct field field = layout_field(&writer->interface->layout, owner, index);
+
+	PUT(writer, "\tmember %s offset %" PRIu64, name, field.offset / 8);
+	if (field.offset % 8)
+		PUT(writer, " bit %" PRIu64, field.offset % 8);
+	if (field.is_bit_field)
+		PUT(writer, " width %" PRIu64, field.bits);
 	end_with_type(writer, member->type);
 }
 
@@ -249,8 +251,8 @@ static void put_definition(struct writer *writer, const struct definition *defin
 		put_bits(writer, baseline_encodings, COUNT_OF(baseline_encodings), type->encoding);
 	if (type_is_complex(type))
 		PUT(writer, " complex");
-	if (type_stated_alignment(type))
-		PUT(writer, " align %" PRIu64, alignment_bytes(type_stated_alignment(type)));
+	if (type->alignment)
+		PUT(writer, " align %" PRIu64, alignment_bytes(type->alignment));
 	for (uint32_t i = map_get(&interface->first_source, type_name_key(type));
 	     i && i <= interface->sources.count &&
 	     interface->sources.items[i - 1].key == type_name_key(type);
@@ -260,7 +262,7 @@ static void put_definition(struct writer *writer, const struct definition *defin
 			    string_intern(writer->strings, interface->sources.items[i - 1].file)));
 	end_with_type(writer, type->ref);
 	for (uint32_t i = 0; kind_has_tag(type->kind) && i < type->count; i++)
-		put_member(writer, type, &graph_members(&interface->graph, type)[i]);
+		put_member(writer, type, i);
 }
 
 static int compare_definitions(const void *first, const void *second)

@@ -49,7 +49,7 @@ static void add_value(struct survey *survey, type_id id, uint64_t offset, uint32
 {
 	const struct interface *interface = survey->interface;
 	const struct type *type = interface_bare(interface, id);
-	const uint64_t size = interface->measures[id].size;
+	const uint64_t size = layout_size(&interface->layout, id);
 
 	if (!size || depth == MAX_DEPTH || ++survey->steps > MAX_STEPS)
 		return;
@@ -61,7 +61,7 @@ static void add_value(struct survey *survey, type_id id, uint64_t offset, uint32
 		for (uint32_t i = 0; i < type->count; i++)
 			add_value(survey, members[i].type, offset + members[i].value / 8,
 				  depth + 1);
-	} else if (type->kind == KIND_ARRAY && !type_is_vector(type)) {
+	} else if (type->kind == KIND_ARRAY && !(type->flags & TYPE_VECTOR)) {
 		for (uint64_t i = 0; i < type->size && i < MAX_SIZE; i++)
 			add_value(survey, type->ref, offset + i * (size / type->size), depth + 1);
 	} else {
@@ -93,7 +93,7 @@ static uint64_t x86_64_class(const struct survey *survey, uint64_t size)
 
 uint64_t calling_class(const struct interface *interface, type_id id)
 {
-	const uint64_t size = interface->measures[id].size;
+	const uint64_t size = layout_size(&interface->layout, id);
 	const uint8_t kind = interface_bare(interface, id)->kind;
 	struct survey survey = {.interface = interface};
 
@@ -124,7 +124,7 @@ uint64_t calling_class(const struct interface *interface, type_id id)
 bool calling_can_ignore(const struct interface *interface, type_id id)
 {
 	const struct type *type = interface_bare(interface, id);
-	const uint64_t size = interface->measures[id].size;
+	const uint64_t size = layout_size(&interface->layout, id);
 
 	if (interface->machine == EM_X86_64)
 		return (uint8_t)calling_class(interface, id) < CLASS_X87;

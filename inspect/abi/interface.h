@@ -2,8 +2,7 @@
 #pragma once
 
 #include "common/elf/elf_file.h"
-#include "common/model/call_facts.h"
-#include "inspect/core/input.h"
+#include "reader/types.h"
 
 /* A label is an assembler's symbol that claims to be neither code nor data. */
 enum export_kind { EXPORT_FUNCTION, EXPORT_DATA, EXPORT_THREAD, EXPORT_LABEL, EXPORT_KIND_COUNT };
@@ -55,11 +54,7 @@ struct interface {
 
 	/* These are set by interface_finish(). */
 	struct map first_source; /* a key to 1 + an index in `sources` */
-	struct type_measures {
-		uint64_t size;
-		type_id bare;		       /* without typedefs, qualifiers and slices */
-		uint8_t natural, stated_align; /* as call_facts.h has them, through all it holds */
-	} * measures;
+	struct layout layout;
 };
 
 void interface_init(struct interface *interface, const char *path, const struct strings *strings);
@@ -82,7 +77,7 @@ static inline const struct type *interface_type(const struct interface *interfac
 
 static inline const struct type *interface_bare(const struct interface *interface, type_id id)
 {
-	return interface_type(interface, interface->measures[id].bare);
+	return interface_type(interface, layout_base(&interface->layout, id));
 }
 
 /* `name`, `name@V` or `name@@V`. */

@@ -5,9 +5,9 @@
  */
 #pragma once
 
+#include "common/base/text.h"
 #include "inspect/abi/policy.h"
 #include "inspect/core/spell.h"
-#include "inspect/core/text.h"
 
 enum { BEFORE, AFTER, BOTH }; /* OLD and NEW */
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "common/base/text.h"
 #include "inspect/abi/judge.h"
-#include "inspect/core/text.h"
 
 struct enums {
 	struct judge *judge;

@@ -1,8 +1,8 @@
 /* Symbols, as the loader binds them. */
 #include <inttypes.h>
 
+#include "common/base/text.h"
 #include "inspect/abi/judge.h"
-#include "inspect/core/text.h"
 
 struct binder {
 	struct judge *judge;
@@ -134,8 +134,8 @@ static void judge_module_rules(struct binder *binder, subject_id id, const struc
 static void judge_size(const struct binder *binder, subject_id id, const struct exported *old,
 		       const struct exported *new)
 {
-	const uint64_t before = binder->old->measures[old->type].size;
-	const uint64_t after = binder->new->measures[new->type].size;
+	const uint64_t before = layout_size(&binder->old->layout, old->type);
+	const uint64_t after = layout_size(&binder->new->layout, new->type);
 
 	if (old->size == new->size || (before == old->size && after == new->size &&before &&after))
 		return;

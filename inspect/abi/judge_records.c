@@ -7,9 +7,9 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "common/base/text.h"
 #include "inspect/abi/judge.h"
-#include "inspect/core/model.h"
-#include "inspect/core/text.h"
+#include "reader/types.h"
 
 enum { MAX_NESTING = 32, MAX_ROUNDS = 8, MAX_ELEMENTS = 64, SPARE_SLOTS = 4096, MAX_RIVALS = 64 };
 
@@ -76,19 +76,15 @@ static void list_members(struct records *records, int side, const struct type *r
 	slot_list *slots = &records->slots[side];
 
 	for (uint32_t i = 0; i < record->count; i++) {
-		const struct member *member = &graph_members(&interface->graph, record)[i];
-		const struct type *type = interface_type(interface, member->type);
-		const bool is_slice = type->kind == KIND_SLICE;
-		const struct slot slot = {
-			.offset = outer.offset + member->value + (is_slice ? type->bit_offset : 0),
-			.bits = is_slice ? type->bits
-					 : bits_in(interface->measures[member->type].size),
-			.name = member->name,
-			.type = is_slice ? type->ref : member->type,
-			.whole = outer.is_settled ? outer.whole : slots->count,
-			.is_bit_field = is_slice,
-			.is_reserved =
-				names_spare_room(string_text(interface->strings, member->name))};
+		const struct field field = layout_field(&interface->layout, record, i);
+		const struct slot slot = {.offset = outer.offset + field.offset,
+					  .bits = field.bits,
+					  .name = field.name,
+					  .type = field.type,
+					  .whole = outer.is_settled ? outer.whole : slots->count,
+					  .is_bit_field = field.is_bit_field,
+					  .is_reserved = names_spare_room(
+						  string_text(interface->strings, field.name))};
 
 		if (!slot.name && kind_is_record(interface_bare(interface, slot.type)->kind) &&
 		    depth < MAX_NESTING &&
@@ -98,7 +94,7 @@ static void list_members(struct records *records, int side, const struct type *r
 			inner.offset = slot.offset;
 			list_members(records, side, interface_bare(interface, slot.type), inner,
 				     depth + 1);
-		} else if (slot.name || !is_slice) {
+		} else if (slot.name || !field.is_bit_field) {
 			vec_push(slots, slot);
 		}
 	}
@@ -138,8 +134,8 @@ static bool changes_size(const struct judge *judge, subject_id id)
 {
 	const type_id *types = judge_subject(judge, id)->types;
 
-	return id && judge->sides[BEFORE]->measures[types[BEFORE]].size !=
-			     judge->sides[AFTER]->measures[types[AFTER]].size;
+	return id && layout_size(&judge->sides[BEFORE]->layout, types[BEFORE]) !=
+			     layout_size(&judge->sides[AFTER]->layout, types[AFTER]);
 }
 
 static void match(struct records *records, uint32_t old_index, uint32_t new_index)
@@ -362,13 +358,13 @@ static void judge_alignment(const struct records *records)
 {
 	struct judge *judge = records->judge;
 	const type_id *types = judge_subject(judge, records->id)->types;
-	const struct type_measures *old = &judge->sides[BEFORE]->measures[types[BEFORE]];
-	const struct type_measures *new = &judge->sides[AFTER]->measures[types[AFTER]];
-	const uint8_t before = MAX(old->natural, old->stated_align);
-	const uint8_t after = MAX(new->natural, new->stated_align);
+	const struct measure *old = layout_of(&judge->sides[BEFORE]->layout, types[BEFORE]);
+	const struct measure *new = layout_of(&judge->sides[AFTER]->layout, types[AFTER]);
+	const uint8_t before = MAX(old->natural_alignment, old->stated_alignment);
+	const uint8_t after = MAX(new->natural_alignment, new->stated_alignment);
 
 	if ((judge->knows & KNOWS_CALL_FACTS) &&
-	    (new->stated_align > before || old->stated_align > after))
+	    (new->stated_alignment > before || old->stated_alignment > after))
 		judge_remark(judge, records->id, GRADE_BREAK, NO_NAME,
 			     "alignment %" PRIu64 " -> %" PRIu64, alignment_bytes(before),
 			     alignment_bytes(after));

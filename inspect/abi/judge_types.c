@@ -1,10 +1,10 @@
 /* Whether one type can stand in for another. Tagged types are paired here, and judged later. */
 #include <inttypes.h>
 
+#include "common/base/text.h"
 #include "inspect/abi/calling.h"
 #include "inspect/abi/judge.h"
-#include "inspect/core/model.h"
-#include "inspect/core/text.h"
+#include "reader/types.h"
 
 enum { MAX_DEPTH = 256, MAX_PATH = 200 };
 
@@ -27,9 +27,9 @@ static const struct type *type_in(const struct judge *judge, int side, type_id i
 	return interface_type(judge->sides[side], id);
 }
 
-static const struct type_measures *measures_in(const struct judge *judge, int side, type_id id)
+static const struct measure *measures_in(const struct judge *judge, int side, type_id id)
 {
-	return &judge->sides[side]->measures[id];
+	return layout_of(&judge->sides[side]->layout, id);
 }
 
 static bool is_void(const struct type *type)
@@ -158,7 +158,8 @@ static const char *pointer_misfit(struct judge *judge, struct site site, type_id
 static uint64_t flatten(const struct interface *side, type_id *element, uint64_t count)
 {
 	for (const struct type *inner;
-	     (inner = interface_bare(side, *element))->kind == KIND_ARRAY && !type_is_vector(inner);
+	     (inner = interface_bare(side, *element))->kind == KIND_ARRAY &&
+	     !(inner->flags & TYPE_VECTOR);
 	     *element = inner->ref)
 		count *= inner->size;
 	return count;
@@ -261,7 +262,7 @@ static type_id unwrap(const struct interface *side, type_id id)
 		inner = graph_members(&side->graph, type)->type;
 	else if (type->kind == KIND_ARRAY && type->size == 1)
 		inner = type->ref;
-	return side->measures[inner].size == side->measures[id].size &&
+	return layout_size(&side->layout, inner) == layout_size(&side->layout, id) &&
 			       interface_type(side, inner)->kind != KIND_SLICE
 		       ? inner
 		       : NO_TYPE;
@@ -346,8 +347,8 @@ static const char *misfit(struct judge *judge, struct site site, type_id old, ty
 	}
 	site.is_opaque |= policy_names_opaque(judge->policy, before);
 	if (before->kind != KIND_TYPEDEF)
-		return bare_misfit(judge, site, measures_in(judge, BEFORE, old)->bare,
-				   measures_in(judge, AFTER, new)->bare);
+		return bare_misfit(judge, site, layout_base(&judge->sides[BEFORE]->layout, old),
+				   layout_base(&judge->sides[AFTER]->layout, new));
 	site.alias = before->name;
 	if (after->kind != KIND_TYPEDEF || after->name != before->name)
 		return misfit(judge, site, before->ref, new);

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <glob.h>
 
-#include "inspect/core/text.h"
+#include "common/base/text.h"
 
 /* ---- Opaque types ---- */
 

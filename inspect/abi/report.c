@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "inspect/core/text.h"
+#include "common/base/text.h"
 
 struct reporter {
 	struct abi_report *report;

@@ -1,5 +1,5 @@
+#include "common/base/text.h"
 #include "inspect/abi/report.h"
-#include "inspect/core/text.h"
 
 static const struct {
 	const char *heading, *key;

@@ -1,6 +1,6 @@
 /* An interface's types from CTF or BTF, which know most symbols only by name. */
 #include "inspect/abi/interface.h"
-#include "inspect/core/model.h"
+#include "reader/types.h"
 
 #define AMBIGUOUS UINT32_MAX
 
@@ -27,15 +27,15 @@ static void claim(struct typing *typing, const symbol_list *table)
 }
 
 /* The first claim holds: a kernel outranks its modules, and only statics are left to variables. */
-static void claim_names(struct typing *typing, const struct input *input)
+static void claim_names(struct typing *typing, const struct types *types)
 {
-	const string_id kernel = string_intern(input->strings, "vmlinux");
+	const string_id kernel = string_intern(types->strings, "vmlinux");
 
-	EACH (dict, &input->dicts)
+	EACH (dict, &types->dicts)
 		for (enum table table = 0; dict->name == kernel && table < TABLE_COUNT; table++)
 			claim(typing, &dict->tables[table]);
 	for (enum table table = 0; table < TABLE_COUNT; table++)
-		EACH (dict, &input->dicts)
+		EACH (dict, &types->dicts)
 			claim(typing, &dict->tables[table]);
 }
 
@@ -64,17 +64,17 @@ static type_id type_of(const struct typing *typing, const struct exported *symbo
 	return alias == AMBIGUOUS || symbol->kind == EXPORT_THREAD ? NO_TYPE : alias;
 }
 
-static void give_types(struct interface *interface, const struct input *input)
+static void give_types(struct interface *interface, const struct types *types)
 {
 	struct typing typing = {0};
 
-	claim_names(&typing, input);
+	claim_names(&typing, types);
 	if (interface->knows & KNOWS_SYMBOLS) {
-		note_aliases(&typing, input->files.items->symbols);
+		note_aliases(&typing, types->files.items->symbols);
 		EACH (symbol, &interface->exports)
 			symbol->type = type_of(&typing, symbol);
 	} else {
-		interface->pointer_size = input->pointer_size;
+		interface->pointer_size = types->pointer_size;
 		EACH (symbol, &typing.named)
 			vec_push(&interface->exports,
 				 {.name = symbol->name,
@@ -91,26 +91,23 @@ static void give_types(struct interface *interface, const struct input *input)
 bool interface_read_stored(struct interface *interface, const struct warning_sink *warnings,
 			   struct error *err)
 {
-	const struct input_request request = {.path = interface->path, .warnings = warnings};
-	struct input input;
-	struct model model = {0};
-
-	bool ok = input_read(&input, &request, interface->strings, err) &&
-		  input_require_parents(&input, err) &&
-		  (model_open(&model, &input, MODEL_PLAIN, err) ||
-		   error_wrap(err, "%s", interface->path));
+	const struct types_request request = {.path = interface->path, .warnings = warnings};
+	struct types types;
+	bool ok =
+		types_open(&types, &request, interface->strings, err) &&
+		types_require_parents(&types, err) &&
+		(types_settle(&types, DETAIL_PLAIN, err) || error_wrap(err, "%s", interface->path));
 
 	if (ok) {
 		graph_free(&interface->graph);
-		interface->graph = model.graph;
-		model.graph = (struct graph){0};
+		interface->graph = types.graph;
+		types.graph = (struct graph){0};
 		interface->knows |=
-			input.format->keeps.wide_enumerators ? KNOWS_WIDE_ENUMERATORS : 0;
-		give_types(interface, &input);
+			types.format->keeps.wide_enumerators ? KNOWS_WIDE_ENUMERATORS : 0;
+		give_types(interface, &types);
 		ok = (interface->knows & KNOWS_SYMBOLS) || interface->exports.count ||
 		     error_set(err, "%s: names no symbols to compare", interface->path);
 	}
-	model_close(&model);
-	input_free(&input);
+	types_free(&types);
 	return ok;
 }

@@ -1,8 +1,8 @@
 /* The verifier's first pass: the header, and each record alone. */
 #include <inttypes.h>
 
+#include "common/base/text.h"
 #include "inspect/check/btf.h"
-#include "inspect/core/text.h"
 
 enum { MAX_INTEGER_BITS = 128, MAX_MODIFIERS = 32 };
 
@@ -33,7 +33,7 @@ static const char *text_at(const struct checker *checker, uint32_t offset)
 
 const char *check_btf_mention(const struct checker *checker, const struct btf_record *record)
 {
-	const struct strings *strings = checker->input->strings;
+	const struct strings *strings = checker->types->strings;
 	const char *name = text_escape(strings, text_at(checker, record->name));
 
 	return string_text(strings,
@@ -62,7 +62,7 @@ enum severity check_btf_unlinked(const struct checker *checker)
 static void check_header(struct checker *checker, const struct dictionary *dict)
 {
 	const struct dict_image *image = dict->image;
-	const struct bytes types = image->sections[SECTION_TYPES],
+	const struct bytes records = image->sections[SECTION_TYPES],
 			   strings = image->sections[SECTION_STRINGS];
 	bool has_extras = false;
 
@@ -70,7 +70,7 @@ static void check_header(struct checker *checker, const struct dictionary *dict)
 		has_extras |= image->stored.data[at];
 	if (image->flags || has_extras)
 		check_error(checker, "flags", "the header has flags or further fields");
-	if (image->offsets[SECTION_TYPES] || image->offsets[SECTION_STRINGS] != types.size)
+	if (image->offsets[SECTION_TYPES] || image->offsets[SECTION_STRINGS] != records.size)
 		check_error(
 			checker, "sections",
 			"the types and then the strings do not follow the header without a gap");

@@ -46,7 +46,7 @@ static uint64_t size_of(const struct checker *checker, btf_id id)
 			return !has_size(checker, id)
 				       ? 0
 				       : count * (type.kind == BTF_PTR
-							  ? checker->input->pointer_size
+							  ? checker->types->pointer_size
 							  : type.word);
 		id = type.kind == BTF_ARRAY ? btf_data(&type, 0) : type.word;
 	}
@@ -165,7 +165,7 @@ static void check_member(struct checker *checker, const struct btf_record *recor
 	const uint64_t end = member.value + member_bits(checker, member, &type);
 	const bool is_bit_field = record->flag ? member.size : type.kind == BTF_INT;
 	const uint64_t alignment = type.kind == BTF_FLOAT && type.word
-					   ? bits_in(MIN(type.word, checker->input->pointer_size))
+					   ? bits_in(MIN(type.word, checker->types->pointer_size))
 					   : 8;
 
 	if (!has_size(checker, member.type))

@@ -2,10 +2,10 @@
 
 #include <stdarg.h>
 
+#include "common/base/text.h"
+#include "common/model/walk.h"
 #include "inspect/check/btf.h"
 #include "inspect/core/records.h"
-#include "inspect/core/text.h"
-#include "inspect/core/walk.h"
 
 void check_report(struct checker *checker, enum severity severity, const char *rule,
 		  const char *format, ...)
@@ -24,7 +24,7 @@ void check_report(struct checker *checker, enum severity severity, const char *r
 		json_text(checker->json, "severity", word);
 		json_text(checker->json, "rule", rule);
 		json_text(checker->json, "member", member);
-		if (checker->input->is_library)
+		if (checker->types->is_library)
 			json_text(checker->json, "file", checker->path);
 		json_text(checker->json, "message", message);
 		json_close(checker->json);
@@ -34,7 +34,7 @@ void check_report(struct checker *checker, enum severity severity, const char *r
 
 	error_format(&fault, "%s: %s [%s]", word, message, rule);
 	if (member)
-		error_prepend(&fault, "member '%s'", text_escape(checker->input->strings, member));
+		error_prepend(&fault, "member '%s'", text_escape(checker->types->strings, member));
 	error_prepend(&fault, "%s", checker->path);
 	checker->faults->take(checker->faults->context, &fault);
 }
@@ -50,35 +50,38 @@ static uint32_t follow_untagged(const void *context, uint32_t id, uint32_t edge)
 
 static void check_untagged_cycles(struct checker *checker)
 {
-	const struct graph *graph = &checker->input->graph;
+	const struct graph *graph = &checker->types->graph;
 	index_list order = {0};
 	const type_id cycle = walk_order(graph->types.count, follow_untagged, graph, &order);
 
 	if (cycle)
 		check_error(checker, "cycle",
 			    "%s is part of a cycle with no tag in it, which crashes GNU ld",
-			    model_mention(checker->input, cycle));
+			    types_mention(checker->types, cycle));
 	vec_free(&order);
 }
 
 static void check_input(struct checker *checker)
 {
-	const bool is_btf = records_are_btf(checker->input->dicts.items->read);
-	struct model model = {0};
+	const bool is_btf = records_are_btf(checker->types->dicts.items->read);
+	struct types settled = *checker->types; /* with a graph of its own */
 	struct error err;
 
-	EACH (file, &checker->input->files) {
+	settled.graph = (struct graph){0};
+	vec_assign(&settled.graph.types, &checker->types->graph.types);
+	vec_assign(&settled.graph.members, &checker->types->graph.members);
+	EACH (file, &checker->types->files) {
 		checker->path = file->opened.file.path;
 		check_container(checker, &file->opened);
 	}
-	checker->path = checker->input->path;
-	if (!is_btf && model_open(&model, checker->input, MODEL_PLAIN, &err)) {
-		checker->model = &model;
+	checker->path = checker->types->path;
+	if (!is_btf && types_settle(&settled, DETAIL_PLAIN, &err)) {
+		checker->settled = &settled;
 		check_untagged_cycles(checker);
 	} else if (!is_btf) {
 		check_error(checker, "cycle", "%s", err.message);
 	}
-	EACH (dict, &checker->input->dicts) {
+	EACH (dict, &checker->types->dicts) {
 		if (!dict->is_selected)
 			continue;
 		checker->dict = dict;
@@ -86,14 +89,16 @@ static void check_input(struct checker *checker)
 		(is_btf ? check_btf_records : check_sections)(checker);
 		(is_btf ? check_btf_references : check_types)(checker);
 	}
-	checker->model = NULL;
-	model_close(&model);
+	checker->settled = NULL;
+	graph_free(&settled.graph);
+	layout_free(&settled.layout);
+	vec_free(&settled.order);
 }
 
 /* The rules of an archive's tables need the members that were not selected too. */
-static bool unpack_all(const struct input *input, struct error *err)
+static bool unpack_all(const struct types *types, struct error *err)
 {
-	EACH (file, &input->files)
+	EACH (file, &types->files)
 		for (image_id id = 0; id < file->opened.images.count; id++)
 			if (!reader_unpack(&file->opened, id, err))
 				return false;
@@ -110,11 +115,11 @@ static const char *without_path(const char *message, const char *path)
 		       : message;
 }
 
-bool check_file(const struct input_request *request, const struct strings *strings, bool strict,
+bool check_file(const struct types_request *request, const struct strings *strings, bool strict,
 		FILE *json_out, const struct warning_sink *faults)
 {
-	struct input input;
-	struct checker checker = {.input = &input, .path = request->path, .faults = faults};
+	struct types types;
+	struct checker checker = {.types = &types, .path = request->path, .faults = faults};
 	struct json json;
 	struct error err;
 
@@ -124,7 +129,7 @@ bool check_file(const struct input_request *request, const struct strings *strin
 		json_text(&json, "file", request->path);
 		json_array(&json, "faults");
 	}
-	if (input_read(&input, request, strings, &err) && unpack_all(&input, &err))
+	if (types_open(&types, request, strings, &err) && unpack_all(&types, &err))
 		check_input(&checker);
 	else
 		check_error(&checker, "unreadable", "%s", without_path(err.message, request->path));
@@ -137,6 +142,6 @@ bool check_file(const struct input_request *request, const struct strings *strin
 		json_close(&json);
 	}
 	map_free(&checker.names);
-	input_free(&input);
+	types_free(&types);
 	return ok;
 }

@@ -5,13 +5,13 @@
 #pragma once
 
 #include "inspect/core/json.h"
-#include "inspect/core/model.h"
+#include "reader/types.h"
 
 /*
  * Reads the file and reports its faults: to `json_out`, or if that is NULL to `faults`. False if
  * there is an error, or a warning when `strict`.
  */
-bool check_file(const struct input_request *request, const struct strings *strings, bool strict,
+bool check_file(const struct types_request *request, const struct strings *strings, bool strict,
 		FILE *json_out, const struct warning_sink *faults);
 
 /* The rest is shared by the files that hold the rules. */
@@ -19,9 +19,9 @@ bool check_file(const struct input_request *request, const struct strings *strin
 enum severity { SEVERITY_WARNING, SEVERITY_ERROR, SEVERITY_COUNT };
 
 struct checker {
-	const struct input *input;
-	const struct model *model;     /* NULL if the types have an impossible cycle */
-	const struct input_dict *dict; /* the one being checked, or NULL */
+	const struct types *types;
+	const struct types *settled;   /* NULL if the types have an impossible cycle */
+	const struct types_dict *dict; /* the one being checked, or NULL */
 	const char *path;	       /* of the file or the library member being checked */
 	const struct warning_sink *faults;
 	struct json *json; /* NULL for text */

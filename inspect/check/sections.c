@@ -1,9 +1,9 @@
 /* Rules for all that surrounds the types: ELF section, archive, header, labels and symbols. */
 #include <inttypes.h>
 
+#include "common/base/text.h"
 #include "inspect/check/check.h"
 #include "inspect/core/records.h"
-#include "inspect/core/text.h"
 
 /* ---- The container ---- */
 
@@ -25,12 +25,12 @@ static void check_elf_section(struct checker *checker, const struct opened_file 
 			      "the section has SHF_ALLOC, so GNU ld would leave it empty");
 	if (container->images.items[0].big_endian != container->elf.big_endian)
 		check_warning(checker, "byte-order", "the %s's byte order is not the ELF file's",
-			      input_format_name(checker->input));
+			      checker->types->format->family);
 }
 
 static void check_members(struct checker *checker, const struct opened_file *container)
 {
-	const struct strings *strings = checker->input->strings;
+	const struct strings *strings = checker->types->strings;
 	const struct dict_image *images = container->images.items;
 
 	EACH (image, &container->images) {
@@ -59,16 +59,16 @@ static void check_members(struct checker *checker, const struct opened_file *con
 
 static void check_archive(struct checker *checker, const struct opened_file *container)
 {
-	const uint64_t model = load_uint(container->bytes.data + 8, 8, false);
+	const uint64_t types = load_uint(container->bytes.data + 8, 8, false);
 	bool has_known_parent = false;
 
-	if (model != MODEL_ILP32 && model != MODEL_LP64)
+	if (types != MODEL_ILP32 && types != MODEL_LP64)
 		check_error(checker, "archive-model",
-			    "the archive's data model is %" PRIu64 ", not 1 or 2", model);
-	else if ((model == MODEL_LP64 ? 8 : 4) != checker->input->pointer_size)
+			    "the archive's data model is %" PRIu64 ", not 1 or 2", types);
+	else if ((types == MODEL_LP64 ? 8 : 4) != checker->types->pointer_size)
 		check_warning(checker, "archive-model",
 			      "the archive's data model does not give pointers their %u bytes",
-			      checker->input->pointer_size);
+			      checker->types->pointer_size);
 	check_members(checker, container);
 	EACH (image, &container->images)
 		has_known_parent |= strcmp(image->member_name, DEFAULT_PARENT_NAME) == 0 ||
@@ -97,7 +97,7 @@ void check_container(struct checker *checker, const struct opened_file *containe
 
 static const char *shown(const struct checker *checker, string_id name)
 {
-	return text_shown(checker->input->strings, name);
+	return text_shown(checker->types->strings, name);
 }
 
 static void check_header(struct checker *checker, const struct dict_image *image)
@@ -126,7 +126,7 @@ static void check_header(struct checker *checker, const struct dict_image *image
 			    "flag 0x2 is clear, so libctf skips the function section");
 }
 
-static void check_parent(struct checker *checker, const struct input_dict *dict)
+static void check_parent(struct checker *checker, const struct types_dict *dict)
 {
 	const struct dict_image *image = dict->read->image;
 
@@ -177,7 +177,7 @@ static const char *table_name(enum table table)
 /* Returns whether the table is sorted. */
 static bool check_names(struct checker *checker, enum table table, bool must_be_sorted)
 {
-	const struct strings *strings = checker->input->strings;
+	const struct strings *strings = checker->types->strings;
 	const symbol_list *symbols = &checker->dict->tables[table];
 	bool is_sorted = true;
 
@@ -205,7 +205,7 @@ static bool check_names(struct checker *checker, enum table table, bool must_be_
 
 static void check_slots(struct checker *checker, enum symbol_kind kind)
 {
-	const struct input_dict *dict = checker->dict;
+	const struct types_dict *dict = checker->dict;
 	const struct opened_file *container = dict->read->file;
 	const struct elf_section *symtab = symbols_section(container, dict->read->image);
 	const char *name = kind == SYMBOL_DATA ? "object" : "function";
@@ -214,13 +214,13 @@ static void check_slots(struct checker *checker, enum symbol_kind kind)
 	if (dict->slots[kind].symtab && !dict->slots[kind].fits)
 		check_report(checker, count ? SEVERITY_ERROR : SEVERITY_WARNING, "slots",
 			     "the %s section has %u slots, and %s has %u such symbols", name, count,
-			     text_escape(checker->input->strings, symtab->name),
+			     text_escape(checker->types->strings, symtab->name),
 			     dict->slots[kind].entries->count);
 	else if (dict->slots[kind].is_disputed)
 		check_warning(checker, "slots",
 			      "libctf reads the %s section differently before and after 2.45, "
 			      "since %s has a symbol such as _end",
-			      name, text_escape(checker->input->strings, symtab->name));
+			      name, text_escape(checker->types->strings, symtab->name));
 	else if (count && container->is_elf && !symtab)
 		check_warning(checker, "slots",
 			      "the %s section follows a symbol table that the file lacks", name);
@@ -229,19 +229,19 @@ static void check_slots(struct checker *checker, enum symbol_kind kind)
 /* GNU ld refuses even a typedef of a function. */
 static void check_symbol_types(struct checker *checker, enum table table)
 {
-	const struct input *input = checker->input;
+	const struct types *types = checker->types;
 	const symbol_list *symbols = &checker->dict->tables[table];
 
 	EACH (symbol, symbols) {
 		const bool is_function =
-			graph_type(&input->graph, symbol->type)->kind == KIND_FUNCTION;
+			graph_type(&types->graph, symbol->type)->kind == KIND_FUNCTION;
 
-		if (input_owner(input, symbol->type) && is_function != (table == TABLE_FUNCTIONS))
+		if (types_owner(types, symbol->type) && is_function != (table == TABLE_FUNCTIONS))
 			check_error(checker, "symbol-type",
 				    "%s %td '%s' has %s, which is %sa function",
 				    is_function ? "object" : "function", symbol - symbols->items,
 				    shown(checker, symbol->name),
-				    model_mention(input, symbol->type), is_function ? "" : "not ");
+				    types_mention(types, symbol->type), is_function ? "" : "not ");
 	}
 }
 

@@ -1,43 +1,43 @@
 /* Rules for type records. They are read as written; the model supplies sizes and places. */
 #include <inttypes.h>
 
+#include "common/base/text.h"
 #include "common/format/machcpu.h"
 #include "inspect/check/check.h"
-#include "inspect/core/text.h"
 
 enum { MAX_SLICE_BITS = 255 };
 
 /* One type being checked. */
 struct subject {
 	struct checker *checker;
-	const struct model *model;
+	const struct types *settled;
 	const struct type *type;
 	type_id id;
 };
 
 #define FAULT(subject, severity, rule, format, ...)                                                \
 	check_report((subject)->checker, severity, rule, "%s: " format,                            \
-		     model_mention((subject)->checker->input, (subject)->id), ##__VA_ARGS__)
+		     types_mention((subject)->checker->types, (subject)->id), ##__VA_ARGS__)
 
 static const char *shown(const struct subject *subject, string_id name)
 {
-	return text_shown(subject->checker->input->strings, name);
+	return text_shown(subject->checker->types->strings, name);
 }
 
 static const struct member *members_of(const struct subject *subject)
 {
-	return graph_members(&subject->checker->input->graph, subject->type);
+	return graph_members(&subject->checker->types->graph, subject->type);
 }
 
 /* NULL where that cannot be told: after a cycle, or in a parent that was not given. */
 static const struct type *resolve(const struct subject *subject, type_id id)
 {
-	const struct input *input = subject->checker->input;
+	const struct types *types = subject->checker->types;
 
-	if (!subject->model)
+	if (!subject->settled)
 		return NULL;
-	id = subject->model->resolved[id];
-	return id && !input_owner(input, id) ? NULL : model_type(subject->model, id);
+	id = layout_resolve(&subject->settled->layout, id);
+	return id && !types_owner(types, id) ? NULL : types_get(subject->settled, id);
 }
 
 static void check_base_type(const struct subject *subject)
@@ -142,14 +142,14 @@ static void check_member_type(const struct subject *subject, uint32_t index)
 
 static void check_layout(const struct subject *subject)
 {
-	const struct type *record = model_type(subject->model, subject->id);
+	const struct type *record = types_get(subject->settled, subject->id);
 	const bool is_union = record->kind == KIND_UNION;
 	const struct member *appended =
-		machcpu_member(&subject->model->graph, subject->model->input->strings, record);
+		machcpu_member(&subject->settled->graph, subject->settled->strings, record);
 	uint64_t end = 0;
 
 	for (uint32_t i = 0; i < record->count; i++) {
-		const struct field field = model_field(subject->model, record, i);
+		const struct field field = layout_field(&subject->settled->layout, record, i);
 		const char *name = shown(subject, field.name);
 
 		check_member_type(subject, i);
@@ -187,7 +187,7 @@ static void check_tagged(const struct subject *subject)
 		FAULT(subject, SEVERITY_WARNING, "struct-size",
 		      "libctf 2.40 misreads the members from 2^29 bytes on, unless the size is "
 		      "written in its long form");
-	if (type->kind != KIND_ENUM && subject->model)
+	if (type->kind != KIND_ENUM && subject->settled)
 		check_layout(subject);
 }
 
@@ -233,17 +233,17 @@ static void check_root_name(const struct subject *subject, struct map *roots)
 		FAULT(subject, SEVERITY_WARNING, "duplicate-root",
 		      "type %u is a root type of the same name, and a lookup finds only one",
 		      *earlier);
-	*earlier = input_file_id(subject->checker->input, subject->id);
+	*earlier = types_file_id(subject->checker->types, subject->id);
 }
 
 void check_types(struct checker *checker)
 {
-	const struct input_dict *dict = checker->dict;
+	const struct types_dict *dict = checker->dict;
 	struct map roots = {0};
 
 	for (type_id id = dict->base + 1; id <= dict->base + dict->read->type_count; id++) {
-		const struct subject subject = {checker, checker->model,
-						graph_type(&checker->input->graph, id), id};
+		const struct subject subject = {checker, checker->settled,
+						graph_type(&checker->types->graph, id), id};
 
 		check_type(&subject);
 		check_root_name(&subject, &roots);

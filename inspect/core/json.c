@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <inttypes.h>
 
-#include "inspect/core/text.h"
+#include "common/base/text.h"
 
 static void start_item(struct json *json, const char *key)
 {

@@ -28,15 +28,14 @@ static inline bool records_have_section(const struct dictionary *dict, enum sect
 				     : ctf_has_section(dict->image->ctf, section);
 }
 
-struct record_survey {
-	uint64_t bytes[RECORD_KIND_COUNT]; /* of the type section, by kind */
-	bool has_freebsd_marks; /* fields that FreeBSD's tools fill and illumos's do not */
+/* Of the type section. */
+struct record_bytes {
+	uint64_t by_kind[RECORD_KIND_COUNT];
 };
 
-struct record_survey records_survey(const struct dictionary *dict);
+struct record_bytes records_measure(const struct dictionary *dict);
 
-/* In lower case: "integer", "struct". */
-const char *kind_name(record_kind kind);
+const char *record_kind_name(record_kind kind);
 /* Of a FUNC or a VAR: "static", "global", "extern" or "(unknown)". */
 const char *linkage_name(const struct btf_record *record);
 const char *section_name(enum section section);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "inspect/core/text.h"
+#include "common/base/text.h"
 
 enum { MAX_STEPS = 512, MAX_NAME = 512 };
 
@@ -28,7 +28,7 @@ struct chain {
 
 static bool is_base(const struct speller *speller, type_id id)
 {
-	const uint8_t kind = graph_type(speller->graph, id)->kind;
+	const uint8_t kind = graph_find(speller->graph, id)->kind;
 
 	return (speller->names && speller->names[id]) || kind <= KIND_FLOAT ||
 	       (kind >= KIND_STRUCT && kind <= KIND_TYPEDEF);
@@ -41,7 +41,7 @@ static void take_apart(const struct speller *speller, type_id id, struct chain *
 
 	chain->count = 0;
 	for (uint32_t depth = 0; depth < SPELL_MAX_DEPTH && !is_base(speller, id); depth++) {
-		const struct type *type = graph_type(speller->graph, id);
+		const struct type *type = graph_find(speller->graph, id);
 
 		if (kind_is_qualifier(type->kind)) {
 			if (!memchr(pending.kinds, type->kind, pending.count))
@@ -88,14 +88,14 @@ static void put_qualifiers(struct speller *speller, const struct chain *chain)
 
 static const char *short_name(const struct speller *speller, string_id name)
 {
-	return string_length(speller->strings, name) > MAX_NAME
+	return strnlen(string_text(speller->strings, name), MAX_NAME + 1) > MAX_NAME
 		       ? ELIDED
 		       : text_shown(speller->strings, name);
 }
 
 static void put_base(struct speller *speller, const struct chain *chain)
 {
-	const struct type *type = graph_type(speller->graph, chain->base);
+	const struct type *type = graph_find(speller->graph, chain->base);
 
 	if (chain->is_cut) {
 		put(speller, ELIDED);
@@ -130,9 +130,11 @@ static void put_parameters(struct speller *speller, const struct type *function,
 			put(speller, ELIDED);
 			return;
 		}
-		const struct member *parameter = &graph_members(speller->graph, function)[i];
+		const struct member *parameter = &graph_find_members(speller->graph, function)[i];
 
-		put_type(speller, parameter->type, short_name(speller, parameter->name), depth + 1);
+		put_type(speller, parameter->type,
+			 speller->style == SPELL_PLAIN ? "" : short_name(speller, parameter->name),
+			 depth + 1);
 	}
 	if (function->count)
 		put(speller, is_variadic ? ", ..." : "");
@@ -142,7 +144,7 @@ static void put_parameters(struct speller *speller, const struct type *function,
 
 static uint8_t link_kind(const struct speller *speller, const struct chain *chain, uint32_t i)
 {
-	return graph_type(speller->graph, chain->links[i].id)->kind;
+	return graph_find(speller->graph, chain->links[i].id)->kind;
 }
 
 /* Whether link `i` is a pointer to an array or a function, which bind more tightly. */
@@ -159,10 +161,10 @@ static void put_tags(struct speller *speller, type_id pointer)
 	string_id texts[SPELL_MAX_DEPTH];
 	uint32_t count = 0;
 
-	for (const struct type *tag = graph_type(graph, graph_type(graph, pointer)->ref);
+	for (const struct type *tag = graph_find(graph, graph_find(graph, pointer)->ref);
 	     tag->kind == KIND_TYPE_TAG && count < SPELL_MAX_DEPTH;
-	     tag = graph_type(graph, tag->ref))
-		texts[count++] = graph_members(graph, tag)->name;
+	     tag = graph_find(graph, tag->ref))
+		texts[count++] = graph_find_members(graph, tag)->name;
 	speller->steps += count;
 	while (count--) {
 		put_apart(speller, "__attribute__((btf_type_tag(\"");
@@ -178,7 +180,8 @@ static void put_pointers(struct speller *speller, const struct chain *chain)
 
 		if (link_kind(speller, chain, i) != KIND_POINTER)
 			continue;
-		put_tags(speller, chain->links[i].id);
+		if (speller->style != SPELL_PLAIN)
+			put_tags(speller, chain->links[i].id);
 		put_apart(speller, needs_parentheses(speller, chain, i) ? "(*" : "*");
 		for (uint32_t q = qualifiers->count; q-- > 0;)
 			put_apart(speller, qualifier_word(qualifiers->kinds[q]));
@@ -193,7 +196,7 @@ static void put_declarator(struct speller *speller, const struct chain *chain, c
 	if (*name || (chain->count && link_kind(speller, chain, 0) != KIND_POINTER))
 		put_apart(speller, name);
 	for (uint32_t i = 0; i < chain->count; i++) {
-		const struct type *type = graph_type(speller->graph, chain->links[i].id);
+		const struct type *type = graph_find(speller->graph, chain->links[i].id);
 		char bounds[sizeof "[18446744073709551615]"];
 
 		if (type->kind == KIND_ARRAY) {

@@ -11,6 +11,7 @@ enum { SPELL_MAX_DEPTH = 64 };
 
 enum spell_style {
 	SPELL_READABLE,
+	SPELL_PLAIN,  /* without BTF's tags and parameter names */
 	SPELL_NATIVE, /* as illumos names types: no parameters, and no mark for a missing tag */
 	SPELL_EXACT,  /* no limit on the length; the caller's `names` keep within the depth */
 };

@@ -5,7 +5,7 @@ struct item catalog_item(const struct comparison *comparison, enum side side,
 {
 	const struct side_facts *facts = &comparison->facts[side];
 
-	return (struct item){.text = string_text(comparison->models[side]->input->strings, name),
+	return (struct item){.text = string_text(comparison->sides[side]->strings, name),
 			     .hash = facts->hashes[type] + facts->signs[type],
 			     .name = name,
 			     .type = type,
@@ -17,25 +17,24 @@ struct item catalog_item(const struct comparison *comparison, enum side side,
 bool catalog_type_item(const struct comparison *comparison, enum side side, type_id id,
 		       struct item *item)
 {
-	const struct model *model = comparison->models[side];
-	const struct type *type = model_type(model, id);
+	const struct types *types = comparison->sides[side];
+	const struct type *type = types_get(types, id);
 	enum category category =
 		type_name_space(type) == SPACE_ORDINARY ? CATEGORY_ORDINARY : CATEGORY_TAG;
 	string_id name = type->name;
 
 	if (type->kind == KIND_ENUM && !name && type->count) {
 		category = CATEGORY_ENUM;
-		name = graph_members(&model->graph, type)->name;
+		name = graph_members(&types->graph, type)->name;
 	}
-	if (!name || !input_owner(model->input, id) || type->kind == KIND_UNKNOWN ||
+	if (!name || !types_owner(types, id) || type->kind == KIND_UNKNOWN ||
 	    (type->flags & TYPE_BIT_FIELD))
 		return false;
 	/* Producers of BTF make this up to index arrays with, each in its own way. */
 	if (type->kind == KIND_INTEGER &&
-	    strcmp(string_text(model->input->strings, name), "__ARRAY_SIZE_TYPE__") == 0)
+	    strcmp(string_text(types->strings, name), "__ARRAY_SIZE_TYPE__") == 0)
 		return false;
-	*item = catalog_item(comparison, side, category, name, id,
-			     model->input->origins.items[id].dict);
+	*item = catalog_item(comparison, side, category, name, id, types->origins.items[id].dict);
 	item->is_declaration = type_is_declaration(type);
 	return true;
 }

@@ -6,7 +6,7 @@ enum { LEAST_WORK = 1 << 22, WORK_PER_ITEM = 16 };
 struct step {
 	struct comparison *comparison;
 	uint32_t pair;
-	const struct model *old_model, *new_model;
+	const struct types *old_side, *new_side;
 	const struct type *old, *new;
 };
 
@@ -24,8 +24,8 @@ static uint32_t find_pair(struct comparison *comparison, type_id old, type_id ne
 static void add_change(const struct step *step, struct change change)
 {
 	/* CTF's values are all signed, and so are those that are compared with them. */
-	const bool has_signs = step->old_model->input->format->keeps.wide_enumerators &&
-			       step->new_model->input->format->keeps.wide_enumerators;
+	const bool has_signs = step->old_side->format->keeps.wide_enumerators &&
+			       step->new_side->format->keeps.wide_enumerators;
 
 	change.is_unsigned[SIDE_OLD] = has_signs && !step->old->encoding;
 	change.is_unsigned[SIDE_NEW] = has_signs && !step->new->encoding;
@@ -52,7 +52,7 @@ static void add_link(const struct step *step, type_id old, type_id new, string_i
 
 	old = comparison->facts[SIDE_OLD].cores[old];
 	new = comparison->facts[SIDE_NEW].cores[new];
-	if (old == new && step->old_model == step->new_model)
+	if (old == new && step->old_side == step->new_side)
 		return;
 	const uint32_t to = find_pair(comparison, old, new);
 
@@ -82,8 +82,8 @@ struct matching {
 
 static struct matching match_members(const struct step *step)
 {
-	const struct member *old = graph_members(&step->old_model->graph, step->old);
-	const struct member *new = graph_members(&step->new_model->graph, step->new);
+	const struct member *old = graph_members(&step->old_side->graph, step->old);
+	const struct member *new = graph_members(&step->new_side->graph, step->new);
 	const struct matching matching = {NEW(uint32_t, step->old->count),
 					  NEW(bool, step->new->count)};
 	SCOPED uint32_t *namesakes = NEW(uint32_t, step->new->count);
@@ -110,8 +110,8 @@ static struct matching match_members(const struct step *step)
 
 static void compare_enumerators(const struct step *step, struct matching matching)
 {
-	const struct member *old = graph_members(&step->old_model->graph, step->old);
-	const struct member *new = graph_members(&step->new_model->graph, step->new);
+	const struct member *old = graph_members(&step->old_side->graph, step->old);
+	const struct member *new = graph_members(&step->new_side->graph, step->new);
 	/* Older producers of BTF do not say that an enum is signed. */
 	const uint64_t mask = MAX(step->old->size, step->new->size) > 4 ? UINT64_MAX : UINT32_MAX;
 
@@ -142,8 +142,10 @@ static void match_renamed(const struct step *step, struct matching matching)
 {
 	for (uint32_t i = 0, next = 0; i < step->old->count; i++) {
 		if (!matching.partners[i] && next < step->new->count && !matching.is_taken[next]) {
-			const struct field old = model_field(step->old_model, step->old, i);
-			const struct field new = model_field(step->new_model, step->new, next);
+			const struct field old =
+				layout_field(&step->old_side->layout, step->old, i);
+			const struct field new =
+				layout_field(&step->new_side->layout, step->new, next);
 
 			if (old.offset == new.offset &&
 			    old.name &&new.name &&signs_agree(step->comparison, old.type,
@@ -190,8 +192,8 @@ static uint32_t find_cause(const struct step *step, struct matching matching)
 	for (uint32_t i = 0; i < step->old->count; i++) {
 		if (matching.partners[i] != i + 1)
 			return 0;
-		const struct field old = model_field(step->old_model, step->old, i);
-		const struct field new = model_field(step->new_model, step->new, i);
+		const struct field old = layout_field(&step->old_side->layout, step->old, i);
+		const struct field new = layout_field(&step->new_side->layout, step->new, i);
 
 		if (!cause && old.bits && new.bits &&old.bits != new.bits)
 			cause = i + 1;
@@ -203,9 +205,10 @@ static uint32_t find_cause(const struct step *step, struct matching matching)
 
 static void add_lone_member(const struct step *step, enum change_kind kind, uint32_t index)
 {
-	const struct field field = kind == CHANGE_MEMBER_ADDED
-					   ? model_field(step->new_model, step->new, index)
-					   : model_field(step->old_model, step->old, index);
+	const struct field field =
+		kind == CHANGE_MEMBER_ADDED
+			? layout_field(&step->new_side->layout, step->new, index)
+			: layout_field(&step->old_side->layout, step->old, index);
 
 	add_change(
 		step,
@@ -229,9 +232,10 @@ static void compare_members(const struct step *step, struct matching matching)
 		if (i == step->old->count)
 			break;
 		if (partner) {
-			const struct field old = model_field(step->old_model, step->old, i);
+			const struct field old =
+				layout_field(&step->old_side->layout, step->old, i);
 			const struct field new =
-				model_field(step->new_model, step->new, partner - 1);
+				layout_field(&step->new_side->layout, step->new, partner - 1);
 
 			compare_fields(step, i + 1, &old, &new);
 		} else {
@@ -245,15 +249,15 @@ static uint8_t tag_kind(const struct type *type)
 	return type->kind == KIND_FORWARD ? type->encoding : type->kind;
 }
 
-static bool states_tag_kind(const struct model *model, const struct type *type)
+static bool states_tag_kind(const struct types *types, const struct type *type)
 {
-	return type->kind != KIND_FORWARD || !model->input->format->dialect.forwards_lack_kind;
+	return type->kind != KIND_FORWARD || !types->format->dialect.forwards_lack_kind;
 }
 
 static void compare_tagged(const struct step *step)
 {
-	if (states_tag_kind(step->old_model, step->old) &&
-	    states_tag_kind(step->new_model, step->new))
+	if (states_tag_kind(step->old_side, step->old) &&
+	    states_tag_kind(step->new_side, step->new))
 		compare_numbers(step, (struct change){.kind = CHANGE_KIND}, tag_kind(step->old),
 				tag_kind(step->new));
 	if (type_is_declaration(step->old) || type_is_declaration(step->new) ||
@@ -274,8 +278,8 @@ static void compare_tagged(const struct step *step)
 
 static void compare_functions(const struct step *step)
 {
-	const struct member *old = graph_members(&step->old_model->graph, step->old);
-	const struct member *new = graph_members(&step->new_model->graph, step->new);
+	const struct member *old = graph_members(&step->old_side->graph, step->old);
+	const struct member *new = graph_members(&step->new_side->graph, step->new);
 
 	compare_citations(step, (struct change){.kind = CHANGE_RESULT}, step->old->ref,
 			  step->new->ref);
@@ -339,10 +343,10 @@ static void expand(struct comparison *comparison, uint32_t index)
 	const struct step step = {
 		.comparison = comparison,
 		.pair = index,
-		.old_model = comparison->models[SIDE_OLD],
-		.new_model = comparison->models[SIDE_NEW],
-		.old = model_type(comparison->models[SIDE_OLD], pair->types[SIDE_OLD]),
-		.new = model_type(comparison->models[SIDE_NEW], pair->types[SIDE_NEW]),
+		.old_side = comparison->sides[SIDE_OLD],
+		.new_side = comparison->sides[SIDE_NEW],
+		.old = types_get(comparison->sides[SIDE_OLD], pair->types[SIDE_OLD]),
+		.new = types_get(comparison->sides[SIDE_NEW], pair->types[SIDE_NEW]),
 	};
 
 	pair->first_link = comparison->links.count;
@@ -407,18 +411,18 @@ bool comparison_check(const struct comparison *comparison, struct error *err)
 			 "the types are too tangled to compare: each matches many others in part");
 }
 
-void comparison_init(struct comparison *comparison, const struct model *old,
-		     const struct model *new, bool ignores_integer_names)
+void comparison_init(struct comparison *comparison, const struct types *old,
+		     const struct types *new, bool ignores_integer_names)
 {
-	*comparison = (struct comparison){.models = {old, new},
+	*comparison = (struct comparison){.sides = {old, new},
 					  .ignores_integer_names = ignores_integer_names,
 					  .work_limit = LEAST_WORK};
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
-		const struct model *model = comparison->models[side];
+		const struct types *types = comparison->sides[side];
 
 		comparison->work_limit +=
-			WORK_PER_ITEM * ((uint64_t)model->graph.types.count +
-					 model->graph.members.count + model->input->symbols.count);
+			WORK_PER_ITEM * ((uint64_t)types->graph.types.count +
+					 types->graph.members.count + types->symbols.count);
 	}
 	vec_reset(&comparison->pairs, 1);
 	vec_reset(&comparison->links, 1);

@@ -10,7 +10,7 @@
  */
 #pragma once
 
-#include "inspect/core/model.h"
+#include "reader/types.h"
 
 enum side { SIDE_OLD, SIDE_NEW, SIDE_COUNT };
 
@@ -60,7 +60,7 @@ struct pair {
 };
 
 struct comparison {
-	const struct model *models[SIDE_COUNT];
+	const struct types *sides[SIDE_COUNT];
 	bool ignores_integer_names;
 	struct side_facts {
 		type_id *cores; /* without qualifiers */
@@ -75,8 +75,8 @@ struct comparison {
 	uint64_t work, work_limit;
 };
 
-void comparison_init(struct comparison *comparison, const struct model *old,
-		     const struct model *new, bool ignores_integer_names);
+void comparison_init(struct comparison *comparison, const struct types *old,
+		     const struct types *new, bool ignores_integer_names);
 void comparison_free(struct comparison *comparison);
 
 /* Compares two types and all that they reach. Returns their pair. */

@@ -7,7 +7,7 @@ enum { HASH_ROUNDS = 6 };
 
 struct surveyor {
 	const struct comparison *comparison;
-	const struct model *model;
+	const struct types *types;
 	struct side_facts *facts;
 	struct intern_pool *pool;
 	index_list words; /* the description that a sign stands for */
@@ -41,13 +41,13 @@ static void describe(struct surveyor *surveyor, const struct type *type)
 		vec_push(words, type->bits);
 	} else if (type->kind == KIND_TYPE_TAG) {
 		vec_push(words, signs[type->ref]);
-		vec_push(words, graph_members(&surveyor->model->graph, type)->name);
+		vec_push(words, graph_members(&surveyor->types->graph, type)->name);
 	} else if (type->kind == KIND_FUNCTION) {
 		vec_push(words, type->flags & TYPE_VARIADIC);
 		vec_push(words, signs[type->ref]);
 		for (uint32_t i = 0; i < type->count; i++)
 			vec_push(words,
-				 signs[graph_members(&surveyor->model->graph, type)[i].type]);
+				 signs[graph_members(&surveyor->types->graph, type)[i].type]);
 	} else if (type->kind != KIND_UNKNOWN) {
 		vec_push(words, type->name);
 	}
@@ -56,7 +56,7 @@ static void describe(struct surveyor *surveyor, const struct type *type)
 /* Producers qualify an array, its elements or both, so the sign puts it all on the array. */
 static void sign_type(struct surveyor *surveyor, type_id id)
 {
-	const struct type *type = model_type(surveyor->model, id);
+	const struct type *type = types_get(surveyor->types, id);
 	struct side_facts *facts = surveyor->facts;
 
 	if (kind_is_qualifier(type->kind)) {
@@ -74,47 +74,47 @@ static void sign_type(struct surveyor *surveyor, type_id id)
 		facts->signs[id] |= facts->signs[type->ref] & QUALIFIER_MASK;
 }
 
-static void sign_types(const struct comparison *comparison, const struct model *model,
+static void sign_types(const struct comparison *comparison, const struct types *types,
 		       struct side_facts *facts, struct intern_pool *pool)
 {
-	struct surveyor surveyor = {comparison, model, facts, pool, {0}};
+	struct surveyor surveyor = {comparison, types, facts, pool, {0}};
 
-	facts->cores = NEW(type_id, model->graph.types.count);
-	facts->signs = NEW(uint32_t, model->graph.types.count);
+	facts->cores = NEW(type_id, types->graph.types.count);
+	facts->signs = NEW(uint32_t, types->graph.types.count);
 	sign_type(&surveyor, NO_TYPE);
-	EACH (id, &model->order)
+	EACH (id, &types->order)
 		sign_type(&surveyor, *id);
 	vec_free(&surveyor.words);
 }
 
-static void find_contested(const struct model *model, struct map *contested)
+static void find_contested(const struct types *types, struct map *contested)
 {
 	struct map seen = {0};
 
-	EACH (type, &model->graph.types)
+	EACH (type, &types->graph.types)
 		if (kind_has_tag(type->kind) && type->name && (*map_at(&seen, type->name))++)
 			*map_at(contested, type->name) = true;
 	map_free(&seen);
 }
 
-static uint64_t hash_body(const struct model *model, const uint64_t *hashes, type_id id,
+static uint64_t hash_body(const struct types *types, const uint64_t *hashes, type_id id,
 			  uint64_t hash)
 {
-	const struct type *type = model_type(model, id);
+	const struct type *type = types_get(types, id);
 
 	hash = hash_add(hash_add(hash, type->kind), type->size);
 	for (uint32_t i = 0; i < type->count; i++) {
-		const struct member *member = &graph_members(&model->graph, type)[i];
+		const struct member *member = &graph_members(&types->graph, type)[i];
 
-		hash = hash_add(hash, string_hash(model->input->strings, member->name));
+		hash = hash_add(hash, string_hash(types->strings, member->name));
 		hash = hash_add(hash_add(hash, member->value), hashes[member->type]);
 	}
 	return hash;
 }
 
-static uint64_t hash_plain(const struct model *model, const struct side_facts *facts, type_id id)
+static uint64_t hash_plain(const struct types *types, const struct side_facts *facts, type_id id)
 {
-	const struct type *type = model_type(model, id);
+	const struct type *type = types_get(types, id);
 	uint64_t hash = hash_add(facts->signs[id], type->bits);
 
 	if (kind_is_qualifier(type->kind))
@@ -122,29 +122,29 @@ static uint64_t hash_plain(const struct model *model, const struct side_facts *f
 	if (kind_is_base(type->kind))
 		return hash_add(hash, type->encoding & INTEGER_SIGNED);
 	for (uint32_t i = 0; type->kind == KIND_FUNCTION && i < type->count; i++)
-		hash = hash_add(hash, facts->hashes[graph_members(&model->graph, type)[i].type]);
+		hash = hash_add(hash, facts->hashes[graph_members(&types->graph, type)[i].type]);
 	return hash_add(hash, facts->hashes[type->ref]);
 }
 
 /* A tag with one definition counts by its name alone, so that a forward hashes the same. */
-static void hash_types(const struct model *model, struct side_facts *facts,
+static void hash_types(const struct types *types, struct side_facts *facts,
 		       const struct map *contested)
 {
-	const uint32_t count = model->graph.types.count;
+	const uint32_t count = types->graph.types.count;
 	SCOPED uint64_t *bodies = NEW(uint64_t, count);
 
 	facts->hashes = NEW(uint64_t, count);
 	for (int round = 0; round <= HASH_ROUNDS; round++) {
 		for (type_id id = 1; round && id < count; id++) {
-			const struct type *type = model_type(model, id);
+			const struct type *type = types_get(types, id);
 
 			if (kind_has_tag(type->kind) &&
 			    (!type->name || map_get(contested, type->name)))
-				bodies[id] = hash_body(model, facts->hashes, id, facts->signs[id]);
+				bodies[id] = hash_body(types, facts->hashes, id, facts->signs[id]);
 		}
-		EACH (id, &model->order)
+		EACH (id, &types->order)
 			facts->hashes[*id] =
-				bodies[*id] ? bodies[*id] : hash_plain(model, facts, *id);
+				bodies[*id] ? bodies[*id] : hash_plain(types, facts, *id);
 	}
 }
 
@@ -155,11 +155,11 @@ void comparison_survey(struct comparison *comparison)
 
 	intern_init(&pool);
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
-		sign_types(comparison, comparison->models[side], &comparison->facts[side], &pool);
-		find_contested(comparison->models[side], &contested);
+		sign_types(comparison, comparison->sides[side], &comparison->facts[side], &pool);
+		find_contested(comparison->sides[side], &contested);
 	}
 	for (enum side side = 0; side < SIDE_COUNT; side++)
-		hash_types(comparison->models[side], &comparison->facts[side], &contested);
+		hash_types(comparison->sides[side], &comparison->facts[side], &contested);
 	map_free(&contested);
 	intern_free(&pool);
 }

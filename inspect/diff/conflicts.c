@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "common/base/text.h"
 #include "inspect/core/records.h"
-#include "inspect/core/text.h"
 #include "inspect/diff/catalog.h"
 #include "inspect/diff/describe.h"
 
@@ -17,7 +17,7 @@ struct variant {
 
 struct lister {
 	FILE *out;
-	const struct model *model;
+	const struct types *types;
 	const struct strings *strings;
 	struct comparison comparison;
 	struct json *json; /* NULL for text */
@@ -103,7 +103,7 @@ static struct difference find_difference(struct lister *lister, type_id first, t
 		struct difference here = queue.items[next].difference;
 		const struct pair *pair = comparison_pair(comparison, queue.items[next].pair);
 
-		if (next && model_type(lister->model, pair->types[SIDE_NEW])->name)
+		if (next && types_get(lister->types, pair->types[SIDE_NEW])->name)
 			here.holder = pair->types[SIDE_NEW];
 		if (pair->change_count && !pair->cause) {
 			found = here;
@@ -138,7 +138,7 @@ static const char *difference_text(struct lister *lister, const struct differenc
 	if (difference->holder)
 		text = string_text(strings,
 				   text_intern(strings, "%s: %s",
-					       describe_type(lister->model, difference->holder),
+					       describe_type(lister->types, difference->holder),
 					       text));
 	if (difference->member)
 		text = string_text(strings,
@@ -149,9 +149,9 @@ static const char *difference_text(struct lister *lister, const struct differenc
 
 static const char *unit_of(const struct lister *lister, const struct item *item)
 {
-	const struct input_dict *dict = &lister->model->input->dicts.items[item->dict];
+	const struct types_dict *dict = &lister->types->dicts.items[item->dict];
 
-	if (!dict->parent && lister->model->input->has_archive)
+	if (!dict->parent && lister->types->has_archive)
 		return "";
 	return string_text(lister->strings, dict->name);
 }
@@ -159,24 +159,25 @@ static const char *unit_of(const struct lister *lister, const struct item *item)
 static void print_variant(struct lister *lister, const struct item *items,
 			  const struct variant *variant, const char *difference)
 {
-	const struct input *input = lister->model->input;
+	const struct types *types = lister->types;
 	const struct item *item = &items[variant->first];
 
 	fprintf(lister->out, "  %td. ", variant - lister->variants.items + 1);
 	if (item->category == CATEGORY_ENUM)
 		fprintf(lister->out, "value %s in %s\n",
-			text_of_number(item->hash, model_type(lister->model, item->type)->encoding)
+			text_of_number(item->hash, types_get(lister->types, item->type)->encoding)
 				.digits,
-			describe_type(lister->model, item->type));
+			describe_type(lister->types, item->type));
 	else
-		fprintf(lister->out, "size %" PRIu64 "\n", lister->model->sizes[item->type]);
+		fprintf(lister->out, "size %" PRIu64 "\n",
+			layout_size(&lister->types->layout, item->type));
 	for (; item < items + variant->first + variant->count; item++) {
 		const char *unit = text_escape(lister->strings, unit_of(lister, item));
 
-		fprintf(lister->out, "     type %u", input_file_id(input, item->type));
+		fprintf(lister->out, "     type %u", types_file_id(types, item->type));
 		if (*unit)
 			fprintf(lister->out, " in %s", unit);
-		else if (input->has_archive)
+		else if (types->has_archive)
 			fprintf(lister->out, ", shared by the other units");
 		fputc('\n', lister->out);
 	}
@@ -190,16 +191,16 @@ static void put_variant(struct lister *lister, const struct item *items,
 	struct json *json = lister->json;
 
 	json_object(json, NULL);
-	json_text(json, "type", describe_type(lister->model, variant->type));
-	json_unsigned(json, "size", lister->model->sizes[variant->type]);
+	json_text(json, "type", describe_type(lister->types, variant->type));
+	json_unsigned(json, "size", layout_size(&lister->types->layout, variant->type));
 	if (items->category == CATEGORY_ENUM)
 		json_number(json, "value", items[variant->first].hash,
-			    model_type(lister->model, variant->type)->encoding);
+			    types_get(lister->types, variant->type)->encoding);
 	json_array(json, "definitions");
 	for (uint32_t i = variant->first; i < variant->first + variant->count; i++) {
 		json_object(json, NULL);
 		json_name(json, "unit", unit_of(lister, &items[i]));
-		json_unsigned(json, "id", input_file_id(lister->model->input, items[i].type));
+		json_unsigned(json, "id", types_file_id(lister->types, items[i].type));
 		json_close(json);
 	}
 	json_close(json);
@@ -212,7 +213,7 @@ static void print_conflict(struct lister *lister, const struct item *items)
 	const type_id first = lister->variants.items[0].type;
 	const bool is_enumerator = items->category == CATEGORY_ENUM;
 	const char *kind =
-		is_enumerator ? "enumerator" : kind_name(model_type(lister->model, first)->kind);
+		is_enumerator ? "enumerator" : kind_name(types_get(lister->types, first)->kind);
 
 	if (lister->json) {
 		json_object(lister->json, NULL);
@@ -243,10 +244,10 @@ static void print_conflict(struct lister *lister, const struct item *items)
 /* An enumerator's item has its value for a hash. */
 static void collect(struct lister *lister)
 {
-	const struct model *model = lister->model;
+	const struct types *types = lister->types;
 
-	for (type_id id = 1; id < model->graph.types.count; id++) {
-		const struct type *type = model_type(model, id);
+	for (type_id id = 1; id < types->graph.types.count; id++) {
+		const struct type *type = types_get(types, id);
 		struct item item;
 
 		if (!catalog_type_item(&lister->comparison, SIDE_OLD, id, &item) ||
@@ -255,7 +256,7 @@ static void collect(struct lister *lister)
 		if (item.category != CATEGORY_ENUM)
 			vec_push(&lister->items, item);
 		for (uint32_t i = 0; type->kind == KIND_ENUM && i < type->count; i++) {
-			const struct member *member = &graph_members(&model->graph, type)[i];
+			const struct member *member = &graph_members(&types->graph, type)[i];
 
 			item = catalog_item(&lister->comparison, SIDE_OLD, CATEGORY_ENUM,
 					    member->name, id, item.dict);
@@ -269,10 +270,10 @@ static void collect(struct lister *lister)
 /* Enumerators within the variants of one enum are reported under its tag. */
 static bool is_within_one_tag(const struct lister *lister, const struct item *items, uint32_t count)
 {
-	const string_id tag = model_type(lister->model, items->type)->name;
+	const string_id tag = types_get(lister->types, items->type)->name;
 
 	for (uint32_t i = 1; i < count; i++)
-		if (model_type(lister->model, items[i].type)->name != tag)
+		if (types_get(lister->types, items[i].type)->name != tag)
 			return false;
 	return tag;
 }
@@ -293,17 +294,17 @@ static void list_conflicts(struct lister *lister)
 	}
 }
 
-bool conflicts_print(FILE *out, const struct model *model, bool as_json, struct error *err)
+bool conflicts_print(FILE *out, const struct types *types, bool as_json, struct error *err)
 {
-	struct lister lister = {.out = out, .model = model, .strings = model->input->strings};
+	struct lister lister = {.out = out, .types = types, .strings = types->strings};
 	struct json json;
 
-	comparison_init(&lister.comparison, model, model, false);
+	comparison_init(&lister.comparison, types, types, false);
 	collect(&lister);
 	if (as_json) {
 		json = json_begin(out, 4);
 		lister.json = &json;
-		json_text(&json, "file", model->input->path);
+		json_text(&json, "file", types->path);
 		json_array(&json, "conflicts");
 	}
 	list_conflicts(&lister);

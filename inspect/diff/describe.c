@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
+#include "common/base/text.h"
 #include "inspect/core/records.h"
 #include "inspect/core/spell.h"
-#include "inspect/core/text.h"
 
 #define PHRASE(strings, ...) string_text(strings, text_intern(strings, __VA_ARGS__))
 
@@ -50,35 +50,35 @@ static const struct wording {
 	[CHANGE_VARIADIC] = {"variadic", "", "variadic", VALUE_FLAG, {0}},
 };
 
-static const char *spelling(const struct model *model, type_id id)
+static const char *spelling(const struct types *types, type_id id)
 {
-	const struct strings *strings = model->input->strings;
-	struct speller speller = {.graph = &model->graph, .strings = strings};
+	const struct strings *strings = types->strings;
+	struct speller speller = {.graph = &types->graph, .strings = strings};
 	const string_id text = string_intern(strings, spell(&speller, id, ""));
 
 	speller_free(&speller);
 	return string_text(strings, text);
 }
 
-const char *describe_type(const struct model *model, type_id id)
+const char *describe_type(const struct types *types, type_id id)
 {
-	const struct strings *strings = model->input->strings;
-	const struct type *type = model_type(model, id);
+	const struct strings *strings = types->strings;
+	const struct type *type = types_get(types, id);
 
 	if (type->kind == KIND_ENUM && !type->name && type->count)
 		return PHRASE(strings, "enum { %s%s }",
-			      text_shown(strings, graph_members(&model->graph, type)->name),
+			      text_shown(strings, graph_members(&types->graph, type)->name),
 			      type->count > 1 ? ", ..." : "");
 	return PHRASE(strings, "%s%s", type->kind == KIND_TYPEDEF ? "typedef " : "",
-		      spelling(model, id));
+		      spelling(types, id));
 }
 
-static const char *value_text(const struct model *model, enum value_form form, uint64_t value)
+static const char *value_text(const struct types *types, enum value_form form, uint64_t value)
 {
-	const struct strings *strings = model->input->strings;
+	const struct strings *strings = types->strings;
 
 	if (form == VALUE_TYPE)
-		return spelling(model, (type_id)value);
+		return spelling(types, (type_id)value);
 	if (form == VALUE_NAME)
 		return text_shown(strings, (string_id)value);
 	if (form == VALUE_KIND)
@@ -105,11 +105,11 @@ static const char *part_text(const struct strings *strings, const char *part, st
 const char *describe_member(const struct comparison *comparison, const struct pair *pair,
 			    uint32_t position)
 {
-	const struct model *model = comparison->models[SIDE_OLD];
-	const struct type *record = model_type(model, pair->types[SIDE_OLD]);
+	const struct types *types = comparison->sides[SIDE_OLD];
+	const struct type *record = types_get(types, pair->types[SIDE_OLD]);
 
-	return part_text(model->input->strings, "member",
-			 graph_members(&model->graph, record)[position - 1].name, position);
+	return part_text(types->strings, "member",
+			 graph_members(&types->graph, record)[position - 1].name, position);
 }
 
 static enum value_form form_of(const struct change *change, enum side side)
@@ -126,7 +126,7 @@ static bool is_lone_member(const struct change *change)
 
 const char *describe_change(const struct comparison *comparison, const struct change *change)
 {
-	const struct strings *strings = comparison->models[SIDE_OLD]->input->strings;
+	const struct strings *strings = comparison->sides[SIDE_OLD]->strings;
 	const struct wording *wording = &wordings[change->kind];
 	const char *part =
 		change->position ? part_text(strings, wording->part, change->name, change->position)
@@ -135,13 +135,13 @@ const char *describe_change(const struct comparison *comparison, const struct ch
 
 	for (enum side side = 0; side < SIDE_COUNT; side++)
 		if (!wording->lacks[side])
-			values[side] = value_text(comparison->models[side], form_of(change, side),
+			values[side] = value_text(comparison->sides[side], form_of(change, side),
 						  change->values[side]);
 	if (is_lone_member(change))
 		return PHRASE(
 			strings, "%s %s: %s%s at offset %s", part, wording->word, values[SIDE_OLD],
 			values[SIDE_NEW],
-			value_text(comparison->models[SIDE_OLD], VALUE_OFFSET, change->offset));
+			value_text(comparison->sides[SIDE_OLD], VALUE_OFFSET, change->offset));
 	if (wording->lacks[SIDE_OLD] || wording->lacks[SIDE_NEW])
 		return PHRASE(strings, "%s %s: %s%s", part, wording->word, values[SIDE_OLD],
 			      values[SIDE_NEW]);
@@ -149,7 +149,7 @@ const char *describe_change(const struct comparison *comparison, const struct ch
 		      values[SIDE_OLD], values[SIDE_NEW]);
 }
 
-static void put_value(struct json *json, const char *key, const struct model *model,
+static void put_value(struct json *json, const char *key, const struct types *types,
 		      enum value_form form, uint64_t value)
 {
 	if (form == VALUE_SIGNED)
@@ -159,7 +159,7 @@ static void put_value(struct json *json, const char *key, const struct model *mo
 	else if (form == VALUE_FLAG)
 		json_bool(json, key, value);
 	else
-		json_text(json, key, value_text(model, form, value));
+		json_text(json, key, value_text(types, form, value));
 }
 
 static void put_change(struct json *json, const struct comparison *comparison,
@@ -169,8 +169,7 @@ static void put_change(struct json *json, const struct comparison *comparison,
 
 	json_object(json, NULL);
 	json_text(json, "what", wording->id);
-	json_name(json, "name",
-		  string_text(comparison->models[SIDE_OLD]->input->strings, change->name));
+	json_name(json, "name", string_text(comparison->sides[SIDE_OLD]->strings, change->name));
 	json_unsigned(json, "position", change->position);
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		const char *key = side == SIDE_OLD ? "old" : "new";
@@ -178,7 +177,7 @@ static void put_change(struct json *json, const struct comparison *comparison,
 		if (wording->lacks[side])
 			json_text(json, key, NULL);
 		else
-			put_value(json, key, comparison->models[side], form_of(change, side),
+			put_value(json, key, comparison->sides[side], form_of(change, side),
 				  change->values[side]);
 	}
 	if (is_lone_member(change))

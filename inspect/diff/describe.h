@@ -5,7 +5,7 @@
 #include "inspect/diff/compare.h"
 
 /* "struct s", "typedef t", "enum { FIRST, ... }". */
-const char *describe_type(const struct model *model, type_id id);
+const char *describe_type(const struct types *types, type_id id);
 /* "member 'x': type int -> long". */
 const char *describe_change(const struct comparison *comparison, const struct change *change);
 /* "member 'x'", for the old side's member at `position`. */

@@ -30,7 +30,7 @@ static const struct pair *pair_at(const struct group *group, uint32_t index)
 
 static bool is_selected(const struct group *group, const struct item *item)
 {
-	return group->diff->models[item->side].input->dicts.items[item->dict].is_selected;
+	return group->diff->sides[item->side]->dicts.items[item->dict].is_selected;
 }
 
 static void add_changed(const struct group *group, struct item item, uint32_t pair)
@@ -43,7 +43,7 @@ static void add_changed(const struct group *group, struct item item, uint32_t pa
 /* Which base types a file lists depends on its dialect: for array indexes, under bit-fields. */
 static void add_lone(const struct group *group, const struct item *item)
 {
-	const struct type *type = model_type(&group->diff->models[item->side], item->type);
+	const struct type *type = types_get(group->diff->sides[item->side], item->type);
 	const bool is_added = item->side == SIDE_NEW;
 
 	/* BTF lists one function of each name, where CTF lists all. */
@@ -173,16 +173,15 @@ static void match_group(struct diff *diff, const struct diff_options *options, s
 		match_declarations(&group);
 }
 
-bool diff_run(struct diff *diff, const struct input inputs[SIDE_COUNT],
+bool diff_run(struct diff *diff, struct types inputs[SIDE_COUNT],
 	      const struct diff_options *options, struct error *err)
 {
 	catalog items = {0};
 
-	*diff = (struct diff){0};
-	for (enum side side = 0; side < SIDE_COUNT; side++)
-		if (!model_open_beside(&diff->models[side], &inputs[side], &inputs[!side], err))
-			return error_wrap(err, "%s", inputs[side].path);
-	comparison_init(&diff->comparison, &diff->models[SIDE_OLD], &diff->models[SIDE_NEW],
+	*diff = (struct diff){.sides = {&inputs[SIDE_OLD], &inputs[SIDE_NEW]}};
+	if (!types_settle_alike(&inputs[SIDE_OLD], &inputs[SIDE_NEW], err))
+		return false;
+	comparison_init(&diff->comparison, diff->sides[SIDE_OLD], diff->sides[SIDE_NEW],
 			options->ignores_integer_names);
 	const bool ok = diff_collect(&diff->comparison, options, &items, err);
 
@@ -199,6 +198,4 @@ void diff_free(struct diff *diff)
 {
 	comparison_free(&diff->comparison);
 	vec_free(&diff->mismatches);
-	model_close(&diff->models[SIDE_OLD]);
-	model_close(&diff->models[SIDE_NEW]);
 }

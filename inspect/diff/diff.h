@@ -34,13 +34,14 @@ struct mismatch {
 };
 
 struct diff {
-	struct model models[SIDE_COUNT];
+	struct types *sides[SIDE_COUNT];
 	struct comparison comparison;
 	VEC(struct mismatch) mismatches;
 };
 
-/* The inputs share their strings. Errors name the file. Free the diff even after a failure. */
-bool diff_run(struct diff *diff, const struct input inputs[SIDE_COUNT],
+/* The inputs share their strings, and are settled here. Errors name the file. Free the diff even
+ * after a failure. */
+bool diff_run(struct diff *diff, struct types inputs[SIDE_COUNT],
 	      const struct diff_options *options, struct error *err);
 void diff_free(struct diff *diff);
 
@@ -51,8 +52,8 @@ bool diff_collect(const struct comparison *comparison, const struct diff_options
 /* Whether one side is CTF and the other BTF, which list different symbols of one program. */
 static inline bool diff_is_across_formats(const struct comparison *comparison)
 {
-	return comparison->models[SIDE_OLD]->input->format->is_for_tracers !=
-	       comparison->models[SIDE_NEW]->input->format->is_for_tracers;
+	return comparison->sides[SIDE_OLD]->format->is_for_tracers !=
+	       comparison->sides[SIDE_NEW]->format->is_for_tracers;
 }
 
 static inline enum subject subject_of(enum category category)

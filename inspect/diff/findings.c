@@ -1,6 +1,6 @@
 #include "inspect/diff/findings.h"
 
-#include "inspect/core/text.h"
+#include "common/base/text.h"
 #include "inspect/diff/describe.h"
 
 /* Each change may reach every symbol. Once the steps run out, a search only looks nearby. */
@@ -38,7 +38,7 @@ static struct label label_item(const struct tracer *tracer, const struct item *i
 	if (subject == SUBJECT_TYPES)
 		return (struct label){
 			string_intern(tracer->strings,
-				      describe_type(&tracer->diff->models[item->side], item->type)),
+				      describe_type(tracer->diff->sides[item->side], item->type)),
 			subject};
 	return (struct label){text_intern(tracer->strings, "%s %s", subject_name(subject),
 					  text_shown(tracer->strings, item->name)),
@@ -48,11 +48,11 @@ static struct label label_item(const struct tracer *tracer, const struct item *i
 static struct label label_link(const struct tracer *tracer, struct label from,
 			       const struct link *link)
 {
-	const struct model *model = &tracer->diff->models[SIDE_OLD];
+	const struct types *types = tracer->diff->sides[SIDE_OLD];
 	const type_id id = comparison_pair(tracer->comparison, link->to)->types[SIDE_OLD];
 
-	if (model_type(model, id)->name)
-		return (struct label){string_intern(tracer->strings, describe_type(model, id)),
+	if (types_get(types, id)->name)
+		return (struct label){string_intern(tracer->strings, describe_type(types, id)),
 				      SUBJECT_TYPES};
 	if (link->member && string_length(tracer->strings, from.title) < MAX_TITLE)
 		from.title = text_intern(tracer->strings, "%s.%s",
@@ -206,7 +206,7 @@ void findings_trace(finding_list *findings, const struct diff *diff, uint32_t ma
 	SCOPED struct label *labels = NEW(struct label, diff->comparison.pairs.count);
 	struct tracer tracer = {.diff = diff,
 				.comparison = &diff->comparison,
-				.strings = diff->models[SIDE_OLD].input->strings,
+				.strings = diff->sides[SIDE_OLD]->strings,
 				.findings = findings,
 				.labels = labels,
 				.steps_left = SEARCH_STEPS};

@@ -1,4 +1,4 @@
-#include "inspect/core/text.h"
+#include "common/base/text.h"
 #include "inspect/diff/describe.h"
 #include "inspect/diff/findings.h"
 
@@ -11,7 +11,7 @@ static const char *verdict_name(enum verdict verdict)
 
 static const struct strings *strings_of(const struct diff *diff)
 {
-	return diff->models[SIDE_OLD].input->strings;
+	return diff->sides[SIDE_OLD]->strings;
 }
 
 /* An empty pair for what was added or removed. */
@@ -131,8 +131,8 @@ void findings_print_json(FILE *out, const finding_list *findings, const struct d
 {
 	struct json json = json_begin(out, 4);
 
-	json_text(&json, "old", diff->models[SIDE_OLD].input->path);
-	json_text(&json, "new", diff->models[SIDE_NEW].input->path);
+	json_text(&json, "old", diff->sides[SIDE_OLD]->path);
+	json_text(&json, "new", diff->sides[SIDE_NEW]->path);
 	json_bool(&json, "equal", !diff->mismatches.count);
 	json_array(&json, "differences");
 	EACH (finding, findings)

@@ -8,23 +8,24 @@
  * So a function that takes or returns by value anything that had to be padded or replaced is not
  * declared, and a pointer to one cannot be called.
  */
+#include "common/base/text.h"
 #include "common/lower/lower.h"
-#include "inspect/core/text.h"
 #include "inspect/header/plan.h"
 
 /* As the converter writes _Float16 and the like. */
 static bool stands_for_scalar(const struct plan *plan, const struct type *type)
 {
-	const struct type *array = model_type(&plan->model, type->ref);
-	const char *name = string_text(plan->model.input->strings, type->name);
+	const struct type *array = types_get(plan->types, type->ref);
+	const char *name = string_text(plan->types->strings, type->name);
 
 	return type->kind == KIND_TYPEDEF && array->kind == KIND_ARRAY &&
-	       plan->model.sizes[array->ref] == 1 && (name[0] == '_' || name_is_bit_int(name));
+	       layout_size(&plan->types->layout, array->ref) == 1 &&
+	       (name[0] == '_' || name_is_bit_int(name));
 }
 
 static bool record_is_altered(const struct plan *plan, type_id id, const bool *is_altered)
 {
-	const struct type *record = model_type(&plan->model, id);
+	const struct type *record = types_get(plan->types, id);
 	uint64_t end = 0;
 
 	for (uint32_t i = 0; i < record->count; i++) {
@@ -42,10 +43,10 @@ static bool record_is_altered(const struct plan *plan, type_id id, const bool *i
 /* A vector is stored as an array, which C would pass as a pointer. */
 static bool is_callable(const struct plan *plan, type_id id, const bool *is_altered)
 {
-	for (uint32_t edge = 0; edge < type_edge_count(model_type(&plan->model, id)); edge++) {
-		const type_id passed = *graph_edge(&plan->model.graph, id, edge);
+	for (uint32_t edge = 0; edge < type_edge_count(types_get(plan->types, id)); edge++) {
+		const type_id passed = *graph_edge(&plan->types->graph, id, edge);
 
-		if (is_altered[passed] || model_resolve(&plan->model, passed)->kind == KIND_ARRAY)
+		if (is_altered[passed] || types_resolve(plan->types, passed)->kind == KIND_ARRAY)
 			return false;
 	}
 	return true;
@@ -53,13 +54,13 @@ static bool is_callable(const struct plan *plan, type_id id, const bool *is_alte
 
 void plan_calls(struct plan *plan)
 {
-	const struct model *model = &plan->model;
-	SCOPED bool *is_altered = NEW(bool, model->graph.types.count);
+	const struct types *types = plan->types;
+	SCOPED bool *is_altered = NEW(bool, types->graph.types.count);
 
 	is_altered[plan->unknown_parameter] = true;
 	EACH (step, &plan->steps) {
 		const type_id id = *step / NEED_COUNT;
-		const struct type *type = model_type(model, id);
+		const struct type *type = types_get(types, id);
 
 		if (*step % NEED_COUNT != NEED_COMPLETE)
 			continue;
@@ -68,16 +69,16 @@ void plan_calls(struct plan *plan)
 		else if (kind_holds_by_value(type->kind))
 			is_altered[id] = is_altered[type->ref] || stands_for_scalar(plan, type);
 	}
-	for (type_id id = 1; id < model->graph.types.count; id++) {
-		if (model_type(model, id)->kind != KIND_FUNCTION ||
+	for (type_id id = 1; id < types->graph.types.count; id++) {
+		if (types_get(types, id)->kind != KIND_FUNCTION ||
 		    is_callable(plan, id, is_altered))
 			continue;
 		if (!plan->uncallable_name)
 			plan->uncallable_name =
-				text_intern(model->input->strings, "struct %s",
+				text_intern(types->strings, "struct %s",
 					    identifiers_invent(&plan->identifiers, SCOPE_TAGS,
 							       "__cannot_be_called"));
-		*model_type(model, id) =
+		*types_get(types, id) =
 			(struct type){.kind = KIND_FORWARD, .encoding = KIND_STRUCT};
 		plan->names[id] = plan->uncallable_name;
 	}

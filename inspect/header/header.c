@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "inspect/core/records.h"
+#include "common/base/text.h"
+#include "inspect/core/match.h"
 #include "inspect/core/spell.h"
-#include "inspect/core/text.h"
 #include "inspect/header/plan.h"
 
 struct printer {
@@ -68,7 +68,7 @@ static void print_enumerator(const struct printer *printer, const struct member 
 
 static void print_enum_body(const struct printer *printer, const struct type *type)
 {
-	const struct member *members = graph_members(&printer->plan->model.graph, type);
+	const struct member *members = graph_members(&printer->plan->types->graph, type);
 	bool needs_all_bits = false; /* then it needs no mode, which to Clang would mean signed */
 
 	fprintf(printer->out, " {\n");
@@ -85,23 +85,31 @@ static void print_enum_body(const struct printer *printer, const struct type *ty
 			type->size == 1 ? 'Q' : (type->size == 2 ? 'H' : 'D'));
 }
 
+static void print_alignment(const struct printer *printer, type_id id)
+{
+	const uint32_t bytes = plan_stated_alignment(printer->plan, id);
+
+	if (bytes)
+		fprintf(printer->out, " __attribute__((__aligned__(%" PRIu32 ")))", bytes);
+}
+
 static void print_declaration(struct printer *printer, type_id id, const char *name,
 			      struct body body);
 
 /* Only a struct or union that is written in place can go without a name. */
 static bool can_be_unnamed(const struct printer *printer, const struct placement *placement)
 {
-	const struct model *model = &printer->plan->model;
+	const struct types *types = printer->plan->types;
 	const type_id base = spell_base(&printer->speller, placement->field.type);
 
 	return placement->form == FORM_PLAIN && !printer->plan->names[base] &&
-	       kind_is_record(model_resolve(model, placement->field.type)->kind);
+	       kind_is_record(types_resolve(types, placement->field.type)->kind);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the plan names what lies deeper than SPELL_MAX_DEPTH
 static void expect_members(const struct printer *printer, type_id id, uint32_t scope)
 {
-	const struct type *record = model_type(&printer->plan->model, id);
+	const struct type *record = types_get(printer->plan->types, id);
 	uint64_t end = 0;
 
 	for (uint32_t i = 0; kind_is_record(record->kind) && i < record->count; i++) {
@@ -152,7 +160,7 @@ static void print_member(struct printer *printer, const struct placement *placem
 static void print_record_body(struct printer *printer, type_id id, struct body body)
 {
 	const struct plan *plan = printer->plan;
-	const struct type *record = model_type(&plan->model, id);
+	const struct type *record = types_get(plan->types, id);
 	const struct alignment whole = plan->alignments[id];
 	uint64_t end = 0;
 
@@ -178,6 +186,7 @@ static void print_record_body(struct printer *printer, type_id id, struct body b
 			      bits_in(record->size));
 	indent(printer, body.depth - 1);
 	fprintf(printer->out, "}%s", whole.is_packed ? " __attribute__((__packed__))" : "");
+	print_alignment(printer, id);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the plan names what lies deeper than SPELL_MAX_DEPTH
@@ -186,7 +195,7 @@ static void print_declaration(struct printer *printer, type_id id, const char *n
 {
 	struct plan *plan = printer->plan;
 	const type_id base = spell_base(&printer->speller, id);
-	const struct type *type = model_type(&plan->model, base);
+	const struct type *type = types_get(plan->types, base);
 
 	if (plan->names[base]) {
 		fprintf(printer->out, "%s", spell(&printer->speller, id, name));
@@ -205,7 +214,7 @@ static void print_declaration(struct printer *printer, type_id id, const char *n
 
 static void print_origin(const struct printer *printer, type_id id)
 {
-	const struct input_dict *dict = input_owner(printer->plan->model.input, id);
+	const struct types_dict *dict = types_owner(printer->plan->types, id);
 
 	if (dict && dict->parent && dict->name)
 		fprintf(printer->out, "/* in %s */\n", text_shown(printer->strings, dict->name));
@@ -216,17 +225,17 @@ static void print_tags(const struct printer *printer)
 	const struct plan *plan = printer->plan;
 	struct map declared = {0};
 
-	for (type_id id = 1; id < plan->model.graph.types.count; id++) {
-		if (model_type(&plan->model, id)->kind != KIND_ENUM || !plan->names[id])
+	for (type_id id = 1; id < plan->types->graph.types.count; id++) {
+		if (types_get(plan->types, id)->kind != KIND_ENUM || !plan->names[id])
 			continue;
 		*map_at(&declared, plan->names[id]) = true;
 		print_origin(printer, id);
 		fprintf(printer->out, "%s", name_of(printer, id));
-		print_enum_body(printer, model_type(&plan->model, id));
+		print_enum_body(printer, types_get(plan->types, id));
 		fprintf(printer->out, ";\n\n");
 	}
-	for (type_id id = 1; id < plan->model.graph.types.count; id++)
-		if (*type_keyword(model_type(&plan->model, id)) && plan->names[id] &&
+	for (type_id id = 1; id < plan->types->graph.types.count; id++)
+		if (*type_keyword(types_get(plan->types, id)) && plan->names[id] &&
 		    !(*map_at(&declared, plan->names[id]))++)
 			fprintf(printer->out, "%s;\n", name_of(printer, id));
 	fputc('\n', printer->out);
@@ -237,7 +246,7 @@ static void print_tags(const struct printer *printer)
 static void print_typedef(struct printer *printer, type_id id)
 {
 	struct plan *plan = printer->plan;
-	const struct type *type = model_type(&plan->model, id);
+	const struct type *type = types_get(plan->types, id);
 	const string_id name = plan->names[id];
 
 	print_origin(printer, id);
@@ -246,6 +255,8 @@ static void print_typedef(struct printer *printer, type_id id)
 	print_declaration(printer, type->kind == KIND_TYPEDEF ? type->ref : id,
 			  string_text(printer->strings, name), (struct body){0});
 	plan->names[id] = name;
+	if (type->kind == KIND_TYPEDEF)
+		print_alignment(printer, id);
 	fprintf(printer->out, ";\n\n");
 }
 
@@ -255,7 +266,7 @@ static void print_definitions(struct printer *printer)
 
 	EACH (step, &plan->steps) {
 		const type_id id = *step / NEED_COUNT;
-		const struct type *type = model_type(&plan->model, id);
+		const struct type *type = types_get(plan->types, id);
 
 		if (!plan->names[id] || type->kind <= KIND_FLOAT)
 			continue;
@@ -275,35 +286,35 @@ static void print_definitions(struct printer *printer)
 static bool is_uncallable(const struct plan *plan, type_id id)
 {
 	return plan->uncallable_name &&
-	       plan->names[plan->model.resolved[id]] == plan->uncallable_name;
+	       plan->names[layout_resolve(&plan->types->layout, id)] == plan->uncallable_name;
 }
 
 static void warn_of_uncallable(const struct plan *plan, const struct warning_sink *warnings)
 {
-	const struct input *input = plan->model.input;
+	const struct types *types = plan->types;
 	string_id first = NO_NAME;
 	bool has_others = false;
 
-	EACH (symbol, &input->symbols) {
+	EACH (symbol, &types->symbols) {
 		if (!is_uncallable(plan, symbol->type))
 			continue;
 		first = first ? first : symbol->name;
 		has_others |= symbol->name != first;
 	}
 	if (first)
-		warn_about(warnings, ERROR_INPUT, input->path, "%s is left out: " UNCALLABLE "%s",
-			   text_shown(input->strings, first),
+		warn_about(warnings, ERROR_INPUT, types->path, "%s is left out: " UNCALLABLE "%s",
+			   text_shown(types->strings, first),
 			   has_others ? "; comments name the others" : "");
 }
 
 /* Of several symbols with one name, a global keeps it. */
 static void print_symbols(struct printer *printer)
 {
-	const struct input *input = printer->plan->model.input;
+	const struct types *types = printer->plan->types;
 	struct map printed = {0};
 
 	for (int locals = 0; locals < 2; locals++) {
-		EACH (symbol, &input->symbols) {
+		EACH (symbol, &types->symbols) {
 			const char *name = string_text(printer->strings, symbol->name);
 
 			if ((symbol->entry && symbol->entry->linkage == LINKAGE_LOCAL) != locals ||
@@ -326,18 +337,18 @@ static void print_symbols(struct printer *printer)
 	map_free(&printed);
 }
 
-static bool uses_word(const struct input *input, const char *word)
+static bool uses_word(const struct types *types, const char *word)
 {
-	const string_id name = string_find(input->strings, word, strlen(word));
+	const string_id name = string_find(types->strings, word, strlen(word));
 	bool is_used = false;
 
 	if (!name)
 		return false;
-	EACH (type, &input->graph.types)
+	EACH (type, &types->graph.types)
 		is_used |= type->name == name;
-	EACH (member, &input->graph.members)
+	EACH (member, &types->graph.members)
 		is_used |= member->name == name;
-	EACH (symbol, &input->symbols)
+	EACH (symbol, &types->symbols)
 		is_used |= symbol->name == name;
 	return is_used;
 }
@@ -345,7 +356,7 @@ static bool uses_word(const struct input *input, const char *word)
 /* Programs use these as names, and some compilers or versions of C take them for themselves. */
 static void print_word_guards(const struct printer *printer, bool is_opening)
 {
-	const struct input *input = printer->plan->model.input;
+	const struct types *types = printer->plan->types;
 	static const char *const macros[] = {"linux", "unix", "sun", "i386", "mips", "sparc"};
 	static const char *const c23_keywords[] = {
 		"bool",	   "true",	"false",	 "nullptr",	 "alignas",
@@ -354,12 +365,12 @@ static void print_word_guards(const struct printer *printer, bool is_opening)
 	uint32_t count = 0;
 
 	for (size_t i = 0; is_opening && i < COUNT_OF(macros); i++)
-		if (uses_word(input, macros[i]))
+		if (uses_word(types, macros[i]))
 			fprintf(printer->out, "#undef %s\n", macros[i]);
 	for (size_t i = 0; i < COUNT_OF(c23_keywords); i++) {
 		const char *word = c23_keywords[i];
 
-		if (!uses_word(input, word))
+		if (!uses_word(types, word))
 			continue;
 		if (!count++)
 			fprintf(printer->out, "#if __STDC_VERSION__ > 201710L\n");
@@ -374,11 +385,10 @@ static void print_word_guards(const struct printer *printer, bool is_opening)
 
 static void print_opening(const struct printer *printer)
 {
-	const struct input *input = printer->plan->model.input;
+	const struct types *types = printer->plan->types;
 
 	fprintf(printer->out, "/* The types and symbols of %s, from its %s. */\n\n",
-		text_escape(printer->strings, path_base_name(input->path)),
-		input_format_name(input));
+		text_escape(printer->strings, path_base_name(types->path)), types->format->family);
 	fprintf(printer->out, "#ifndef CTFDUMP_TYPES_H\n"
 			      "#define CTFDUMP_TYPES_H\n\n"
 			      "#pragma GCC diagnostic push\n"
@@ -393,7 +403,7 @@ static void print_opening(const struct printer *printer)
 	fprintf(printer->out,
 		"\n_Static_assert(sizeof(void *) == %u, \"these layouts are for a %u-bit "
 		"target\");\n\n",
-		input->pointer_size, 8U * input->pointer_size);
+		types->pointer_size, 8U * types->pointer_size);
 }
 
 /* The guard and the switch are those that libbpf's headers and its users know. */
@@ -413,7 +423,7 @@ static bool fit_to_request(struct plan *plan, const struct header_request *reque
 			   struct error *err)
 {
 	SCOPED bool *is_selected =
-		model_select(&plan->model, request->types, request->type_count, err);
+		match_types(plan->types, request->types, request->type_count, err);
 
 	/* A BPF program calls none of the kernel's functions through these types. */
 	if (!request->preserves_access)
@@ -423,18 +433,18 @@ static bool fit_to_request(struct plan *plan, const struct header_request *reque
 	return is_selected;
 }
 
-bool header_print(FILE *out, const struct input *input, const struct header_request *request,
+bool header_print(FILE *out, struct types *types, const struct header_request *request,
 		  const struct warning_sink *warnings, struct error *err)
 {
 	struct plan plan;
 	const bool ok =
-		plan_make(&plan, input, warnings, err) && fit_to_request(&plan, request, err);
+		plan_make(&plan, types, warnings, err) && fit_to_request(&plan, request, err);
 	struct printer printer = {
 		.out = out,
 		.plan = &plan,
-		.strings = input->strings,
-		.speller = {.graph = &plan.model.graph,
-			    .strings = input->strings,
+		.strings = types->strings,
+		.speller = {.graph = &plan.types->graph,
+			    .strings = types->strings,
 			    .style = SPELL_EXACT,
 			    .names = plan.names},
 	};

@@ -1,7 +1,7 @@
 /* Prints a C header that GCC and Clang compile to the layouts that the input states. */
 #pragma once
 
-#include "inspect/core/input.h"
+#include "reader/types.h"
 
 struct header_request {
 	const char *const *types; /* if there are any, only these, what they need, and no symbols */
@@ -10,5 +10,5 @@ struct header_request {
 };
 
 /* Errors do not name the file. */
-bool header_print(FILE *out, const struct input *input, const struct header_request *request,
+bool header_print(FILE *out, struct types *types, const struct header_request *request,
 		  const struct warning_sink *warnings, struct error *err);

@@ -1,7 +1,7 @@
 #include "inspect/header/identifiers.h"
 
+#include "common/base/text.h"
 #include "common/base/vec.h"
-#include "inspect/core/text.h"
 
 enum { MAX_LENGTH = 1023 };
 

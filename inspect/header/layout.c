@@ -11,11 +11,11 @@ static bool can_hold_bits(const struct type *type, uint64_t bits)
 
 static enum form bit_field_form(const struct plan *plan, struct field *field)
 {
-	const uint64_t widest = model_type(&plan->model, plan->widest_type)->bits;
+	const uint64_t widest = types_get(plan->types, plan->widest_type)->bits;
 
 	if (!field->name || !field->bits || field->bits > MIN(field->room, widest))
 		return FORM_LEFT_OUT;
-	if (!can_hold_bits(model_resolve(&plan->model, field->type), field->bits))
+	if (!can_hold_bits(types_resolve(plan->types, field->type), field->bits))
 		field->type = field->bits > 64 ? plan->widest_type : plan->wide_type;
 	return FORM_BIT_FIELD;
 }
@@ -24,7 +24,7 @@ static enum form plain_form(const struct plan *plan, struct field *field)
 {
 	if (field->offset % 8)
 		return FORM_LEFT_OUT;
-	if (model_is_complete(&plan->model, field->type) && field->bits <= field->room)
+	if (layout_is_complete(&plan->types->layout, field->type) && field->bits <= field->room)
 		return FORM_PLAIN;
 	field->type = plan->byte_type;
 	field->bits = field->room / 8 * 8;
@@ -34,7 +34,8 @@ static enum form plain_form(const struct plan *plan, struct field *field)
 struct placement plan_place(const struct plan *plan, const struct type *record, uint32_t index,
 			    uint64_t *end)
 {
-	struct placement placement = {model_field(&plan->model, record, index), FORM_LEFT_OUT};
+	struct placement placement = {layout_field(&plan->types->layout, record, index),
+				      FORM_LEFT_OUT};
 	struct field *field = &placement.field;
 
 	if (record->kind == KIND_UNION
@@ -50,7 +51,7 @@ struct placement plan_place(const struct plan *plan, const struct type *record, 
 uint64_t plan_padding_start(const struct plan *plan, type_id record, const struct field *field,
 			    uint64_t end)
 {
-	const uint8_t least =
+	const uint32_t least =
 		plan->alignments[record].is_packed ? 1 : plan->alignments[field->type].least;
 
 	if (field->is_bit_field)
@@ -61,18 +62,16 @@ uint64_t plan_padding_start(const struct plan *plan, type_id record, const struc
 bool plan_pads_end(const struct plan *plan, type_id record, uint64_t end)
 {
 	return align_up(end, bits_in(plan->alignments[record].least)) <
-	       bits_in(model_type(&plan->model, record)->size);
+	       bits_in(types_get(plan->types, record)->size);
 }
 
-static struct alignment align_scalar(const struct model *model, type_id id)
+static struct alignment align_scalar(const struct types *types, type_id id)
 {
-	const struct type *type = model_type(model, id);
-	const bool is_complex = type->kind == KIND_FLOAT && type->encoding >= FLOAT_COMPLEX &&
-				type->encoding <= FLOAT_LONG_DOUBLE_COMPLEX;
-	const uint64_t size = model->sizes[id] / (is_complex ? 2 : 1);
+	const struct type *type = types_get(types, id);
+	const uint64_t size = layout_size(&types->layout, id) / (type_is_complex(type) ? 2 : 1);
 	const uint8_t most = size ? (uint8_t)MIN(size & -size, 16U) : 1;
 
-	return (struct alignment){.least = MIN(most, model->input->pointer_size), .most = most};
+	return (struct alignment){.least = MIN(most, types->pointer_size), .most = most};
 }
 
 /* A compiler would move a bit-field that crosses a unit of its type. */
@@ -106,17 +105,27 @@ static struct alignment align_record(const struct plan *plan, const struct type 
 	return record->size % whole.most ? packed : whole;
 }
 
+uint32_t plan_stated_alignment(const struct plan *plan, type_id id)
+{
+	enum { MOST = 1 << 28 }; /* that GCC takes */
+	const struct type *type = types_get(plan->types, id);
+	const uint64_t bytes = alignment_bytes(type->alignment);
+
+	/* On a struct, the attribute would round the size up. */
+	return type->alignment && bytes <= MOST && type->size % bytes == 0 ? (uint32_t)bytes : 0;
+}
+
 void plan_align(struct plan *plan)
 {
-	const struct model *model = &plan->model;
+	const struct types *types = plan->types;
 
-	plan->alignments = NEW(struct alignment, model->graph.types.count);
+	plan->alignments = NEW(struct alignment, types->graph.types.count);
 	/* Scalars first: a member may be given one that its record does not cite. */
-	for (type_id id = 0; id < model->graph.types.count; id++)
-		plan->alignments[id] = align_scalar(model, id);
+	for (type_id id = 0; id < types->graph.types.count; id++)
+		plan->alignments[id] = align_scalar(types, id);
 	EACH (step, &plan->steps) {
 		const type_id id = *step / NEED_COUNT;
-		const struct type *type = model_type(model, id);
+		const struct type *type = types_get(types, id);
 
 		if (*step % NEED_COUNT != NEED_COMPLETE)
 			continue;
@@ -124,5 +133,13 @@ void plan_align(struct plan *plan)
 			plan->alignments[id] = align_record(plan, type);
 		else if (type->ref && kind_holds_by_value(type->kind))
 			plan->alignments[id] = plan->alignments[type->ref];
+		const uint32_t stated = plan_stated_alignment(plan, id);
+		struct alignment *own = &plan->alignments[id];
+
+		/* Only a typedef's attribute can lower an alignment. */
+		if (stated && type->kind == KIND_TYPEDEF)
+			own->least = own->most = 0;
+		own->least = MAX(own->least, stated);
+		own->most = MAX(own->most, stated);
 	}
 }

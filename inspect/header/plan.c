@@ -1,8 +1,8 @@
 #include "inspect/header/plan.h"
 
+#include "common/base/text.h"
+#include "common/model/walk.h"
 #include "inspect/core/spell.h"
-#include "inspect/core/text.h"
-#include "inspect/core/walk.h"
 
 /* ---- Names ---- */
 
@@ -14,21 +14,21 @@ static uint32_t scope_of(const struct type *type)
 static void give_name(struct plan *plan, type_id id, const char *name)
 {
 	plan->names[id] = text_intern(plan->identifiers.strings, "%s%s",
-				      type_keyword(model_type(&plan->model, id)), name);
+				      type_keyword(types_get(plan->types, id)), name);
 }
 
 static void invent_name(struct plan *plan, type_id id)
 {
 	SCOPED char *name = text_format("__anon_%u", id);
 
-	give_name(plan, id,
-		  identifiers_invent(&plan->identifiers, scope_of(model_type(&plan->model, id)),
-				     name));
+	give_name(
+		plan, id,
+		identifiers_invent(&plan->identifiers, scope_of(types_get(plan->types, id)), name));
 }
 
 static void expect_names(struct plan *plan)
 {
-	const struct graph *graph = &plan->model.graph;
+	const struct graph *graph = &plan->types->graph;
 
 	EACH (type, &graph->types) {
 		identifiers_expect(&plan->identifiers, scope_of(type), type->name);
@@ -36,7 +36,7 @@ static void expect_names(struct plan *plan)
 			identifiers_expect(&plan->identifiers, SCOPE_ORDINARY,
 					   graph_members(graph, type)[i].name);
 	}
-	EACH (symbol, &plan->model.input->symbols)
+	EACH (symbol, &plan->types->symbols)
 		identifiers_expect(&plan->identifiers, SCOPE_ORDINARY, symbol->name);
 }
 
@@ -44,10 +44,10 @@ static void expect_names(struct plan *plan)
  */
 enum rank { RANK_ONLY_CHILD, RANK_VISIBLE, RANK_HIDDEN, RANK_FORWARD, RANK_COUNT };
 
-static enum rank rank_of(const struct model *model, type_id id)
+static enum rank rank_of(const struct types *types, type_id id)
 {
-	const struct input_dict *dict = input_owner(model->input, id);
-	const struct type *type = model_type(model, id);
+	const struct types_dict *dict = types_owner(types, id);
+	const struct type *type = types_get(types, id);
 
 	if (type->kind == KIND_FORWARD)
 		return RANK_FORWARD;
@@ -59,10 +59,10 @@ static enum rank rank_of(const struct model *model, type_id id)
 static void name_type(struct plan *plan, type_id id, struct map *first_named)
 {
 	const struct strings *strings = plan->identifiers.strings;
-	const struct type *type = model_type(&plan->model, id);
+	const struct type *type = types_get(plan->types, id);
 
 	if (type->kind <= KIND_FLOAT) {
-		plan->names[id] = string_intern(strings, base_type_spelling(&plan->model, type));
+		plan->names[id] = string_intern(strings, base_type_spelling(plan->types, type));
 	} else if (type->name) {
 		uint32_t *first = map_at(first_named, type_name_key(type));
 
@@ -77,7 +77,7 @@ static void name_type(struct plan *plan, type_id id, struct map *first_named)
 		invent_name(plan, id);
 	}
 	for (uint32_t i = 0; type->kind == KIND_ENUM && i < type->count; i++) {
-		string_id *name = &graph_members(&plan->model.graph, type)[i].name;
+		string_id *name = &graph_members(&plan->types->graph, type)[i].name;
 
 		*name = string_intern(strings,
 				      identifiers_claim(&plan->identifiers, SCOPE_ORDINARY, *name));
@@ -86,13 +86,13 @@ static void name_type(struct plan *plan, type_id id, struct map *first_named)
 
 static void name_types(struct plan *plan)
 {
-	const uint32_t count = plan->model.graph.types.count;
+	const uint32_t count = plan->types->graph.types.count;
 	struct map first_named = {0};
 
 	plan->names = NEW(string_id, count);
 	for (enum rank rank = 0; rank < RANK_COUNT; rank++)
 		for (type_id id = 0; id < count; id++)
-			if (rank_of(&plan->model, id) == rank)
+			if (rank_of(plan->types, id) == rank)
 				name_type(plan, id, &first_named);
 	map_free(&first_named);
 }
@@ -140,15 +140,15 @@ static void count_uses_by(const struct graph *graph, type_id id, struct usage *u
 }
 
 /* Citers go first, so that a use passes down a chain. */
-static void count_uses(const struct model *model, struct usage *usages)
+static void count_uses(const struct types *types, struct usage *usages)
 {
-	for (type_id id = 1; id < model->graph.types.count; id++)
-		if (kind_is_record(model_type(model, id)->kind))
-			count_uses_by(&model->graph, id, usages);
-	for (uint32_t i = model->order.count; i-- > 0;)
-		if (!kind_is_record(model_type(model, model->order.items[i])->kind))
-			count_uses_by(&model->graph, model->order.items[i], usages);
-	EACH (symbol, &model->input->symbols)
+	for (type_id id = 1; id < types->graph.types.count; id++)
+		if (kind_is_record(types_get(types, id)->kind))
+			count_uses_by(&types->graph, id, usages);
+	for (uint32_t i = types->order.count; i-- > 0;)
+		if (!kind_is_record(types_get(types, types->order.items[i])->kind))
+			count_uses_by(&types->graph, types->order.items[i], usages);
+	EACH (symbol, &types->symbols)
 		usages[symbol->type].count++;
 }
 
@@ -165,8 +165,8 @@ static bool needs_tag(uint8_t kind, const struct usage *usage)
 
 static void tag_anonymous_types(struct plan *plan, const struct usage *usages)
 {
-	for (type_id id = 1; id < plan->model.graph.types.count; id++) {
-		const uint8_t kind = model_type(&plan->model, id)->kind;
+	for (type_id id = 1; id < plan->types->graph.types.count; id++) {
+		const uint8_t kind = types_get(plan->types, id)->kind;
 
 		if (plan->names[id] || !kind_has_tag(kind))
 			continue;
@@ -189,7 +189,7 @@ static uint32_t follow_need(const void *context, uint32_t step, uint32_t edge)
 {
 	const struct plan *plan = context;
 	const type_id id = step / NEED_COUNT;
-	const struct graph *graph = &plan->model.graph;
+	const struct graph *graph = &plan->types->graph;
 	const struct type *type = graph_type(graph, id);
 
 	if (step % NEED_COUNT == NEED_DECLARED && kind_is_record(type->kind))
@@ -211,11 +211,11 @@ static uint32_t follow_need(const void *context, uint32_t step, uint32_t edge)
 
 static void weigh(const struct plan *plan, type_id id, struct usage *usages)
 {
-	const struct type *type = model_type(&plan->model, id);
+	const struct type *type = types_get(plan->types, id);
 	struct usage *usage = &usages[id];
 
 	for (uint32_t edge = 0; edge < printed_edge_count(type); edge++) {
-		const type_id cited = *graph_edge(&plan->model.graph, id, edge);
+		const type_id cited = *graph_edge(&plan->types->graph, id, edge);
 
 		usage->weight += plan->names[cited] ? 1 : 1 + usages[cited].weight;
 		if (!plan->names[cited])
@@ -231,9 +231,9 @@ static void weigh(const struct plan *plan, type_id id, struct usage *usages)
 static void limit_inlining(struct plan *plan, struct usage *usages)
 {
 	enum { LEAST_ALLOWANCE = 1 << 14, REPEATS = 8, MAX_DEPTH = SPELL_MAX_DEPTH / 2 };
-	const struct graph *graph = &plan->model.graph;
+	const struct graph *graph = &plan->types->graph;
 	uint64_t allowance = LEAST_ALLOWANCE + REPEATS * ((uint64_t)graph->members.count +
-							  plan->model.input->symbols.count);
+							  plan->types->symbols.count);
 
 	EACH (step, &plan->steps) {
 		const type_id id = *step / NEED_COUNT;
@@ -253,26 +253,25 @@ static void limit_inlining(struct plan *plan, struct usage *usages)
 	}
 }
 
-bool plan_make(struct plan *plan, const struct input *input, const struct warning_sink *warnings,
+bool plan_make(struct plan *plan, struct types *types, const struct warning_sink *warnings,
 	       struct error *err)
 {
-	*plan = (struct plan){0};
-	identifiers_init(&plan->identifiers, input->strings);
-	if (!model_open(&plan->model, input, MODEL_PORTABLE, err) ||
-	    !plan_repair(plan, warnings, err))
+	*plan = (struct plan){.types = types};
+	identifiers_init(&plan->identifiers, types->strings);
+	if (!types_settle(types, DETAIL_PORTABLE, err) || !plan_repair(plan, warnings, err))
 		return false;
-	const uint32_t count = plan->model.graph.types.count;
+	const uint32_t count = plan->types->graph.types.count;
 	SCOPED struct usage *usages = NEW(struct usage, count);
 
 	expect_names(plan);
 	name_types(plan);
-	count_uses(&plan->model, usages);
+	count_uses(plan->types, usages);
 	tag_anonymous_types(plan, usages);
 	const uint32_t cycle = walk_order(count * NEED_COUNT, follow_need, plan, &plan->steps);
 
 	if (cycle)
 		return error_set(err, "%s is part of a cycle that no order of C declarations gives",
-				 model_mention(input, cycle / NEED_COUNT));
+				 types_mention(types, cycle / NEED_COUNT));
 	limit_inlining(plan, usages);
 	plan_align(plan);
 	return true;
@@ -280,7 +279,7 @@ bool plan_make(struct plan *plan, const struct input *input, const struct warnin
 
 void plan_narrow(struct plan *plan, const bool *is_selected)
 {
-	const uint32_t count = plan->model.graph.types.count;
+	const uint32_t count = plan->types->graph.types.count;
 	SCOPED bool *is_needed = NEW(bool, (size_t)count *NEED_COUNT);
 	uint32_t kept = 0;
 
@@ -300,7 +299,7 @@ void plan_narrow(struct plan *plan, const bool *is_selected)
 			plan->steps.items[kept++] = *step;
 	plan->steps.count = kept;
 	for (type_id id = 1; id < count; id++)
-		if (*type_keyword(model_type(&plan->model, id)) &&
+		if (*type_keyword(types_get(plan->types, id)) &&
 		    !is_needed[step_of(id, NEED_DECLARED)] &&
 		    !is_needed[step_of(id, NEED_COMPLETE)])
 			plan->names[id] = NO_NAME;
@@ -308,7 +307,6 @@ void plan_narrow(struct plan *plan, const bool *is_selected)
 
 void plan_free(struct plan *plan)
 {
-	model_close(&plan->model);
 	identifiers_free(&plan->identifiers);
 	vec_free(&plan->steps);
 	free(plan->names);

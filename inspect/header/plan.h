@@ -10,16 +10,16 @@
  */
 #pragma once
 
-#include "inspect/core/model.h"
 #include "inspect/header/identifiers.h"
+#include "reader/types.h"
 
 /*
- * CTF does not record alignment, and targets differ: a `double` needs 4 or 8. The header is made
- * to hold for anything between two bounds, by padding what the lower would not place and packing
- * what the upper would move.
+ * Only DWARF records alignment, and only where it is stated. Targets differ: a `double` needs 4
+ * or 8. The header is made to hold for anything between two bounds, by padding what the lower would
+ * not place and packing what the upper would move.
  */
 struct alignment {
-	uint8_t least, most;
+	uint32_t least, most;
 	bool is_packed;
 };
 
@@ -27,7 +27,7 @@ struct alignment {
 enum need { NEED_DECLARED, NEED_COMPLETE, NEED_COUNT };
 
 struct plan {
-	struct model model;
+	struct types *types;
 	struct identifiers identifiers;
 	/* By type: what stands for it, such as "struct s"; none if it is written in place. */
 	string_id *names;
@@ -39,7 +39,7 @@ struct plan {
 };
 
 /* Free the plan even after a failure. */
-bool plan_make(struct plan *plan, const struct input *input, const struct warning_sink *warnings,
+bool plan_make(struct plan *plan, struct types *types, const struct warning_sink *warnings,
 	       struct error *err);
 /* Drops the steps, and the names, that the selected types do not need. */
 void plan_narrow(struct plan *plan, const bool *is_selected);
@@ -67,11 +67,14 @@ uint64_t plan_padding_start(const struct plan *plan, type_id record, const struc
 /* Whether padding must follow the last member. */
 bool plan_pads_end(const struct plan *plan, type_id record, uint64_t end);
 
+/* The alignment that the header states for a record or a typedef, or 0. */
+uint32_t plan_stated_alignment(const struct plan *plan, type_id id);
+
 /* For a header whose functions may be called. */
 void plan_calls(struct plan *plan);
 
 /* Steps of plan_make(), in other files. */
 bool plan_repair(struct plan *plan, const struct warning_sink *warnings, struct error *err);
 /* How C spells a base type of this size and encoding, or NULL if it has none. */
-const char *base_type_spelling(const struct model *model, const struct type *type);
+const char *base_type_spelling(const struct types *types, const struct type *type);
 void plan_align(struct plan *plan);

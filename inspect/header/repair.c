@@ -1,7 +1,7 @@
 /* Replaces the types that CTF can state and C cannot with others of the same size. */
 #include <inttypes.h>
 
-#include "inspect/core/text.h"
+#include "common/base/text.h"
 #include "inspect/header/plan.h"
 
 static const char *integer_by_size(const struct type *type)
@@ -19,32 +19,30 @@ static const char *integer_by_size(const struct type *type)
 }
 
 /* In bytes: 32-bit targets have no __int128. */
-static uint16_t widest_integer(const struct model *model)
+static uint16_t widest_integer(const struct types *types)
 {
-	return model->input->pointer_size == 4 ? 8 : 16;
+	return types->pointer_size == 4 ? 8 : 16;
 }
 
-static const char *integer_spelling(const struct model *model, const struct type *type)
+static const char *integer_spelling(const struct types *types, const struct type *type)
 {
-	const char *name = string_text(model->input->strings, type->name);
+	const char *name = string_text(types->strings, type->name);
 	const char *first_long = strstr(name, "long");
 
 	if (type->size == 1 && (type->encoding & INTEGER_BOOL))
 		return "_Bool";
 	if (type->size == 1 && strcmp(name, "char") == 0)
 		return "char";
-	if (type->size == model->input->pointer_size && first_long &&
-	    !strstr(first_long + 1, "long"))
+	if (type->size == types->pointer_size && first_long && !strstr(first_long + 1, "long"))
 		return type->encoding & INTEGER_SIGNED ? "long" : "unsigned long";
-	return type->size <= widest_integer(model) ? integer_by_size(type) : NULL;
+	return type->size <= widest_integer(types) ? integer_by_size(type) : NULL;
 }
 
 /* The size of `long double` is the target's affair, so there the name has to be believed. */
-static const char *float_spelling(const struct model *model, const struct type *type)
+static const char *float_spelling(const struct types *types, const struct type *type)
 {
-	const char *name = string_text(model->input->strings, type->name);
-	const bool is_complex =
-		type->encoding >= FLOAT_COMPLEX && type->encoding <= FLOAT_LONG_DOUBLE_COMPLEX;
+	const char *name = string_text(types->strings, type->name);
+	const bool is_complex = type_is_complex(type);
 	const uint64_t part = is_complex ? type->size / 2 : type->size;
 
 	if (type->size % 2)
@@ -58,12 +56,12 @@ static const char *float_spelling(const struct model *model, const struct type *
 	return NULL;
 }
 
-const char *base_type_spelling(const struct model *model, const struct type *type)
+const char *base_type_spelling(const struct types *types, const struct type *type)
 {
 	if (type->kind == KIND_UNKNOWN || !type->size)
 		return "void";
-	return type->kind == KIND_FLOAT ? float_spelling(model, type)
-					: integer_spelling(model, type);
+	return type->kind == KIND_FLOAT ? float_spelling(types, type)
+					: integer_spelling(types, type);
 }
 
 static bool enum_size_is_usable(const struct graph *graph, const struct type *type)
@@ -83,7 +81,7 @@ static bool enum_size_is_usable(const struct graph *graph, const struct type *ty
 
 struct repairer {
 	struct plan *plan;
-	struct model *model;
+	struct types *types;
 	const struct warning_sink *warnings;
 };
 
@@ -95,23 +93,23 @@ static struct type opaque(string_id name, uint64_t size)
 
 static void repair_function(const struct repairer *repairer, type_id id)
 {
-	struct model *model = repairer->model;
-	const type_id result = model_type(model, id)->ref;
-	const uint8_t result_kind = model_resolve(model, result)->kind;
+	struct types *types = repairer->types;
+	const type_id result = types_get(types, id)->ref;
+	const uint8_t result_kind = types_resolve(types, result)->kind;
 
 	/* A vector, or a type that CTF lacks, is stored as an array. */
 	if (result_kind == KIND_ARRAY || result_kind == KIND_FUNCTION) {
 		const type_id stand_in =
-			graph_add(&model->graph,
-				  opaque(model_type(model, result)->name, model->sizes[result]));
+			graph_add(&types->graph, opaque(types_get(types, result)->name,
+							layout_size(&types->layout, result)));
 
-		model_type(model, id)->ref = stand_in;
+		types_get(types, id)->ref = stand_in;
 	}
-	for (uint32_t edge = 1; edge <= model_type(model, id)->count; edge++) {
-		type_id *parameter = graph_edge(&model->graph, id, edge);
-		const struct type *type = model_resolve(model, *parameter);
+	for (uint32_t edge = 1; edge <= types_get(types, id)->count; edge++) {
+		type_id *parameter = graph_edge(&types->graph, id, edge);
+		const struct type *type = types_resolve(types, *parameter);
 
-		if (type->kind <= KIND_FLOAT && !model_is_complete(model, *parameter))
+		if (type->kind <= KIND_FLOAT && !layout_is_complete(&types->layout, *parameter))
 			*parameter = repairer->plan->unknown_parameter;
 	}
 }
@@ -119,70 +117,70 @@ static void repair_function(const struct repairer *repairer, type_id id)
 /* Where the format keeps 32 bits, the top one of a wider enum's value may or may not be a sign. */
 static void drop_unsure_enumerators(const struct repairer *repairer, type_id id)
 {
-	const struct input *input = repairer->model->input;
-	struct type *type = model_type(repairer->model, id);
-	struct member *members = graph_members(&repairer->model->graph, type);
+	const struct types *types = repairer->types;
+	struct type *type = types_get(types, id);
+	struct member *members = graph_members(&repairer->types->graph, type);
 	uint32_t kept = 0;
 
-	if (type->kind != KIND_ENUM || type->size <= 4 || input->format->keeps.wide_enumerators)
+	if (type->kind != KIND_ENUM || type->size <= 4 || types->format->keeps.wide_enumerators)
 		return;
 	for (uint32_t i = 0; i < type->count; i++) {
 		if ((int64_t)members[i].value >= 0)
 			members[kept++] = members[i];
 		else
-			warn_about(repairer->warnings, ERROR_INPUT, input->path,
+			warn_about(repairer->warnings, ERROR_INPUT, types->path,
 				   "%s of %s is left out: it may be %" PRId64 " or %" PRIu32,
-				   text_shown(input->strings, members[i].name),
-				   model_mention(input, id), (int64_t)members[i].value,
+				   text_shown(types->strings, members[i].name),
+				   types_mention(types, id), (int64_t)members[i].value,
 				   (uint32_t)members[i].value);
 	}
 	type->count = kept;
 }
 
-static bool is_integral(const struct model *model, type_id id)
+static bool is_integral(const struct types *types, type_id id)
 {
-	const struct type *type = model_resolve(model, id);
+	const struct type *type = types_resolve(types, id);
 
 	return type->size && (type->kind == KIND_INTEGER || type->kind == KIND_ENUM);
 }
 
 static void repair_type(const struct repairer *repairer, type_id id)
 {
-	struct model *model = repairer->model;
-	struct type *type = model_type(model, id);
+	struct types *types = repairer->types;
+	struct type *type = types_get(types, id);
 
 	drop_unsure_enumerators(repairer, id);
-	if (kind_is_base(type->kind) && !base_type_spelling(model, type))
+	if (kind_is_base(type->kind) && !base_type_spelling(types, type))
 		*type = opaque(type->name, type->size);
-	else if (type->kind == KIND_ENUM && !enum_size_is_usable(&model->graph, type))
+	else if (type->kind == KIND_ENUM && !enum_size_is_usable(&types->graph, type))
 		type->size = 4;
-	else if (type->kind == KIND_ARRAY && !model_is_complete(model, type->ref))
+	else if (type->kind == KIND_ARRAY && !layout_is_complete(&types->layout, type->ref))
 		*type = (struct type){.kind = KIND_ARRAY, .ref = repairer->plan->byte_type};
-	else if (type->kind == KIND_RESTRICT && model_resolve(model, id)->kind != KIND_POINTER)
+	else if (type->kind == KIND_RESTRICT && types_resolve(types, id)->kind != KIND_POINTER)
 		type->kind = KIND_CONST;
-	else if (type->kind == KIND_SLICE && !is_integral(model, type->ref))
+	else if (type->kind == KIND_SLICE && !is_integral(types, type->ref))
 		type->ref = repairer->plan->wide_type;
 	else if (type->kind == KIND_FUNCTION)
 		repair_function(repairer, id);
 }
 
-static type_id add_unsigned(struct model *model, uint16_t size)
+static type_id add_unsigned(struct types *types, uint16_t size)
 {
 	return graph_add(
-		&model->graph,
+		&types->graph,
 		(struct type){.kind = KIND_INTEGER, .size = size, .bits = (uint16_t)(size * 8)});
 }
 
 bool plan_repair(struct plan *plan, const struct warning_sink *warnings, struct error *err)
 {
-	struct model *model = &plan->model;
-	struct repairer repairer = {.plan = plan, .model = model, .warnings = warnings};
+	struct types *types = plan->types;
+	struct repairer repairer = {.plan = plan, .types = types, .warnings = warnings};
 
-	plan->byte_type = add_unsigned(model, 1);
-	plan->wide_type = add_unsigned(model, 8);
-	plan->widest_type = add_unsigned(model, widest_integer(model));
-	plan->unknown_parameter = graph_add(&model->graph, (struct type){.kind = KIND_POINTER});
-	EACH (id, &model->order)
+	plan->byte_type = add_unsigned(types, 1);
+	plan->wide_type = add_unsigned(types, 8);
+	plan->widest_type = add_unsigned(types, widest_integer(types));
+	plan->unknown_parameter = graph_add(&types->graph, (struct type){.kind = KIND_POINTER});
+	EACH (id, &types->order)
 		repair_type(&repairer, *id);
-	return model_refresh(model, err);
+	return types_measure(types, err);
 }

@@ -5,19 +5,19 @@
 #include "inspect/listing/native.h"
 
 struct dumper {
-	const struct input *input;
+	const struct types *types;
 	struct json *json;
-	const uint64_t *sizes;
+	const struct layout *layout;
 };
 
 static void put_name(const struct dumper *dumper, const char *key, string_id name)
 {
-	json_name(dumper->json, key, string_text(dumper->input->strings, name));
+	json_name(dumper->json, key, string_text(dumper->types->strings, name));
 }
 
 static void put_id(const struct dumper *dumper, const char *key, type_id id)
 {
-	json_unsigned(dumper->json, key, input_file_id(dumper->input, id));
+	json_unsigned(dumper->json, key, types_file_id(dumper->types, id));
 }
 
 static void put_signature(const struct dumper *dumper, const struct type *function)
@@ -25,13 +25,13 @@ static void put_signature(const struct dumper *dumper, const struct type *functi
 	put_id(dumper, "returns", function->ref);
 	json_array(dumper->json, "parameters");
 	for (uint32_t i = 0; i < function->count; i++)
-		put_id(dumper, NULL, graph_members(&dumper->input->graph, function)[i].type);
+		put_id(dumper, NULL, graph_members(&dumper->types->graph, function)[i].type);
 	json_close(dumper->json);
-	if (dumper->input->format->keeps.parameter_names) {
+	if (dumper->types->format->keeps.parameter_names) {
 		json_array(dumper->json, "parameter_names");
 		for (uint32_t i = 0; i < function->count; i++)
 			put_name(dumper, NULL,
-				 graph_members(&dumper->input->graph, function)[i].name);
+				 graph_members(&dumper->types->graph, function)[i].name);
 		json_close(dumper->json);
 	}
 	json_bool(dumper->json, "variadic", function->flags & TYPE_VARIADIC);
@@ -40,9 +40,9 @@ static void put_signature(const struct dumper *dumper, const struct type *functi
 /* In BTF it is the member that has a bit-field's width, and no record stands for the slice. */
 static void put_place(const struct dumper *dumper, const struct member *member)
 {
-	const struct type *type = graph_type(&dumper->input->graph, member->type);
+	const struct type *type = graph_type(&dumper->types->graph, member->type);
 	const bool has_width =
-		type->kind == KIND_SLICE && !input_file_id(dumper->input, member->type);
+		type->kind == KIND_SLICE && !types_file_id(dumper->types, member->type);
 
 	put_id(dumper, "type", has_width ? type->ref : member->type);
 	json_unsigned(dumper->json, "bit_offset", member->value);
@@ -56,7 +56,7 @@ static void put_members(const struct dumper *dumper, const struct type *type)
 
 	json_array(json, type->kind == KIND_ENUM ? "enumerators" : "members");
 	for (uint32_t i = 0; i < type->count; i++) {
-		const struct member *member = &graph_members(&dumper->input->graph, type)[i];
+		const struct member *member = &graph_members(&dumper->types->graph, type)[i];
 
 		json_object(json, NULL);
 		put_name(dumper, "name", member->name);
@@ -65,7 +65,7 @@ static void put_members(const struct dumper *dumper, const struct type *type)
 		else
 			json_number(json, "value", member->value,
 				    type->encoding ||
-					    !dumper->input->format->keeps.wide_enumerators);
+					    !dumper->types->format->keeps.wide_enumerators);
 		json_close(json);
 	}
 	json_close(json);
@@ -88,7 +88,7 @@ static void put_details(const struct dumper *dumper, const struct type *type)
 	else if (type->kind != KIND_UNKNOWN)
 		put_id(dumper, "type", type->ref);
 	if (type->kind == KIND_ARRAY) {
-		put_id(dumper, "index", graph_members(&dumper->input->graph, type)->type);
+		put_id(dumper, "index", graph_members(&dumper->types->graph, type)->type);
 		json_unsigned(json, "count", type->size);
 	}
 	if (is_number || type->kind == KIND_SLICE) {
@@ -121,11 +121,11 @@ static void put_record(struct json *json, const struct btf_record *record)
 	json_close(json);
 }
 
-static void put_type(const struct dumper *dumper, const struct input_dict *dict, uint32_t index)
+static void put_type(const struct dumper *dumper, const struct types_dict *dict, uint32_t index)
 {
 	struct json *json = dumper->json;
 	const type_id id = dict->base + index;
-	const struct type *type = graph_type(&dumper->input->graph, id);
+	const struct type *type = graph_type(&dumper->types->graph, id);
 	const record_kind kind = records_kind(dict->read, index);
 	const bool is_in_ctf = kind < CTF_KIND_COUNT;
 	const struct btf_record record =
@@ -134,7 +134,7 @@ static void put_type(const struct dumper *dumper, const struct input_dict *dict,
 
 	json_object(json, NULL);
 	put_id(dumper, "id", id);
-	json_text(json, "kind", kind_name(kind));
+	json_text(json, "kind", record_kind_name(kind));
 	if (is_in_ctf)
 		put_name(dumper, "name", type->name);
 	else
@@ -143,7 +143,7 @@ static void put_type(const struct dumper *dumper, const struct input_dict *dict,
 	json_unsigned(json, "size",
 		      kind == RECORD_DATASEC  ? record.word
 		      : kind == KIND_DECL_TAG ? 0
-					      : dumper->sizes[id]);
+					      : layout_size(dumper->layout, id));
 	if (is_in_ctf)
 		put_details(dumper, type);
 	else
@@ -151,7 +151,7 @@ static void put_type(const struct dumper *dumper, const struct input_dict *dict,
 	json_close(json);
 }
 
-static void put_types(const struct dumper *dumper, const struct input_dict *dict)
+static void put_types(const struct dumper *dumper, const struct types_dict *dict)
 {
 	struct json *json = dumper->json;
 
@@ -167,7 +167,7 @@ static void put_symbols(const struct dumper *dumper, const char *key, const symb
 
 	json_array(json, key);
 	EACH (symbol, symbols) {
-		const struct type *type = graph_type(&dumper->input->graph, symbol->type);
+		const struct type *type = graph_type(&dumper->types->graph, symbol->type);
 
 		json_object(json, NULL);
 		put_name(dumper, "name", symbol->name);
@@ -181,14 +181,14 @@ static void put_symbols(const struct dumper *dumper, const char *key, const symb
 	json_close(json);
 }
 
-static void put_header(const struct dumper *dumper, const struct input_dict *joined)
+static void put_header(const struct dumper *dumper, const struct types_dict *joined)
 {
 	const struct dictionary *dict = joined->read;
 	const struct dict_image *image = dict->image;
 	struct json *json = dumper->json;
 
 	put_name(dumper, "member",
-		 image->member_name || dumper->input->is_library ? joined->name : NO_NAME);
+		 image->member_name || dumper->types->is_library ? joined->name : NO_NAME);
 	json_text(json, "dialect", image->format->name);
 	json_unsigned(json, "version", image->version);
 	json_unsigned(json, "flags", image->flags);
@@ -223,7 +223,7 @@ static void put_strings(struct json *json, struct bytes table)
 
 static void put_sizes(struct json *json, const struct dictionary *dict)
 {
-	const struct record_survey survey = records_survey(dict);
+	const struct record_bytes bytes = records_measure(dict);
 
 	json_object(json, "bytes");
 	json_unsigned(json, "stored", dict->image->stored.size);
@@ -235,12 +235,12 @@ static void put_sizes(struct json *json, const struct dictionary *dict)
 	json_object(json, "kinds");
 	for (record_kind kind = 0; kind < RECORD_KIND_COUNT; kind++)
 		if (records_count_kind(dict, kind))
-			json_unsigned(json, kind_name(kind), survey.bytes[kind]);
+			json_unsigned(json, record_kind_name(kind), bytes.by_kind[kind]);
 	json_close(json);
 	json_close(json);
 }
 
-static void put_dict(const struct dumper *dumper, const struct input_dict *dict, unsigned parts)
+static void put_dict(const struct dumper *dumper, const struct types_dict *dict, unsigned parts)
 {
 	json_object(dumper->json, NULL);
 	put_header(dumper, dict);
@@ -261,19 +261,21 @@ static void put_dict(const struct dumper *dumper, const struct input_dict *dict,
 	json_close(dumper->json);
 }
 
-void dump_json(FILE *out, const struct input *input, unsigned parts)
+void dump_json(FILE *out, const struct types *types, unsigned parts)
 {
-	SCOPED uint64_t *sizes = graph_sizes(&input->graph, input->pointer_size);
+	struct layout layout = {.graph = &types->graph, .pointer_size = types->pointer_size};
 	struct json json = json_begin(out, 4);
-	const struct dumper dumper = {input, &json, sizes};
+	const struct dumper dumper = {types, &json, &layout};
 
-	json_text(&json, "file", input->path);
-	json_bool(&json, "archive", input->has_archive);
-	json_unsigned(&json, "pointer_size", input->pointer_size);
+	layout_measure(&layout);
+	json_text(&json, "file", types->path);
+	json_bool(&json, "archive", types->has_archive);
+	json_unsigned(&json, "pointer_size", types->pointer_size);
 	json_array(&json, "dictionaries");
-	EACH (dict, &input->dicts)
+	EACH (dict, &types->dicts)
 		if (dict->is_selected)
 			put_dict(&dumper, dict, parts);
 	json_close(&json);
 	json_close(&json);
+	layout_free(&layout);
 }

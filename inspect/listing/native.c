@@ -1,12 +1,12 @@
 #include "inspect/listing/native.h"
 
+#include "common/base/text.h"
 #include "common/elf/elf_symbols.h"
 #include "inspect/core/records.h"
-#include "inspect/core/text.h"
 
 const char *native_name(const struct listing *listing, string_id name)
 {
-	return name ? text_shown(listing->input->strings, name) : "(anon)";
+	return name ? text_shown(listing->types->strings, name) : "(anon)";
 }
 
 static void print_title(const struct listing *listing, const char *title)
@@ -67,9 +67,9 @@ static struct elf_symbols open_symtab(const struct listing *listing)
 }
 
 static const char *symbol_name(const struct listing *listing, const struct elf_symbols *symtab,
-			       const struct input_symbol *symbol)
+			       const struct typed_symbol *symbol)
 {
-	const struct strings *strings = listing->input->strings;
+	const struct strings *strings = listing->types->strings;
 	const char *name = NULL;
 
 	if (symbol->entry && symbol->entry->index < symtab->count)
@@ -85,9 +85,9 @@ static void print_objects(const struct listing *listing, enum table table, const
 
 	print_title(listing, title);
 	for (uint32_t i = 0; i < symbols->count; i++) {
-		const struct input_symbol *symbol = &symbols->items[i];
+		const struct typed_symbol *symbol = &symbols->items[i];
 		const int used = fprintf(listing->out, "  [%u] %u", i,
-					 input_file_id(listing->input, symbol->type));
+					 types_file_id(listing->types, symbol->type));
 		const int gap = listing->style == LISTING_FREEBSD ? abs(15 - used) : 16 - used;
 
 		if (symbol->name)
@@ -99,11 +99,11 @@ static void print_objects(const struct listing *listing, enum table table, const
 	}
 }
 
-static void print_function(const struct listing *listing, const struct input_symbol *symbol,
+static void print_function(const struct listing *listing, const struct typed_symbol *symbol,
 			   const char *name)
 {
-	const struct type *type = graph_type(&listing->input->graph, symbol->type);
-	const uint32_t file_id = input_file_id(listing->input, symbol->type);
+	const struct type *type = graph_type(&listing->types->graph, symbol->type);
+	const uint32_t file_id = types_file_id(listing->types, symbol->type);
 
 	if (listing->style == LISTING_FREEBSD)
 		fprintf(listing->out, " FUNC");
@@ -129,7 +129,7 @@ static void print_functions(const struct listing *listing)
 
 	print_title(listing, "Functions");
 	for (uint32_t slot = 0; slot < symbols->count; slot++) {
-		const struct input_symbol *symbol = &symbols->items[slot];
+		const struct typed_symbol *symbol = &symbols->items[slot];
 
 		if (!symbol->type)
 			continue;
@@ -146,7 +146,7 @@ static void print_strings(const struct listing *listing)
 	print_title(listing, "String Table");
 	for (size_t at = 0; (text = bytes_string(table, at)); at += strlen(text) + 1)
 		fprintf(listing->out, "  [%zu] %s\n", btf_first_string(listing->dict->read) + at,
-			*text ? text_escape(listing->input->strings, text) : "\\0");
+			*text ? text_escape(listing->types->strings, text) : "\\0");
 }
 
 static void print_dict(struct listing *listing, unsigned parts)
@@ -187,30 +187,30 @@ static void print_dict(struct listing *listing, unsigned parts)
 	}
 }
 
-void native_print(FILE *out, const struct input *input, unsigned parts, const struct format *like)
+void native_print(FILE *out, const struct types *types, unsigned parts, const struct format *like)
 {
 	/* A format that borrows a layout has the tools of that layout's other writer. */
 	if (like->ctf && like->ctf->format != like)
 		like = like->ctf->also_written_by;
 	struct listing listing = {
 		.out = out,
-		.input = input,
+		.types = types,
 		.style = like->ctf ? like->ctf->listing : LISTING_GNU,
-		.speller = {.graph = &input->graph,
-			    .strings = input->strings,
+		.speller = {.graph = &types->graph,
+			    .strings = types->strings,
 			    .style = SPELL_NATIVE},
 	};
 	ptrdiff_t listed = 0;
 
-	EACH (dict, &input->dicts) {
+	EACH (dict, &types->dicts) {
 		const struct opened_file *file = dict->read->file;
 
 		if (!dict->is_selected)
 			continue;
 		listing.dict = dict;
-		if (input->is_library || input->has_archive || file->part_count > 1)
+		if (types->is_library || types->has_archive || file->part_count > 1)
 			fprintf(out, "\n= Dictionary %td: %s\n",
-				input->is_library ? listed++
+				types->is_library ? listed++
 						  : dict->read->image - file->images.items,
 				native_name(&listing, dict->name));
 		print_dict(&listing, parts);

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "inspect/core/input.h"
 #include "inspect/core/spell.h"
+#include "reader/types.h"
 
 enum part {
 	PART_HEADER = 1,
@@ -21,14 +21,14 @@ enum part {
 };
 
 /* Lists them as the tools of the format `like` would. */
-void native_print(FILE *out, const struct input *input, unsigned parts, const struct format *like);
+void native_print(FILE *out, const struct types *types, unsigned parts, const struct format *like);
 
 /* The rest is shared by the files that print the parts. */
 
 struct listing {
 	FILE *out;
-	const struct input *input;
-	const struct input_dict *dict;
+	const struct types *types;
+	const struct types_dict *dict;
 	enum listing_style style;
 	struct speller speller;
 };

@@ -1,8 +1,8 @@
 /* BTF's header, and its records just as `bpftool btf dump` prints them. */
 #include <inttypes.h>
 
+#include "common/base/text.h"
 #include "inspect/core/records.h"
-#include "inspect/core/text.h"
 #include "inspect/listing/native.h"
 
 void native_print_btf_header(const struct listing *listing)
@@ -25,7 +25,7 @@ static const char *name_at(const struct listing *listing, uint32_t offset)
 {
 	const char *text = btf_string(listing->dict->read, offset);
 
-	return !offset ? "(anon)" : text ? text_escape(listing->input->strings, text) : "(invalid)";
+	return !offset ? "(anon)" : text ? text_escape(listing->types->strings, text) : "(invalid)";
 }
 
 static void print_integer(const struct listing *listing, const struct btf_record *record)

@@ -47,11 +47,11 @@ static void print_average(const struct listing *listing, const char *label, cons
 
 static void print_symbols(const struct listing *listing)
 {
-	const struct input_dict *dict = listing->dict;
+	const struct types_dict *dict = listing->dict;
 	struct tally arguments = {0};
 
 	EACH (symbol, &dict->tables[TABLE_FUNCTIONS]) {
-		const struct type *type = graph_type(&listing->input->graph, symbol->type);
+		const struct type *type = graph_type(&listing->types->graph, symbol->type);
 		const bool counts_dots =
 			listing->style == LISTING_FREEBSD && (type->flags & TYPE_VARIADIC);
 
@@ -101,7 +101,7 @@ static const char *kind_plural(record_kind kind)
 static void print_tagged(const struct listing *listing, record_kind kind, struct tally members,
 			 struct tally sizes)
 {
-	const char *name = kind_name(kind);
+	const char *name = record_kind_name(kind);
 	/* illumos prints the most members here, and scripts are promised its text. */
 	const bool has_slip = kind == KIND_UNION && listing->style == LISTING_ILLUMOS;
 
@@ -174,7 +174,7 @@ static void print_share(const struct listing *listing, const char *label, const 
 void native_print_sizes(const struct listing *listing)
 {
 	const struct dict_image *image = listing->dict->read->image;
-	const struct record_survey survey = records_survey(listing->dict->read);
+	const struct record_bytes bytes = records_measure(listing->dict->read);
 	const uint64_t header = image->header_size;
 	const uint64_t whole = header + image->body.size;
 
@@ -185,8 +185,8 @@ void native_print_sizes(const struct listing *listing)
 				    image->sections[section].size, whole);
 		for (record_kind kind = 0; section == SECTION_TYPES && kind < RECORD_KIND_COUNT;
 		     kind++)
-			if (survey.bytes[kind])
-				print_share(listing, "  ", kind_plural(kind), survey.bytes[kind],
+			if (bytes.by_kind[kind])
+				print_share(listing, "  ", kind_plural(kind), bytes.by_kind[kind],
 					    whole);
 	}
 	print_share(listing, "bytes in all", "", whole, whole);

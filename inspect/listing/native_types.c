@@ -11,12 +11,12 @@ static bool is_freebsd(const struct listing *listing)
 
 static uint32_t file_id(const struct listing *listing, type_id id)
 {
-	return input_file_id(listing->input, id);
+	return types_file_id(listing->types, id);
 }
 
 static const struct member *members_of(const struct listing *listing, const struct type *type)
 {
-	return graph_members(&listing->input->graph, type);
+	return graph_members(&listing->types->graph, type);
 }
 
 void native_print_signature(const struct listing *listing, const struct type *function)
@@ -145,15 +145,15 @@ static void print_freebsd_name(const struct listing *listing, const struct type 
 
 static void print_c_name(struct listing *listing, type_id id)
 {
-	const struct input *input = listing->input;
-	const struct type *type = graph_type(&input->graph, id);
+	const struct types *types = listing->types;
+	const struct type *type = graph_type(&types->graph, id);
 	const type_id base = spell_base(&listing->speller, id);
 
 	if (type->kind == KIND_TYPEDEF)
 		fprintf(listing->out, "typedef ");
 	if (type->kind == KIND_FORWARD)
 		fprintf(listing->out, "forward %s", kind_has_tag(type->encoding) ? "" : "struct ");
-	if (base && !input_owner(input, base))
+	if (base && !types_owner(types, base))
 		fprintf(listing->out, "(unknown %s)", kind_name(type->kind));
 	else
 		fprintf(listing->out, "%s", spell(&listing->speller, id, ""));
@@ -163,7 +163,7 @@ void native_print_types(struct listing *listing)
 {
 	for (uint32_t i = 1; i <= listing->dict->read->type_count; i++) {
 		const type_id id = listing->dict->base + i;
-		const struct type *type = graph_type(&listing->input->graph, id);
+		const struct type *type = graph_type(&listing->types->graph, id);
 
 		fprintf(listing->out, type->visibility == HIDDEN ? "  [%u] " : "  <%u> ",
 			file_id(listing, id));

@@ -2,32 +2,34 @@
 
 #include <inttypes.h>
 
-#include "inspect/core/records.h"
+#include "common/base/text.h"
+#include "inspect/core/match.h"
 #include "inspect/core/spell.h"
-#include "inspect/core/text.h"
+#include "inspect/query/answers.h"
 
 enum { MAX_NESTING = 64, MAX_STEPS = 1 << 16 };
 
 struct searcher {
 	struct search search;
-	const struct model *model;
+	const struct types *types;
 	const struct strings *strings;
 	struct speller speller;
 	struct buffer path;
-	const char *owner; /* the outermost type */
+	type_id owner; /* the outermost type */
 	uint32_t steps;
 	bool *is_wanted; /* by type */
+	struct map rows; /* those printed, since several units may have one struct */
+	bool is_cut_short;
 };
 
 static struct searcher begin(const struct search *search)
 {
-	const struct model *model = search->model;
+	const struct types *types = search->types;
 
-	return (struct searcher){
-		.search = *search,
-		.model = model,
-		.strings = model->input->strings,
-		.speller = {.graph = &model->graph, .strings = model->input->strings}};
+	return (struct searcher){.search = *search,
+				 .types = types,
+				 .strings = types->strings,
+				 .speller = {.graph = &types->graph, .strings = types->strings}};
 }
 
 static void end(struct searcher *searcher)
@@ -35,11 +37,24 @@ static void end(struct searcher *searcher)
 	speller_free(&searcher->speller);
 	buffer_free(&searcher->path);
 	free(searcher->is_wanted);
+	map_free(&searcher->rows);
+	if (searcher->is_cut_short)
+		warn_about(searcher->search.warnings, ERROR_INPUT, searcher->types->path,
+			   "some types nest too deeply or too often, so the answer is not whole");
+}
+
+/* Whether one more type may be opened. A few records can nest without end. */
+static bool may_open(struct searcher *searcher, bool has_depth)
+{
+	const bool has_room = has_depth && ++searcher->steps < MAX_STEPS;
+
+	searcher->is_cut_short |= !has_room;
+	return has_room;
 }
 
 static bool want(struct searcher *searcher, const char *name, struct error *err)
 {
-	searcher->is_wanted = model_select(searcher->model, &name, 1, err);
+	searcher->is_wanted = match_types(searcher->types, &name, 1, err);
 	return searcher->is_wanted;
 }
 
@@ -50,14 +65,13 @@ static const char *title_of(struct searcher *searcher, type_id id)
 }
 
 /* The record that a tag or the typedef of an anonymous one names, or NULL. */
-static const struct type *named_record(const struct model *model, type_id id)
+static const struct type *named_record(const struct types *types, type_id id)
 {
-	const struct type *type = model_type(model, id);
-	const struct type *record =
-		type->kind == KIND_TYPEDEF ? model_type(model, type->ref) : type;
+	const struct type *type = types_get(types, id);
+	const struct type *record = type->kind == KIND_TYPEDEF ? types_get(types, type->ref) : type;
 
 	return type->name && kind_is_record(record->kind) && (record == type || !record->name) &&
-			       input_owner(model->input, id)
+			       types_owner(types, id)
 		       ? record
 		       : NULL;
 }
@@ -72,12 +86,17 @@ static void extend_path(struct searcher *searcher, string_id name)
 static void put_row(struct searcher *searcher, const struct field *field)
 {
 	struct json *json = searcher->search.json;
-	const char *path = text_of(&searcher->path);
+	const char *path = text_of(&searcher->path), *owner = title_of(searcher, searcher->owner);
 	const char *type = field->type ? spell(&searcher->speller, field->type, "") : NULL;
+	const string_id row = text_intern(searcher->strings, "%s\t%s\t%s\t%" PRIu64 "\t%" PRIu64,
+					  owner, path, type ? type : "", field->offset,
+					  json || field->is_bit_field ? field->bits : 0);
 
+	if ((*map_at(&searcher->rows, row))++)
+		return;
 	if (json) {
 		json_object(json, NULL);
-		json_text(json, "in", searcher->owner);
+		json_text(json, "in", owner);
 		json_name(json, "member", path);
 		json_text(json, "type", type);
 		json_unsigned(json, "bit_offset", field->offset);
@@ -85,7 +104,7 @@ static void put_row(struct searcher *searcher, const struct field *field)
 		json_close(json);
 		return;
 	}
-	fprintf(searcher->search.out, "%s\t%s\t%" PRIu64, searcher->owner, *path ? path : "-",
+	fprintf(searcher->search.out, "%s\t%s\t%" PRIu64, owner, *path ? path : "-",
 		field->offset / 8);
 	if (field->is_bit_field)
 		fprintf(searcher->search.out, ":%" PRIu64 "\t%s:%" PRIu64 "\n", field->offset % 8,
@@ -96,22 +115,22 @@ static void put_row(struct searcher *searcher, const struct field *field)
 
 /* ---- The member at an offset ---- */
 
-static bool is_flexible(const struct model *model, type_id id)
+static bool is_flexible(const struct types *types, type_id id)
 {
-	return model_resolve(model, id)->kind == KIND_ARRAY && !model_resolve(model, id)->size;
+	return types_resolve(types, id)->kind == KIND_ARRAY && !types_resolve(types, id)->size;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_NESTING
 static void find_bit(struct searcher *searcher, struct field outer, uint64_t bit, uint32_t depth)
 {
-	const struct model *model = searcher->model;
-	const struct type *type = model_resolve(model, outer.type);
+	const struct types *types = searcher->types;
+	const struct type *type = types_resolve(types, outer.type);
 	const size_t length = searcher->path.size;
-	const uint64_t each = type->kind == KIND_ARRAY ? bits_in(model->sizes[type->ref]) : 0;
+	const uint64_t each =
+		type->kind == KIND_ARRAY ? bits_in(layout_size(&types->layout, type->ref)) : 0;
 	bool is_found = false;
 
-	if (depth == MAX_NESTING || ++searcher->steps > MAX_STEPS ||
-	    (!each && !kind_is_record(type->kind))) {
+	if ((!each && !kind_is_record(type->kind)) || !may_open(searcher, depth < MAX_NESTING)) {
 		put_row(searcher, &outer);
 		return;
 	}
@@ -128,13 +147,13 @@ static void find_bit(struct searcher *searcher, struct field outer, uint64_t bit
 		searcher->path.size = length;
 		return;
 	}
-	for (uint32_t i = 0; i < type->count && searcher->steps <= MAX_STEPS; i++) {
-		struct field field = model_field(model, type, i);
+	for (uint32_t i = 0; i < type->count && searcher->steps < MAX_STEPS; i++) {
+		struct field field = layout_field(&types->layout, type, i);
 
 		field.offset += outer.offset;
 		if (field.offset >= bit + 8 ||
 		    (field.offset + field.bits <= bit &&
-		     !(i + 1 == type->count && is_flexible(model, field.type))))
+		     !(i + 1 == type->count && is_flexible(types, field.type))))
 			continue;
 		is_found = true;
 		extend_path(searcher, field.name);
@@ -148,21 +167,26 @@ static void find_bit(struct searcher *searcher, struct field outer, uint64_t bit
 bool search_offset(const struct search *search, const char *name, uint64_t byte, struct error *err)
 {
 	struct searcher searcher = begin(search);
-	const struct model *model = search->model;
+	const struct types *types = search->types;
 	bool ok = want(&searcher, name, err);
 
-	for (type_id id = 1; ok && id < model->graph.types.count; id++) {
-		const struct type *type = model_resolve(model, id);
+	for (type_id id = 1; ok && id < types->graph.types.count; id++) {
+		const struct type *type = types_resolve(types, id);
 		const bool is_open =
 			type->kind == KIND_STRUCT && type->count &&
-			is_flexible(model, model_field(model, type, type->count - 1).type);
+			is_flexible(types,
+				    layout_field(&types->layout, type, type->count - 1).type);
 
-		if (!searcher.is_wanted[id] || (byte >= model->sizes[id] && !is_open) ||
-		    (model->resolved[id] != id && searcher.is_wanted[model->resolved[id]]))
+		if (!searcher.is_wanted[id] ||
+		    (byte >= layout_size(&types->layout, id) && !is_open) ||
+		    (layout_resolve(&types->layout, id) != id &&
+		     searcher.is_wanted[layout_resolve(&types->layout, id)]))
 			continue;
-		searcher.owner = title_of(&searcher, id);
+		searcher.owner = id;
 		searcher.steps = 0;
-		find_bit(&searcher, (struct field){.bits = bits_in(model->sizes[id]), .type = id},
+		find_bit(&searcher,
+			 (struct field){.bits = bits_in(layout_size(&types->layout, id)),
+					.type = id},
 			 bits_in(byte), 0);
 	}
 	ok = ok &&
@@ -173,7 +197,7 @@ bool search_offset(const struct search *search, const char *name, uint64_t byte,
 
 /* ---- Who holds a type, or points to it ---- */
 
-enum use { USE_NONE, USE_HOLDS, USE_POINTS };
+enum use { USE_NONE, USE_HOLDS, USE_POINTS, USE_INLINE /* an unnamed record, whose members may */ };
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_NESTING
 static void find_uses(struct searcher *searcher, const struct type *record, struct field outer,
@@ -182,17 +206,18 @@ static void find_uses(struct searcher *searcher, const struct type *record, stru
 	const size_t length = searcher->path.size;
 
 	for (uint32_t i = 0; i < record->count; i++) {
-		struct field field = model_field(searcher->model, record, i);
-		const struct type *type = model_type(searcher->model, field.type);
-		const bool is_inline = kind_is_record(type->kind) && !type->name;
+		const type_id held = graph_members(&searcher->types->graph, record)[i].type;
 
-		if (uses[field.type] != wanted && !is_inline)
+		if (uses[held] != wanted && uses[held] != USE_INLINE)
 			continue;
+		struct field field = layout_field(&searcher->types->layout, record, i);
+		const struct type *type = types_get(searcher->types, field.type);
+
 		field.offset += outer.offset;
 		extend_path(searcher, field.name);
 		if (uses[field.type] == wanted)
 			put_row(searcher, &field);
-		else if (depth < MAX_NESTING && ++searcher->steps < MAX_STEPS)
+		else if (may_open(searcher, depth < MAX_NESTING))
 			find_uses(searcher, type, field, uses, wanted, depth + 1);
 		searcher->path.size = length;
 	}
@@ -201,28 +226,31 @@ static void find_uses(struct searcher *searcher, const struct type *record, stru
 bool search_users(const struct search *search, const char *name, bool by_pointer, struct error *err)
 {
 	struct searcher searcher = begin(search);
-	const struct model *model = search->model;
-	SCOPED uint8_t *uses = NEW(uint8_t, model->graph.types.count);
+	const struct types *types = search->types;
+	SCOPED uint8_t *uses = NEW(uint8_t, types->graph.types.count);
 
 	if (!want(&searcher, name, err))
 		return false;
-	EACH (id, &model->order) {
-		const struct type *type = model_type(model, *id);
+	EACH (id, &types->order) {
+		const struct type *type = types_get(types, *id);
 
 		if (searcher.is_wanted[*id] ||
-		    (type->kind == KIND_FORWARD && model_type_matches(model, *id, name)))
+		    (type->kind == KIND_FORWARD && match_type(types, *id, name)))
 			uses[*id] = USE_HOLDS;
 		else if (type->kind == KIND_POINTER)
 			uses[*id] = uses[type->ref] ? USE_POINTS : USE_NONE;
 		else if (type->kind != KIND_FUNCTION)
 			uses[*id] = uses[type->ref];
 	}
-	for (type_id id = 1; id < model->graph.types.count; id++) {
-		if (!named_record(model, id))
+	for (type_id id = 1; id < types->graph.types.count; id++)
+		if (kind_is_record(types_get(types, id)->kind) && !types_get(types, id)->name)
+			uses[id] = USE_INLINE;
+	for (type_id id = 1; id < types->graph.types.count; id++) {
+		if (!named_record(types, id))
 			continue;
-		searcher.owner = title_of(&searcher, id);
+		searcher.owner = id;
 		searcher.steps = 0;
-		find_uses(&searcher, named_record(model, id), (struct field){0}, uses,
+		find_uses(&searcher, named_record(types, id), (struct field){0}, uses,
 			  by_pointer ? USE_POINTS : USE_HOLDS, 0);
 	}
 	end(&searcher);
@@ -233,47 +261,26 @@ bool search_users(const struct search *search, const char *name, bool by_pointer
 
 struct summary {
 	const char *title;
-	uint64_t rank, size, holes, hole_bytes, padding;
+	uint64_t rank, size;
+	struct gap_totals gaps;
 };
 
-/* Spare bits in a bit-field's own word are no hole, since no other member could go there. */
-static struct summary summarise(const struct model *model, const struct type *record)
+static void put_gaps(struct json *json, struct gap_totals gaps)
 {
-	struct summary summary = {.size = record->size};
-	uint64_t end = 0;
-
-	for (uint32_t i = 0; i < record->count; i++) {
-		const struct field field = model_field(model, record, i);
-		const uint64_t size = model->sizes[field.type];
-		const uint64_t start = field.is_bit_field && size ? field.offset / 8 / size * size
-								  : field.offset / 8;
-
-		if (start > end) {
-			summary.holes++;
-			summary.hole_bytes += start - end;
-		}
-		end = MAX(end, MAX(start + size, (field.offset + field.bits + 7) / 8));
-		if (field.is_bit_field && i + 1 < record->count && record->kind == KIND_STRUCT &&
-		    !model_field(model, record, i + 1).is_bit_field)
-			end = MIN(end, (model_field(model, record, i + 1).offset + 7) / 8);
-	}
-	summary.padding = record->size - MIN(end, record->size);
-	return summary;
-}
-
-static void put_summary(struct json *json, const struct summary *summary)
-{
-	json_unsigned(json, "holes", summary->holes);
-	json_unsigned(json, "hole_bytes", summary->hole_bytes);
-	json_unsigned(json, "padding", summary->padding);
+	json_unsigned(json, "holes", gaps.holes);
+	json_unsigned(json, "hole_bytes", gaps.hole_bytes);
+	json_unsigned(json, "padding", gaps.padding);
 }
 
 static int compare_summaries(const void *first, const void *second)
 {
 	const struct summary *a = first, *b = second;
-	const int order = a->rank != b->rank ? ORDER(b->rank, a->rank) : strcmp(a->title, b->title);
+	int order = a->rank != b->rank ? ORDER(b->rank, a->rank) : strcmp(a->title, b->title);
 
-	return order ? order : ORDER(a->size, b->size);
+	order = order ? order : ORDER(a->size, b->size);
+	order = order ? order : ORDER(a->gaps.holes, b->gaps.holes);
+	order = order ? order : ORDER(a->gaps.hole_bytes, b->gaps.hole_bytes);
+	return order ? order : ORDER(a->gaps.padding, b->gaps.padding);
 }
 
 void search_list(const struct search *search, enum list_order order)
@@ -281,29 +288,35 @@ void search_list(const struct search *search, enum list_order order)
 	struct searcher searcher = begin(search);
 	VEC(struct summary) rows = {0};
 
-	for (type_id id = 1; id < search->model->graph.types.count; id++) {
-		if (!named_record(search->model, id))
-			continue;
-		struct summary row = summarise(search->model, named_record(search->model, id));
+	for (type_id id = 1; id < search->types->graph.types.count; id++) {
+		const struct type *record = named_record(search->types, id);
 
-		row.title = title_of(&searcher, id);
+		if (!record)
+			continue;
+		struct summary row = {.title = title_of(&searcher, id),
+				      .size = record->size,
+				      .gaps = layout_gaps(&search->types->layout, record)};
+
 		row.rank = order == LIST_BY_SIZE    ? row.size
-			   : order == LIST_BY_HOLES ? row.hole_bytes
+			   : order == LIST_BY_HOLES ? row.gaps.hole_bytes
 						    : 0;
 		vec_push(&rows, row);
 	}
 	vec_sort(&rows, compare_summaries);
 	EACH (row, &rows) {
+		if (row > rows.items && compare_summaries(row - 1, row) == 0)
+			continue;
 		if (!search->json) {
 			fprintf(search->out,
 				"%s\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\n",
-				row->title, row->size, row->holes, row->hole_bytes, row->padding);
+				row->title, row->size, row->gaps.holes, row->gaps.hole_bytes,
+				row->gaps.padding);
 			continue;
 		}
 		json_object(search->json, NULL);
 		json_text(search->json, "name", row->title);
 		json_unsigned(search->json, "size", row->size);
-		put_summary(search->json, row);
+		put_gaps(search->json, row->gaps);
 		json_close(search->json);
 	}
 	vec_free(&rows);
@@ -319,7 +332,7 @@ static void put_members(struct searcher *searcher, const struct type *type, uint
 
 	json_array(json, type->kind == KIND_ENUM ? "enumerators" : "members");
 	for (uint32_t i = 0; i < type->count; i++) {
-		const struct member *member = &graph_members(&searcher->model->graph, type)[i];
+		const struct member *member = &graph_members(&searcher->types->graph, type)[i];
 
 		json_object(json, NULL);
 		json_name(json, "name", string_text(searcher->strings, member->name));
@@ -328,15 +341,15 @@ static void put_members(struct searcher *searcher, const struct type *type, uint
 		} else if (type->kind == KIND_ENUM) {
 			json_unsigned(json, "value", member->value);
 		} else {
-			const struct field field = model_field(searcher->model, type, i);
-			const struct type *inner = model_type(searcher->model, field.type);
+			const struct field field = layout_field(&searcher->types->layout, type, i);
+			const struct type *inner = types_get(searcher->types, field.type);
 
 			json_text(json, "type", spell(&searcher->speller, field.type, ""));
 			json_unsigned(json, "bit_offset", offset + field.offset);
 			json_unsigned(json, "bits", field.bits);
 			json_bool(json, "bit_field", field.is_bit_field);
 			if (kind_has_tag(inner->kind) && !inner->name &&
-			    json->depth + 2 < JSON_MAX_DEPTH && ++searcher->steps < MAX_STEPS)
+			    may_open(searcher, json->depth + 2 < JSON_MAX_DEPTH))
 				put_members(searcher, inner, offset + field.offset);
 		}
 		json_close(json);
@@ -344,49 +357,77 @@ static void put_members(struct searcher *searcher, const struct type *type, uint
 	json_close(json);
 }
 
+static void put_layout(struct searcher *searcher, struct json *json, type_id id)
+{
+	const struct types *types = searcher->types;
+	const struct type *type = types_get(types, id), *bare = types_resolve(types, id);
+	const uint8_t alignment = type->alignment ? type->alignment : bare->alignment;
+
+	json_text(json, "name", string_text(searcher->strings, type->name));
+	json_text(json, "kind", kind_name(type->kind));
+	json_unsigned(json, "size", layout_size(&types->layout, id));
+	if (alignment)
+		json_unsigned(json, "aligned", alignment_bytes(alignment));
+	if (type->kind == KIND_TYPEDEF)
+		json_text(json, "type", spell(&searcher->speller, type->ref, ""));
+	if (kind_is_record(bare->kind))
+		put_gaps(json, layout_gaps(&types->layout, bare));
+	searcher->steps = 0;
+	searcher->search.json = json;
+	if (kind_has_tag(bare->kind))
+		put_members(searcher, bare, 0);
+}
+
 bool search_describe(const struct search *search, const char *name, struct error *err)
 {
 	struct searcher searcher = begin(search);
-	const struct model *model = search->model;
+	struct answers answers = {.types = search->types};
 	const bool ok = want(&searcher, name, err);
 
-	for (type_id id = 1; ok && id < model->graph.types.count; id++) {
-		const struct type *type = model_type(model, id), *bare = model_resolve(model, id);
-
+	for (type_id id = 1; ok && id < search->types->graph.types.count; id++) {
 		if (!searcher.is_wanted[id])
 			continue;
-		json_object(search->json, NULL);
-		json_text(search->json, "name", string_text(searcher.strings, type->name));
-		json_text(search->json, "kind", kind_name(type->kind));
-		json_unsigned(search->json, "size", model->sizes[id]);
-		if (type->kind == KIND_TYPEDEF)
-			json_text(search->json, "type", spell(&searcher.speller, type->ref, ""));
-		if (kind_is_record(bare->kind)) {
-			const struct summary summary = summarise(model, bare);
+		struct json draft = json_begin(answers_begin(&answers), 0);
 
-			put_summary(search->json, &summary);
+		put_layout(&searcher, &draft, id);
+		answers_end(&answers, id, types_owner(search->types, id), NO_NAME);
+	}
+	EACH (answer, &answers.all) {
+		json_object(search->json, NULL);
+		put_layout(&searcher, search->json, answer->type);
+		if (!answer->is_shared) {
+			json_array(search->json, "units");
+			EACH (unit, &answer->units)
+				json_text(search->json, NULL, string_text(searcher.strings, *unit));
+			json_close(search->json);
 		}
-		if (kind_has_tag(bare->kind))
-			put_members(&searcher, bare, 0);
 		json_close(search->json);
 	}
+	answers_free(&answers);
 	end(&searcher);
 	return ok;
 }
 
-void search_members(const struct search *search, const struct input *input)
+static void put_member_name(const struct search *search, const char *name)
 {
-	EACH (file, &input->files) {
-		EACH (image, &file->opened.images) {
-			const char *name =
-				file->member_name ? file->member_name : image->member_name;
+	if (name && search->json)
+		json_text(search->json, NULL, name);
+	else if (name)
+		fprintf(search->out, "%s\n", text_escape(search->types->strings, name));
+}
 
-			if (name && search->json)
-				json_text(search->json, NULL, name);
-			else if (name)
-				fprintf(search->out, "%s\n", text_escape(input->strings, name));
-			if (file->member_name)
-				break;
-		}
+void search_members(const struct search *search)
+{
+	const struct types *types = search->types;
+
+	EACH (file, &types->files) {
+		put_member_name(search, file->member_name);
+		for (image_id id = 0; !file->member_name && id < file->opened.images.count; id++)
+			put_member_name(search, file->opened.images.items[id].member_name);
 	}
+	/* Those that converting its DWARF would give. */
+	for (uint32_t i = 0; types->has_archive && !types->files.items->opened.images.count &&
+			     i < types->dicts.count;
+	     i++)
+		put_member_name(search, string_text(types->strings, types->dicts.items[i].name));
 }

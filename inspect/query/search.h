@@ -2,12 +2,13 @@
 #pragma once
 
 #include "inspect/core/json.h"
-#include "inspect/core/model.h"
+#include "reader/types.h"
 
 struct search {
 	FILE *out;
 	struct json *json;
-	const struct model *model;
+	const struct types *types; /* settled, but for search_members() */
+	const struct warning_sink *warnings;
 };
 
 enum list_order { LIST_BY_NAME, LIST_BY_SIZE, LIST_BY_HOLES };
@@ -22,4 +23,4 @@ bool search_users(const struct search *search, const char *name, bool by_pointer
 /* The layout of each type, for JSON only. */
 bool search_describe(const struct search *search, const char *name, struct error *err);
 void search_list(const struct search *search, enum list_order order);
-void search_members(const struct search *search, const struct input *input);
+void search_members(const struct search *search);

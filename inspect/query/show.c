@@ -2,23 +2,27 @@
 
 #include <inttypes.h>
 
+#include "common/base/text.h"
+#include "inspect/core/match.h"
 #include "inspect/core/spell.h"
-#include "inspect/core/tags.h"
-#include "inspect/core/text.h"
+#include "inspect/query/answers.h"
 
-enum { MAX_NESTING = 12, TAB_WIDTH = 8, COMMENT_COLUMN = 56, SPARE_LINES = 4096 };
+enum { TAB_WIDTH = 8, COMMENT_COLUMN = 56, LINE_WIDTH = 100 };
+/* A few records can nest without end, so what is opened in place has limits. */
+enum { MAX_NESTING = 64, SPARE_LINES = 1 << 18, LINES_PER_MEMBER = 16 };
 
 struct shower {
 	FILE *out;
-	const struct model *model;
+	const struct types *types;
 	const struct strings *strings;
 	struct speller speller;
 	struct show_style style;
-	uint64_t cacheline;  /* the last that was marked */
-	uint64_t lines_left; /* for anonymous types, which a few records can repeat without end */
-	struct map defined;  /* types that have been printed */
-	uint32_t count;	     /* of matches */
-	string_id symbol;    /* the one that has been printed, if any */
+	uint64_t cacheline; /* the last that was marked */
+	uint64_t lines_left;
+	bool is_cut_short;
+	struct answers answers;
+	struct map defined; /* types that have been printed */
+	string_id symbol;   /* the one that has been printed, if any */
 };
 
 /* Where a declaration stands. */
@@ -34,21 +38,16 @@ static int indent(const struct shower *shower, uint32_t depth)
 	return (int)depth * TAB_WIDTH;
 }
 
-static void print_amount(const struct shower *shower, uint64_t bits)
+static void print_gap(const struct shower *shower, uint32_t depth, const char *what, uint64_t bits,
+		      const char *reason)
 {
-	if (bits >= 8 || !bits)
-		fprintf(shower->out, "%" PRIu64 " byte%s%s", bits / 8, text_plural(bits / 8),
-			bits % 8 ? " " : "");
-	if (bits % 8)
-		fprintf(shower->out, "%" PRIu64 " bit%s", bits % 8, text_plural(bits % 8));
-}
+	const uint64_t amount = bits % 8 ? bits : bits / 8;
 
-static void print_gap(const struct shower *shower, uint32_t depth, const char *what, uint64_t bits)
-{
+	if (!bits)
+		return;
 	indent(shower, depth);
-	fprintf(shower->out, "/* %s: ", what);
-	print_amount(shower, bits);
-	fprintf(shower->out, " */\n");
+	fprintf(shower->out, "/* %s: %" PRIu64 " %s%s%s */\n", what, amount,
+		bits % 8 ? "bit" : "byte", text_plural(amount), reason);
 }
 
 /* A mark stands before the first member that starts in its line. */
@@ -72,10 +71,10 @@ static void mark_cacheline(struct shower *shower, struct spot place)
 /* Whether the member's struct or union is to be written out though it has a name. */
 static bool is_opened(const struct shower *shower, type_id id)
 {
-	const struct type *type = model_resolve(shower->model, id);
+	const struct type *type = types_resolve(shower->types, id);
 
 	while (type->kind == KIND_ARRAY)
-		type = model_resolve(shower->model, type->ref);
+		type = types_resolve(shower->types, type->ref);
 	return shower->style.expands && kind_is_record(type->kind);
 }
 
@@ -100,41 +99,54 @@ static void print_field(struct shower *shower, const struct field *field, struct
 	if (field->is_bit_field)
 		fprintf(shower->out, ":%" PRIu64 " %5" PRIu64 " bit%s%s */\n", place.offset % 8,
 			field->bits, text_plural(field->bits), field->is_guess ? " at most" : "");
-	else if (model_is_complete(shower->model, field->type))
+	else if (layout_is_complete(&shower->types->layout, field->type))
 		fprintf(shower->out, "   %5" PRIu64 " */\n", field->bits / 8);
 	else
 		fprintf(shower->out, "   %5s */\n", "?");
 }
 
+/* Whether only an alignment that the source states can be the reason for a hole before the field.
+ */
+static bool is_for_alignment(const struct shower *shower, const struct type *record,
+			     const struct field *field, uint64_t bytes)
+{
+	const struct measure *own = layout_of(&shower->types->layout, field->type);
+	const uint8_t stated = MAX((uint8_t)record->alignment, own->stated_alignment);
+	const uint8_t reached = MIN(stated, alignment_code(field->offset / 8));
+
+	return reached && bytes >= alignment_bytes(own->natural_alignment) &&
+	       bytes < alignment_bytes(reached);
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_NESTING
 static void print_fields(struct shower *shower, const struct type *record, struct spot place)
 {
-	uint64_t end = 0, holes = 0, hole_bits = 0;
+	const struct layout *layout = &shower->types->layout;
+	struct gap_totals gaps = {0};
 
-	for (uint32_t i = 0; i < record->count; i++) {
-		const struct field field = model_field(shower->model, record, i);
-		const bool has_size =
-			field.is_bit_field || model_is_complete(shower->model, field.type);
+	for (uint32_t i = 0; i <= record->count; i++) {
+		const struct gap gap = layout_next_gap(layout, record, i, &gaps);
 
-		if (field.offset > end) {
-			print_gap(shower, place.depth + 1, "hole", field.offset - end);
-			holes++;
-			hole_bits += field.offset - end;
-		}
+		print_gap(shower, place.depth + 1, "unused", gap.spare_bits, "");
+		if (i == record->count)
+			break;
+		const struct field field = layout_field(layout, record, i);
+
+		print_gap(shower, place.depth + 1, "hole", 8 * gap.bytes,
+			  is_for_alignment(shower, record, &field, gap.bytes) ? ", for alignment"
+									      : "");
 		print_field(shower, &field, place);
-		end = MAX(end, field.offset + (has_size ? field.bits : field.room));
 	}
-	if (bits_in(record->size) > end)
-		print_gap(shower, place.depth + 1, "padding", bits_in(record->size) - end);
+	print_gap(shower, place.depth + 1, "padding", 8 * gaps.padding, "");
 	if (place.depth)
 		return;
 	fprintf(shower->out, "\n\t/* size: %" PRIu64 ", members: %u, holes: %" PRIu64, record->size,
-		record->count, holes);
-	if (holes) {
-		fprintf(shower->out, " (");
-		print_amount(shower, hole_bits);
-		fputc(')', shower->out);
-	}
+		record->count, gaps.holes);
+	if (gaps.holes)
+		fprintf(shower->out, " (%" PRIu64 " byte%s)", gaps.hole_bytes,
+			text_plural(gaps.hole_bytes));
+	if (record->alignment)
+		fprintf(shower->out, ", aligned: %" PRIu64, alignment_bytes(record->alignment));
 	if (shower->style.cacheline)
 		fprintf(shower->out, ", cachelines: %" PRIu64,
 			record->size / shower->style.cacheline +
@@ -148,7 +160,7 @@ static void print_body(struct shower *shower, const struct type *type, struct sp
 	fprintf(shower->out, "%s%s%s{\n", type_keyword(type),
 		text_shown(shower->strings, type->name), type->name ? " " : "");
 	for (uint32_t i = 0; type->kind == KIND_ENUM && i < type->count; i++) {
-		const struct member *member = &graph_members(&shower->model->graph, type)[i];
+		const struct member *member = &graph_members(&shower->types->graph, type)[i];
 
 		indent(shower, place.depth + 1);
 		fprintf(shower->out, "%s = %s,\n", text_shown(shower->strings, member->name),
@@ -164,27 +176,29 @@ static void print_body(struct shower *shower, const struct type *type, struct sp
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_NESTING
 static int print_declaration(struct shower *shower, type_id id, const char *name, struct spot place)
 {
-	const struct type *alias = model_type(shower->model, id);
+	const struct type *alias = types_get(shower->types, id);
 	int width = 0;
 
 	if (shower->style.expands && place.depth && alias->kind == KIND_TYPEDEF) {
 		width = fprintf(shower->out, "/* typedef %s */ ",
 				text_shown(shower->strings, alias->name));
-		while (model_type(shower->model, id)->kind == KIND_TYPEDEF)
-			id = model_type(shower->model, id)->ref;
+		while (types_get(shower->types, id)->kind == KIND_TYPEDEF)
+			id = types_get(shower->types, id)->ref;
 	}
 	const bool opens = place.depth && is_opened(shower, id);
 	type_id base_id = spell_base(&shower->speller, id);
 
-	if (opens && kind_is_record(model_resolve(shower->model, base_id)->kind))
-		base_id = shower->model->resolved[base_id];
-	const struct type *base = model_type(shower->model, base_id);
+	if (opens && kind_is_record(types_resolve(shower->types, base_id)->kind))
+		base_id = layout_resolve(&shower->types->layout, base_id);
+	const struct type *base = types_get(shower->types, base_id);
+	const bool has_body = kind_has_tag(base->kind) && (!base->name || opens);
+	const bool has_room = place.depth < MAX_NESTING && base->count < shower->lines_left;
 
-	if (!kind_has_tag(base->kind) || (base->name && !opens) || place.depth == MAX_NESTING ||
-	    base->count >= shower->lines_left)
+	shower->is_cut_short |= has_body && !has_room;
+	if (!has_body || !has_room)
 		return width + fprintf(shower->out, "%s", spell(&shower->speller, id, name));
 	shower->lines_left -= base->count + 1;
-	if (model_resolve(shower->model, id)->kind == KIND_POINTER)
+	if (types_resolve(shower->types, id)->kind == KIND_POINTER)
 		place.offset = 0;
 	if (!opens || !place.depth)
 		*map_at(&shower->defined, base_id) = true;
@@ -195,19 +209,22 @@ static int print_declaration(struct shower *shower, type_id id, const char *name
 
 static void print_size(const struct shower *shower, type_id id)
 {
-	const struct type *type = model_resolve(shower->model, id);
+	const struct type *type = types_resolve(shower->types, id);
 
-	if (model_is_complete(shower->model, id) && !kind_is_record(type->kind))
-		fprintf(shower->out, " /* size: %" PRIu64 " */", shower->model->sizes[id]);
+	if (layout_is_complete(&shower->types->layout, id) && !kind_is_record(type->kind))
+		fprintf(shower->out, " /* size: %" PRIu64 " */",
+			layout_size(&shower->types->layout, id));
 	fputc('\n', shower->out);
 }
 
 static void print_definition(struct shower *shower, type_id id)
 {
-	const struct type *type = model_type(shower->model, id);
+	const struct type *type = types_get(shower->types, id);
 	const struct spot top = {0};
 
 	*map_at(&shower->defined, id) = true;
+	shower->out = answers_begin(&shower->answers);
+	shower->cacheline = 0;
 	if (type->kind == KIND_TYPEDEF) {
 		fprintf(shower->out, "typedef ");
 		print_declaration(shower, type->ref, text_shown(shower->strings, type->name), top);
@@ -218,127 +235,141 @@ static void print_definition(struct shower *shower, type_id id)
 	}
 	fputc(';', shower->out);
 	print_size(shower, id);
+	answers_end(&shower->answers, id, types_owner(shower->types, id), NO_NAME);
 }
 
 /* What a typedef or a symbol comes down to is usually what the reader was after. */
 static void print_underlying(struct shower *shower, type_id id)
 {
-	const struct model *model = shower->model;
-	const type_id base = spell_base(&shower->speller, id), resolved = model->resolved[base];
+	const struct types *types = shower->types;
+	const type_id base = spell_base(&shower->speller, id),
+		      resolved = layout_resolve(&types->layout, base);
 	const bool is_named_by_typedef =
-		!model_type(model, resolved)->name && model_type(model, base)->ref == resolved;
+		!types_get(types, resolved)->name && types_get(types, base)->ref == resolved;
 
-	if (model_resolve(model, id)->kind == KIND_FUNCTION ||
-	    !kind_has_tag(model_type(model, resolved)->kind) || map_get(&shower->defined, resolved))
+	if (types_resolve(types, id)->kind == KIND_FUNCTION ||
+	    !kind_has_tag(types_get(types, resolved)->kind) || map_get(&shower->defined, resolved))
 		return;
-	fputc('\n', shower->out);
 	print_definition(shower, is_named_by_typedef ? base : resolved);
 }
 
-static void start_match(struct shower *shower, const struct input_dict *dict, string_id source)
-{
-	if (shower->count++)
-		fputc('\n', shower->out);
-	if (dict->name && (dict->parent || shower->model->input->is_library))
-		source = dict->name;
-	if (source)
-		fprintf(shower->out, "/* in %s */\n", text_shown(shower->strings, source));
-}
-
-static struct shower make_shower(FILE *out, const struct model *model, struct show_style style)
+static struct shower make_shower(const struct types *types, struct show_style style)
 {
 	return (struct shower){
-		.out = out,
 		.style = style,
-		.model = model,
-		.strings = model->input->strings,
-		.speller = {.graph = &model->graph, .strings = model->input->strings},
-		.lines_left = SPARE_LINES + 4 * ((uint64_t)model->graph.members.count +
-						 input_members_left_out(model->input)),
+		.types = types,
+		.strings = types->strings,
+		.speller = {.graph = &types->graph, .strings = types->strings},
+		.lines_left = SPARE_LINES + LINES_PER_MEMBER * (uint64_t)types->graph.members.count,
+		.answers.types = types,
 	};
 }
 
-/* Adds the tags on all that has been printed. */
-static bool finish(struct shower *shower, const char *what, const char *name, struct error *err)
+static void print_answer(FILE *out, const struct strings *strings, const struct answer *answer)
 {
-	tag_list tags = tags_list(shower->model->input);
+	int column = 0;
 
-	EACH (tag, &tags)
-		if (tag->symbol ? tag->symbol == shower->symbol
-				: map_get(&shower->defined, tag->type))
-			fprintf(shower->out, "/* tag %s */\n",
-				text_shown(shower->strings, tag->phrase));
-	vec_free(&tags);
-	speller_free(&shower->speller);
-	map_free(&shower->defined);
-	return shower->count || error_set(err, "no %s is named '%s'", what, name);
+	for (uint32_t i = 0; !answer->is_shared && i < answer->units.count; i++) {
+		const char *unit = text_shown(strings, answer->units.items[i]);
+
+		if (i && column + (int)strlen(unit) > LINE_WIDTH - TAB_WIDTH)
+			column = fprintf(out, ",\n   %s", unit);
+		else
+			column += fprintf(out, "%s%s", i ? ", " : "/* in ", unit);
+	}
+	fprintf(out, "%s%s", column ? " */\n" : "", string_text(strings, answer->text));
 }
 
-static bool has_enumerator(const struct model *model, const struct type *type, string_id name)
+/* Prints the answers, and the tags on all that they show. */
+static bool finish(FILE *out, struct shower *shower, const char *what, const char *name,
+		   struct error *err)
 {
-	for (uint32_t i = 0; name && type->kind == KIND_ENUM && i < type->count; i++)
-		if (graph_members(&model->graph, type)[i].name == name)
+	const bool is_found = shower->answers.all.count;
+
+	EACH (answer, &shower->answers.all) {
+		fprintf(out, "%s", answer > shower->answers.all.items ? "\n" : "");
+		print_answer(out, shower->strings, answer);
+	}
+	EACH (tag, &shower->types->tags)
+		if (tag->symbol ? tag->symbol == shower->symbol
+				: map_get(&shower->defined, tag->type))
+			fprintf(out, "/* tag %s */\n", text_shown(shower->strings, tag->phrase));
+	if (shower->is_cut_short)
+		warn_about(shower->style.warnings, ERROR_INPUT, shower->types->path,
+			   "the answer for '%s' is too long or too deep, so some types in it are "
+			   "not opened",
+			   name);
+	answers_free(&shower->answers);
+	speller_free(&shower->speller);
+	map_free(&shower->defined);
+	return is_found || error_set(err, "no %s is named '%s'", what, name);
+}
+
+static bool has_enumerator(const struct types *types, const struct type *type, const char *name)
+{
+	for (uint32_t i = 0; type->kind == KIND_ENUM && i < type->count; i++)
+		if (strcmp(string_text(types->strings, graph_members(&types->graph, type)[i].name),
+			   name) == 0)
 			return true;
 	return false;
 }
 
 /* Only the best rank that has a match is shown. */
-enum rank { RANK_OWN, RANK_PARENTS, RANK_ENUMERATOR, RANK_FORWARD, RANK_NONE };
+enum rank { RANK_OWN, RANK_PARENTS, RANK_ENUMERATOR, RANK_FORWARD, RANK_COUNT };
 
-static enum rank rank_type(const struct model *model, type_id id, const char *name,
-			   string_id enumerator)
+static bool has_rank(const struct types *types, type_id id, const char *name, enum rank rank)
 {
-	const struct input_dict *dict = input_owner(model->input, id);
-	const struct type *type = model_type(model, id);
+	const struct type *type = types_get(types, id);
 
-	if (!dict)
-		return RANK_NONE;
-	if (!model_type_matches(model, id, name))
-		return has_enumerator(model, type, enumerator) ? RANK_ENUMERATOR : RANK_NONE;
-	if (type->kind == KIND_FORWARD)
-		return RANK_FORWARD;
-	return dict->is_selected ? RANK_OWN : RANK_PARENTS;
+	if (!(rank == RANK_ENUMERATOR ? *name && has_enumerator(types, type, name)
+				      : match_type(types, id, name)))
+		return false;
+	const struct types_dict *dict = types_owner(types, id);
+
+	return dict &&
+	       (rank == RANK_ENUMERATOR || rank == (type->kind == KIND_FORWARD ? RANK_FORWARD
+						    : dict->is_selected	       ? RANK_OWN
+									       : RANK_PARENTS));
 }
 
-bool show_type(FILE *out, const struct model *model, struct show_style style, const char *name,
+bool show_type(FILE *out, const struct types *types, struct show_style style, const char *name,
 	       struct error *err)
 {
-	struct shower shower = make_shower(out, model, style);
-	const string_id enumerator = string_find(shower.strings, name, strlen(name));
+	struct shower shower = make_shower(types, style);
 
-	for (enum rank rank = 0; rank < RANK_NONE && !shower.count; rank++) {
-		for (type_id id = 1; id < model->graph.types.count; id++) {
-			if (rank_type(model, id, name, enumerator) != rank ||
-			    map_get(&shower.defined, id))
+	for (enum rank rank = 0; rank < RANK_COUNT && !shower.answers.all.count; rank++) {
+		for (type_id id = 1; id < types->graph.types.count; id++) {
+			if (!has_rank(types, id, name, rank) || map_get(&shower.defined, id))
 				continue;
-			start_match(&shower, input_owner(model->input, id), NO_NAME);
 			print_definition(&shower, id);
 			print_underlying(&shower, id);
 		}
 	}
-	return finish(&shower, "type", name, err);
+	return finish(out, &shower, "type", name, err);
 }
 
-bool show_symbol(FILE *out, const struct model *model, struct show_style style, const char *name,
+bool show_symbol(FILE *out, const struct types *types, struct show_style style, const char *name,
 		 struct error *err)
 {
-	struct shower shower = make_shower(out, model, style);
+	struct shower shower = make_shower(types, style);
 	const string_id wanted = string_find(shower.strings, name, strlen(name));
 
-	for (enum rank rank = RANK_OWN; rank <= RANK_PARENTS && !shower.count; rank++) {
-		EACH (symbol, &model->input->symbols) {
-			const struct input_dict *dict = &model->input->dicts.items[symbol->dict];
+	for (enum rank rank = RANK_OWN; rank <= RANK_PARENTS && !shower.answers.all.count; rank++) {
+		EACH (symbol, &types->symbols) {
+			const struct types_dict *dict = &types->dicts.items[symbol->dict];
 
 			if (symbol->name != wanted || dict->is_selected != (rank == RANK_OWN))
 				continue;
 			shower.symbol = wanted;
-			start_match(&shower, dict, symbol->entry ? symbol->entry->file : NO_NAME);
+			shower.out = answers_begin(&shower.answers);
 			print_declaration(&shower, symbol->type, text_shown(shower.strings, wanted),
 					  (struct spot){0});
-			fputc(';', out);
+			fputc(';', shower.out);
 			print_size(&shower, symbol->type);
+			answers_end(&shower.answers, symbol->type, dict,
+				    symbol->entry ? symbol->entry->file : NO_NAME);
 			print_underlying(&shower, symbol->type);
 		}
 	}
-	return finish(&shower, "symbol with a type", name, err);
+	return finish(out, &shower, "symbol with a type", name, err);
 }

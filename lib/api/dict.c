@@ -1,28 +1,15 @@
 #include "lib/api/dict.h"
 
 #include "common/base/hash.h"
-#include "lib/api/cycles.h"
-#include "reader/import.h"
 #include "reader/symbols.h"
 
-const struct type *dict_type(const ctfkit_dict *dict, type_id id)
+type_id dict_valid(const ctfkit_dict *dict, type_id id)
 {
-	static const struct type unknown;
-	const struct graph *graph = &dictionary_owner(dict->read, id)->graph;
-	const bool exists = (id & ~CHILD_TYPE) < graph->types.count &&
-			    (dict->read->is_child || !(id & CHILD_TYPE));
+	const bool exists =
+		(id & ~CHILD_TYPE) < dictionary_owner(dict->read, id)->graph.types.count &&
+		(dict->read->is_child || !(id & CHILD_TYPE));
 
-	return exists ? graph_type(graph, id & ~CHILD_TYPE) : &unknown;
-}
-
-struct member dict_member(const ctfkit_dict *dict, type_id id, uint32_t index)
-{
-	return dictionary_member(dictionary_owner(dict->read, id), dict_type(dict, id), index);
-}
-
-const char *dict_text(const ctfkit_dict *dict, type_id id, string_id name)
-{
-	return dictionary_text(dictionary_owner(dict->read, id), name);
+	return exists ? id : NO_TYPE;
 }
 
 type_id dict_unwrap(const ctfkit_dict *dict, type_id id)
@@ -50,17 +37,19 @@ static uint32_t *type_slot(const ctfkit_dict *dict, enum name_space space, const
 		const struct type *type = graph_type(&dict->read->graph, *slot);
 
 		if (!*slot || (type_name_space(type) == space &&
-			       strcmp(dictionary_text(dict->read, type->name), name) == 0))
+			       strcmp(string_text(dict_strings(dict), type->name), name) == 0))
 			return slot;
 	}
 }
 
-static uint32_t *symbol_slot(const ctfkit_dict *dict, string_id name)
+static uint32_t *symbol_slot(const ctfkit_dict *dict, const char *name)
 {
-	for (uint64_t at = hash_add(0, name);; at++) {
+	for (uint64_t at = hash_bytes(name, strlen(name));; at++) {
 		uint32_t *slot = &dict->symbol_table.slots[at & dict->symbol_table.mask];
 
-		if (!*slot || dict->symbols.items[*slot].name == name)
+		if (!*slot ||
+		    strcmp(string_text(dict_strings(dict), dict->symbols.items[*slot].name),
+			   name) == 0)
 			return slot;
 	}
 }
@@ -72,9 +61,9 @@ type_id dict_type_named(const ctfkit_dict *dict, enum name_space space, const ch
 	return index ? dictionary_own_id(dict->read, index) : NO_TYPE;
 }
 
-type_id dict_symbol_named(const ctfkit_dict *dict, string_id name)
+uint32_t dict_symbol_named(const ctfkit_dict *dict, const char *name)
 {
-	return dict->symbols.items[*symbol_slot(dict, name)].type;
+	return *symbol_slot(dict, name);
 }
 
 static bool can_be_found(const struct type *type)
@@ -94,7 +83,7 @@ static void index_types(ctfkit_dict *dict)
 		if (!can_be_found(type))
 			continue;
 		uint32_t *slot = type_slot(dict, type_name_space(type),
-					   dictionary_text(dict->read, type->name));
+					   string_text(dict_strings(dict), type->name));
 
 		if (!*slot || graph_type(graph, *slot)->kind == KIND_FORWARD ||
 		    is_undefined_enum(graph_type(graph, *slot)))
@@ -102,16 +91,16 @@ static void index_types(ctfkit_dict *dict)
 	}
 }
 
-static void add_symbol(ctfkit_dict *dict, struct ctf_entry symbol, bool outranks_namesakes)
+static void add_symbol(ctfkit_dict *dict, struct ctf_entry symbol, bool is_global)
 {
 	if (!symbol.name || !symbol.type)
 		return;
-	uint32_t *slot = symbol_slot(dict, symbol.name);
+	uint32_t *slot = symbol_slot(dict, string_text(dict_strings(dict), symbol.name));
 
 	if (!*slot) {
 		*slot = dict->symbols.count;
 		vec_push(&dict->symbols, symbol);
-	} else if (outranks_namesakes) {
+	} else if (is_global) {
 		dict->symbols.items[*slot] = symbol;
 	}
 }
@@ -150,6 +139,7 @@ static bool index_symbols(ctfkit_dict *dict, struct error *err)
 	vec_push(&dict->symbols, {0});
 	if (!add_symbols(dict, SYMBOL_DATA, err) || !add_symbols(dict, SYMBOL_FUNCTION, err))
 		return false;
+	dict->first_variable = dict->symbols.count;
 	EACH (variable, &read->variables)
 		add_symbol(dict, *variable, false);
 	return true;
@@ -157,49 +147,46 @@ static bool index_symbols(ctfkit_dict *dict, struct error *err)
 
 /* ---- The whole ---- */
 
-/*
- * Each type is changed where it lies, and doing so twice is harmless. BTF needs none of it, and
- * there it would follow a child's edges, which lead out of the graph.
- */
-static void drop_habits(const struct dictionary *read)
-{
-	struct unit unit = {.graph = read->graph};
-
-	if (read->image->ctf && !read->is_in_place)
-		import_normalise(&unit, read->image->format, read->file->request.strings);
-	if (!read->is_in_place)
-		return;
-	EACH (type, &read->graph.types) {
-		if (type->kind == KIND_FUNCTION) /* GCC names it after a function */
-			type->name = NO_NAME;
-		if (type->kind == KIND_FORWARD && !kind_has_tag(type->encoding))
-			type->encoding = KIND_STRUCT;
-	}
-}
-
 static uint8_t pointer_size_of(const struct dictionary *read, const ctfkit_dict *parent)
 {
 	enum { USUAL = 8 };
 	const uint8_t stated = read->file->target.pointer_size;
 
-	return parent		    ? parent->pointer_size
+	return parent		    ? parent->layout.pointer_size
 	       : read->pointer_size ? read->pointer_size
 	       : stated		    ? stated
 				    : USUAL;
 }
 
+static bool measure_types(ctfkit_dict *dict, struct error *err)
+{
+	index_list order = {0};
+	const type_id in_itself = layout_measure(&dict->layout);
+	const type_id cycle =
+		in_itself ? in_itself
+			  : graph_order(dict->layout.graph, EDGES_IN_DECLARATORS, &order);
+
+	vec_free(&order);
+	return !cycle || error_set(err, "%s: is damaged: type %u is in a cycle that C cannot have",
+				   dict->read->file->file.path, dict->read->id_base + cycle);
+}
+
 const ctfkit_dict *dict_make(ctfkit_file *file, const struct dictionary *read,
 			     const ctfkit_dict *parent, struct error *err)
 {
-	if (!reader_require_parent(read, err) || !cycles_refuse(read, err))
+	if (!reader_require_parent(read, err))
 		return NULL;
 	ctfkit_dict *dict = NEW(ctfkit_dict, 1);
+	struct graph *graph = &read->image->decoded->graph;
 
 	*dict = (ctfkit_dict){.file = file,
 			      .read = read,
 			      .parent = parent,
-			      .pointer_size = pointer_size_of(read, parent)};
-	drop_habits(read);
+			      .layout = {graph, parent ? &parent->layout : NULL,
+					 pointer_size_of(read, parent), NULL}};
+	normalise_types(graph, read->image->format, dict_strings(dict));
+	if (!measure_types(dict, err))
+		return NULL;
 	index_types(dict);
 	return index_symbols(dict, err) ? dict : NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/api/include/ctfkit.h"
+#include "reader/normalise.h"
 #include "reader/reader.h"
 
 /* Open addressing, by name. A slot is 0, or an index into something that has the name. */
@@ -14,8 +15,9 @@ struct ctfkit_dict {
 	ctfkit_file *file;
 	const struct dictionary *read;
 	const ctfkit_dict *parent;
-	uint8_t pointer_size;
-	ctf_entries symbols; /* from 1 */
+	struct layout layout;
+	ctf_entries symbols;	 /* from 1 */
+	uint32_t first_variable; /* from there on they are only in the list of variables */
 	struct name_table type_table, symbol_table;
 };
 
@@ -23,16 +25,18 @@ struct ctfkit_dict {
 const ctfkit_dict *dict_make(ctfkit_file *file, const struct dictionary *read,
 			     const ctfkit_dict *parent, struct error *err);
 
-/* Each of the dictionary's own, or 0. */
+/* The dictionary's own, or 0. */
 type_id dict_type_named(const ctfkit_dict *dict, enum name_space space, const char *name);
-type_id dict_symbol_named(const ctfkit_dict *dict, string_id name);
+/* The same, as an index into its `symbols`. */
+uint32_t dict_symbol_named(const ctfkit_dict *dict, const char *name);
 
-/* Any id will do: one that does not exist is of an unknown type. */
-const struct type *dict_type(const ctfkit_dict *dict, type_id id);
-/* `index` is below the type's count. */
-struct member dict_member(const ctfkit_dict *dict, type_id id, uint32_t index);
-/* `name` is that of the type, or of one of its members. */
-const char *dict_text(const ctfkit_dict *dict, type_id id, string_id name);
+/* A caller may give any id. One that does not exist becomes NO_TYPE. */
+type_id dict_valid(const ctfkit_dict *dict, type_id id);
+
+static inline const struct type *dict_type(const ctfkit_dict *dict, type_id id)
+{
+	return graph_find(dict->layout.graph, dict_valid(dict, id));
+}
 
 /* Callers of the library never see these. */
 static inline bool kind_is_wrapper(uint8_t kind)

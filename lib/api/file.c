@@ -20,14 +20,15 @@ static bool open_file(void *context, struct error *err)
 	const struct opening *opening = context;
 	ctfkit_file *file = opening->file;
 	const struct file_source source = source_of_path(opening->path);
-	const struct open_request request = {.strings = &file->strings,
-					     .parent = opening->parent ? &file->parent : NULL,
-					     .in_place = true};
+	struct open_request request = {.strings = &file->strings,
+				       .parent = opening->parent ? &file->parent : NULL,
+				       .borrower = &file->strings};
 
 	strings_init(&file->strings);
-	if (!reader_open(&file->opened, &source, &request, err) ||
-	    (opening->parent && !parent_open(&file->parent, opening->parent, &file->strings,
-					     file->opened.target.format, err)))
+	if (!reader_open(&file->opened, &source, &request, err))
+		return false;
+	request.preferred = file->opened.target.format;
+	if (opening->parent && !parent_open(&file->parent, opening->parent, request, err))
 		return false;
 	if (!file->opened.images.count)
 		return error_raise(err, ERROR_NO_CTF, "%s: the archive has no members",

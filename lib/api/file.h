@@ -17,7 +17,6 @@ struct ctfkit_file {
 	pthread_mutex_t lock;
 	struct heap heap;
 	const ctfkit_dict **dicts; /* by image, and then the outside parent's */
-	struct graph spelled;
 	struct speller speller;
 };
 

@@ -1,11 +1,7 @@
 /* Finding and listing a dictionary's types and symbols. */
+#include "common/elf/linux.h"
 #include "common/lower/lower.h"
-#include "lib/api/dict.h"
-
-static string_id name_of(const ctfkit_dict *dict, const char *text)
-{
-	return string_find(dict_strings(dict), text, strlen(text));
-}
+#include "lib/api/file.h"
 
 static enum name_space take_keyword(const char **name)
 {
@@ -66,10 +62,49 @@ ctfkit_type ctfkit_next_type(const ctfkit_dict *dict, ctfkit_type previous)
 
 ctfkit_type ctfkit_find_symbol(const ctfkit_dict *dict, const char *name)
 {
-	const string_id id = name_of(dict, name);
-	const type_id own = dict_symbol_named(dict, id);
+	const uint32_t index = dict_symbol_named(dict, name);
+	const ctfkit_dict *owner = index || !dict->parent ? dict : dict->parent;
 
-	return dict_unwrap(dict, own || !dict->parent ? own : dict_symbol_named(dict->parent, id));
+	return dict_unwrap(
+		dict,
+		owner->symbols.items[owner == dict ? index : dict_symbol_named(owner, name)].type);
+}
+
+/* Only a static is left to the list of variables, so any other symbol of the name beats it. */
+static bool holds_better(const ctfkit_dict *dict, const char *name, const ctfkit_dict **best)
+{
+	const uint32_t index = dict_symbol_named(dict, name);
+	const bool is_listed = index && index < dict->first_variable;
+
+	if (is_listed || (index && !*best))
+		*best = dict;
+	return is_listed;
+}
+
+ctfkit_error *ctfkit_locate_symbol(ctfkit_file *file, const char *name, const ctfkit_dict **dict)
+{
+	const ctfkit_dict *each;
+	ctfkit_error *error = ctfkit_dict_named(file, NULL, &each);
+
+	*dict = NULL;
+	bool is_found = !error && (holds_better(each, name, dict) ||
+				   (each->parent && holds_better(each->parent, name, dict)));
+
+	/* A kernel's own symbols come before those of its modules. */
+	for (int others = 0; others < 2; others++) {
+		for (size_t i = 0; !error && !is_found && i < ctfkit_dict_count(file); i++) {
+			if ((strcmp(ctfkit_dict_name(file, i), LINUX_IMAGE_NAME) != 0) != others)
+				continue;
+			error = ctfkit_dict_at(file, i, &each);
+			is_found = !error && holds_better(each, name, dict);
+		}
+	}
+	if (error)
+		*dict = NULL;
+	return error || *dict
+		       ? error
+		       : api_error(CTFKIT_NOT_FOUND, "%s: no symbol with a type is named '%s'",
+				   file->opened.file.path, name);
 }
 
 size_t ctfkit_symbol_count(const ctfkit_dict *dict)

@@ -2,7 +2,6 @@ api = static_library(
   'api',
   'build.c',
   'context.c',
-  'cycles.c',
   'dict.c',
   'errors.c',
   'file.c',

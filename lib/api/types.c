@@ -1,11 +1,5 @@
-/* What a type is, and how it is laid out. The dictionary has no cycle for these walks to meet. */
+/* What a type is, and how it is laid out. */
 #include "lib/api/dict.h"
-#include "reader/import.h"
-
-static bool is_alias(uint8_t kind)
-{
-	return kind == KIND_TYPEDEF || kind_is_qualifier(kind) || kind_is_wrapper(kind);
-}
 
 enum ctfkit_kind ctfkit_type_kind(const ctfkit_dict *dict, ctfkit_type type)
 {
@@ -36,10 +30,7 @@ unsigned ctfkit_type_traits(const ctfkit_dict *dict, ctfkit_type type)
 			return CTFKIT_BOOL;
 		return found->encoding & INTEGER_SIGNED ? CTFKIT_SIGNED : 0;
 	case CTFKIT_FLOAT:
-		return found->encoding >= FLOAT_COMPLEX &&
-				       found->encoding <= FLOAT_LONG_DOUBLE_COMPLEX
-			       ? CTFKIT_COMPLEX
-			       : 0;
+		return type_is_complex(found) ? CTFKIT_COMPLEX : 0;
 	case CTFKIT_FUNCTION:
 		return found->flags & TYPE_VARIADIC ? CTFKIT_VARIADIC : 0;
 	default:
@@ -49,7 +40,7 @@ unsigned ctfkit_type_traits(const ctfkit_dict *dict, ctfkit_type type)
 
 const char *ctfkit_type_name(const ctfkit_dict *dict, ctfkit_type type)
 {
-	return dict_text(dict, type, dict_type(dict, type)->name);
+	return string_text(dict_strings(dict), dict_type(dict, type)->name);
 }
 
 ctfkit_type ctfkit_type_target(const ctfkit_dict *dict, ctfkit_type type)
@@ -59,10 +50,9 @@ ctfkit_type ctfkit_type_target(const ctfkit_dict *dict, ctfkit_type type)
 
 ctfkit_type ctfkit_type_resolve(const ctfkit_dict *dict, ctfkit_type type)
 {
+	type = layout_base(&dict->layout, dict_valid(dict, type));
 	const struct type *found = dict_type(dict, type);
 
-	for (; is_alias(found->kind); found = dict_type(dict, type))
-		type = found->ref;
 	return found->kind != KIND_UNKNOWN || found->name || found->size ? type : NO_TYPE;
 }
 
@@ -73,18 +63,9 @@ uint64_t ctfkit_type_length(const ctfkit_dict *dict, ctfkit_type type)
 
 uint64_t ctfkit_type_size(const ctfkit_dict *dict, ctfkit_type type)
 {
-	for (uint64_t size = 1;; type = dict_type(dict, type)->ref) {
-		type = ctfkit_type_resolve(dict, type);
-		const enum ctfkit_kind kind = ctfkit_type_kind(dict, type);
-		const uint64_t factor =
-			kind == CTFKIT_POINTER ? dict->pointer_size : dict_type(dict, type)->size;
-
-		if (kind == CTFKIT_FORWARD || kind == CTFKIT_VOID ||
-		    __builtin_mul_overflow(size, factor, &size))
-			return 0;
-		if (kind != CTFKIT_ARRAY)
-			return size;
-	}
+	type = ctfkit_type_resolve(dict, type);
+	return ctfkit_type_kind(dict, type) == CTFKIT_FORWARD ? 0
+							      : layout_size(&dict->layout, type);
 }
 
 size_t ctfkit_member_count(const ctfkit_dict *dict, ctfkit_type type)
@@ -96,13 +77,14 @@ size_t ctfkit_member_count(const ctfkit_dict *dict, ctfkit_type type)
 
 static struct member member_at(const ctfkit_dict *dict, type_id type, size_t index)
 {
-	return index < ctfkit_member_count(dict, type) ? dict_member(dict, type, (uint32_t)index)
-						       : (struct member){0};
+	return index < ctfkit_member_count(dict, type)
+		       ? graph_find_members(dict->layout.graph, dict_type(dict, type))[index]
+		       : (struct member){0};
 }
 
 const char *ctfkit_member_name(const ctfkit_dict *dict, ctfkit_type type, size_t index)
 {
-	return dict_text(dict, type, member_at(dict, type, index).name);
+	return string_text(dict_strings(dict), member_at(dict, type, index).name);
 }
 
 ctfkit_type ctfkit_member_type(const ctfkit_dict *dict, ctfkit_type type, size_t index)
@@ -110,35 +92,25 @@ ctfkit_type ctfkit_member_type(const ctfkit_dict *dict, ctfkit_type type, size_t
 	return dict_unwrap(dict, member_at(dict, type, index).type);
 }
 
-/* The slice or the narrow integer that makes a member a bit-field, or NULL. */
-static const struct type *bit_field_of(const ctfkit_dict *dict, type_id record, size_t index)
+static struct field field_at(const ctfkit_dict *dict, type_id type, size_t index)
 {
-	const struct type *type = dict_type(dict, member_at(dict, record, index).type);
+	const struct type *record = dict_type(dict, type);
 
-	if (!kind_is_record(dict_type(dict, record)->kind))
-		return NULL;
-	while (is_alias(type->kind) && type->kind != KIND_SLICE)
-		type = dict_type(dict, type->ref);
-	const bool is_narrow = type->kind == KIND_INTEGER &&
-			       ((type->flags & TYPE_BIT_FIELD) || type->bits / 8U < type->size);
-
-	return type->kind == KIND_SLICE || is_narrow ? type : NULL;
+	return kind_is_record(record->kind) && index < record->count
+		       ? layout_field(&dict->layout, record, (uint32_t)index)
+		       : (struct field){0};
 }
 
 uint64_t ctfkit_member_offset(const ctfkit_dict *dict, ctfkit_type type, size_t index)
 {
-	const struct type *field = bit_field_of(dict, type, index);
-
-	if (!kind_is_record(dict_type(dict, type)->kind))
-		return 0;
-	return member_at(dict, type, index).value + (field ? field->bit_offset : 0);
+	return field_at(dict, type, index).offset;
 }
 
 unsigned ctfkit_member_bits(const ctfkit_dict *dict, ctfkit_type type, size_t index)
 {
-	const struct type *field = bit_field_of(dict, type, index);
+	const struct field field = field_at(dict, type, index);
 
-	return field ? field->bits : 0;
+	return field.is_bit_field ? (unsigned)field.bits : 0;
 }
 
 uint64_t ctfkit_enumerator_value(const ctfkit_dict *dict, ctfkit_type type, size_t index)

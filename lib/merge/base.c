@@ -6,7 +6,8 @@ bool base_open(struct base *base, const char *path, const struct format *preferr
 	       const struct strings *strings, struct error *err)
 {
 	*base = (struct base){0};
-	return parent_open(&base->parent, path, strings, preferred, err);
+	return parent_open(&base->parent, path,
+			   (struct open_request){.strings = strings, .preferred = preferred}, err);
 }
 
 /* As with FreeBSD's tools, BASE stands for the first label, and so does one that is not there. */

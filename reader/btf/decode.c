@@ -5,16 +5,23 @@
 #include "common/lower/lower.h"
 #include "reader/parent.h"
 
+/* With a kind that is a constant, little is left of these functions: see read_records(). */
+#define INLINED static inline __attribute__((always_inline))
+
 struct decoding {
 	struct dictionary *dict;
 	const struct strings *strings;
 	struct name_tape *names;
+	struct bytes lent;	 /* the string table, if names stay in it */
 	const type_id *real_ids; /* by the outline's ids, if it is replaced by the real base */
 	type_id void_type;
 	struct map slices;  /* by base and width */
 	struct map symbols; /* a record's id to 1 + its index among the described */
+	/* Records that refer to symbols, which may follow them, and a compact graph's signatures.
+	 */
+	index_list later;
 	btf_id current;
-	bool has_failed;
+	bool skips_symbols, has_failed;
 	struct error *err; /* holds the first fault */
 	/* Signs that the base is another's: see check_own_strings(). */
 	bool cites_first_string, cites_inside_string;
@@ -39,7 +46,7 @@ static void fail(struct decoding *decoding, const char *fault, uint32_t number)
 	decoding->err->code = ERROR_WRONG_PARENT;
 }
 
-static string_id name_at(struct decoding *decoding, uint32_t offset)
+static string_id intern_name(struct decoding *decoding, uint32_t offset)
 {
 	if (!offset)
 		return NO_NAME;
@@ -53,6 +60,13 @@ static string_id name_at(struct decoding *decoding, uint32_t offset)
 	decoding->cites_first_string |= offset == first;
 	decoding->cites_inside_string |= offset > first && text[-1];
 	return name_tape_intern(decoding->names, decoding->strings, text, strlen(text) + 1);
+}
+
+static inline string_id name_at(struct decoding *decoding, uint32_t offset)
+{
+	if (offset >= decoding->lent.size)
+		return intern_name(decoding, offset);
+	return decoding->lent.data[offset] ? offset | BORROWED_NAME : NO_NAME;
 }
 
 static type_id add_type(const struct decoding *decoding, struct type type)
@@ -69,7 +83,7 @@ static struct btf_record look_up(struct decoding *decoding, btf_id id)
 	return (struct btf_record){0};
 }
 
-static type_id cite(struct decoding *decoding, btf_id id)
+static type_id cite_other(struct decoding *decoding, btf_id id)
 {
 	const struct dictionary *dict = decoding->dict;
 	const struct btf_record record = look_up(decoding, id);
@@ -81,11 +95,27 @@ static type_id cite(struct decoding *decoding, btf_id id)
 						.encoding = INTEGER_SIGNED});
 	if (!record.id)
 		return decoding->void_type;
+	if (id > dict->id_base && record.kind == BTF_FUNC_PROTO) {
+		vec_push(&decoding->later, id);
+		return dict->record_types.items[id - 1] = add_type(decoding, (struct type){0});
+	}
 	if (id > dict->id_base)
-		return btf_is_type(&record) ? dictionary_own_id(dict, id - dict->id_base) : NO_TYPE;
+		return NO_TYPE;
 	if (!btf_is_type(&record))
 		fail(decoding, "takes for a type the base's record", id);
 	return decoding->real_ids ? decoding->real_ids[id] : id;
+}
+
+/* Nearly every id is that of one of the dictionary's own types. */
+static inline type_id cite(struct decoding *decoding, btf_id id)
+{
+	const struct dictionary *dict = decoding->dict;
+	const uint32_t index = id - dict->id_base - 1;
+	const type_id own = id > dict->id_base && index < dict->type_count
+				    ? dict->record_types.items[index]
+				    : NO_TYPE;
+
+	return own ? dictionary_own_id(dict, own) : cite_other(decoding, id);
 }
 
 static type_id slice_of(struct decoding *decoding, type_id base, uint32_t bits)
@@ -100,33 +130,42 @@ static type_id slice_of(struct decoding *decoding, type_id base, uint32_t bits)
 	return *slice;
 }
 
-static void add_member(const struct decoding *decoding, struct type *type, struct member member)
+/* Room for the type's members. Adding types does not move it. */
+INLINED struct member *add_members(const struct decoding *decoding, struct type *type,
+				   uint32_t count)
 {
 	struct graph *graph = &decoding->dict->graph;
 
-	if (!type->count++)
-		type->first = graph->members.count;
-	vec_push(&graph->members, member);
+	vec_reserve(&graph->members, (size_t)graph->members.count + count);
+	type->first = count ? graph->members.count : 0;
+	type->count = count;
+	graph->members.count += count;
+	return graph_members(graph, type);
 }
 
-static void read_entries(struct decoding *decoding, const struct btf_record *record,
-			 struct type *type)
+INLINED void read_entries(struct decoding *decoding, const struct btf_record *record,
+			  struct type *type)
 {
-	for (uint32_t i = 0; i < record->count; i++) {
-		const struct btf_entry entry = btf_entry(record, i);
-		struct member member = {entry.value, name_at(decoding, entry.name), NO_TYPE};
+	const bool is_variadic = type->kind == KIND_FUNCTION && record->count &&
+				 !btf_entry(record, record->count - 1).type;
+	struct member *members = add_members(decoding, type, record->count - is_variadic);
+	uint64_t last_offset = 0;
 
-		if (type->kind == KIND_FUNCTION && !entry.type && i + 1 == record->count) {
-			type->flags = TYPE_VARIADIC;
-			return;
-		}
-		if (type->kind != KIND_ENUM)
-			member.type = cite(decoding, entry.type);
-		else if (record->flag && (int64_t)entry.value < 0)
+	type->flags = is_variadic ? TYPE_VARIADIC : 0;
+	if (is_variadic)
+		name_at(decoding, btf_entry(record, type->count).name);
+	for (uint32_t i = 0; i < type->count; i++) {
+		const struct btf_entry entry = btf_entry(record, i);
+		const string_id name = name_at(decoding, entry.name);
+		const type_id id = type->kind == KIND_ENUM ? NO_TYPE : cite(decoding, entry.type);
+
+		if (type->kind == KIND_ENUM && record->flag && (int64_t)entry.value < 0)
 			type->encoding = INTEGER_SIGNED;
-		if (entry.size)
-			member.type = slice_of(decoding, member.type, entry.size);
-		add_member(decoding, type, member);
+		if (type->kind == KIND_STRUCT && entry.value < last_offset)
+			decoding->dict->has_unordered_members = true;
+		last_offset = entry.value;
+		members[i] = (struct member){entry.value, name,
+					     entry.size ? slice_of(decoding, id, entry.size) : id};
 	}
 }
 
@@ -144,13 +183,13 @@ static struct type read_tag(struct decoding *decoding, const struct btf_record *
 	const uint32_t index = record->kind == BTF_DECL_TAG ? btf_data(record, 0) : 0;
 	struct type type = {.kind = btf_kinds[record->kind].in_model, .ref = target};
 
-	add_member(decoding, &type,
-		   (struct member){index == UINT32_MAX ? TAG_ON_WHOLE : index,
-				   name_at(decoding, record->name), NO_TYPE});
+	*add_members(decoding, &type, 1) =
+		(struct member){index == UINT32_MAX ? TAG_ON_WHOLE : index,
+				name_at(decoding, record->name), NO_TYPE};
 	return type;
 }
 
-static struct type read_type(struct decoding *decoding, const struct btf_record *record)
+INLINED struct type read_type(struct decoding *decoding, const struct btf_record *record)
 {
 	const struct btf_kind_facts *facts = &btf_kinds[record->kind];
 	struct type type = {.kind = facts->in_model,
@@ -158,7 +197,9 @@ static struct type read_type(struct decoding *decoding, const struct btf_record 
 
 	if (kind_is_annotation(type.kind))
 		return read_tag(decoding, record, type.ref);
-	type.name = name_at(decoding, record->name);
+	type.name = type.kind <= KIND_FLOAT || type.kind == KIND_ENUM
+			    ? intern_name(decoding, record->name)
+			    : name_at(decoding, record->name);
 	if (type.kind <= KIND_FLOAT || kind_has_tag(type.kind))
 		type.size = record->word;
 	if (record->kind == BTF_INT) {
@@ -173,8 +214,8 @@ static struct type read_type(struct decoding *decoding, const struct btf_record 
 		type.bits = (uint16_t)(8 * record->word);
 	} else if (record->kind == BTF_ARRAY) {
 		type.ref = cite(decoding, btf_data(record, 0));
-		add_member(decoding, &type,
-			   (struct member){.type = cite(decoding, btf_data(record, 1))});
+		*add_members(decoding, &type, 1) =
+			(struct member){.type = cite(decoding, btf_data(record, 1))};
 		type.size = btf_data(record, 2);
 	} else if (record->kind == BTF_FWD) {
 		type.encoding = record->flag ? KIND_UNION : KIND_STRUCT;
@@ -250,67 +291,114 @@ static void tag_symbol(struct decoding *decoding, const struct btf_record *recor
 
 static bool tags_symbol(struct decoding *decoding, const struct btf_record *record)
 {
-	if (record->kind != BTF_DECL_TAG)
-		return false;
 	const struct btf_record target = look_up(decoding, record->word);
 
 	return !btf_is_type(&target);
 }
 
+INLINED void read_record(struct decoding *decoding, struct btf_record record, enum btf_kind kind)
+{
+	struct dictionary *dict = decoding->dict;
+	const uint32_t index = record.id - dict->id_base;
+	struct type type = {0};
+
+	record.kind = kind;
+	if (kind == BTF_DECL_TAG)
+		vec_push(&dict->decl_tags, record.id);
+	if (kind == BTF_FUNC || kind == BTF_VAR) {
+		/* One that is not wanted is read only to say how it is damaged. */
+		if (!decoding->skips_symbols || record.name >= decoding->lent.size ||
+		    record.word > dict->type_count)
+			read_symbol(decoding, &record);
+	} else if (kind == BTF_DATASEC ||
+		   (kind == BTF_DECL_TAG && tags_symbol(decoding, &record))) {
+		vec_push(&decoding->later, record.id);
+	} else {
+		type = read_type(decoding, &record);
+	}
+	if (!dict->is_compact || btf_is_type(&record))
+		type_store(graph_type(&dict->graph, dict->is_compact
+							    ? dict->record_types.items[index - 1]
+							    : index),
+			   &type);
+}
+
 static void read_records(struct decoding *decoding)
 {
 	struct dictionary *dict = decoding->dict;
-	VEC(btf_id) later = {0}; /* those that cite symbols, which may follow them */
+	const struct bytes section = dict->image->sections[SECTION_TYPES];
 
-	vec_extend(&dict->graph.types, (size_t)dict->type_count + 1);
-	for (uint32_t index = 1; index <= dict->type_count; index++) {
-		const struct btf_record record = btf_record(dict, dict->id_base + index);
+	vec_reserve(&dict->graph.members, section.size / 12);
+	for (uint32_t index = 0; index < dict->type_count; index++) {
+		struct btf_record record = btf_read_record(
+			section.data + dict->record_places.items[index], dict->image->big_endian);
 
-		decoding->current = record.id;
-		if (record.kind == BTF_FUNC || record.kind == BTF_VAR) {
-			read_symbol(decoding, &record);
-		} else if (record.kind == BTF_DATASEC || tags_symbol(decoding, &record)) {
-			vec_push(&later, record.id);
-		} else {
-			const struct type type = read_type(decoding, &record);
-
-			*graph_type(&dict->graph, index) = type;
-		}
+		decoding->current = record.id = dict->id_base + index + 1;
+		/* Nine in ten of a kernel's records are of the first four kinds. */
+		if (record.kind == BTF_FUNC)
+			read_record(decoding, record, BTF_FUNC);
+		else if (record.kind == BTF_FUNC_PROTO && dict->is_compact)
+			continue;
+		else if (record.kind == BTF_FUNC_PROTO)
+			read_record(decoding, record, BTF_FUNC_PROTO);
+		else if (record.kind == BTF_PTR)
+			read_record(decoding, record, BTF_PTR);
+		else if (record.kind == BTF_STRUCT)
+			read_record(decoding, record, BTF_STRUCT);
+		else
+			read_record(decoding, record, record.kind);
 	}
 	dict->citable_count = dict->graph.types.count - 1;
-	EACH (id, &later) {
-		const struct btf_record record = btf_record(dict, *id);
+	for (uint32_t i = 0; i < decoding->later.count; i++) {
+		const struct btf_record record = btf_record(dict, decoding->later.items[i]);
 
-		decoding->current = *id;
-		(record.kind == BTF_DATASEC ? place_variables : tag_symbol)(decoding, &record);
+		decoding->current = record.id;
+		if (record.kind == BTF_FUNC_PROTO)
+			read_record(decoding, record, BTF_FUNC_PROTO);
+		else
+			(record.kind == BTF_DATASEC ? place_variables : tag_symbol)(decoding,
+										    &record);
 	}
-	vec_free(&later);
+	vec_free(&decoding->later);
 }
 
 /* Records do not state their length. `*last_name` is the highest offset of their names. */
 static bool find_records(struct dictionary *dict, uint32_t *last_name, struct error *err)
 {
 	const struct bytes types = dict->image->sections[SECTION_TYPES];
+	const bool big_endian = dict->image->big_endian;
+	const uint32_t put_off = dict->is_compact ? BTF_FUNC_PROTO : 0;
+	uint32_t count = 0, last = 0, last_type = 0;
 
-	for (size_t at = 0; at < types.size; dict->type_count++) {
+	vec_reserve(&dict->record_places, types.size / BTF_RECORD_SIZE + 1);
+	vec_reserve(&dict->record_types, types.size / BTF_RECORD_SIZE + 1);
+	for (size_t at = 0; at < types.size; count++) {
 		const size_t left = types.size - at;
 		const struct btf_record record =
-			left < BTF_RECORD_SIZE
-				? (struct btf_record){.kind = BTF_INT}
-				: btf_read_record(types.data + at, dict->image->big_endian);
+			left < BTF_RECORD_SIZE ? (struct btf_record){.kind = BTF_INT}
+					       : btf_read_record(types.data + at, big_endian);
 
 		if (!record.kind || record.kind >= BTF_KIND_COUNT)
 			return error_set(
 				err, "damaged BTF: record %" PRIu32 " is of the unknown kind %u",
-				dict->type_count + 1, record.kind);
+				count + 1, record.kind);
 		if (btf_record_size(&record) > left)
 			return error_set(
 				err, "damaged BTF: record %" PRIu32 " runs past the type section",
-				dict->type_count + 1);
-		vec_push(&dict->record_places, (uint32_t)at);
-		*last_name = MAX(*last_name, record.name);
+				count + 1);
+		dict->record_places.items[count] = (uint32_t)at;
+		const bool is_type = btf_is_type(&record) & (record.kind != put_off);
+
+		last_type += is_type | !put_off;
+		dict->record_types.items[count] = is_type ? last_type : NO_TYPE;
+		last = MAX(last, record.name);
 		at += btf_record_size(&record);
 	}
+	dict->type_count = dict->record_places.count = dict->record_types.count = count;
+	*last_name = last;
+	/* What the file only implies, and what lowering adds, is little. */
+	vec_reserve(&dict->graph.types, (size_t)last_type + count / 16 + 1);
+	dict->graph.types.count = last_type + 1;
 	return true;
 }
 
@@ -341,10 +429,17 @@ static const struct dictionary *real_base(const struct dictionary *dict)
 
 bool btf_decode(struct dictionary *dict, struct name_tape *names, struct error *err)
 {
-	struct decoding decoding = {
-		.dict = dict, .strings = dict->file->request.strings, .names = names, .err = err};
+	struct decoding decoding = {.dict = dict,
+				    .strings = dict->file->request.strings,
+				    .names = names,
+				    .skips_symbols = dict->file->request.skips_symbols,
+				    .err = err};
 	uint32_t last_name = 0;
 
+	if (dictionary_lend_names(dict))
+		decoding.lent = dict->image->sections[SECTION_STRINGS];
+	dict->is_compact = decoding.lent.size && dict->file->request.may_renumber &&
+			   !dict->image->needs_parent;
 	if (!find_records(dict, &last_name, err))
 		return false;
 	dict->is_child = dict->image->needs_parent ||

@@ -4,8 +4,6 @@
 #include "reader/btf/records.h"
 #include "reader/decoder.h"
 
-bool btf_decode(struct dictionary *dict, struct name_tape *names, struct error *err);
-
 /*
  * Finds the types of a module's outline, its .BTF.base, in the real base. `ids` has room for one
  * more than the outline's types, and maps their ids to the base's.

@@ -5,9 +5,9 @@
 #include "reader/btf/decode.h"
 
 /* A forward has the key of the definition that it stands for. */
-static uint64_t key_of(const struct type *type)
+static uint64_t key_of(const struct type *type, string_id name)
 {
-	return map_pair(type->name, type->kind == KIND_FORWARD ? type->encoding : type->kind);
+	return map_pair(name, type->kind == KIND_FORWARD ? type->encoding : type->kind);
 }
 
 /* Marks the outline's types that the module holds by value, so that their sizes matter. */
@@ -55,7 +55,8 @@ static type_id find(const struct search *search, const struct type *wanted, bool
 	type_id of_size = NO_TYPE, defined = NO_TYPE, declared = NO_TYPE;
 	uint32_t sized_count = 0, defined_count = 0, steps = 0;
 
-	for (type_id id = map_get(&search->firsts, key_of(wanted)); id; id = search->nexts[id]) {
+	for (type_id id = map_get(&search->firsts, key_of(wanted, wanted->name)); id;
+	     id = search->nexts[id]) {
 		const struct type *type = graph_type(search->base, id);
 
 		if (++steps > MAX_NAMESAKES)
@@ -93,9 +94,12 @@ bool btf_match_outline(const struct dictionary *module, const struct dictionary 
 
 	mark_held(module, is_held);
 	for (type_id id = 1; id <= base->type_count; id++) {
-		if (!graph_type(&base->graph, id)->name)
+		const struct type *type = graph_type(&base->graph, id);
+		const string_id name = string_known(base->file->request.strings, type->name);
+
+		if (!name)
 			continue;
-		type_id *first = map_at(&search.firsts, key_of(graph_type(&base->graph, id)));
+		type_id *first = map_at(&search.firsts, key_of(type, name));
 
 		nexts[id] = *first;
 		*first = id;

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "common/base/inflate.h"
-#include "reader/ctf/decode.h"
+#include "reader/decoder.h"
 
 /* The magic number tells the byte order; FreeBSD's tools do not always use the ELF file's. */
 static bool read_header(struct dict_image *image, struct error *err)
@@ -219,7 +219,7 @@ static bool add_archive(struct indexer *indexer, struct bytes bytes, size_t *end
 					 "truncated or damaged CTF archive: member %" PRIu64
 					 " does not fit",
 					 i);
-		if (!add_image(indexer, dict, file->request.in_place, err))
+		if (!add_image(indexer, dict, file->request.borrower, err))
 			return error_wrap(err, "member '%s'", name);
 		vec_last(&file->images)->member_name = name;
 		vec_push(&file->member_names, {name, file->part_count, file->images.count - 1});

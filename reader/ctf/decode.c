@@ -1,15 +1,13 @@
-#include "reader/ctf/decode.h"
-
+/* Decodes one dictionary of CTF, in any version. */
 #include <inttypes.h>
 
 #include "reader/ctf/dimensions.h"
+#include "reader/decoder.h"
 #include "reader/symbols.h"
-
-enum { LEAST_RECORD_SIZE = 12 }; /* in current GNU CTF */
 
 struct decoding {
 	struct dictionary *dict;
-	bool in_place;
+	uint32_t lent_size; /* of the string table, if names stay in it */
 	const struct ctf_version *ctf;
 	const struct strings *strings;
 	struct name_tape *names;
@@ -55,9 +53,20 @@ static inline string_id name_along(struct decoding *decoder, struct name_tape *t
 	return name_tape_intern(tape, decoder->strings, (const char *)text.data, text.size);
 }
 
+/* For the names of members, tags and typedefs, which are nearly all, and which come in runs. */
+static inline string_id common_name(struct decoding *decoder, uint32_t reference)
+{
+	if (reference < decoder->lent_size)
+		return reference && decoder->internal.data[reference] ? reference | BORROWED_NAME
+								      : NO_NAME;
+	return name_along(decoder, decoder->names, reference);
+}
+
 /* Symbols' names come in no order that a tape could follow. */
 static void name_symbols(struct decoding *decoder, struct cursor *in, struct ctf_entry *entries)
 {
+	while (decoder->lent_size && cursor_left(in))
+		entries++->name = common_name(decoder, cursor_u32(in));
 	while (cursor_left(in)) {
 		struct bytes names[INTERN_BATCH_SIZE];
 		string_id ids[INTERN_BATCH_SIZE];
@@ -76,17 +85,6 @@ static void name_symbols(struct decoding *decoder, struct cursor *in, struct ctf
 static string_id name_at(struct decoding *decoder, uint32_t reference)
 {
 	return name_along(decoder, NULL, reference);
-}
-
-/* For the names of members, tags and typedefs, which are nearly all, and which come in runs. */
-static inline string_id name_in_place(struct decoding *decoder, uint32_t reference)
-{
-	const char *text = decoder->in_place && !(reference & EXTERNAL_STRING)
-				   ? bytes_string(decoder->internal, reference)
-				   : NULL;
-
-	return reference && text ? reference | NAME_IN_PLACE
-				 : name_along(decoder, decoder->names, reference);
 }
 
 static inline type_id cite(struct decoding *decoder, uint32_t id)
@@ -165,7 +163,7 @@ static uint64_t read_member_place(struct decoding *decoder, struct cursor *in, b
 
 static inline struct member read_member(struct decoding *decoder, struct cursor *in, bool is_long)
 {
-	struct member member = {.name = name_in_place(decoder, cursor_u32(in))};
+	struct member member = {.name = common_name(decoder, cursor_u32(in))};
 
 	member.value = read_member_place(decoder, in, is_long, &member.type);
 	return member;
@@ -173,7 +171,7 @@ static inline struct member read_member(struct decoding *decoder, struct cursor 
 
 static inline struct member read_enumerator(struct decoding *decoder, struct cursor *in)
 {
-	const string_id name = name_in_place(decoder, cursor_u32(in));
+	const string_id name = common_name(decoder, cursor_u32(in));
 
 	return (struct member){(uint64_t)(int64_t)(int32_t)cursor_u32(in), name, NO_TYPE};
 }
@@ -183,9 +181,13 @@ static void read_members(struct decoding *decoder, struct cursor *in, struct typ
 {
 	const bool is_long = type->size >= decoder->ctf->long_struct_size;
 	struct member *members = add_members(decoder, in, type, count, 8);
+	uint64_t last_offset = 0;
 
-	for (uint32_t i = 0; i < type->count; i++)
+	for (uint32_t i = 0; i < type->count; i++) {
 		members[i] = read_member(decoder, in, is_long);
+		decoder->dict->has_unordered_members |= members[i].value < last_offset;
+		last_offset = members[i].value;
+	}
 }
 
 static void read_enumerators(struct decoding *decoder, struct cursor *in, struct type *type,
@@ -229,41 +231,6 @@ static bool has_size(uint32_t kind)
 	       kind == KIND_ARRAY || kind == KIND_SLICE || kind_has_tag((uint8_t)kind);
 }
 
-/* Checks the members, and notes only where they begin. If the last name fits, they all do. */
-static void skim_members(struct decoding *decoder, struct cursor *in, struct type *type,
-			 uint32_t count)
-{
-	const struct dict_image *image = decoder->dict->image;
-	const struct bytes types = image->sections[SECTION_TYPES];
-	const size_t size = in_place_member_size(image, type);
-	uint32_t last_name = 0, word = 0;
-
-	type->first = (uint32_t)(types.size - cursor_left(in));
-	cursor_skip(in, count * size);
-	type->count = in->overrun ? 0 : count;
-	for (const uint8_t *at = types.data + type->first, *end = at + type->count * size; at < end;
-	     at += size) {
-		word = load_u32(at, image->big_endian);
-		if (type->kind == KIND_FUNCTION) {
-			cite(decoder, word);
-			continue;
-		}
-		if (word & EXTERNAL_STRING)
-			name_at(decoder, word);
-		else
-			last_name = MAX(last_name, word);
-		if (type->kind != KIND_ENUM)
-			cite(decoder, load_u32(at + IN_PLACE_TYPE_AT, image->big_endian));
-		else if ((int32_t)load_u32(at + 4, image->big_endian) < 0)
-			type->encoding = INTEGER_SIGNED;
-	}
-	name_in_place(decoder, last_name);
-	if (type->kind == KIND_FUNCTION && type->count && !word) {
-		type->flags |= TYPE_VARIADIC;
-		type->count--;
-	}
-}
-
 static void read_type_data(struct decoding *decoder, struct cursor *in, struct type *type,
 			   uint32_t count, uint32_t word)
 {
@@ -279,16 +246,16 @@ static void read_type_data(struct decoding *decoder, struct cursor *in, struct t
 		break;
 	case KIND_FUNCTION:
 		type->ref = cite(decoder, word);
-		(decoder->in_place ? skim_members : read_parameters)(decoder, in, type, count);
+		read_parameters(decoder, in, type, count);
 		if (count % 2 && decoder->ctf->pads_parameters)
 			read_word(decoder, in);
 		break;
 	case KIND_STRUCT:
 	case KIND_UNION:
-		(decoder->in_place ? skim_members : read_members)(decoder, in, type, count);
+		read_members(decoder, in, type, count);
 		break;
 	case KIND_ENUM:
-		(decoder->in_place ? skim_members : read_enumerators)(decoder, in, type, count);
+		read_enumerators(decoder, in, type, count);
 		break;
 	case KIND_FORWARD:
 		type->encoding = (uint8_t)MIN(word, (uint32_t)UINT8_MAX);
@@ -303,31 +270,14 @@ static void read_type_data(struct decoding *decoder, struct cursor *in, struct t
 	}
 }
 
-struct member ctf_member_in_place(const struct dictionary *dict, const struct type *type,
-				  uint32_t index)
-{
-	const struct dict_image *image = dict->image;
-	struct decoding decoder = {.in_place = true,
-				   .ctf = image->ctf,
-				   .strings = dict->file->request.strings,
-				   .internal = image->sections[SECTION_STRINGS],
-				   .external = dict->external_strings};
-	const bool is_long = type->size >= image->ctf->long_struct_size;
-	struct cursor in = cursor_over(image->sections[SECTION_TYPES], image->big_endian);
-
-	cursor_skip(&in, type->first + index * in_place_member_size(image, type));
-	if (type->kind == KIND_FUNCTION)
-		return (struct member){.type = dictionary_member_type(dict, type, index)};
-	return type->kind == KIND_ENUM ? read_enumerator(&decoder, &in)
-				       : read_member(&decoder, &in, is_long);
-}
-
 static inline string_id name_of_type(struct decoding *decoder, uint32_t kind, uint32_t reference)
 {
 	if (kind <= KIND_FLOAT)
 		return name_at(decoder, reference);
+	if (kind == KIND_ENUM)
+		return name_along(decoder, decoder->names, reference);
 	if (kind != KIND_FUNCTION || !decoder->names)
-		return name_in_place(decoder, reference);
+		return common_name(decoder, reference);
 	/* GCC names a function's type after the function, which an import would drop. */
 	text_at(decoder, reference);
 	return NO_NAME;
@@ -340,9 +290,12 @@ static bool read_types(struct decoding *decoder, struct error *err)
 	struct cursor in = open_section(decoder, SECTION_TYPES);
 
 	/* Room that is never touched costs nothing, unlike what growing leaves behind. */
-	if (decoder->in_place)
-		vec_reserve(&graph->types, cursor_left(&in) / LEAST_RECORD_SIZE + 1);
+	if (decoder->lent_size) {
+		vec_reserve(&graph->types, cursor_left(&in) / 12 + 1);
+		vec_reserve(&graph->members, cursor_left(&in) / 4);
+	}
 	while (cursor_left(&in)) {
+		const size_t left = cursor_left(&in);
 		const uint32_t reference = cursor_u32(&in);
 		const uint32_t info = read_word(decoder, &in), word = read_word(decoder, &in);
 		const uint32_t kind = info >> ctf_kind_shift(ctf);
@@ -369,6 +322,9 @@ static bool read_types(struct decoding *decoder, struct error *err)
 			return error_set(err,
 					 "damaged CTF: type %" PRIu32 " runs past the type section",
 					 graph->types.count - 1);
+		decoder->dict->type_bytes[kind] += (uint32_t)(left - cursor_left(&in));
+		decoder->dict->has_freebsd_marks |=
+			kind >= KIND_INTEGER && kind <= KIND_ARRAY && (info & ctf->max_members);
 	}
 	decoder->dict->type_count = decoder->dict->citable_count = graph->types.count - 1;
 	if (decoder->dict->type_count >= ctf->child_bit)
@@ -389,7 +345,10 @@ static bool read_pairs(struct decoding *decoder, enum section section, ctf_entri
 		return error_set(err, "damaged CTF: the %s section ends inside an entry",
 				 section == SECTION_LABELS ? "label" : "variable");
 	while (cursor_left(&in)) {
-		const string_id name = name_at(decoder, cursor_u32(&in));
+		const uint32_t reference = cursor_u32(&in);
+		const string_id name = section == SECTION_LABELS || !decoder->lent_size
+					       ? name_at(decoder, reference)
+					       : common_name(decoder, reference);
 		const uint32_t id = cursor_u32(&in);
 
 		/* A label's id is a bound, not an edge, and may lie past the last type. */
@@ -432,6 +391,9 @@ static bool read_signatures(struct decoding *decoder, struct error *err)
 		type_id id = NO_TYPE;
 
 		if (kind == KIND_FUNCTION) {
+			dict->has_freebsd_marks |=
+				dict->graph.types.count == dict->type_count + 1 &&
+				(info & ctf_root_bit(decoder->ctf));
 			type.ref = read_id(decoder, &in);
 			read_parameters(decoder, &in, &type, count);
 			id = dictionary_own_id(dict, graph_add(&dict->graph, type));
@@ -521,8 +483,7 @@ bool ctf_decode(struct dictionary *dict, struct name_tape *names, struct error *
 	};
 	const bool has_function_ids = image->ctf->has_indexes && (image->flags & FLAG_FUNCTION_IDS);
 
-	dict->is_in_place = decoder.in_place = dict->file->request.in_place && has_function_ids;
-	dict->external_strings = decoder.external;
+	decoder.lent_size = dictionary_lend_names(dict) ? (uint32_t)decoder.internal.size : 0;
 	dict->parent_label = name_at(&decoder, image->parent_label);
 	dict->parent_name = name_at(&decoder, image->parent_name);
 	dict->unit_name = name_at(&decoder, image->unit_name);

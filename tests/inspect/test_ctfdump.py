@@ -230,7 +230,7 @@ class Queries(harness.Case):
                     "long area; /* 8 8 */",
                     "unsigned int filled:1; /* 16:0 1 bit */",
                     "enum colour hue:3; /* 16:1 3 bits */",
-                    "/* hole: 1 byte 4 bits */",
+                    "/* unused: 12 bits */",
                     "union {",
                     "point at; /* 18 4 */",
                     "char raw[4]; /* 18 4 */",
@@ -240,7 +240,7 @@ class Queries(harness.Case):
                     "char last; /* 32 1 */",
                     "/* padding: 7 bytes */",
                     "",
-                    "/* size: 40, members: 7, holes: 3 (10 bytes 4 bits) */",
+                    "/* size: 40, members: 7, holes: 2 (9 bytes) */",
                     "};",
                 ],
             )

@@ -124,11 +124,11 @@ class Header(harness.Case):
         number = forge.integer()
         names = ["int", "linux", "a b", "a.b", "1st", "a_b___2", "*/ oops", "bool", "bool"]
         members = [(name, number, 32 * index) for index, name in enumerate(names)]
-        forge.variable("x\n#error", forge.record("while", 40, [*members, ("*/", number, 0)]))
+        forge.variable("x\n#error", forge.record("while", 40, [*members, ("*/", number, 256)]))
         self.write("f", forge.build())
         text = self.header("f")
         self.assertIn("struct while___2 {\n\tint int___2;\n\tint linux;\n\tint a_b;\n", text)
-        self.assertIn("/* '*\\x2f' cannot be placed at bit 0 */", text)
+        self.assertIn("/* '*\\x2f' cannot be placed at bit 256 */", text)
         self.header("f", "-std=gnu2x")
 
     def test_what_c_cannot_declare_keeps_its_room(self):

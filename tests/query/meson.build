@@ -1,1 +1,1 @@
-modules = ['excerpts', 'queries']
+modules = ['one_answer', 'quick_reading', 'queries']

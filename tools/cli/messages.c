@@ -8,7 +8,7 @@
 
 #include "common/base/memory.h"
 #include "common/base/temporary.h"
-#include "common/base/unicode.h"
+#include "common/base/text.h"
 
 /* These belong to the whole process, since a failed allocation can end it from anywhere. */
 static const char *program_name;

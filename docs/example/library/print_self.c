@@ -63,7 +63,7 @@ int main(void)
 	ctfkit_error *error = ctfkit_open(NULL, "/proc/self/exe", NULL, &file);
 
 	if (!error)
-		error = ctfkit_dict_named(file, NULL, &dict);
+		error = ctfkit_locate_symbol(file, "server", &dict);
 	if (error) {
 		fprintf(stderr, "%s\n", ctfkit_error_message(error));
 	} else {

@@ -39,7 +39,7 @@ enum ctfkit_code {
 	CTFKIT_SYSTEM = 2,    /* a file cannot be opened or written */
 	CTFKIT_BAD_INPUT = 3, /* damaged, or of a sort that is not supported */
 	CTFKIT_BAD_ARGUMENT = 4,
-	CTFKIT_NOT_FOUND = 5,  /* no dictionary has that name */
+	CTFKIT_NOT_FOUND = 5,  /* no dictionary or symbol has that name */
 	CTFKIT_NO_TYPES = 6,   /* a file lacks the CTF, BTF or DWARF that is needed */
 	CTFKIT_NO_PARENT = 7,  /* a child's parent is missing, or is another */
 	CTFKIT_CANNOT_HOLD = 8 /* the format has no room for something */
@@ -203,6 +203,12 @@ ctfkit_error *ctfkit_spell(const ctfkit_dict *dict, ctfkit_type type, const char
 
 /* The type of a function or a variable, of the dictionary or else of its parent. */
 ctfkit_type ctfkit_find_symbol(const ctfkit_dict *dict, const char *name);
+/*
+ * The dictionary in which ctfkit_find_symbol() finds a global: the parent, or a child if its source
+ * disagrees with the others about a type. A static is found only if no global has its name. It is
+ * CTFKIT_NOT_FOUND if there is neither, and finding that out decodes every dictionary.
+ */
+ctfkit_error *ctfkit_locate_symbol(ctfkit_file *file, const char *name, const ctfkit_dict **dict);
 /* The dictionary's own, each name once. */
 size_t ctfkit_symbol_count(const ctfkit_dict *dict);
 const char *ctfkit_symbol_name(const ctfkit_dict *dict, size_t index);

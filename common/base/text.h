@@ -1,10 +1,18 @@
 /* Names from a file are untrusted: these keep them plain text wherever they are printed. */
 #pragma once
 
+#include <stdio.h>
+
 #include "common/base/buffer.h"
 #include "common/base/error.h"
 #include "common/base/string_pool.h"
-#include "common/base/unicode.h"
+
+#define NOT_UTF8 UINT32_MAX
+
+/* Steps over one character, or over one byte that is NOT_UTF8. `**at` is not NUL. */
+uint32_t text_next_character(const char **at);
+/* False for what would steer a terminal, or reorder the text around it. */
+bool character_is_plain(uint32_t code);
 
 /*
  * `text` made safe for a terminal and for a C comment: other bytes become `\xNN`. The result is

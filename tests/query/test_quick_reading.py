@@ -1,4 +1,4 @@
-"""A query on BTF decodes only an excerpt, and must answer as if it had decoded the whole."""
+"""A query on BTF interns no names and skips the symbols, and must answer as if it had not."""
 
 import os
 import random
@@ -56,7 +56,7 @@ def random_btf(chance, count=70):
     return forge.build()
 
 
-class Excerpts(btf_inputs.Case):
+class QuickReading(btf_inputs.Case):
     def ask(self, file, *options):
         """Saving a copy with -u has the whole file decoded."""
         part = self.call("ctfdump", *options, file, status=None)
@@ -124,18 +124,14 @@ class Excerpts(btf_inputs.Case):
         forge.listing("STRUCT", "s", 4, ("m", 1, 0))
         self.assertIn("struct s\tm", self.ask(self.write("in", forge.build()), "--contains=int"))
 
-    def test_a_vast_expansion_is_cut_at_the_same_line(self):
+    def test_a_vast_expansion_is_whole_or_says_that_it_is_not(self):
         forge = BtfForge()
-        last = number = forge.integer()
-        for level in range(9):
+        last = forge.integer()
+        for level in range(13):
             last = forge.listing("UNION", f"u{level}", 4, *((name, last, 0) for name in "abc"))
-        forge.listing("STRUCT", "other", 4, *[("m", number, 0)] * 20)
-        for _ in range(5):
-            forge.listing("FUNC_PROTO", "", 0, ("p", number), ("", 0))
-            forge.listing("ENUM", "", 4, ("E", 0))
-            forge.add("ARRAY", "", 0, forge.add("TYPE_TAG", "tag", number), number, 2)
-        text = self.ask(self.write("in", forge.build()), "--type=u8", "--expand")
-        self.assertIn("union u7 c;", text)
+        self.write("in", forge.build())
+        self.assertEqual(self.quietly("ctfdump", "--type=u8", "--expand", "in").count("int"), 3**9)
+        self.assertIn("some types in it are not opened", self.ask("in", "--type=u12", "--expand"))
 
     def test_damage_anywhere_is_reported(self):
         forge = BtfForge()
@@ -143,9 +139,10 @@ class Excerpts(btf_inputs.Case):
         forge.listing("STRUCT", "s", 4, ("m", number, 0))
         start = 24 + len(forge.types)
         forge.listing("UNION", "u", 4, ("m", forge.add("ARRAY", "", 0, number, number, 1), 0))
-        forge.add("FUNC", "f", forge.listing("FUNC_PROTO", "", number, ("p", number)))
+        signature = forge.listing("FUNC_PROTO", "", number, ("p", number))
+        forge.add("FUNC", "f", signature)
         forge.listing("DATASEC", ".data", 4, (forge.add("VAR", "v", number, 1), 0, 4))
-        forge.listing("ENUM", "e", 4, ("E", forge.add("PTR", "", number)))
+        forge.listing("ENUM", "e", 4, ("E", forge.add("PTR", "", signature)))
         good = forge.build()
         answers = [self.ask(self.write("in", good[:-1] + b"x"), "--type=s")]
         for at in range(start, 24 + len(forge.types), 4):
@@ -155,13 +152,10 @@ class Excerpts(btf_inputs.Case):
         for fault in ("missing type", "name outside", "unknown kind", "runs past"):
             self.assertIn(fault, "".join(answers))
 
-    def test_only_a_cycle_that_the_answer_touches_is_met(self):
+    def test_a_cycle_anywhere_is_reported(self):
         forge = BtfForge()
         forge.listing("STRUCT", "sound", 4, ("m", forge.integer(), 0))
         forge.listing("STRUCT", "loop", 4, ("m", 3, 0))
         self.write("in", forge.build())
         self.assertIn("type 3 (struct loop) contains itself", self.ask("in", "--type=loop"))
-        self.assertIn("int m;", self.quietly("ctfdump", "--type=sound", "in"))
-        self.assertIn("sound\tm", self.quietly("ctfdump", "--contains=int", "in"))
-        self.fails("contains itself", "ctfdump", "--list", "in")
-        self.fails("contains itself", "ctfdump", "-u", "copy", "--type=sound", "in")
+        self.assertIn("contains itself", self.ask("in", "--type=sound"))

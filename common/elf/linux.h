@@ -1,0 +1,2 @@
+#pragma once
+#define LINUX_IMAGE_NAME "vmlinux"

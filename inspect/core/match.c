@@ -1,0 +1,53 @@
+#include "inspect/core/match.h"
+
+#include <fnmatch.h>
+
+#include "common/lower/lower.h"
+
+/* Most names differ from the query in their first letter, which spares the calls. */
+static bool has_name(const struct type *type, const char *name, const char *query)
+{
+	if (kind_is_base(type->kind) && spell_one_base_type(query, name))
+		return true;
+	if (*query != *name && !strchr("*?[\\", *query))
+		return false;
+	return strcmp(query, name) == 0 || (query_is_glob(query) && fnmatch(query, name, 0) == 0);
+}
+
+bool match_type(const struct types *types, type_id id, const char *query)
+{
+	const struct type *type = types_get(types, id);
+
+	if (!type->name)
+		return false;
+	const char *keyword = type_keyword(type);
+
+	if (*query == *keyword && strncmp(query, keyword, strlen(keyword)) == 0)
+		query += strlen(keyword);
+	while (*query == ' ')
+		query++;
+	return has_name(type, string_text(types->strings, type->name), query);
+}
+
+bool *match_types(const struct types *types, const char *const *names, uint32_t count,
+		  struct error *err)
+{
+	bool *is_selected = NEW(bool, types->graph.types.count);
+
+	for (uint32_t i = 0; i < count; i++) {
+		bool is_found = false;
+
+		for (int forwards = 0; forwards < 2 && !is_found; forwards++)
+			for (type_id id = 1; id < types->graph.types.count; id++)
+				if (types_get(types, id)->name &&
+				    (types_get(types, id)->kind == KIND_FORWARD) == forwards &&
+				    match_type(types, id, names[i]) && types_owner(types, id))
+					is_selected[id] = is_found = true;
+		if (!is_found) {
+			error_format(err, "no type is named '%s'", names[i]);
+			free(is_selected);
+			return NULL;
+		}
+	}
+	return is_selected;
+}

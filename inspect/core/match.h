@@ -1,0 +1,19 @@
+/* Which types a user means by a name. */
+#pragma once
+
+#include "reader/types.h"
+
+static inline bool query_is_glob(const char *query)
+{
+	return strpbrk(query, "*?[");
+}
+
+/* Whether `query`, which may be a glob, is the type's name, with or without its keyword. */
+bool match_type(const struct types *types, type_id id, const char *query);
+
+/*
+ * By type, whether it has one of the names; a forward counts only for want of a definition. The
+ * caller frees the array. NULL if a name matches nothing.
+ */
+bool *match_types(const struct types *types, const char *const *names, uint32_t count,
+		  struct error *err);
