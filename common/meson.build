@@ -13,7 +13,6 @@ common_sources = files(
   'base/string_pool.c',
   'base/temporary.c',
   'base/text.c',
-  'base/unpack.c',
   'base/word_file.c',
   'elf/ar.c',
   'elf/elf_file.c',

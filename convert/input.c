@@ -1,6 +1,6 @@
 #include "convert/input.h"
 
-#include "common/base/unpack.h"
+#include "common/base/inflate.h"
 #include "common/elf/elf_symbols.h"
 
 bool is_own_c_source(const char *name)

@@ -18,8 +18,9 @@ struct expander {
 	struct merger *merger;
 	struct view *view;
 	uint32_t unit;
+	node_id *shared; /* by shape */
 	struct expansion {
-		node_id shared, local;
+		node_id local;
 		uint32_t local_stamp;
 	} * shapes;
 	uint32_t stamp;
@@ -48,7 +49,7 @@ static group_id shared_home(const struct merger *merger)
 
 static node_id shared_node(struct expander *expander, shape_id id)
 {
-	node_id *node = &expander->shapes[id].shared;
+	node_id *node = &expander->shared[id];
 
 	if (!*node)
 		*node = add_node(expander, id, shared_home(expander->merger),
@@ -128,42 +129,6 @@ static void finish_shared_nodes(struct expander *expander)
 		resolve_edges(expander, &context, node);
 		finish_context(expander, &context);
 	}
-}
-
-/*
- * The base's anchors are reused even where they have a forward and a unit has the definition, but
- * only behind a pointer. Its glue is not: the units' own types cite their own definitions.
- */
-static void reuse_base(struct expander *expander)
-{
-	struct merger *merger = expander->merger;
-	const struct graph *base = &merger->base;
-	SCOPED bool *is_hollow = NEW(bool, base->types.count);
-	index_list order = {0};
-
-	vec_assign(&merger->graph.types, &base->types);
-	vec_assign(&merger->graph.members, &base->members);
-	EACH (type, &merger->graph.types) {
-		vec_push(&merger->nodes, {.wants_name = type->name && type->visibility != HIDDEN});
-		type->visibility = VISIBLE;
-	}
-	graph_order(base, EDGES_BY_VALUE, &order);
-	EACH (id, &order) {
-		const struct type *type = graph_type(base, *id);
-
-		is_hollow[*id] = type->kind == KIND_FORWARD;
-		for (uint32_t edge = 0;
-		     kind_holds_by_value(type->kind) && edge < type_edge_count(type); edge++)
-			is_hollow[*id] |= is_hollow[*graph_edge(base, *id, edge)];
-	}
-	for (shape_id id = 1; order.count && id < merger->shape_count; id++) {
-		const struct shape_facts *facts = &merger->facts[id];
-
-		if (facts->is_anchor && facts->base_type <= merger->request.base_limit &&
-		    !is_hollow[facts->base_type])
-			expander->shapes[id].shared = facts->base_type;
-	}
-	vec_free(&order);
 }
 
 /* One unit's loser must not hide, from the rest of its group, the winner that they use. */
@@ -287,15 +252,19 @@ static uint32_t expand_unit(struct expander *expander, uint32_t binding)
 void expand_graph(struct merger *merger)
 {
 	SCOPED struct expansion *shapes = NEW(struct expansion, merger->shape_count);
-	struct expander expander = {
-		.merger = merger, .view = &merger->workers[0].view, .shapes = shapes, .stamp = 1};
+	SCOPED node_id *shared = NEW(node_id, merger->shape_count);
+	struct expander expander = {.shared = shared,
+				    .merger = merger,
+				    .view = &merger->workers[0].view,
+				    .shapes = shapes,
+				    .stamp = 1};
 	uint32_t binding = 0;
 
 	/* Nearly every shape becomes one node. */
 	vec_reserve(&merger->graph.types, merger->shape_count);
 	vec_reserve(&merger->graph.members, (size_t)merger->member_count);
 	vec_reserve(&merger->nodes, merger->shape_count);
-	reuse_base(&expander);
+	base_begin_graph(merger, shared);
 	for (uint32_t i = 0; i < merger->units.count; i++) {
 		const struct unit_record *unit = &merger->units.items[i];
 

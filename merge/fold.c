@@ -33,8 +33,7 @@ static node_id *choose_survivors(struct merger *merger)
 		node_id *first = &in_parent[first_alike[node]];
 
 		survivor[node] = node;
-		if (nodes[node].home != PARENT_GROUP ||
-		    (frozen && node > merger->request.base_limit))
+		if (nodes[node].home != PARENT_GROUP || (frozen && node > merger->base_limit))
 			continue;
 		if (!*first)
 			*first = node;

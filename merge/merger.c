@@ -8,6 +8,7 @@ struct merger *merger_new(const struct merge_request *request)
 	merger->request = *request;
 	lowering_init(&merger->lowering, request->strings, request->settings->target);
 	merger->lowering.keeps = *settings_keeps(request->settings);
+	merger->lowering.keeps.flattens_arrays |= request->base_flattens_arrays;
 	merger->lowering.extends_cpu = settings_extend_cpu(request->settings);
 	shapes_init(&merger->shapes);
 	intern_init(&merger->known);
@@ -63,16 +64,6 @@ void merger_free(struct merger *merger)
 	free(merger);
 }
 
-/* Keeps the base as it is. For matching, its forwards cite their tags like any other unit's. */
-static void keep_base(struct merger *merger, struct graph *graph)
-{
-	vec_assign(&merger->base.types, &graph->types);
-	vec_assign(&merger->base.members, &graph->members);
-	EACH (type, &graph->types)
-		if (type->kind == KIND_FORWARD)
-			type->visibility = VISIBLE;
-}
-
 /* What a variable is made of, under its typedefs and array bounds. */
 static type_id element_of(struct gauge *gauge, type_id id)
 {
@@ -112,14 +103,6 @@ static void record_unit(const struct merger *merger, struct shaper *shaper, cons
 	gauge_free(&gauge);
 }
 
-/* The base's list is not of distinct shapes but of its types, so that a position is an id. */
-static void list_base_types(struct shaper *shaper)
-{
-	shaper->listing.held.count = 0;
-	EACH (shaped, &shaper->types)
-		vec_push(&shaper->listing.held, {shaped->shape & MAX_SHAPE, false, false});
-}
-
 bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32_t worker_number,
 		struct error *err)
 {
@@ -134,14 +117,11 @@ bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32
 				     .role = unit->role,
 				     .image = image};
 
-	if (unit->role == UNIT_BASE)
-		merger->lowering.keeps.flattens_arrays |= graph_flattens_arrays(
-			&unit->graph, merger->request.strings, merger->lowering.target.format);
 	lower_unit(&merger->lowering, unit,
 		   unit->role == UNIT_BASE ? NULL : merger->request.losses);
 	record.char_sign = unit->char_sign;
 	if (unit->role == UNIT_BASE)
-		keep_base(merger, &unit->graph);
+		base_take(merger, &unit->graph);
 	else if (merger->request.settings->reverse_dimensions)
 		reverse_dimensions(unit);
 	if (!shape_unit(&worker->shaper, unit, err))
@@ -150,12 +130,18 @@ bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32
 			       : error_wrap(err, "unit %s",
 					    string_text(merger->request.strings, unit->name));
 	if (unit->role == UNIT_BASE)
-		list_base_types(&worker->shaper);
+		base_list_types(&worker->shaper);
 	if (unit->role == UNIT_COMPILED && !merger->request.settings->reverse_dimensions)
 		shaper_give_receipts(&worker->shaper, unit);
 	record_unit(merger, &worker->shaper, unit, &record);
 	vec_push(&worker->units, record);
 	return true;
+}
+
+bool merger_add_base(struct merger *merger, struct unit *unit, type_id limit, struct error *err)
+{
+	merger->base_limit = limit;
+	return merger_add(merger, 0, unit, merger->request.team.first, err);
 }
 
 /* Tags hide these cycles from the shaper. */

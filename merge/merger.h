@@ -45,7 +45,7 @@ struct merge_request {
 	/* Types that the parent must define, as the first image does. NULL, or ends with no name.
 	 */
 	const struct type_name *parent_types;
-	uint32_t base_limit; /* the last id of the base unit that the output may cite */
+	bool base_flattens_arrays; /* so the units' must be flattened too, to match them */
 };
 
 struct merger *merger_new(const struct merge_request *request);
@@ -54,6 +54,9 @@ void merger_free(struct merger *merger);
 /* Workers of the team may call this at once. It changes `unit`, and keeps nothing of it. */
 bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32_t worker,
 		struct error *err);
+
+/* Adds the base, of whose types the output may refer to those up to `limit`: see base.c. */
+bool merger_add_base(struct merger *merger, struct unit *unit, type_id limit, struct error *err);
 
 /* With a base unit, the family's parent is that unit, with the ids that it had. */
 bool merger_finish(struct merger *merger, struct family *family, struct merge_summary *summary,

@@ -1,5 +1,6 @@
 merge_sources = files(
   'assemble.c',
+  'base.c',
   'bind/bind.c',
   'bind/by_address.c',
   'bind/by_name.c',

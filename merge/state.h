@@ -120,6 +120,7 @@ struct merger {
 	struct intern_pool shapes;
 	struct merge_worker *workers;
 	struct graph base;
+	type_id base_limit;
 
 	VEC(struct unit_record) units; /* sorted by child, name and content */
 	VEC(struct group) groups;
@@ -175,6 +176,14 @@ static inline struct held *view_find(const struct view *view, shape_id cited)
 
 /* Whether `a` has the better claim to a name that both define. */
 bool outranks(const struct merger *merger, shape_id a, shape_id b);
+
+/* The steps of base.c, in order. The base's list is of all its types, so that a position is an id.
+ */
+void base_take(struct merger *merger, struct graph *graph);
+void base_list_types(struct shaper *shaper);
+void base_claim_shapes(struct merger *merger, const struct unit_record *base);
+/* Starts the expanded graph, and sets `shared`, by shape, to the base's node where that will do. */
+void base_begin_graph(struct merger *merger, node_id *shared);
 
 void gather_units(struct merger *merger, struct merge_summary *summary);
 /* Steps of that. */

@@ -58,8 +58,8 @@ static void count_holders(struct merger *merger)
 			*tally = (struct tally){(tally->units + weight) & INT32_MAX, true,
 						owner_join(tally->owner, group)};
 		}
-		for (uint32_t id = unit->held.count; unit->role == UNIT_BASE && id-- > 0;)
-			merger->facts[unit->held.items[id].shape].base_type = id;
+		if (unit->role == UNIT_BASE)
+			base_claim_shapes(merger, unit);
 	}
 	for (shape_id id = 1; id < merger->shape_count; id++) {
 		struct shape_facts *facts = &merger->facts[id];

@@ -20,12 +20,11 @@ static type_id adopt(struct import *import, type_id id)
 {
 	if (!id || dictionary_owner(import->dict, id) == import->dict)
 		return id & ~CHILD_TYPE;
-	const struct graph *parent = &import->dict->parent->graph;
-	const struct type *type = graph_type(parent, id);
 	uint32_t *copy = map_at(&import->inherited, id);
 
 	if (!*copy)
-		*copy = graph_add_copy(&import->unit->graph, *type, graph_members(parent, type));
+		*copy = graph_add_owned(&import->unit->graph, &import->dict->parent->graph, id,
+					import->strings);
 	return *copy;
 }
 
@@ -204,12 +203,4 @@ bool import_unit(const struct dictionary *dict, const struct losses *losses, str
 	map_free(&import.inherited);
 	map_free(&import.listed);
 	return true;
-}
-
-void import_base(const struct dictionary *dict, struct unit *unit)
-{
-	begin_unit(dict, NO_NAME, unit);
-	unit->role = UNIT_BASE;
-	unit->graph.types.count = dict->citable_count + 1;
-	normalise_unit(unit, dict->image->format, dict->file->request.strings);
 }

@@ -11,6 +11,3 @@
  */
 bool import_unit(const struct dictionary *dict, const struct losses *losses, struct unit *unit,
 		 struct error *err);
-
-/* The types alone, with their ids, of a dictionary that is no child. */
-void import_base(const struct dictionary *dict, struct unit *unit);

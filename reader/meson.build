@@ -1,4 +1,5 @@
 reader_sources = files(
+  'base.c',
   'btf/container.c',
   'btf/decode.c',
   'btf/outline.c',

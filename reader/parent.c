@@ -98,6 +98,7 @@ bool parent_open(struct outside_parent *parent, const char *path, struct open_re
 
 	*parent = (struct outside_parent){0};
 	request.parent = NULL;
+	request.as_written = request.defers_headers = false;
 	if (!reader_open(&parent->file, &source, &request, err) || !choose_dictionary(parent, err))
 		return false;
 	const char *member = parent->dict->image->member_name;

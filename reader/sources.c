@@ -18,11 +18,6 @@ enum { MAGIC_SIZE = sizeof "!<arch>\n" - 1 };
 
 enum extent { MAGIC_NUMBER, WHOLE_IF_SMALL };
 
-static void close_descriptor(void *fd)
-{
-	close(*(const int *)fd);
-}
-
 /* The file gets no path. If this fails, file_open() will do the work or give the reason. */
 static bool copy_file(struct file *file, const char *path, enum extent extent)
 {
@@ -33,7 +28,7 @@ static bool copy_file(struct file *file, const char *path, enum extent extent)
 	*file = (struct file){0};
 	if (fd < 0)
 		return false;
-	hold_take(&hold, close_descriptor, &fd);
+	hold_descriptor(&hold, &fd);
 	bool ok = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
 		  (extent == MAGIC_NUMBER || status.st_size <= MAX_COPIED_SIZE);
 

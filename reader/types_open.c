@@ -82,7 +82,6 @@ static bool open_files(struct types *types, const struct types_request *request,
 	if (!types->files.count)
 		return error_raise(err, ERROR_NO_CTF, "%s: " NO_CTF_MESSAGE, request->path);
 	opening.preferred = types->files.items->opened.target.format;
-	opening.as_written = false;
 	if (request->parent && !parent_open(&types->parent, request->parent, opening, err))
 		return false;
 	types->parent.doubts = request->warnings;

@@ -28,6 +28,7 @@ struct write_request {
 	/* With BASE_PARENT, how the child names its parent. */
 	string_id base_name, base_label;
 	uint64_t base_fingerprint; /* 0 for none */
+	index_list base_ids;	   /* for the family's first types, their ids in the base's file */
 	/* For split BTF: how many records the base has, and its string section. */
 	uint32_t base_type_count;
 	struct bytes base_strings;

@@ -8,6 +8,7 @@
 
 #include "common/base/buffer.h"
 #include "common/base/memory.h"
+#include "common/base/recovery.h"
 
 enum { MAX_READ_SIZE = 1 << 28 };
 
@@ -60,26 +61,29 @@ static bool map_descriptor(struct file *file, int fd, struct error *err)
 	*file = (struct file){.status = status};
 	if (status.st_size == 0)
 		return true;
-	const void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 
 	if (data == MAP_FAILED && errno == ENODEV)
 		return read_descriptor(file, fd, err);
 	if (data == MAP_FAILED)
 		return error_raise(err, ERROR_SYSTEM, "cannot be mapped: %s", strerror(errno));
+	attempt_adopt(data, (size_t)status.st_size);
 	file->bytes = (struct bytes){data, (size_t)status.st_size};
 	return true;
 }
 
 bool file_open(struct file *file, const char *path, struct error *err)
 {
-	const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	struct hold hold;
 
 	*file = (struct file){0};
 	if (fd < 0)
 		return error_raise(err, ERROR_SYSTEM, "%s: %s", path, strerror(errno));
+	hold_descriptor(&hold, &fd);
 	const bool mapped = map_descriptor(file, fd, err);
 
-	close(fd);
+	hold_release(&hold);
 	if (!mapped)
 		return error_wrap(err, "%s", path);
 	file->path = text_format("%s", path);
@@ -94,6 +98,8 @@ struct file file_borrow(const char *name, struct bytes bytes)
 
 void file_replace_bytes(struct file *file, const uint8_t *data, size_t size)
 {
+	if (file->storage == FILE_MAPPED)
+		attempt_forget(file->bytes.data);
 	if (file->storage == FILE_ON_HEAP)
 		free((void *)file->bytes.data);
 	else if (file->storage == FILE_MAPPED && file->bytes.size)
@@ -284,6 +290,13 @@ char *path_follow_links(const char *path)
 		target = next;
 	}
 	return target;
+}
+
+char *path_real(const char *path)
+{
+	char real[PATH_MAX];
+
+	return realpath(path, real) ? text_format("%s", real) : NULL;
 }
 
 bool text_ends_with(const char *text, const char *suffix)

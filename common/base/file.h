@@ -59,4 +59,7 @@ char *path_normalise(const char *path);
 bool path_ends_with(const char *path, const char *tail);
 /* Where the last part of `path` leads, which need not exist. The caller frees it. */
 char *path_follow_links(const char *path);
+/* As realpath(). The caller frees it. NULL if there is no such file. */
+char *path_real(const char *path);
+
 bool text_ends_with(const char *text, const char *suffix);

@@ -1,8 +1,7 @@
-/* Decompression of untrusted data whose size is declared in advance. */
+/* Decompression of untrusted data. */
 #pragma once
 
-#include "common/base/bytes.h"
-#include "common/base/error.h"
+#include "common/base/file.h"
 
 enum compression { COMPRESSION_ZLIB, COMPRESSION_ZSTD };
 
@@ -21,3 +20,8 @@ bool inflate_check_size(enum compression method, size_t packed_size, uint64_t si
 /* Fills exactly `size` bytes of `out`. `*used` is how much of `packed` that took. */
 bool inflate_into(enum compression method, struct bytes packed, uint8_t *out, size_t size,
 		  size_t *used, struct error *err);
+
+/* Whether xz, zstd or gzip compressed the whole file, as distributions ship kernel modules. */
+bool is_packed(struct bytes bytes);
+/* Puts the content of such a file in place of its bytes. Errors name the file. */
+bool file_unpack(struct file *file, struct error *err);

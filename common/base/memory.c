@@ -60,13 +60,11 @@ void memory_init(void (*give_up)(void))
 void *memory_zeroed(size_t count, size_t size)
 {
 	enum { PAGE = 4096 };
-	void **place = attempt_place_of(NULL);
 	char *block = calloc(count ? count : 1, size ? size : 1);
 
 	if (!block)
 		memory_exhausted();
-	if (place)
-		*place = block;
+	attempt_adopt(block, 0);
 	memory_prepare(block, count * size);
 	/* A fresh page that is read first faults twice, the second time stopping all threads. */
 	for (size_t at = 0; at < count * size; at += PAGE)
@@ -81,13 +79,14 @@ void *memory_resize(void *old, size_t count, size_t size)
 
 	if (__builtin_mul_overflow(count, size, &total))
 		memory_exhausted();
-	void **place = attempt_place_of(old);
+	/* It is forgotten first, since another thread may get its address at once. */
+	const bool was_listed = attempt_forget(old);
 	void *block = realloc(old, total ? total : 1);
 
+	if (was_listed || (block && !old))
+		attempt_adopt(block ? block : old, 0);
 	if (!block)
 		memory_exhausted();
-	if (place)
-		*place = block;
 	return block;
 }
 
@@ -141,20 +140,29 @@ void *memory_copy(const void *data, size_t size)
 	return size ? memcpy(block, data, size) : block;
 }
 
+char *text_format_list(const char *format, va_list args)
+{
+	va_list again;
+
+	va_copy(again, args);
+	const int length = vsnprintf(NULL, 0, format, again);
+
+	va_end(again);
+	if (length < 0)
+		memory_exhausted();
+	char *text = memory_resize(NULL, (size_t)length + 1, 1);
+
+	vsnprintf(text, (size_t)length + 1, format, args);
+	return text;
+}
+
 char *text_format(const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	const int length = vsnprintf(NULL, 0, format, args);
+	char *text = text_format_list(format, args);
 
-	va_end(args);
-	if (length < 0)
-		memory_exhausted();
-	char *text = memory_resize(NULL, (size_t)length + 1, 1);
-
-	va_start(args, format);
-	vsnprintf(text, (size_t)length + 1, format, args);
 	va_end(args);
 	return text;
 }

@@ -1,6 +1,7 @@
 /* Allocation that never returns NULL: running out ends the process, or an attempt in recovery.h. */
 #pragma once
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -20,6 +21,7 @@ void *memory_zeroed(size_t count, size_t size) RETURNS_MEMORY;
 void *memory_resize(void *old, size_t count, size_t size) RETURNS_MEMORY;
 void *memory_copy(const void *data, size_t size) RETURNS_MEMORY;
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2) RETURNS_MEMORY;
+char *text_format_list(const char *format, va_list args) PRINTF_LIKE(1, 0) RETURNS_MEMORY;
 
 /* Has the pages of a block that is about to be filled made in one step, where the system can. */
 void memory_prepare(void *block, size_t size);

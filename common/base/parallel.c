@@ -17,7 +17,7 @@ struct loop {
 	uint32_t count;
 	_Atomic uint32_t next;
 	atomic_bool failed;
-	bool is_attempt; /* so no thread may end the process for lack of memory */
+	struct heap *heap; /* of the caller's attempt, if any: see recovery.h */
 	atomic_bool is_exhausted;
 };
 
@@ -49,9 +49,9 @@ static void *work(void *argument)
 {
 	struct loop *loop = ((struct worker *)argument)->loop;
 
-	if (!loop->is_attempt)
+	if (!loop->heap)
 		take_tasks(argument);
-	else if (!attempt(NULL, take_tasks, argument))
+	else if (!attempt(loop->heap, take_tasks, argument))
 		loop->failed = loop->is_exhausted = true;
 	return NULL;
 }
@@ -77,10 +77,8 @@ bool parallel_for(struct team team, uint32_t count, parallel_task *task, void *c
 {
 	const uint32_t wanted = MAX(MIN(team.size, count), 1U);
 	SCOPED struct worker *workers = NEW(struct worker, wanted);
-	struct loop loop = {.task = task,
-			    .context = context,
-			    .count = count,
-			    .is_attempt = attempt_is_under_way()};
+	struct loop loop = {
+		.task = task, .context = context, .count = count, .heap = attempt_heap()};
 
 	for (uint32_t i = 0; i < wanted; i++) {
 		workers[i].loop = &loop;

@@ -2,6 +2,10 @@
 
 #include <setjmp.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "common/base/hash.h"
 
 struct frame {
 	jmp_buf start;
@@ -13,12 +17,20 @@ struct frame {
 static _Thread_local struct frame *current;
 static _Thread_local struct hold *holds;
 
+static void give_back(struct heap_entry entry)
+{
+	if (entry.mapped_size)
+		munmap(entry.block, entry.mapped_size);
+	else
+		free(entry.block);
+}
+
 void heap_free(struct heap *heap)
 {
-	for (size_t i = 0; i < heap->count; i++)
-		free(heap->blocks[i]);
-	free(heap->blocks);
-	*heap = (struct heap){0};
+	for (size_t i = 0; i < heap->capacity; i++)
+		give_back(heap->entries[i]);
+	free(heap->entries);
+	pthread_mutex_destroy(&heap->lock);
 }
 
 bool attempt(struct heap *heap, void (*work)(void *context), void *context)
@@ -35,9 +47,9 @@ bool attempt(struct heap *heap, void (*work)(void *context), void *context)
 	return true;
 }
 
-bool attempt_is_under_way(void)
+struct heap *attempt_heap(void)
 {
-	return current;
+	return current ? current->heap : NULL;
 }
 
 void attempt_abandon(void)
@@ -49,44 +61,77 @@ void attempt_abandon(void)
 	longjmp(current->start, 1);
 }
 
-/* What is freed or grown is nearly always recent. */
-static void **find(const struct heap *heap, const void *block)
+/* The block's entry, or the empty one where it would go. */
+static struct heap_entry *find(const struct heap *heap, const void *block)
 {
-	for (size_t i = heap->count; block && i--;)
-		if (heap->blocks[i] == block)
-			return &heap->blocks[i];
-	return NULL;
+	for (uint64_t at = hash_add(0, (uintptr_t)block);; at++) {
+		struct heap_entry *entry = &heap->entries[at & (heap->capacity - 1)];
+
+		if (!entry->block || entry->block == block)
+			return entry;
+	}
 }
 
-void **attempt_place_of(const void *block)
+static bool grow(struct heap *heap)
 {
-	struct heap *heap = current ? current->heap : NULL;
+	struct heap_entry *old = heap->entries;
+	const size_t old_capacity = heap->capacity, capacity = old ? 2 * old_capacity : 128;
+	struct heap_entry *entries = calloc(capacity, sizeof *entries);
+
+	if (!entries)
+		return false;
+	heap->entries = entries;
+	heap->capacity = capacity;
+	for (size_t i = 0; i < old_capacity; i++)
+		if (old[i].block)
+			*find(heap, old[i].block) = old[i];
+	free(old);
+	return true;
+}
+
+void attempt_adopt(void *block, size_t mapped_size)
+{
+	const struct heap_entry entry = {block, mapped_size};
+	struct heap *heap = attempt_heap();
 
 	if (!heap)
-		return NULL;
-	if (block)
-		return find(heap, block);
-	if (heap->count == heap->capacity) {
-		const size_t capacity = heap->capacity ? 2 * heap->capacity : 64;
-		void **blocks = realloc(heap->blocks, capacity * sizeof *blocks);
+		return;
+	pthread_mutex_lock(&heap->lock);
+	const bool has_room = 2 * heap->count < heap->capacity || grow(heap);
 
-		if (!blocks) {
-			attempt_abandon();
-			return NULL;
-		}
-		heap->blocks = blocks;
-		heap->capacity = capacity;
+	if (has_room) {
+		*find(heap, block) = entry;
+		heap->count++;
 	}
-	heap->blocks[heap->count] = NULL;
-	return &heap->blocks[heap->count++];
+	pthread_mutex_unlock(&heap->lock);
+	if (!has_room) {
+		give_back(entry);
+		attempt_abandon();
+	}
 }
 
-void attempt_forget(const void *block)
+bool attempt_forget(const void *block)
 {
-	void **place = block ? attempt_place_of(block) : NULL;
+	struct heap *heap = attempt_heap();
 
-	if (place)
-		*place = current->heap->blocks[--current->heap->count];
+	if (!heap || !block)
+		return false;
+	pthread_mutex_lock(&heap->lock);
+	struct heap_entry *entry = heap->count ? find(heap, block) : NULL;
+	const bool is_listed = entry && entry->block;
+
+	/* The entries after it may have been pushed along by it, so each is placed again. */
+	for (bool is_first = true; entry && entry->block; is_first = false) {
+		const struct heap_entry taken = *entry;
+
+		*entry = (struct heap_entry){0};
+		if (!is_first)
+			*find(heap, taken.block) = taken;
+		entry = &heap->entries[(size_t)(entry - heap->entries + 1) & (heap->capacity - 1)];
+	}
+	heap->count -= is_listed;
+	pthread_mutex_unlock(&heap->lock);
+	return is_listed;
 }
 
 void hold_take(struct hold *hold, void (*release)(void *thing), void *thing)
@@ -104,6 +149,16 @@ void hold_lock(struct hold *hold, pthread_mutex_t *lock)
 {
 	pthread_mutex_lock(lock);
 	hold_take(hold, unlock, lock);
+}
+
+static void close_descriptor(void *fd)
+{
+	close(*(const int *)fd);
+}
+
+void hold_descriptor(struct hold *hold, int *fd)
+{
+	hold_take(hold, close_descriptor, fd);
 }
 
 void hold_release(const struct hold *hold)

@@ -85,19 +85,13 @@ const char *text_escape(const struct strings *strings, const char *text)
 
 string_id text_intern(const struct strings *strings, const char *format, ...)
 {
-	char *text;
 	va_list args;
 
 	va_start(args, format);
-	const int length = vasprintf(&text, format, args);
+	SCOPED char *text = text_format_list(format, args);
 
 	va_end(args);
-	if (length < 0)
-		memory_exhausted();
-	const string_id id = string_intern(strings, text);
-
-	free(text);
-	return id;
+	return string_intern(strings, text);
 }
 
 const char *text_of(struct buffer *buffer)

@@ -2,8 +2,8 @@
 
 #include <pthread.h>
 
+#include "common/base/inflate.h"
 #include "common/base/recovery.h"
-#include "common/base/unpack.h"
 #include "common/format/format.h"
 
 enum { FIRST_MADE_UP_ADDRESS = 0x10000, NOTE_BUILD_ID = 3 };

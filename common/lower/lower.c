@@ -154,7 +154,8 @@ static type_id enum_named(struct pass *pass, string_id name)
 		const struct type *type = graph_type(pass->graph, id);
 
 		if (type->kind == KIND_ENUM && type->name && type->visibility != HIDDEN)
-			*map_at(&pass->enums, type->name) = id;
+			*map_at(&pass->enums, string_known(pass->lowering->strings, type->name)) =
+				id;
 	}
 	pass->has_enums = true;
 	return map_get(&pass->enums, name);

@@ -26,6 +26,20 @@ type_id graph_add_copy(struct graph *graph, struct type type, const struct membe
 	return graph_add(graph, type);
 }
 
+type_id graph_add_owned(struct graph *graph, const struct graph *from, type_id id,
+			const struct strings *strings)
+{
+	const struct type *original = graph_type(from, id);
+	const type_id copy = graph_add_copy(graph, *original, graph_members(from, original));
+	struct type *type = graph_type(graph, copy);
+
+	type->name = string_own(strings, type->name);
+	for (uint32_t i = 0; i < type->count; i++)
+		graph_members(graph, type)[i].name =
+			string_own(strings, graph_members(graph, type)[i].name);
+	return copy;
+}
+
 const char *type_keyword(const struct type *type)
 {
 	static const char *const keywords[] = {"", "struct ", "union ", "enum "};

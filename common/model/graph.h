@@ -151,6 +151,10 @@ static inline void type_store(struct type *to, const struct type *from)
 /* Adds `type` with a copy of its `type.count` members, which must lie outside this graph. */
 type_id graph_add_copy(struct graph *graph, struct type type, const struct member *members);
 
+/* Adds a copy of another graph's type, with its edges unchanged and its names interned. */
+type_id graph_add_owned(struct graph *graph, const struct graph *from, type_id id,
+			const struct strings *strings);
+
 static inline struct type *graph_type(const struct graph *graph, type_id id)
 {
 	return &graph->types.items[id];

@@ -72,7 +72,7 @@ static bool run_search(struct search *search, struct error *err)
 
 static char *resolve_links(const char *path)
 {
-	char *real = realpath(path, NULL);
+	char *real = path_real(path);
 
 	return real ? real : text_format("%s", path);
 }

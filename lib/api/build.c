@@ -90,6 +90,7 @@ static bool merge(void *context, struct error *err)
 static ctfkit_error *run_build(struct build *build, api_work *work)
 {
 	atomic_bool has_refused = false;
+	struct heap heap = EMPTY_HEAP;
 
 	if (build->flags & ~(unsigned)KNOWN_FLAGS)
 		return api_error(CTFKIT_BAD_ARGUMENT, "this version has no flag 0x%x",
@@ -101,8 +102,9 @@ static ctfkit_error *run_build(struct build *build, api_work *work)
 					.finish = finish,
 					.warnings = context_warnings(&build->context),
 					.is_strict = build->flags & CTFKIT_STRICT};
-	ctfkit_error *error = api_attempt(NULL, work, build);
+	ctfkit_error *error = api_attempt(&heap, work, build);
 
+	heap_free(&heap);
 	build->has_refused = NULL;
 	if (has_refused && error != api_no_memory)
 		error->code = CTFKIT_CANNOT_HOLD;

@@ -19,5 +19,5 @@ ctfkit_error api_error_value(const struct error *cause);
 
 typedef bool api_work(void *context, struct error *err);
 
-/* Runs `work` as an attempt on `heap`, which may be NULL. */
+/* Runs `work` as an attempt on `heap`. */
 ctfkit_error *api_attempt(struct heap *heap, api_work *work, void *context);

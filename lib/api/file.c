@@ -1,4 +1,4 @@
-/* Opened files. All that one allocates is in its heap, so a failure at any point loses nothing. */
+/* Opened files. All that one allocates or maps is in its heap, so no failure loses anything. */
 #include "lib/api/file.h"
 
 ctfkit_error *file_attempt(ctfkit_file *file, api_work *work, void *context)
@@ -22,6 +22,7 @@ static bool open_file(void *context, struct error *err)
 	const struct file_source source = source_of_path(opening->path);
 	struct open_request request = {.strings = &file->strings,
 				       .parent = opening->parent ? &file->parent : NULL,
+				       .defers_headers = true,
 				       .borrower = &file->strings};
 
 	strings_init(&file->strings);
@@ -35,7 +36,6 @@ static bool open_file(void *context, struct error *err)
 				   opening->path);
 	file->parent.doubts = &file->warnings;
 	file->dicts = memory_zeroed((size_t)file->opened.images.count + 1, sizeof(void *));
-	file->is_open = true;
 	return true;
 }
 
@@ -50,6 +50,7 @@ ctfkit_error *ctfkit_open(const ctfkit_context *context, const char *path, const
 		free(made);
 		return api_no_memory;
 	}
+	made->heap = EMPTY_HEAP;
 	made->context = context_value(context);
 	made->warnings = context_warnings(&made->context);
 	ctfkit_error *error = file_attempt(made, open_file, &opening);
@@ -61,26 +62,10 @@ ctfkit_error *ctfkit_open(const ctfkit_context *context, const char *path, const
 	return error;
 }
 
-static void close_file(void *context)
-{
-	ctfkit_file *file = context;
-
-	if (file->is_open) {
-		reader_close(&file->opened);
-		parent_close(&file->parent);
-		strings_free(&file->strings);
-		return;
-	}
-	/* It may have been left halfway, and only the mappings are not the heap's. */
-	file_replace_bytes(&file->opened.file, NULL, 0);
-	file_replace_bytes(&file->parent.file.file, NULL, 0);
-}
-
 void ctfkit_close(ctfkit_file *file)
 {
 	if (!file)
 		return;
-	attempt(&file->heap, close_file, file);
 	heap_free(&file->heap);
 	pthread_mutex_destroy(&file->lock);
 	free(file);

@@ -11,7 +11,6 @@ struct ctfkit_file {
 	struct strings strings;
 	struct opened_file opened;
 	struct outside_parent parent;
-	bool is_open;
 
 	/* The rest is under the lock. */
 	pthread_mutex_t lock;

@@ -48,7 +48,7 @@ static void try_installed(char **found, const char *real)
 
 char *builtin_ranges_find(const char *kernel, const char *const *operands, uint32_t count)
 {
-	SCOPED char *real = realpath(kernel, NULL);
+	SCOPED char *real = path_real(kernel);
 	char *found = NULL;
 
 	if (!real)
@@ -57,7 +57,7 @@ char *builtin_ranges_find(const char *kernel, const char *const *operands, uint3
 	try_installed(&found, real);
 	for (uint32_t i = 0; i < count; i++) {
 		SCOPED char *folder =
-			path_is_directory(operands[i]) ? realpath(operands[i], NULL) : NULL;
+			path_is_directory(operands[i]) ? path_real(operands[i]) : NULL;
 
 		if (folder)
 			try_path(&found, text_format("%s/" FILE_NAME, folder));

@@ -137,14 +137,12 @@ static enum verdict read_and_merge(struct job *job, struct error *err)
 	request.images = job->images;
 	request.image_count = job->request->source_count;
 	request.parent_types = job->request->parent_types;
-	request.base_limit = job->base.limit;
+	request.base_flattens_arrays = base_flattens_arrays(&job->base, run);
 	job->merger = merger_new(&request);
-	const bool has_base = job->request->convert->base;
-	enum verdict verdict =
-		!has_base || base_merge(&job->base, job->merger, run->team.first, err)
-			? read_sources(job, err)
-			: VERDICT_FAIL;
+	enum verdict verdict = read_sources(job, err);
 
+	if (verdict != VERDICT_FAIL && !base_merge(&job->base, run, job->merger, err))
+		verdict = VERDICT_FAIL;
 	if (verdict != VERDICT_FAIL &&
 	    !merger_finish(job->merger, &run->family, &run->merged, err)) {
 		error_prepend(err, "%s", job->first.file.path);

@@ -1,13 +1,18 @@
 #include "lib/merge/base.h"
 
-#include "reader/import.h"
+#include "common/lower/lower.h"
+#include "reader/base.h"
 
 bool base_open(struct base *base, const char *path, const struct format *preferred,
-	       const struct strings *strings, struct error *err)
+	       struct strings *strings, struct error *err)
 {
+	const struct open_request request = {.strings = strings,
+					     .preferred = preferred,
+					     .skips_symbols = true,
+					     .borrower = strings};
+
 	*base = (struct base){0};
-	return parent_open(&base->parent, path,
-			   (struct open_request){.strings = strings, .preferred = preferred}, err);
+	return parent_open(&base->parent, path, request, err);
 }
 
 /* As with FreeBSD's tools, BASE stands for the first label, and so does one that is not there. */
@@ -63,12 +68,31 @@ bool base_settle(struct base *base, const struct run *run, const char *label, st
 	return true;
 }
 
-bool base_merge(const struct base *base, struct merger *merger, uint32_t worker, struct error *err)
+bool base_flattens_arrays(const struct base *base, const struct run *run)
+{
+	return base->parent.dict && graph_flattens_arrays(&base->parent.dict->graph, &run->strings,
+							  run->settings.target.format);
+}
+
+/* How many of the selected types have ids up to `last`. */
+static uint32_t count_selected(const struct base *base, type_id last)
+{
+	uint32_t count = base->ids.count - 1;
+
+	while (base->ids.items[count] > last)
+		count--;
+	return count;
+}
+
+bool base_merge(struct base *base, const struct run *run, struct merger *merger, struct error *err)
 {
 	struct unit unit = {0};
 
-	import_base(base->parent.dict, &unit);
-	const bool ok = merger_add(merger, 0, &unit, worker, err);
+	if (!base->parent.dict)
+		return true;
+	base_select(base->parent.dict->image->decoded, run->settings.base_use == BASE_EXTEND, &unit,
+		    &base->ids);
+	const bool ok = merger_add_base(merger, &unit, count_selected(base, base->limit), err);
 
 	unit_free(&unit);
 	return ok || error_wrap(err, "%s", base->parent.file.file.path);
@@ -79,6 +103,8 @@ void base_describe(const struct base *base, struct write_request *request)
 	request->base_name = string_intern(request->strings, base->parent.name);
 	request->base_label = base->label;
 	request->base_type_count = base->parent.dict->type_count;
+	request->base_ids = (index_list){base->ids.items,
+					 count_selected(base, request->base_type_count) + 1, 0};
 	request->base_strings = base->parent.dict->image->sections[SECTION_STRINGS];
 	if (request->settings->base_use == BASE_EXTEND)
 		request->base_labels = &base->parent.dict->labels;
@@ -89,4 +115,5 @@ void base_describe(const struct base *base, struct write_request *request)
 void base_close(struct base *base)
 {
 	parent_close(&base->parent);
+	vec_free(&base->ids);
 }

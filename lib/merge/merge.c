@@ -178,14 +178,14 @@ static bool merge(struct job *job, struct error *err)
 	request.image_count = 1;
 	if (job->request->unit_map)
 		request.chooser = (struct child_chooser){unit_map_child_of, &job->unit_map};
-	request.base_limit = job->base.limit;
+	request.base_flattens_arrays = base_flattens_arrays(&job->base, run);
 	struct merger *merger = merger_new(&request);
 	bool ok =
-		(!job->request->base || base_merge(&job->base, merger, run->team.first, err)) &&
 		inputs_load(&job->inputs, run, merger,
 			    linked_dwarf_needs_symbols(&job->dwarf) ? &job->dwarf.described : NULL,
 			    err) &&
-		linked_dwarf_load(&job->dwarf, run, merger, err);
+		linked_dwarf_load(&job->dwarf, run, merger, err) &&
+		base_merge(&job->base, run, merger, err);
 
 	run_lap(run, STAGE_READ);
 	ok = ok && (merger_finish(merger, &run->family, &run->merged, err) ||
@@ -224,9 +224,11 @@ static bool run_merge(struct job *job, struct error *err)
 	if (request->base && !base_settle(&job->base, run, request->base_label, err))
 		return false;
 	run_lap(run, STAGE_OPEN);
+	if (!has_work || !merge(job, err))
+		return !has_work;
 	const struct write_request write = write_request_of(job);
 
-	return !has_work || (merge(job, err) && run_write(run, &write, run->output, err));
+	return run_write(run, &write, run->output, err);
 }
 
 /* The bytes are copied as they are, so the two files should be alike. */

@@ -197,9 +197,8 @@ INLINED struct type read_type(struct decoding *decoding, const struct btf_record
 
 	if (kind_is_annotation(type.kind))
 		return read_tag(decoding, record, type.ref);
-	type.name = type.kind <= KIND_FLOAT || type.kind == KIND_ENUM
-			    ? intern_name(decoding, record->name)
-			    : name_at(decoding, record->name);
+	type.name = type.kind <= KIND_FLOAT ? intern_name(decoding, record->name)
+					    : name_at(decoding, record->name);
 	if (type.kind <= KIND_FLOAT || kind_has_tag(type.kind))
 		type.size = record->word;
 	if (record->kind == BTF_INT) {

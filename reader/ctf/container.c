@@ -219,7 +219,7 @@ static bool add_archive(struct indexer *indexer, struct bytes bytes, size_t *end
 					 "truncated or damaged CTF archive: member %" PRIu64
 					 " does not fit",
 					 i);
-		if (!add_image(indexer, dict, file->request.borrower, err))
+		if (!add_image(indexer, dict, file->request.defers_headers, err))
 			return error_wrap(err, "member '%s'", name);
 		vec_last(&file->images)->member_name = name;
 		vec_push(&file->member_names, {name, file->part_count, file->images.count - 1});

@@ -274,8 +274,6 @@ static inline string_id name_of_type(struct decoding *decoder, uint32_t kind, ui
 {
 	if (kind <= KIND_FLOAT)
 		return name_at(decoder, reference);
-	if (kind == KIND_ENUM)
-		return name_along(decoder, decoder->names, reference);
 	if (kind != KIND_FUNCTION || !decoder->names)
 		return common_name(decoder, reference);
 	/* GCC names a function's type after the function, which an import would drop. */

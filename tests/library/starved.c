@@ -1,6 +1,7 @@
 /*
  * Reads a file again and again, with each allocation failing in turn, those of zlib and libelf too.
- * With `convert INPUT OUTPUT` it does the same to converting. Prints how many errors that gave.
+ * With `convert` or `merge`, then INPUT OUTPUT, it does the same to those. Prints how many errors
+ * that gave.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -100,47 +101,48 @@ static ctfkit_error *describe_into(char *text, ctfkit_file *file)
 
 static ctfkit_error *read_once(char **paths, long turn)
 {
-	const long before = live;
-	const int descriptor = next_descriptor();
 	char *text = turn ? said : expected;
 	ctfkit_file *file;
-
-	countdown = turn;
 	ctfkit_error *error = ctfkit_open(NULL, paths[0], paths[1], &file);
 
 	if (!error && (error = describe_into(text, file)))
 		require(!describe_into(text, file), "a second try fails", turn);
 	require(!file || strcmp(text, expected) == 0, "the answers differ", turn);
 	ctfkit_close(file);
-	const long left = atomic_exchange(&countdown, 0);
-
-	require(live == before, "memory is lost", turn);
-	require(!is_mapped(paths[0]) && !is_mapped(paths[1]), "a mapping is lost", turn);
-	require(next_descriptor() == descriptor, "a descriptor is lost", turn);
-	countdown = left;
 	return error;
 }
 
-static ctfkit_error *convert_once(char **words, long turn)
+static ctfkit_error *call_once(char **words, long turn)
 {
-	countdown = turn;
-	return ctfkit_convert(NULL, words[1], words[2], CTFKIT_RAW);
+	if (strcmp(words[0], "convert") == 0)
+		return ctfkit_convert(NULL, words[1], words[2], 0);
+	if (strcmp(words[0], "merge") == 0)
+		return ctfkit_merge(NULL, (const char *const *)words + 1, 1, words[2], 0);
+	return read_once(words, turn);
 }
 
 int main(int argc, char **argv)
 {
-	const bool converts = argc == 4;
-	long errors = 0;
+	const char *input = argv[argc > 3 ? 2 : 1];
+	long errors = 0, left = 0;
 
-	for (long turn = 0; countdown <= 0; turn++) {
-		ctfkit_error *error = (converts ? convert_once : read_once)(argv + 1, turn);
+	for (long turn = 0; left <= 0; turn++) {
+		const long before = live;
+		const int descriptor = next_descriptor();
 
+		countdown = turn;
+		ctfkit_error *error = call_once(argv + 1, turn);
+
+		left = atomic_exchange(&countdown, 0);
 		require(!error || (turn && ctfkit_error_code(error) == CTFKIT_NO_MEMORY),
 			ctfkit_error_message(error), turn);
 		errors += error != NULL;
 		ctfkit_error_free(error);
+		/* The first call has the C library set itself up for threads. */
+		require(live == before || (!turn && argc > 3), "memory is lost", turn);
+		require(!is_mapped(input) && !is_mapped(argv[argc - 1]), "a mapping is lost", turn);
+		require(next_descriptor() == descriptor, "a descriptor is lost", turn);
 	}
-	countdown = 0;
 	printf("%ld\n", errors);
 	return 0;
 }

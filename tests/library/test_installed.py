@@ -91,6 +91,8 @@ class Starved(Library):
         for dialect in ("illumos", "btf"):
             self.starve(*(self.dir / path for path in self.child(dialect)))
 
-    def test_converting_gives_an_error(self):
-        self.archive()
-        self.starve("convert", "both", "out")
+    def test_converting_and_merging_give_an_error_and_lose_nothing(self):
+        self.call("objcopy", "--compress-debug-sections", self.archive(), "packed")
+        self.starve("convert", self.dir / "packed", "out")
+        self.starve("merge", self.dir / "both", "out")
+        self.assertEqual(list(self.dir.glob(".ctfkit-*")), [])

@@ -1,5 +1,6 @@
 modules = [
   'invariants',
+  'base',
   'binding',
   'symbols',
   'rules',

@@ -81,7 +81,7 @@ static void list_compilers_folders(struct launch *launch, word_list *folders)
 	line = line ? strstr(line + 1, ": =") : NULL;
 	for (char *folder = line ? strtok_r(line + 3, ":\n", &rest) : NULL; folder;
 	     folder = strtok_r(NULL, ":\n", &rest)) {
-		SCOPED char *real = realpath(folder, NULL);
+		SCOPED char *real = path_real(folder);
 
 		if (real)
 			words_add(folders, real);

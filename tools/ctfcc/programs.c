@@ -56,13 +56,13 @@ char *program_links_folder(const char *self)
 {
 	static const char *const places[] = {LINKS_FROM_BINDIR, "links"};
 	SCOPED char *named = search(self, false);
-	SCOPED char *program = named ? realpath(named, NULL) : NULL;
+	SCOPED char *program = named ? path_real(named) : NULL;
 	char *folder = NULL;
 
 	for (size_t i = 0; program && !folder && i < sizeof places / sizeof *places; i++) {
 		SCOPED char *place = path_beside(program, places[i]);
 
-		folder = realpath(place, NULL);
+		folder = path_real(place);
 	}
 	return folder;
 }

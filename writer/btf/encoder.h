@@ -50,6 +50,8 @@ type_id btf_recorded_type(const struct graph *graph, type_id id);
 
 /* ---- symbols.c, kfuncs.c ---- */
 
+/* A split blob takes from its base only the strings that were interned before it began. */
+void btf_intern_symbol_words(const struct write_request *request);
 void btf_put_symbols(struct btf_encoder *encoder);
 
 enum { KFUNC_IS_LISTED = 1, KFUNC_IS_FAST = 2 };

@@ -29,13 +29,13 @@ static void list_type(struct numbering *numbering, type_id cited)
 	if (numbering->is_listed[id] || !btf_has_record(type))
 		return;
 	numbering->is_listed[id] = true;
-	if (id > request->base_type_count ||
+	if (id >= request->base_ids.count ||
 	    (request->settings->distills_base && !can_be_distilled(type)))
 		vec_push(&encoder->order, id);
 	else if (request->settings->distills_base)
 		vec_push(&numbering->distilled, id);
 	else
-		encoder->ids[id] = id;
+		encoder->ids[id] = request->base_ids.items[id];
 }
 
 static void list_types(struct numbering *numbering)
@@ -90,6 +90,7 @@ bool btf_encode(const struct write_request *request, const struct family *family
 		  error_set(err, "BTF can be split against a base, but not added to one");
 
 	list_types(&numbering);
+	btf_intern_symbol_words(request);
 	blob_begin(&encoder.blob, settings->target.big_endian);
 	if (settings->base_use == BASE_PARENT && settings->distills_base)
 		ok = put_distilled_base(&numbering, &out->distilled_base, err);

@@ -1,6 +1,9 @@
 /* The records of functions, of variables and of the sections that hold them. */
 #include "writer/btf/encoder.h"
 
+#define KFUNC_TAG "bpf_kfunc"
+#define FASTCALL_TAG "bpf_fastcall"
+
 struct placed_variable {
 	const char *section;
 	uint64_t offset, size;
@@ -98,10 +101,9 @@ static void put_tags(struct lister *lister, const struct dict_symbol *symbol, bt
 		put_tag(lister, target, graph_members(graph, tag)->name,
 			graph_members(graph, tag)->value);
 	if (kfunc)
-		put_tag(lister, target, string_intern(lister->strings, "bpf_kfunc"), TAG_ON_WHOLE);
+		put_tag(lister, target, string_intern(lister->strings, KFUNC_TAG), TAG_ON_WHOLE);
 	if (kfunc & KFUNC_IS_FAST)
-		put_tag(lister, target, string_intern(lister->strings, "bpf_fastcall"),
-			TAG_ON_WHOLE);
+		put_tag(lister, target, string_intern(lister->strings, FASTCALL_TAG), TAG_ON_WHOLE);
 }
 
 /* NULL if the kernel would take the symbol. */
@@ -188,6 +190,14 @@ static uint32_t put_section(struct lister *lister, uint32_t first)
 		buffer_u32(&blob->records, (uint32_t)placed[i].size);
 	}
 	return next;
+}
+
+void btf_intern_symbol_words(const struct write_request *request)
+{
+	string_intern(request->strings, KFUNC_TAG);
+	string_intern(request->strings, FASTCALL_TAG);
+	for (uint32_t i = 0; request->elf && i < request->elf->sections.count; i++)
+		string_intern(request->strings, request->elf->sections.items[i].name);
 }
 
 void btf_put_symbols(struct btf_encoder *encoder)

@@ -34,13 +34,14 @@ static void deflate_block(void *context, uint32_t index, uint32_t worker)
 
 	(void)worker;
 	block->size = MIN(job->plain.size - start, (size_t)BLOCK_SIZE);
+	/* This may run out of memory, so it comes before zlib has anything to lose. */
+	buffer_reserve(&block->packed, deflateBound(NULL, block->size) + FLUSH_ROOM);
 	if (deflateInit2(&stream, LEVEL, Z_DEFLATED, -WINDOW_BITS, MEMORY_LEVEL,
 			 Z_DEFAULT_STRATEGY) != Z_OK)
 		memory_exhausted();
 	deflateTune(&stream, GOOD_LENGTH, MAX_INSERT_LENGTH, NICE_LENGTH, MAX_CHAIN);
 	if (history)
 		deflateSetDictionary(&stream, job->plain.data + start - history, (uInt)history);
-	buffer_reserve(&block->packed, deflateBound(&stream, block->size) + FLUSH_ROOM);
 	stream.next_in = job->plain.data + start;
 	stream.avail_in = (uInt)block->size;
 	stream.next_out = block->packed.data;

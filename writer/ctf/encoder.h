@@ -41,6 +41,10 @@ static inline bool encoder_is_child(const struct encoder *encoder)
 /* A child numbers its own types from 1 again, with the child bit set. */
 static inline uint32_t encoder_id(const struct encoder *encoder, type_id id)
 {
+	const index_list *base_ids = &encoder->encoding->request->base_ids;
+
+	if (id < base_ids->count)
+		return base_ids->items[id];
 	if (id < encoder->dict->first || !encoder_is_child(encoder))
 		return id;
 	return (id - encoder->dict->first + 1) | encoder->encoding->ctf->child_bit;

@@ -1,6 +1,6 @@
 #include "writer/file/content_kind.h"
 
-#include "common/base/unpack.h"
+#include "common/base/inflate.h"
 #include "common/elf/ar.h"
 #include "common/elf/elf_file.h"
 #include "common/format/btf.h"

@@ -25,7 +25,6 @@ static bool open_stream(struct output_file *output, const struct stat *status, s
 				 errno == ENXIO && S_ISFIFO(status->st_mode)
 					 ? "is a FIFO that nothing reads"
 					 : strerror(errno));
-
 	return true;
 }
 
@@ -60,6 +59,22 @@ static bool may_replace(const struct output_file *output, struct error *err)
 	return !output->replaces || content_may_replace(request->kind, request->path, err);
 }
 
+/* All that must be undone even if memory runs out meanwhile. */
+static void release(void *context)
+{
+	const struct output_file *output = context;
+
+	if (output->fd >= 0)
+		close(output->fd);
+	if (output->source_fd >= 0)
+		close(output->source_fd);
+	if (!output->temporary)
+		return;
+	if (!output->is_renamed)
+		unlink(output->temporary);
+	temporary_forget(output->temporary);
+}
+
 bool output_open(struct output_file *output, struct output_request request, struct error *err)
 {
 	const char *path = request.path;
@@ -69,8 +84,12 @@ bool output_open(struct output_file *output, struct output_request request, stru
 	*output = (struct output_file){.request = request, .source_fd = -1, .replaces = exists};
 	if (!exists && errno != ENOENT)
 		return error_set(err, "%s: %s", path, strerror(errno));
-	if (exists && (!S_ISREG(status.st_mode) || path_is_stdout(path)))
-		return open_stream(output, &status, err);
+	if (exists && (!S_ISREG(status.st_mode) || path_is_stdout(path))) {
+		if (!open_stream(output, &status, err))
+			return false;
+		hold_take(&output->hold, release, output);
+		return true;
+	}
 	output->is_in_place = output_is_in_place(path, request.source);
 	if (!may_replace(output, err))
 		return false;
@@ -86,6 +105,7 @@ bool output_open(struct output_file *output, struct output_request request, stru
 		free(output->temporary);
 		return false;
 	}
+	hold_take(&output->hold, release, output);
 	if (!exists)
 		access_limit_to_source(output->fd, request.source);
 	if (request.source)
@@ -199,7 +219,7 @@ static bool exchange(const struct output_file *output)
  * renamed over another. That is a twelfth of the time of converting an object, which the compiler
  * did not flush either. So a build product goes without, and start_write_back() serves the rest.
  */
-static bool replace_target(const struct output_file *output, bool *is_renamed, struct error *err)
+static bool replace_target(struct output_file *output, struct error *err)
 {
 	const struct stat *read = output->is_in_place ? &output->request.source->status : NULL;
 
@@ -208,8 +228,8 @@ static bool replace_target(const struct output_file *output, bool *is_renamed, s
 	if (output->replaces && exchange(output))
 		return !read || path_is_unchanged(output->temporary, read) || !exchange(output) ||
 		       settle_for_newer(output, err);
-	*is_renamed = rename(output->temporary, output->target) == 0;
-	return *is_renamed || cannot_write(output, errno, err);
+	output->is_renamed = rename(output->temporary, output->target) == 0;
+	return output->is_renamed || cannot_write(output, errno, err);
 }
 
 static void start_write_back(int fd)
@@ -235,22 +255,15 @@ static bool prepare_to_replace(const struct output_file *output, struct error *e
 
 bool output_finish(struct output_file *output, struct error *err)
 {
-	bool is_renamed = false;
-
 	flush(output);
 	bool ok = output->cause ? cannot_write(output, output->cause, err)
 				: prepare_to_replace(output, err);
 
 	if (close(output->fd) != 0 && ok)
 		ok = cannot_write(output, errno, err);
-	if (output->source_fd >= 0)
-		close(output->source_fd);
-	if (output->temporary) {
-		ok = ok && replace_target(output, &is_renamed, err);
-		if (!is_renamed)
-			unlink(output->temporary);
-		temporary_forget(output->temporary);
-	}
+	output->fd = -1;
+	ok = ok && (!output->temporary || replace_target(output, err));
+	hold_release(&output->hold);
 	free(output->target);
 	free(output->temporary);
 	buffer_free(&output->pending);

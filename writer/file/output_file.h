@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/base/buffer.h"
+#include "common/base/recovery.h"
 #include "writer/file/content_kind.h"
 
 struct output_request {
@@ -28,6 +29,8 @@ struct output_file {
 	uint64_t size;
 	struct buffer pending;
 	bool is_in_memory; /* all goes to `pending`, and it is neither opened nor finished */
+	bool is_renamed;
+	struct hold hold;
 };
 
 /* Whether writing to `path` would replace `source`, or whatever has its name by now. */

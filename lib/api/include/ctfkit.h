@@ -216,8 +216,8 @@ const char *ctfkit_symbol_name(const ctfkit_dict *dict, size_t index);
 /* ---- Converting and merging ---- */
 
 /*
- * The output appears whole or not at all, and its loaded bytes do not change. Running out of memory
- * here is an error too, but what the call had allocated or opened is then not given back.
+ * The output appears whole or not at all, and its loaded bytes do not change. A call that fails,
+ * even for lack of memory, gives back all that it took.
  */
 
 enum ctfkit_flag {

@@ -1,0 +1,98 @@
+#include "reader/base.h"
+
+#include "common/model/walk.h"
+#include "reader/normalise.h"
+
+struct selection {
+	const struct graph *graph;
+	const struct strings *strings;
+	/* By type: whether the module may have one like it; in the end, its id in the unit. */
+	uint32_t *marks;
+};
+
+static bool is_interned(const struct selection *selection, string_id name)
+{
+	return !name || string_known(selection->strings, name);
+}
+
+/* The walk asks only about unnamed types, so it stops at the others. */
+static inline uint32_t follow_unnamed(const void *context, uint32_t id, uint32_t edge)
+{
+	const struct type *type = graph_type(context, id);
+
+	return type->name || edge >= type_edge_count(type) ? WALK_END
+							   : *graph_edge(context, id, edge);
+}
+
+/* The types that an unnamed one is built from have been judged. */
+static bool module_may_have(const struct selection *selection, type_id id)
+{
+	const struct type *type = graph_type(selection->graph, id);
+	const struct member *members = graph_members(selection->graph, type);
+
+	for (uint32_t i = 0; type->kind == KIND_ENUM && i < type->count; i++)
+		if (is_interned(selection, members[i].name))
+			return true;
+	if (type->name)
+		return is_interned(selection, type->name);
+	if (type->kind == KIND_UNKNOWN || type->kind == KIND_ENUM)
+		return type->size && !type->count;
+	for (uint32_t edge = 0; edge < type_edge_count(type); edge++)
+		if (!selection->marks[*graph_edge(selection->graph, id, edge)])
+			return false;
+	/* Lowering may drop a tag, so its text does not count. */
+	for (uint32_t i = 0; !kind_is_annotation(type->kind) && i < type->count; i++)
+		if (!is_interned(selection, members[i].name))
+			return false;
+	return true;
+}
+
+static void mark_types(const struct selection *selection)
+{
+	const struct graph *graph = selection->graph;
+	index_list pending = {0};
+	/* Unnamed types that form a cycle cannot be judged in order. C has none. */
+	const bool takes_all = walk_order(graph->types.count, follow_unnamed, graph, &pending);
+	uint32_t count = 0;
+
+	selection->marks[NO_TYPE] = true;
+	EACH (id, &pending)
+		if ((selection->marks[*id] = takes_all || module_may_have(selection, *id)))
+			pending.items[count++] = *id;
+	for (pending.count = count; pending.count;) {
+		const type_id id = vec_pop(&pending);
+
+		for (uint32_t edge = 0; edge < type_edge_count(graph_type(graph, id)); edge++)
+			if (!selection->marks[*graph_edge(graph, id, edge)]++)
+				vec_push(&pending, *graph_edge(graph, id, edge));
+	}
+	vec_free(&pending);
+}
+
+void base_select(struct dictionary *dict, bool takes_all, struct unit *unit, index_list *ids)
+{
+	const struct strings *strings = dict->file->request.strings;
+	struct unit whole = {.graph = dict->graph};
+	SCOPED uint32_t *marks = NEW(uint32_t, dict->graph.types.count);
+
+	whole.graph.types.count = dict->citable_count + 1;
+	normalise_unit(&whole, dict->image->format, strings);
+	if (!takes_all)
+		mark_types(&(struct selection){&whole.graph, strings, marks});
+	unit_reset(unit, string_intern(strings, dict->file->file.path), UNIT_BASE);
+	unit->is_nameless = true;
+	unit->is_from_sun = whole.is_from_sun;
+	unit->char_sign = whole.char_sign;
+	vec_reset(ids, 1);
+	marks[NO_TYPE] = NO_TYPE;
+	for (type_id id = 1; id < whole.graph.types.count; id++) {
+		if (!takes_all && !marks[id])
+			continue;
+		marks[id] = graph_add_owned(&unit->graph, &whole.graph, id, strings);
+		vec_push(ids, id);
+	}
+	EACH (type, &unit->graph.types)
+		type->ref = marks[type->ref];
+	EACH (member, &unit->graph.members)
+		member->type = marks[member->type];
+}
