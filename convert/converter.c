@@ -427,13 +427,16 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 		struct unit_reader *reader = &worker_of(&job, conversion->team.first + i)->reader;
 
 		reader->abbrevs.reads_bodies = conversion->keeps->parameter_names;
-		reader->names.uses_tape = conversion->is_sequel;
+		reader->uses_tape = conversion->is_sequel;
 	}
 	bool ok = prepare(&job, err);
 
 	*summary = (struct conversion_summary){0};
 	if (ok) {
 		job.results = NEW(struct unit_result, job.dwarf.units.count);
+		/* A module's names are read in no order, and each would wait for a cache miss. */
+		if (conversion->is_sequel)
+			bytes_warm(job.dwarf.sections.bytes[DEBUG_STR]);
 		count_type_unit_tags(&job);
 		job.abridges = can_abridge(&job);
 		progress_tell(conversion->progress, PROGRESS_EXPECT,

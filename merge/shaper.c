@@ -75,23 +75,6 @@ static void cite_by_tag(struct shaper *shaper, const struct graph *graph, type_i
 	}
 }
 
-static inline shape_id intern_shape(struct shaper *shaper, const struct shape *shape)
-{
-	const struct type *type = &shape->type;
-
-	if ((type->kind != KIND_POINTER && type->kind != KIND_CONST) || type->name ||
-	    type->visibility != VISIBLE)
-		return find_shape(shaper, shape);
-	if (type->ref >= shaper->wrappers.count)
-		vec_extend(&shaper->wrappers, intern_count(shaper->shapes));
-	struct wrappers *wrappers = &shaper->wrappers.items[type->ref];
-	shape_id *known = type->kind == KIND_POINTER ? &wrappers->pointer : &wrappers->constant;
-
-	if (!*known)
-		*known = intern(shaper->shapes, shape, sizeof *shape);
-	return *known;
-}
-
 /* Fails if it cites a type whose shape is not yet known. */
 static inline bool try_shape(struct shaper *shaper, const struct graph *graph, type_id id)
 {
@@ -121,7 +104,7 @@ static inline bool try_shape(struct shaper *shaper, const struct graph *graph, t
 			(struct member){members[i].value, members[i].name, target->cited_as};
 	}
 	if (!all[id].shape)
-		all[id].shape = intern_shape(shaper, shape);
+		all[id].shape = find_shape(shaper, shape);
 	all[id].state = SHAPED;
 	all[id].is_irregular = is_irregular;
 	if (!all[id].cited_as) {
@@ -295,7 +278,6 @@ void shaper_free(struct shaper *shaper)
 {
 	vec_free(&shaper->types);
 	listing_free(&shaper->listing);
-	vec_free(&shaper->wrappers);
 	vec_free(&shaper->trail.next);
 	vec_free(&shaper->stack);
 	vec_free(&shaper->definitions);

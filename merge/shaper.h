@@ -26,8 +26,6 @@ struct shaper {
 	 */
 	bool is_entangled;
 	bool is_abridged;
-	/* By shape: the pointer to it and its const, which are a third of all types. */
-	VEC(struct wrappers { shape_id pointer, constant; }) wrappers;
 	struct intern_trail trail;
 	struct map ordinals, variants;
 	index_list definitions; /* of tags */

@@ -239,41 +239,6 @@ uint32_t intern(const struct intern_pool *pool, const void *data, size_t size)
 	return find_or_insert(pool, hash_bytes(data, size), data, size)->id;
 }
 
-static inline const _Atomic uint64_t *first_slot(const struct intern_pool *pool, uint64_t hash)
-{
-	struct table *table =
-		atomic_load_explicit(&shard_of(pool, hash)->table, memory_order_acquire);
-
-	return &table->slots[key_of(hash) & table->mask];
-}
-
-static void intern_few(const struct intern_pool *pool, const struct bytes *all, uint32_t count,
-		       uint32_t *ids)
-{
-	uint64_t hashes[INTERN_BATCH_SIZE];
-
-	for (uint32_t i = 0; i < count; i++) {
-		hashes[i] = hash_bytes(all[i].data, all[i].size);
-		__builtin_prefetch((const void *)first_slot(pool, hashes[i]));
-	}
-	for (uint32_t i = 0; i < count; i++) {
-		const uint64_t slot =
-			atomic_load_explicit(first_slot(pool, hashes[i]), memory_order_acquire);
-
-		if (slot && slot >> 32 == key_of(hashes[i]))
-			__builtin_prefetch(intern_get(pool, (uint32_t)slot - 1));
-	}
-	for (uint32_t i = 0; i < count; i++)
-		ids[i] = find_or_insert(pool, hashes[i], all[i].data, all[i].size)->id;
-}
-
-void intern_batch(const struct intern_pool *pool, const struct bytes *all, uint32_t count,
-		  uint32_t *ids)
-{
-	for (uint32_t i = 0; i < count; i += INTERN_BATCH_SIZE)
-		intern_few(pool, all + i, MIN(count - i, (uint32_t)INTERN_BATCH_SIZE), ids + i);
-}
-
 uint32_t intern_along(const struct intern_pool *pool, struct intern_trail *trail, const void *data,
 		      size_t size)
 {

@@ -37,12 +37,6 @@ void intern_expect(const struct intern_pool *pool, size_t count);
 
 uint32_t intern(const struct intern_pool *pool, const void *data, size_t size);
 
-enum { INTERN_BATCH_SIZE = 32 };
-
-/* The same for any number. The cache misses of that many overlap. */
-void intern_batch(const struct intern_pool *pool, const struct bytes *all, uint32_t count,
-		  uint32_t *ids);
-
 /*
  * Units that include the same headers intern the same things in the same order. A trail is one
  * thread's memory of what followed what: where it guesses right, one comparison takes the place of

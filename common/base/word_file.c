@@ -46,30 +46,18 @@ struct line {
 	bool has_plain_blank, ends_in_source;
 };
 
-static bool names_something(const char *text, size_t length)
-{
-	SCOPED char *path = text_format("%.*s", (int)length, text);
-
-	return path_is_file(path) || path_is_directory(path);
-}
-
 /* Whether `at` is a no-break space that belongs to the word from `start`, and is no mere blank. */
 static bool is_inside_name(const struct line *line, const char *start, const char *at)
 {
 	if (strncmp(at, NO_BREAK_SPACE, 2) != 0 || !at[2] || blank_length(at + 2) || at[2] == '#')
 		return false;
-	const char *next = at + 2, *end = next;
 	const size_t length = (size_t)(at - start);
 
-	if (line->syntax == WORDS) /* a name of a source, or of a child */
-		return (length < 2 || strncmp(at - 2, ".c", 2) != 0) &&
-		       (line->has_plain_blank || line->ends_in_source);
-	while (*end && !blank_length(end))
-		end++;
-	if (names_something(start, strcspn(start, " \t")))
-		return true;
-	return (*start != '-' || memchr(start, '=', length)) && !strchr("-@\"'", *next) &&
-	       !names_something(start, length) && !names_something(next, (size_t)(end - next));
+	if (line->syntax == WORDS_OR_PATH) /* an option's value */
+		return *start == '-' && memchr(start, '=', length) && !strchr("-@\"'", at[2]);
+	/* The name of a source, or of a child. */
+	return (length < 2 || strncmp(at - 2, ".c", 2) != 0) &&
+	       (line->has_plain_blank || line->ends_in_source);
 }
 
 /* Returns what follows the word, or NULL if a quote is left open. */
@@ -98,7 +86,8 @@ static bool split_line(struct word_file *file, char *line, uint32_t number, enum
 
 	for (size_t end = strlen(at); end && (at[end - 1] == ' ' || at[end - 1] == '\t');)
 		at[--end] = 0;
-	if (syntax == WORDS_OR_PATH && strpbrk(at, " \t'\"\\#") && path_is_file(at)) {
+	if (syntax == WORDS_OR_PATH && strpbrk(at, " \t'\"\\#" NO_BREAK_SPACE) &&
+	    path_is_file(at)) {
 		vec_push(&file->words, {text_format("%s", at), number});
 		return true;
 	}

@@ -4,7 +4,7 @@
  * Words are separated by blanks. Quotes, or a backslash before a blank, a quote or a backslash,
  * keep a word together. A `#` at the start of a word begins a comment. Any line ending will do, and
  * the text is UTF-8 or any other superset of ASCII, or UTF-16 with a byte order mark. A no-break
- * space is a blank, except within a name.
+ * space is a blank, except within a source's name or after an option's `=`.
  */
 #pragma once
 

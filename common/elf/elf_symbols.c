@@ -158,23 +158,6 @@ static struct bytes split_version(const struct elf_symbols *table, const char *n
 			      version ? (size_t)(version - name) : strlen(name)};
 }
 
-/* The names of the last entries, which have not been interned yet. */
-struct name_batch {
-	struct bytes names[INTERN_BATCH_SIZE];
-	uint32_t count;
-};
-
-static void name_entries(struct name_batch *batch, const struct strings *strings,
-			 struct symtab *symtab)
-{
-	string_id ids[INTERN_BATCH_SIZE];
-
-	intern_batch(&strings->pool, batch->names, batch->count, ids);
-	for (uint32_t i = 0; i < batch->count; i++)
-		symtab->entries.items[symtab->entries.count - batch->count + i].name = ids[i];
-	batch->count = 0;
-}
-
 static bool is_function_or_data(uint8_t type)
 {
 	return type == STT_OBJECT || type == STT_FUNC || type == STT_TLS || type == STT_COMMON ||
@@ -196,7 +179,6 @@ bool elf_read_symtab(const struct elf *elf, const struct elf_section *section,
 		     const struct strings *strings, struct symtab *symtab, struct error *err)
 {
 	struct elf_symbols table;
-	struct name_batch batch = {0};
 
 	*symtab = (struct symtab){.is_present = section};
 	find_thread_data(elf, symtab);
@@ -238,13 +220,12 @@ bool elf_read_symtab(const struct elf *elf, const struct elf_section *section,
 			entry.file = *vec_last(&symtab->files);
 			entry.file_run = symtab->files.count;
 		}
-		batch.names[batch.count++] = split_version(&table, name, &entry);
+		const struct bytes bare = split_version(&table, name, &entry);
+
+		entry.name = intern(&strings->pool, bare.data, bare.size);
 		locate(&table, &symbol, &entry);
 		vec_push(&symtab->entries, entry);
-		if (batch.count == INTERN_BATCH_SIZE)
-			name_entries(&batch, strings, symtab);
 	}
-	name_entries(&batch, strings, symtab);
 	return true;
 }
 

@@ -133,68 +133,19 @@ static string_id intern_from(struct unit_context *context, struct bytes table, u
 
 	if (!text)
 		return context_damaged(context, "a name lies outside its string section");
-	return name_tape_intern(context->names->uses_tape ? &context->names->tape : NULL,
-				context->strings, text, table.size - (size_t)offset);
-}
-
-static void remember(const struct dwarf_file *file, size_t offset, string_id id)
-{
-	if (id)
-		atomic_store_explicit(&file->string_ids[offset / STRING_STRIDE],
-				      id * STRING_STRIDE + (uint32_t)(offset % STRING_STRIDE),
-				      memory_order_release);
-}
-
-static bool is_unseen(const struct dwarf_file *file, size_t offset)
-{
-	return !atomic_load_explicit(&file->string_ids[offset / STRING_STRIDE],
-				     memory_order_relaxed);
-}
-
-/* A linker keeps together the strings that a unit adds, so the next ones will soon be wanted. */
-static void intern_following(const struct strings *strings, const struct dwarf_file *file,
-			     size_t offset)
-{
-	const struct bytes table = file->sections.bytes[DEBUG_STR];
-	struct bytes names[INTERN_BATCH_SIZE];
-	string_id ids[INTERN_BATCH_SIZE];
-	uint32_t count = 0;
-
-	for (const char *text; count < INTERN_BATCH_SIZE && (text = bytes_string(table, offset)) &&
-			       is_unseen(file, offset);
-	     offset += names[count++].size + 1)
-		names[count] = (struct bytes){table.data + offset, strlen(text)};
-	intern_batch(&strings->pool, names, count, ids);
-	for (uint32_t i = 0; i < count; i++)
-		remember(file, (size_t)(names[i].data - table.data), ids[i]);
-}
-
-/* A unit's strings lie together, but in no order. So the first that is wanted brings in many. */
-static void warm_strings(struct name_cache *names, struct bytes table, size_t offset)
-{
-	enum { STRETCH = 1 << 14 };
-	const size_t start = offset / STRETCH * STRETCH;
-	const uint8_t **warmed = &names->warmed[offset / STRETCH % COUNT_OF(names->warmed)];
-
-	if (*warmed == table.data + start)
-		return;
-	*warmed = table.data + start;
-	bytes_warm((struct bytes){*warmed, MIN(table.size - start, (size_t)STRETCH)});
+	return name_tape_intern(context->names, context->strings, text,
+				table.size - (size_t)offset);
 }
 
 string_id intern_debug_string(struct unit_context *context, const struct dwarf_file *file,
 			      uint64_t offset)
 {
-	enum { BEYOND_THE_CACHE = 1 << 20 };
-	const struct bytes table = file->sections.bytes[DEBUG_STR];
+	const string_id id = intern_from(context, file->sections.bytes[DEBUG_STR], offset);
 
-	if (offset < table.size && context->names->uses_tape)
-		warm_strings(context->names, table, (size_t)offset);
-	else if (offset < table.size && table.size >= BEYOND_THE_CACHE)
-		intern_following(context->strings, file, (size_t)offset);
-	const string_id id = intern_from(context, table, offset);
-
-	remember(file, (size_t)offset, id);
+	if (id)
+		atomic_store_explicit(&file->string_ids[offset / STRING_STRIDE],
+				      id * STRING_STRIDE + (uint32_t)(offset % STRING_STRIDE),
+				      memory_order_release);
 	return id;
 }
 
@@ -208,33 +159,6 @@ uint64_t table_item(struct unit_context *context, const struct dwarf_file *file,
 	const uint64_t item = cursor_uint(&in, size);
 
 	return in.overrun ? context_damaged(context, "an index lies outside its table") : item;
-}
-
-static string_id long_string(const struct unit_context *context, const char *text)
-{
-	struct name_cache *names = context->names;
-
-	if (!names->defers)
-		return string_intern(context->strings, text);
-	vec_push(&names->pending, {(const uint8_t *)text, strlen(text)});
-	return PENDING_NAME + names->pending.count - 1;
-}
-
-/* GCC writes a name inline if it is shorter than an offset, and most units repeat the same few. */
-static string_id inline_string(const struct unit_context *context, const char *text)
-{
-	uint32_t packed = 0;
-
-	for (size_t length = 0; text[length]; length++) {
-		if (length == sizeof packed)
-			return long_string(context, text);
-		packed = packed << 8 | (uint8_t)text[length];
-	}
-	string_id *id = map_at(&context->names->short_names, packed);
-
-	if (!*id)
-		*id = string_intern(context->strings, text);
-	return *id;
 }
 
 static uint64_t indexed_string(struct unit_context *context, uint64_t index)
@@ -254,7 +178,7 @@ string_id attribute_string(struct unit_context *context, const struct attribute 
 
 	switch (attribute->form) {
 	case DW_FORM_string:
-		return inline_string(context, (const char *)attribute->data);
+		return string_intern(context->strings, (const char *)attribute->data);
 	case DW_FORM_strp:
 		return debug_string(context, file, attribute->value);
 	case DW_FORM_line_strp:

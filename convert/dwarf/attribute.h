@@ -13,27 +13,13 @@ struct attribute {
 
 typedef VEC(uint64_t) address_list;
 
-#define PENDING_NAME 0x80000000U
-
-/* One worker's short cuts to the ids of names. A zeroed one is empty. */
-struct name_cache {
-	struct map short_names; /* by their bytes */
-	/* Each of a kernel's modules has its own copy of the same names. */
-	bool uses_tape;
-	struct name_tape tape;
-	const uint8_t *warmed[64]; /* the stretches of strings last brought into the cache */
-	/* While this is set, a long inline name gets the id PENDING_NAME + its index here. */
-	bool defers;
-	VEC(struct bytes) pending;
-};
-
 /* A unit, with what its root entry says about reading the rest. Private to a worker. */
 struct unit_context {
 	const struct dwarf_unit *unit;
 	const struct strings *strings;
 	const struct dwarf_file *address_file; /* for a split unit, that of its skeleton */
-	struct name_cache *names;
-	address_list *range_starts; /* a worker's: see attribute_ranges() */
+	struct name_tape *names;	       /* a worker's, or NULL */
+	address_list *range_starts;	       /* a worker's: see attribute_ranges() */
 	uint64_t str_offsets_base, addr_base, ranges_base, base_address;
 	uint32_t first_abbrev, abbrev_count;
 	uint32_t direct_count; /* of the first abbreviations, whose codes are 1, 2, 3... in one byte

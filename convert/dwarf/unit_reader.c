@@ -98,7 +98,7 @@ static bool read_root(struct unit_reader *reader, const struct dwarf_unit *unit,
 
 	*root = (struct unit_root){.context = {.unit = unit,
 					       .strings = reader->strings,
-					       .names = &reader->names,
+					       .names = reader->uses_tape ? &reader->tape : NULL,
 					       .range_starts = &reader->range_starts,
 					       .reads_bodies = reader->abbrevs.reads_bodies,
 					       .address_file = unit->file},
@@ -276,31 +276,9 @@ static bool end_reading(struct unit_reader *reader, struct error *err)
 	return true;
 }
 
-/* One at a time, the names of a large unit would each wait for a cache miss. */
-static void settle_names(struct unit_reader *reader)
-{
-	struct name_cache *names = &reader->names;
-	SCOPED string_id *ids = memory_resize(NULL, names->pending.count, sizeof *ids);
-
-	intern_batch(&reader->strings->pool, names->pending.items, names->pending.count, ids);
-	EACH (head, &reader->entries.heads)
-		head->name =
-			head->name < PENDING_NAME ? head->name : ids[head->name - PENDING_NAME];
-	EACH (part, &reader->entries.parts)
-		part->name =
-			part->name < PENDING_NAME ? part->name : ids[part->name - PENDING_NAME];
-	vec_free(&names->pending);
-}
-
 bool unit_reader_read(struct unit_reader *reader, const struct unit_root *root, struct error *err)
 {
-	reader->names.defers = !reader->use_libdwarf;
-	const bool ok = read_file_scope(reader, begin_reading(reader, root), err);
-
-	reader->names.defers = false;
-	if (reader->names.pending.count)
-		settle_names(reader);
-	if (!ok)
+	if (!read_file_scope(reader, begin_reading(reader, root), err))
 		return false;
 	vec_reserve(&reader->outline.marks, reader->entries.heads.count);
 	for (head_id id = 1; id < reader->entries.heads.count; id++)
@@ -447,7 +425,6 @@ void unit_reader_free(struct unit_reader *reader)
 	vec_free(&reader->range_starts);
 	vec_free(&reader->root_entry.attributes);
 	map_free(&reader->others);
-	map_free(&reader->names.short_names);
-	name_tape_free(&reader->names.tape);
+	name_tape_free(&reader->tape);
 	map_free(&reader->root_index);
 }

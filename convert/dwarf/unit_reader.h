@@ -41,7 +41,9 @@ struct unit_reader {
 	struct map others; /* a reference to a head that has no mark */
 	VEC(struct unit_root) roots;
 	struct map root_index; /* by unit */
-	struct name_cache names;
+	/* Each of a kernel's modules has its own copy of the same names. */
+	bool uses_tape;
+	struct name_tape tape;
 	index_list files;
 	address_list range_starts;
 	struct root_entry root_entry;

@@ -216,7 +216,7 @@ void forms_begin(struct forms *forms, struct translator *translator)
 	forms->outline = &reader->outline;
 	forms->last_root = NO_FORM;
 	readings_begin(&forms->readings, &reader->abbrevs, &reader->roots.items[0].context,
-		       !reader->names.uses_tape && !reader->unit->file->is_split);
+		       !reader->uses_tape && !reader->unit->file->is_split);
 	vec_reset(&forms->cells, reader->outline.buckets.count);
 	forms->cells.items[0] = cell_of(VOID_FORM, 0);
 	map_clear(&forms->others);

@@ -63,23 +63,10 @@ static inline string_id common_name(struct decoding *decoder, uint32_t reference
 }
 
 /* Symbols' names come in no order that a tape could follow. */
-static void name_symbols(struct decoding *decoder, struct cursor *in, struct ctf_entry *entries)
+static string_id symbol_name(struct decoding *decoder, uint32_t reference)
 {
-	while (decoder->lent_size && cursor_left(in))
-		entries++->name = common_name(decoder, cursor_u32(in));
-	while (cursor_left(in)) {
-		struct bytes names[INTERN_BATCH_SIZE];
-		string_id ids[INTERN_BATCH_SIZE];
-		uint32_t count = 0;
-
-		for (; count < INTERN_BATCH_SIZE && cursor_left(in); count++) {
-			names[count].data = text_at(decoder, cursor_u32(in)).data;
-			names[count].size = strlen((const char *)names[count].data);
-		}
-		intern_batch(&decoder->strings->pool, names, count, ids);
-		for (uint32_t i = 0; i < count; i++)
-			entries++->name = ids[i];
-	}
+	return decoder->lent_size ? common_name(decoder, reference)
+				  : name_along(decoder, NULL, reference);
 }
 
 static string_id name_at(struct decoding *decoder, uint32_t reference)
@@ -344,9 +331,8 @@ static bool read_pairs(struct decoding *decoder, enum section section, ctf_entri
 				 section == SECTION_LABELS ? "label" : "variable");
 	while (cursor_left(&in)) {
 		const uint32_t reference = cursor_u32(&in);
-		const string_id name = section == SECTION_LABELS || !decoder->lent_size
-					       ? name_at(decoder, reference)
-					       : common_name(decoder, reference);
+		const string_id name =
+			(section == SECTION_LABELS ? name_at : symbol_name)(decoder, reference);
 		const uint32_t id = cursor_u32(&in);
 
 		/* A label's id is a bound, not an edge, and may lie past the last type. */
@@ -370,8 +356,9 @@ static bool read_symbol_ids(struct decoding *decoder, enum symbol_kind kind, str
 				 is_data ? "object" : "function");
 	decoder->dict->is_indexed[kind] = is_indexed;
 	while (cursor_left(&ids))
-		vec_push(&decoder->dict->symbols[kind], {NO_NAME, read_id(decoder, &ids)});
-	name_symbols(decoder, &names, decoder->dict->symbols[kind].items);
+		vec_push(&decoder->dict->symbols[kind],
+			 {is_indexed ? symbol_name(decoder, cursor_u32(&names)) : NO_NAME,
+			  read_id(decoder, &ids)});
 	return true;
 }
 

@@ -30,12 +30,15 @@ class Manners(harness.Case):
     def test_a_no_break_space_is_a_blank_except_within_a_name(self):
         self.write(f"my{NO_BREAK}file.o", self.read("a.o"))
         self.write("b.o", self.read("a.o"))
-        text = "-l~one~a.o~b.o\n--label=two~words my~file.o\n".replace("~", NO_BREAK)
+        text = "-l~one~a.o~b.o\n--label=two~words\nmy~file.o\n".replace("~", NO_BREAK)
         for encoding in ("utf-8", "utf-16", "utf-16-be"):
             self.write("options", ("\ufeff" * (encoding == "utf-16-be") + text).encode(encoding))
             self.quietly("ctfconvert", "@options")
             for file in ("a.o", "b.o", f"my{NO_BREAK}file.o"):
                 self.assertEqual(self.open(file).parent.label, f"two{NO_BREAK}words")
+        self.write("twins", f"-l x a.o{NO_BREAK}b.o")
+        self.write(f"a.o{NO_BREAK}b.o", "a file that happens to exist")
+        self.quietly("ctfconvert", "@twins")
         self.write("options", self.read("options")[:-1])
         self.fails("options: is marked as UTF-16, but is damaged", "ctfconvert", "@options")
 
