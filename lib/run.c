@@ -59,12 +59,8 @@ struct write_request run_write_request(struct run *run)
 
 static bool review_losses(const struct run *run, const char *place, struct error *err)
 {
-	loss_list losses = losses_list(&run->losses);
-	const bool ok =
-		!losses.count || run->client->review(run->client->context, place, &losses, err);
-
-	vec_free(&losses);
-	return ok;
+	SCOPED loss_list losses = losses_list(&run->losses);
+	return !losses.count || run->client->review(run->client->context, place, &losses, err);
 }
 
 bool run_write(struct run *run, const struct write_request *request, const char *place,

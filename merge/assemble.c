@@ -87,7 +87,7 @@ static bool has_better_claim(const struct merger *merger, node_id node, node_id 
 static void award_names(struct merger *merger, const index_list *used)
 {
 	struct node *nodes = merger->nodes.items;
-	struct map holders = {0};
+	SCOPED struct map holders = {0};
 
 	for (node_id node = 1; node < merger->base.types.count; node++)
 		if (nodes[node].wants_name &&
@@ -112,7 +112,6 @@ static void award_names(struct merger *merger, const index_list *used)
 			nodes[*node].wants_name =
 				!map_get(&holders, claim_key(merger, nodes[*node].home, *node)) &&
 				!map_get(&holders, claim_key(merger, PARENT_GROUP, *node));
-	map_free(&holders);
 }
 
 static bool is_hidden(const struct merger *merger, node_id node)
@@ -162,7 +161,7 @@ static void put_targets_first(const struct merger *merger, index_list *nodes)
 	const struct graph *graph = &merger->graph;
 	SCOPED bool *is_waiting = NEW(bool, graph->types.count);
 	SCOPED node_id *old = memory_copy(nodes->items, nodes->count * sizeof *old);
-	index_list chain = {0};
+	SCOPED index_list chain = {0};
 	uint32_t first = nodes->count;
 
 	while (first && graph_type(graph, old[first - 1])->kind == KIND_POINTER)
@@ -176,7 +175,6 @@ static void put_targets_first(const struct merger *merger, index_list *nodes)
 		while (chain.count)
 			nodes->items[to++] = vec_pop(&chain);
 	}
-	vec_free(&chain);
 }
 
 static void copy_types(const struct merger *merger, const index_list *order, const type_id *ids,
@@ -243,7 +241,7 @@ static void name_dicts(const struct merger *merger, struct dict *dicts, struct f
 	const struct strings *strings = merger->request.strings;
 	const char *parent_name = merger->request.settings->parent_name;
 	const uint32_t first_unit = merger->base.types.count > 1;
-	struct map taken = {0};
+	SCOPED struct map taken = {0};
 
 	dicts[PARENT_GROUP].name = string_intern(strings, parent_name ? parent_name : ".ctf");
 	*map_at(&taken, dicts[PARENT_GROUP].name) = 1;
@@ -263,21 +261,20 @@ static void name_dicts(const struct merger *merger, struct dict *dicts, struct f
 	if (merger->units.count == first_unit + 1 && !merger->units.items[first_unit].is_nameless)
 		family->dicts.items[merger->request.settings->base_use == BASE_PARENT].unit_name =
 			merger->units.items[first_unit].shipped_name;
-	map_free(&taken);
 }
 
 void assemble_family(struct merger *merger, struct family *family)
 {
 	SCOPED type_id *ids = NEW(type_id, merger->graph.types.count);
 	SCOPED struct dict *dicts = NEW(struct dict, merger->groups.count);
-	index_list used = list_used_nodes(merger);
+	SCOPED index_list used = list_used_nodes(merger);
 
 	report_undescribed(merger, &used);
 	award_names(merger, &used);
 	sort_stably(merger, &used, 2 * KIND_COUNT + 1, kind_rank);
 	put_targets_first(merger, &used);
 	sort_stably(merger, &used, merger->groups.count, home_rank);
-	index_list order = number_nodes(merger, &used, ids, dicts);
+	SCOPED index_list order = number_nodes(merger, &used, ids, dicts);
 
 	*family = (struct family){0};
 	graph_reset(&family->graph);
@@ -286,6 +283,4 @@ void assemble_family(struct merger *merger, struct family *family)
 		machcpu_hide_forward(&family->graph, merger->request.strings);
 	place_symbols(merger, ids, dicts);
 	name_dicts(merger, dicts, family);
-	vec_free(&used);
-	vec_free(&order);
 }

@@ -46,7 +46,7 @@ void base_claim_shapes(struct merger *merger, const struct unit_record *base)
 static bool *find_hollow(const struct graph *base)
 {
 	bool *is_hollow = NEW(bool, base->types.count);
-	index_list order = {0};
+	SCOPED index_list order = {0};
 
 	graph_order(base, EDGES_BY_VALUE, &order);
 	EACH (id, &order) {
@@ -57,7 +57,6 @@ static bool *find_hollow(const struct graph *base)
 		     kind_holds_by_value(type->kind) && edge < type_edge_count(type); edge++)
 			is_hollow[*id] |= is_hollow[*graph_edge(base, *id, edge)];
 	}
-	vec_free(&order);
 	return is_hollow;
 }
 

@@ -27,7 +27,7 @@ static node_id *choose_survivors(struct merger *merger)
 	SCOPED node_id *in_parent = NEW(node_id, count);
 	node_id *survivor = NEW(node_id, count);
 	struct node *nodes = merger->nodes.items;
-	struct map in_child = {0};
+	SCOPED struct map in_child = {0};
 
 	for (node_id node = 1; node < count; node++) {
 		node_id *first = &in_parent[first_alike[node]];
@@ -61,7 +61,6 @@ static node_id *choose_survivors(struct merger *merger)
 		survivor[node] = *first;
 		nodes[*first].wants_name |= nodes[node].wants_name;
 	}
-	map_free(&in_child);
 	return survivor;
 }
 
@@ -91,7 +90,7 @@ static void unshare_single_uses(struct merger *merger)
 {
 	const struct graph *graph = &merger->graph;
 	struct node *nodes = merger->nodes.items;
-	index_list pending = {0};
+	SCOPED index_list pending = {0};
 
 	for (node_id node = 1; node < graph->types.count; node++) {
 		if (nodes[node].home != PARENT_GROUP)
@@ -115,7 +114,6 @@ static void unshare_single_uses(struct merger *merger)
 	EACH (node, &merger->nodes)
 		if (node->owner != MANY_OWNERS)
 			node->home = node->owner;
-	vec_free(&pending);
 }
 
 void fold_graph(struct merger *merger)

@@ -121,7 +121,7 @@ static void form_groups(struct merger *merger)
 			unit->group = add_group(merger, unit->shipped_name, false);
 	}
 	/* The rest have no units. They go by name, as images come in the order that is fastest. */
-	index_list names = {0};
+	SCOPED index_list names = {0};
 
 	for (uint32_t i = 0; i < request->image_count; i++) {
 		if (request->images[i].child)
@@ -132,7 +132,6 @@ static void form_groups(struct merger *merger)
 	strings_sort(request->strings, names.items, names.count);
 	EACH (name, &names)
 		named_group(merger, *name);
-	vec_free(&names);
 }
 
 void gather_units(struct merger *merger, struct merge_summary *summary)

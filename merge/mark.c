@@ -36,7 +36,7 @@ static void spread_privacy(const struct merger *merger, struct view *view, struc
 {
 	const held_list *list = &unit->held;
 	struct citers citers = {0};
-	index_list pending = {0};
+	SCOPED index_list pending = {0};
 
 	for (uint32_t position = 0; position < list->count; position++) {
 		if (merger->facts[list->items[position].shape].is_loser) {
@@ -60,7 +60,6 @@ static void spread_privacy(const struct merger *merger, struct view *view, struc
 	}
 	free(citers.first);
 	vec_free(&citers.links);
-	vec_free(&pending);
 }
 
 /* A shared shape may cite a contested tag's winner only if some unit that holds it said so. */
@@ -91,8 +90,8 @@ static void mark_unit(void *context, uint32_t index, uint32_t worker)
 	struct unit_record *unit = &merger->units.items[index];
 	struct view *view = &merger_worker(merger, worker)->view;
 	const bool needs_view = unit->holds_rivals && unit->role != UNIT_BASE;
-	struct map seen = {0};
-	index_list pending = {0};
+	SCOPED struct map seen = {0};
+	SCOPED index_list pending = {0};
 
 	if (needs_view) {
 		view_open(view, merger, unit);
@@ -109,8 +108,6 @@ static void mark_unit(void *context, uint32_t index, uint32_t worker)
 		if (needs_view && facts->is_unsettled && (facts->is_anchor || held->is_loose))
 			note_known_tags(merger, view, held->shape, &seen, &pending);
 	}
-	map_free(&seen);
-	vec_free(&pending);
 }
 
 void mark_private_shapes(struct merger *merger, struct team team)

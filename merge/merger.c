@@ -148,10 +148,9 @@ bool merger_add_base(struct merger *merger, struct unit *unit, type_id limit, st
 static bool reject_value_cycles(const struct merger *merger, struct error *err)
 {
 	const struct strings *strings = merger->request.strings;
-	index_list order = {0};
+	SCOPED index_list order = {0};
 	const node_id node = graph_order(&merger->graph, EDGES_BY_VALUE, &order);
 
-	vec_free(&order);
 	if (!node)
 		return true;
 	const struct type *type = graph_type(&merger->graph, node);

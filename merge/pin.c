@@ -30,7 +30,7 @@ static bool is_better(const struct merger *merger, struct sighting a, struct sig
 static void find_best_units(const struct merger *merger, const uint8_t *sought,
 			    struct sighting *best)
 {
-	index_list found = {0};
+	SCOPED index_list found = {0};
 
 	EACH (unit, &merger->units) {
 		uint32_t named_types = 0;
@@ -47,14 +47,13 @@ static void find_best_units(const struct merger *merger, const uint8_t *sought,
 				best[sought[sighting.shape] - 1] = sighting;
 		}
 	}
-	vec_free(&found);
 }
 
 static void pin(struct merger *merger, struct sighting sighting)
 {
 	struct view *view = &merger->workers[0].view;
-	struct map seen = {0};
-	index_list pending = {0};
+	SCOPED struct map seen = {0};
+	SCOPED index_list pending = {0};
 
 	view_open(view, merger, sighting.unit);
 	vec_push(&pending, sighting.shape);
@@ -71,14 +70,12 @@ static void pin(struct merger *merger, struct sighting sighting)
 			vec_push(&pending, shape_edge(shape, edge));
 	}
 	merger->facts[sighting.shape].owner = MANY_OWNERS;
-	map_free(&seen);
-	vec_free(&pending);
 }
 
 void pin_parent_types(struct merger *merger)
 {
 	const struct type_name *names = merger->request.parent_types;
-	struct map indexes = {0};
+	SCOPED struct map indexes = {0};
 	uint32_t count = 0;
 
 	if (!names)
@@ -103,5 +100,4 @@ void pin_parent_types(struct merger *merger)
 	for (uint32_t i = 0; i < count; i++)
 		if (best[i].unit)
 			pin(merger, best[i]);
-	map_free(&indexes);
 }

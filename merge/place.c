@@ -68,7 +68,7 @@ static bool yields(const struct merger *merger, const struct binding *binding,
 /* A dictionary that was merged before holds the statics of many files, which may need parting. */
 void group_symbols(struct merger *merger)
 {
-	struct map by_file = {0};
+	SCOPED struct map by_file = {0};
 
 	EACH (binding, &merger->bindings) {
 		const struct unit_record *unit = &merger->units.items[binding->unit];
@@ -86,7 +86,6 @@ void group_symbols(struct merger *merger)
 		}
 		binding->group = *group;
 	}
-	map_free(&by_file);
 }
 
 void place_symbols(const struct merger *merger, const type_id *types, struct dict *dicts)
@@ -96,7 +95,7 @@ void place_symbols(const struct merger *merger, const type_id *types, struct dic
 	SCOPED struct namesakes *names =
 		NEW(struct namesakes, strings_count(merger->request.strings));
 	SCOPED group_id *homes = NEW(group_id, count);
-	struct map holders = {0}; /* by dictionary and name, for names whose types differ */
+	SCOPED struct map holders = {0}; /* by dictionary and name, for names whose types differ */
 
 	for (uint32_t i = 0; i < count; i++) {
 		struct namesakes *namesakes = &names[binding_name(&bindings[i])];
@@ -139,5 +138,4 @@ void place_symbols(const struct merger *merger, const type_id *types, struct dic
 			  .by_address = binding->by_address,
 			  .is_copy = binding->is_copy});
 	}
-	map_free(&holders);
 }

@@ -105,11 +105,11 @@ static uint64_t digest_of(const struct graph *graph, const uint64_t *digests, ty
 /* Numbers the types by their own fields. Returns how many labels there are. */
 static uint32_t label_types(const struct graph *graph, const uint64_t *digests, uint32_t *labels)
 {
-	struct map first_with = {0};
+	SCOPED struct map first_with = {0};
 	SCOPED bool *has_twin = NEW(bool, graph->types.count);
 	struct intern_pool pool;
-	struct buffer fields = {0};
-	index_list label_of = {0};
+	SCOPED struct buffer fields = {0};
+	SCOPED index_list label_of = {0};
 	uint32_t count = 1; /* NO_TYPE has label 0 */
 
 	intern_init(&pool);
@@ -141,10 +141,7 @@ static uint32_t label_types(const struct graph *graph, const uint64_t *digests, 
 			vec_push(&label_of, count++);
 		labels[id] = label_of.items[distinct];
 	}
-	map_free(&first_with);
 	intern_free(&pool);
-	buffer_free(&fields);
-	vec_free(&label_of);
 	return count;
 }
 

@@ -48,7 +48,7 @@ static void find_new_roots(const struct merger *merger, const struct unit_record
 void pick_roots(struct merger *merger)
 {
 	SCOPED uint8_t *sightings = NEW(uint8_t, merger->shape_count);
-	root_list roots = {0};
+	SCOPED root_list roots = {0};
 
 	EACH (unit, &merger->units) {
 		if (unit->role == UNIT_BASE)
@@ -59,5 +59,4 @@ void pick_roots(struct merger *merger)
 		EACH (root, &roots)
 			vec_push(&unit->roots, *root->held);
 	}
-	vec_free(&roots);
 }

@@ -115,7 +115,7 @@ static void replace(struct completion *completion, shape_id start)
 
 static void update_unit(const struct completion *completion, struct unit_record *unit)
 {
-	struct map listed = {0};
+	SCOPED struct map listed = {0};
 	uint32_t kept = 0;
 
 	EACH (held, &unit->held) {
@@ -128,7 +128,6 @@ static void update_unit(const struct completion *completion, struct unit_record 
 	unit->held.count = kept;
 	EACH (symbol, &unit->symbols)
 		symbol->type = completion->replacement[symbol->type];
-	map_free(&listed);
 }
 
 static string_id undescribed_name(const struct merger *merger)

@@ -81,7 +81,7 @@ static const char *choose_name(const struct naming *naming, const struct naming 
 void name_units(struct merger *merger)
 {
 	const struct strings *strings = merger->request.strings;
-	VEC(struct naming) namings = {0};
+	SCOPED VEC(struct naming) namings = {0};
 
 	EACH (unit, &merger->units) {
 		unit->shipped_name = unit->name;
@@ -108,5 +108,4 @@ void name_units(struct merger *merger)
 	}
 	EACH (naming, &namings)
 		free(naming->path);
-	vec_free(&namings);
 }

@@ -27,7 +27,7 @@ static void complete_forwards(struct unit *unit, const struct map *clashes)
 {
 	const struct graph *graph = &unit->graph;
 	SCOPED type_id *replacement = NEW(type_id, graph->types.count);
-	struct map definitions = {0};
+	SCOPED struct map definitions = {0};
 
 	for (type_id id = graph->types.count - 1; id > 0; id--)
 		if (is_visible_definition(graph_type(graph, id)))
@@ -44,12 +44,11 @@ static void complete_forwards(struct unit *unit, const struct map *clashes)
 			replacement[id] = map_get(&definitions, type_name_key(type));
 	}
 	redirect(unit, replacement);
-	map_free(&definitions);
 }
 
 void untangle_unit(struct unit *unit, const struct map *clashes)
 {
-	struct map taken = {0};
+	SCOPED struct map taken = {0};
 
 	complete_forwards(unit, clashes);
 	SCOPED type_id *first_alike = refine(&unit->graph, NULL);
@@ -58,5 +57,4 @@ void untangle_unit(struct unit *unit, const struct map *clashes)
 	EACH (type, &unit->graph.types)
 		if (is_visible_definition(type) && (*map_at(&taken, type_name_key(type)))++)
 			type->visibility = HIDDEN;
-	map_free(&taken);
 }

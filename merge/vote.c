@@ -168,7 +168,7 @@ static void trace_rivals(const struct election *election)
 static void list_voters(const struct merger *merger, const struct unit_record *unit,
 			index_list *voters)
 {
-	struct map listed = {0};
+	SCOPED struct map listed = {0};
 
 	EACH (held, &unit->held)
 		if ((merger->facts[held->shape].is_anchor || held->is_loose) &&
@@ -190,7 +190,6 @@ static void list_voters(const struct merger *merger, const struct unit_record *u
 				vec_push(voters, cited);
 		}
 	}
-	map_free(&listed);
 }
 
 static void count_votes(void *context, uint32_t index, uint32_t worker)
@@ -198,7 +197,7 @@ static void count_votes(void *context, uint32_t index, uint32_t worker)
 	const struct merger *merger = context;
 	struct unit_record *unit = &merger->units.items[index];
 	struct view *view = &merger_worker(merger, worker)->view;
-	index_list voters = {0};
+	SCOPED index_list voters = {0};
 
 	EACH (held, &unit->held)
 		unit->holds_rivals |=
@@ -223,7 +222,6 @@ static void count_votes(void *context, uint32_t index, uint32_t worker)
 							  1, memory_order_relaxed);
 		}
 	}
-	vec_free(&voters);
 }
 
 void elect_winners(struct merger *merger, struct team team, struct merge_summary *summary)

@@ -50,7 +50,7 @@ static bool module_may_have(const struct selection *selection, type_id id)
 static void mark_types(const struct selection *selection)
 {
 	const struct graph *graph = selection->graph;
-	index_list pending = {0};
+	SCOPED index_list pending = {0};
 	/* Unnamed types that form a cycle cannot be judged in order. C has none. */
 	const bool takes_all = walk_order(graph->types.count, follow_unnamed, graph, &pending);
 	uint32_t count = 0;
@@ -66,7 +66,6 @@ static void mark_types(const struct selection *selection)
 			if (!selection->marks[*graph_edge(graph, id, edge)]++)
 				vec_push(&pending, *graph_edge(graph, id, edge));
 	}
-	vec_free(&pending);
 }
 
 void base_select(struct dictionary *dict, bool takes_all, struct unit *unit, index_list *ids)

@@ -45,7 +45,7 @@ static void mark_shadows(const struct import *import)
 {
 	struct graph *graph = &import->unit->graph;
 	const uint32_t own_count = import->dict->graph.types.count;
-	struct map own = {0};
+	SCOPED struct map own = {0};
 
 	for (type_id id = 1; id < graph->types.count; id++) {
 		const struct type *type = graph_type(graph, id);
@@ -58,7 +58,6 @@ static void mark_shadows(const struct import *import)
 			graph_type(graph, map_get(&own, type_name_key(type)))->visibility =
 				SHADOWING;
 	}
-	map_free(&own);
 }
 
 /* ---- Symbols ---- */

@@ -22,7 +22,7 @@ static void recognise_bit_field(const struct strings *strings, struct type *type
 /* In the Sun family the root bit only says that a type was met at the top level. */
 static void normalise_sun(struct graph *graph, const struct strings *strings)
 {
-	struct map defined = {0};
+	SCOPED struct map defined = {0};
 
 	EACH (type, &graph->types) {
 		if (is_undefined_enum(type))
@@ -40,7 +40,6 @@ static void normalise_sun(struct graph *graph, const struct strings *strings)
 		if (type->kind == KIND_INTEGER)
 			recognise_bit_field(strings, type);
 	}
-	map_free(&defined);
 }
 
 enum char_sign sun_char_sign(const struct graph *graph, const struct strings *strings)
@@ -163,7 +162,7 @@ void normalise_member_order(struct graph *graph, type_id own_mark)
 {
 	/* By a member's old place in the graph, its new index in its struct. */
 	SCOPED uint32_t *new_index = NEW(uint32_t, graph->members.count);
-	VEC(struct placed_member) sorted = {0};
+	SCOPED VEC(struct placed_member) sorted = {0};
 
 	EACH (type, &graph->types) {
 		sorted.count = 0;
@@ -186,5 +185,4 @@ void normalise_member_order(struct graph *graph, type_id own_mark)
 		    *index < target->count)
 			*index = new_index[target->first + *index];
 	}
-	vec_free(&sorted);
 }

@@ -113,7 +113,7 @@ static bool add_members(struct source_list *list, const struct file *library, st
 bool sources_list(struct source_list *list, const char *const *paths, uint32_t count,
 		  struct error *err)
 {
-	struct map seen = {0};
+	SCOPED struct map seen = {0};
 	bool ok = true;
 
 	for (uint32_t i = 0; ok && i < count; i++)
@@ -121,7 +121,6 @@ bool sources_list(struct source_list *list, const char *const *paths, uint32_t c
 	/* A thin library may name further libraries. */
 	for (uint32_t i = 0; ok && i < list->libraries.count; i++)
 		ok = add_members(list, list->libraries.items[i], &seen, err);
-	map_free(&seen);
 	return ok;
 }
 

@@ -433,7 +433,7 @@ static void adopt_dict(struct joiner *joiner, const struct dict *merged, bool is
 	static const struct dictionary none;
 	struct types *types = joiner->types;
 	const uint32_t index = types->dicts.count;
-	symbol_list symbols = {0};
+	SCOPED symbol_list symbols = {0};
 
 	vec_push(&types->dicts, {.read = &none,
 				 .parent = index ? types->dicts.items : NULL,
@@ -447,7 +447,6 @@ static void adopt_dict(struct joiner *joiner, const struct dict *merged, bool is
 			vec_push(&symbols, {NULL, symbol->name, symbol->type, index, symbol->kind});
 	map_clear(&joiner->listed);
 	list_symbols(joiner, &symbols);
-	vec_free(&symbols);
 }
 
 static size_t fit_of(const struct joiner *joiner, const struct dict *dict)

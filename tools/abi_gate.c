@@ -129,15 +129,11 @@ static void gate_close(struct gate *gate)
 
 static bool save_baseline(const struct gate *gate, const char *path, struct error *err)
 {
-	struct buffer text = {0};
-	const bool ok =
-		(!paths_name_one_file(path, gate->sides->path) ||
-		 error_set(err, "%s: is the input, which the baseline would overwrite", path)) &&
-		baseline_write(&text, gate->sides, &gate->policy, err) &&
-		output_save(path, buffer_bytes(&text), NULL, err);
-
-	buffer_free(&text);
-	return ok;
+	SCOPED struct buffer text = {0};
+	return (!paths_name_one_file(path, gate->sides->path) ||
+		error_set(err, "%s: is the input, which the baseline would overwrite", path)) &&
+	       baseline_write(&text, gate->sides, &gate->policy, err) &&
+	       output_save(path, buffer_bytes(&text), NULL, err);
 }
 
 static int give_verdict(const struct gate *gate, const struct gate_options *options)

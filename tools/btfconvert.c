@@ -211,17 +211,14 @@ static bool review(const void *context, const char *path, const loss_list *losse
 		   struct error *err)
 {
 	const struct options *options = context;
-	loss_list shown = {0};
+	SCOPED loss_list shown = {0};
 
 	EACH (loss, losses)
 		if (options->verbose || options->strict || loss->kind == LOSS_TYPE ||
 		    loss->kind == LOSS_ENUMERATOR)
 			vec_push(&shown, *loss);
-	const bool ok = !shown.count || report_losses(&shown, path, options->verbose ? NULL : "-V",
-						      options->strict, err);
-
-	vec_free(&shown);
-	return ok;
+	return !shown.count ||
+	       report_losses(&shown, path, options->verbose ? NULL : "-V", options->strict, err);
 }
 
 static void finish(const void *context, struct run *run)

@@ -192,18 +192,15 @@ static bool save_raw(const struct types *types, const struct options *options, s
 	const char *path = options->save_path, *parent = options->request.parent;
 	bool is_input = paths_name_one_file(types->path, path) ||
 			(parent && paths_name_one_file(parent, path));
-	struct buffer raw = {0};
+	SCOPED struct buffer raw = {0};
 
 	EACH (source, &types->sources.all)
 		is_input |= source->path && paths_name_one_file(source->path, path);
 	if (is_input)
 		return error_set(err, "%s: is an input, which -u would destroy", path);
-	const bool ok = extract_check(types, &standard_error, err) &&
-			extract_raw(types, options->request.member, &raw, err) &&
-			output_save(path, buffer_bytes(&raw), NULL, err);
-
-	buffer_free(&raw);
-	return ok;
+	return extract_check(types, &standard_error, err) &&
+	       extract_raw(types, options->request.member, &raw, err) &&
+	       output_save(path, buffer_bytes(&raw), NULL, err);
 }
 
 static bool dump(struct types *types, const struct options *options, struct error *err)

@@ -41,6 +41,7 @@ void memory_free(void *block);
 /* A zeroed array. */
 #define NEW(type, count) ((type *)memory_zeroed(count, sizeof(type)))
 
-/* Frees a pointer variable when it leaves its scope. */
+/* Frees a variable when it leaves its scope: a pointer, or a VEC, map or buffer, which start with
+ * one. */
 #define SCOPED __attribute__((cleanup(memory_release)))
 void memory_release(void *variable);

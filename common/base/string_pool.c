@@ -75,7 +75,7 @@ void strings_sort(const struct strings *strings, string_id *ids, uint32_t count)
 {
 	SCOPED struct sort_key *all = memory_resize(NULL, count, sizeof *all);
 	SCOPED struct sort_key *spare = memory_resize(NULL, count, sizeof *spare);
-	VEC(struct sort_range) pending = {0};
+	SCOPED VEC(struct sort_range) pending = {0};
 
 	if (count)
 		vec_push(&pending, {0, count, 0});
@@ -95,5 +95,4 @@ void strings_sort(const struct strings *strings, string_id *ids, uint32_t count)
 				vec_push(&pending, {range.first + i, end - i, range.depth + 8});
 		}
 	}
-	vec_free(&pending);
 }

@@ -50,7 +50,7 @@ static bool is_safe(uint32_t code, uint32_t previous)
 
 const char *text_escape(const struct strings *strings, const char *text)
 {
-	struct buffer escaped = {0};
+	SCOPED struct buffer escaped = {0};
 	const char *copied = text;
 	uint32_t previous = 0;
 
@@ -79,7 +79,6 @@ const char *text_escape(const struct strings *strings, const char *text)
 	text_append(&escaped, copied);
 	const string_id id = string_intern(strings, text_of(&escaped));
 
-	buffer_free(&escaped);
 	return string_text(strings, id);
 }
 

@@ -245,7 +245,7 @@ bool elf_add_dynamic_symbols(const struct elf *elf, const struct strings *string
 {
 	struct symtab dynamic;
 	struct symbol_index index = {0};
-	struct map has_old_version = {0};
+	SCOPED struct map has_old_version = {0};
 
 	if (!elf_read_symtab(elf, elf_section_typed(elf, SHT_DYNSYM), strings, &dynamic, err))
 		return false;
@@ -267,7 +267,6 @@ bool elf_add_dynamic_symbols(const struct elf *elf, const struct strings *string
 	symtab->is_present |= dynamic.is_present;
 	symtab->has_redzones |= dynamic.has_redzones;
 	symbol_index_free(&index);
-	map_free(&has_old_version);
 	symtab_free(&dynamic);
 	return true;
 }

@@ -13,7 +13,7 @@ static type_id *look_through_tags(const struct pass *pass)
 	const struct graph *graph = pass->graph;
 	type_id *bare = NEW(type_id, graph->types.count);
 	SCOPED bool *is_seen = NEW(bool, graph->types.count);
-	index_list chain = {0};
+	SCOPED index_list chain = {0};
 
 	for (type_id start = 1; start < graph->types.count; start++) {
 		type_id id = start;
@@ -28,7 +28,6 @@ static type_id *look_through_tags(const struct pass *pass)
 		while (chain.count)
 			bare[vec_pop(&chain)] = bare[id];
 	}
-	vec_free(&chain);
 	return bare;
 }
 

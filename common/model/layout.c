@@ -45,7 +45,7 @@ static void measure(const struct layout *layout, const struct type *type, type_i
 type_id layout_measure(struct layout *layout)
 {
 	const struct graph *graph = layout->graph;
-	index_list order = {0};
+	SCOPED index_list order = {0};
 	const type_id cycle = graph_order(graph, EDGES_BY_VALUE, &order);
 
 	layout_free(layout);
@@ -53,7 +53,6 @@ type_id layout_measure(struct layout *layout)
 	EACH (index, &order)
 		measure(layout, graph_type(graph, *index),
 			graph->parent ? *index | CHILD_TYPE : *index, &layout->measures[*index]);
-	vec_free(&order);
 	return cycle;
 }
 

@@ -332,7 +332,7 @@ bool direct_check_unit(const struct abbrev_cache *cache, struct unit_context *co
 		       struct error *err)
 {
 	struct scanner scanner = scanner_at(cache, context, (entry_ref)context->unit->root);
-	VEC(uint64_t) siblings = {0}; /* of the entries whose children we are among */
+	SCOPED VEC(uint64_t) siblings = {0}; /* of the entries whose children we are among */
 
 	while (cursor_left(&scanner.in)) {
 		const struct abbrev *abbrev = next_abbrev(&scanner);
@@ -349,6 +349,5 @@ bool direct_check_unit(const struct abbrev_cache *cache, struct unit_context *co
 
 		check_sibling(&scanner, sibling, scanner.in.at);
 	}
-	vec_free(&siblings);
 	return finish(&scanner, err);
 }

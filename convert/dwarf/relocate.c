@@ -198,13 +198,10 @@ static bool apply_compact(const struct relocator *relocator, struct bytes compac
 			  size_t size, struct error *err)
 {
 	struct entry_form form = {.is_64 = true, .big_endian = relocator->elf->big_endian};
-	struct buffer table = {.big_endian = form.big_endian};
-	const bool ok = expand_compact(compact, &table, &form.has_addend)
-				? apply_all(relocator, buffer_bytes(&table), form, data, size, err)
-				: error_set(err, "its compact relocations are cut short");
-
-	buffer_free(&table);
-	return ok;
+	SCOPED struct buffer table = {.big_endian = form.big_endian};
+	return expand_compact(compact, &table, &form.has_addend)
+		       ? apply_all(relocator, buffer_bytes(&table), form, data, size, err)
+		       : error_set(err, "its compact relocations are cut short");
 }
 
 bool relocate(struct relocator *relocator, const struct elf_section *relocations, uint8_t *data,

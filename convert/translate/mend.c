@@ -91,7 +91,7 @@ static void complete_arrays(struct translator *translator, const struct map *unb
 void mend_layouts(struct translator *translator)
 {
 	struct graph *graph = &translator->unit.graph;
-	struct map unbounded = {0};
+	SCOPED struct map unbounded = {0};
 
 	if (translator->has_failed)
 		return;
@@ -117,6 +117,5 @@ void mend_layouts(struct translator *translator)
 		complete_arrays(translator, &unbounded);
 	if (translator->has_reversed)
 		mend_byte_order(translator);
-	map_free(&unbounded);
 	gauge_free(&translator->gauge);
 }

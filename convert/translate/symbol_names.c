@@ -15,7 +15,7 @@ static string_id source_name(const struct strings *strings, string_id name)
 void symbol_names_init(struct symbol_names *names, const struct symtab *symtab,
 		       const struct strings *strings)
 {
-	index_list all = {0};
+	SCOPED index_list all = {0};
 
 	*names = (struct symbol_names){
 		.symtab = symtab, .strings = strings, .is_present = symtab->is_present};
@@ -27,7 +27,6 @@ void symbol_names_init(struct symbol_names *names, const struct symtab *symtab,
 	names->bits = NEW(uint64_t, names->count / 64 + 1);
 	EACH (name, &all)
 		names->bits[*name / 64] |= (uint64_t)1 << *name % 64;
-	vec_free(&all);
 }
 
 enum { BY_NAME, BY_ADDRESS, INDEX_COUNT };

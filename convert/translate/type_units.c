@@ -88,7 +88,7 @@ type_id translate_type_unit_pointee(struct translator *translator, const struct 
 void report_ambiguous_tags(const struct translator *translator)
 {
 	const struct graph *graph = &translator->unit.graph;
-	struct map defined = {0};
+	SCOPED struct map defined = {0};
 
 	EACH (type, &graph->types)
 		if (kind_has_tag(type->kind) && type->visibility == VISIBLE)
@@ -102,5 +102,4 @@ void report_ambiguous_tags(const struct translator *translator)
 				"-fdebug-types-section does not tell which %s%s a pointer leads to",
 				type_keyword(tag), translator_text(translator, tag->name));
 	}
-	map_free(&defined);
 }

@@ -45,7 +45,7 @@ static const char *word_of(const struct writer *writer, string_id name)
 {
 	const char *text = string_text(writer->strings, name);
 	const char *quote = strchr(text, ' ') ? "\"" : "";
-	struct buffer word = {0};
+	SCOPED struct buffer word = {0};
 
 	text_append(&word, quote);
 	for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
@@ -58,7 +58,6 @@ static const char *word_of(const struct writer *writer, string_id name)
 	text_append(&word, quote);
 	const string_id id = string_intern(writer->strings, text_of(&word));
 
-	buffer_free(&word);
 	return string_text(writer->strings, id);
 }
 

@@ -251,7 +251,7 @@ static void read_kernel_exports(const struct exporter *exporter)
 {
 	static const char prefix[] = "__ksymtab_";
 	struct interface *interface = exporter->interface;
-	struct map places = {0};
+	SCOPED struct map places = {0};
 
 	for (uint32_t index = 1; index < exporter->table.count; index++) {
 		const struct elf_symbol symbol = elf_symbol_at(&exporter->table, index);
@@ -269,7 +269,6 @@ static void read_kernel_exports(const struct exporter *exporter)
 	}
 	for (uint32_t index = 1; index < exporter->table.count; index++)
 		note_kernel_symbol(exporter, &places, index);
-	map_free(&places);
 }
 
 /* ---- The file ---- */

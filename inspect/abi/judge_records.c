@@ -242,7 +242,7 @@ static bool match_places(struct records *records)
 {
 	const slot_list *olds = &records->slots[BEFORE], *news = &records->slots[AFTER];
 	SCOPED uint32_t *next = NEW(uint32_t, (size_t)news->count + 1);
-	struct map first = {0};
+	SCOPED struct map first = {0};
 	bool has_open = false;
 
 	for (uint32_t i = news->count; i > 0; i--) {
@@ -269,7 +269,6 @@ static bool match_places(struct records *records)
 		if (best)
 			match(records, i, best - 1);
 	}
-	map_free(&first);
 	return has_open;
 }
 

@@ -20,7 +20,7 @@ static void add_folder_pattern(struct buffer *pattern, const char *folder)
 bool policy_add_headers(struct policy *policy, const char *folder, struct error *err)
 {
 	enum { MAX_DEPTH = 12 }; /* links may form a loop */
-	struct buffer pattern = {0};
+	SCOPED struct buffer pattern = {0};
 	size_t files = 0;
 	bool has_folders = true;
 
@@ -45,7 +45,6 @@ bool policy_add_headers(struct policy *policy, const char *folder, struct error 
 		}
 		globfree(&found);
 	}
-	buffer_free(&pattern);
 	return files ||
 	       error_set(err, "%s: holds no headers, so every type would be opaque", folder);
 }

@@ -124,7 +124,7 @@ static uint32_t add_finding(struct reporter *reporter, subject_id id, enum grade
 				      {0},
 				      {0},
 				      {0}};
-	struct buffer key = {0};
+	SCOPED struct buffer key = {0};
 
 	EACH (remark, &subject->remarks)
 		if (remark->grade == grade &&
@@ -138,7 +138,6 @@ static uint32_t add_finding(struct reporter *reporter, subject_id id, enum grade
 	buffer_append(&key, finding.changes.items, finding.changes.count * sizeof(string_id));
 	uint32_t *known = map_at(&reporter->alike, intern(&strings->pool, key.data, key.size));
 
-	buffer_free(&key);
 	if (*known) {
 		vec_free(&finding.changes);
 	} else {

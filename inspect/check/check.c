@@ -51,14 +51,13 @@ static uint32_t follow_untagged(const void *context, uint32_t id, uint32_t edge)
 static void check_untagged_cycles(struct checker *checker)
 {
 	const struct graph *graph = &checker->types->graph;
-	index_list order = {0};
+	SCOPED index_list order = {0};
 	const type_id cycle = walk_order(graph->types.count, follow_untagged, graph, &order);
 
 	if (cycle)
 		check_error(checker, "cycle",
 			    "%s is part of a cycle with no tag in it, which crashes GNU ld",
 			    types_mention(checker->types, cycle));
-	vec_free(&order);
 }
 
 static void check_input(struct checker *checker)

@@ -239,7 +239,7 @@ static void check_root_name(const struct subject *subject, struct map *roots)
 void check_types(struct checker *checker)
 {
 	const struct types_dict *dict = checker->dict;
-	struct map roots = {0};
+	SCOPED struct map roots = {0};
 
 	for (type_id id = dict->base + 1; id <= dict->base + dict->read->type_count; id++) {
 		const struct subject subject = {checker, checker->settled,
@@ -248,5 +248,4 @@ void check_types(struct checker *checker)
 		check_type(&subject);
 		check_root_name(&subject, &roots);
 	}
-	map_free(&roots);
 }

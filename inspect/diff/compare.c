@@ -371,7 +371,7 @@ static bool differs_at_once(const struct comparison *comparison, const struct pa
 static void spread_differences(struct comparison *comparison, uint32_t first_new)
 {
 	struct pair *pairs = comparison->pairs.items;
-	index_list pending = {0};
+	SCOPED index_list pending = {0};
 
 	for (uint32_t i = first_new; i < comparison->pairs.count; i++) {
 		pairs[i].differs = differs_at_once(comparison, &pairs[i]);
@@ -388,7 +388,6 @@ static void spread_differences(struct comparison *comparison, uint32_t first_new
 			pairs[citer].differs = true;
 		}
 	}
-	vec_free(&pending);
 }
 
 uint32_t compare(struct comparison *comparison, type_id old, type_id new)

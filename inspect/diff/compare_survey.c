@@ -89,12 +89,11 @@ static void sign_types(const struct comparison *comparison, const struct types *
 
 static void find_contested(const struct types *types, struct map *contested)
 {
-	struct map seen = {0};
+	SCOPED struct map seen = {0};
 
 	EACH (type, &types->graph.types)
 		if (kind_has_tag(type->kind) && type->name && (*map_at(&seen, type->name))++)
 			*map_at(contested, type->name) = true;
-	map_free(&seen);
 }
 
 static uint64_t hash_body(const struct types *types, const uint64_t *hashes, type_id id,
@@ -151,7 +150,7 @@ static void hash_types(const struct types *types, struct side_facts *facts,
 void comparison_survey(struct comparison *comparison)
 {
 	struct intern_pool pool;
-	struct map contested = {0};
+	SCOPED struct map contested = {0};
 
 	intern_init(&pool);
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
@@ -160,6 +159,5 @@ void comparison_survey(struct comparison *comparison)
 	}
 	for (enum side side = 0; side < SIDE_COUNT; side++)
 		hash_types(comparison->sides[side], &comparison->facts[side], &contested);
-	map_free(&contested);
 	intern_free(&pool);
 }

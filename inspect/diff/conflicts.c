@@ -94,7 +94,7 @@ struct visit {
 static struct difference find_difference(struct lister *lister, type_id first, type_id other)
 {
 	const struct comparison *comparison = &lister->comparison;
-	VEC(struct visit) queue = {0};
+	SCOPED VEC(struct visit) queue = {0};
 	struct difference found = {0};
 
 	vec_push(&queue, {compare(&lister->comparison, first, other), {0}});
@@ -119,7 +119,6 @@ static struct difference find_difference(struct lister *lister, type_id first, t
 				vec_push(&queue, visit);
 		}
 	}
-	vec_free(&queue);
 	return found;
 }
 

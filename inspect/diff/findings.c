@@ -66,7 +66,7 @@ static void add_changes(struct tracer *tracer, uint32_t index, struct label labe
 			const struct mismatch *mismatch)
 {
 	const struct pair *pair = comparison_pair(tracer->comparison, index);
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 
 	text_append(&text, string_text(tracer->strings, label.title));
 	for (uint32_t i = 0; i < pair->change_count; i++)
@@ -76,7 +76,6 @@ static void add_changes(struct tracer *tracer, uint32_t index, struct label labe
 				    &tracer->comparison->changes.items[pair->first_change + i]));
 	uint32_t *known = map_at(&tracer->by_text, string_intern(tracer->strings, text_of(&text)));
 
-	buffer_free(&text);
 	if (!*known) {
 		vec_push(tracer->findings,
 			 {.subject = label.subject, .title = label.title, .mismatch = mismatch});

@@ -223,7 +223,7 @@ static void print_origin(const struct printer *printer, type_id id)
 static void print_tags(const struct printer *printer)
 {
 	const struct plan *plan = printer->plan;
-	struct map declared = {0};
+	SCOPED struct map declared = {0};
 
 	for (type_id id = 1; id < plan->types->graph.types.count; id++) {
 		if (types_get(plan->types, id)->kind != KIND_ENUM || !plan->names[id])
@@ -239,7 +239,6 @@ static void print_tags(const struct printer *printer)
 		    !(*map_at(&declared, plan->names[id]))++)
 			fprintf(printer->out, "%s;\n", name_of(printer, id));
 	fputc('\n', printer->out);
-	map_free(&declared);
 }
 
 /* A type that the plan had to name is spelt out here, and nowhere else. */
@@ -311,7 +310,7 @@ static void warn_of_uncallable(const struct plan *plan, const struct warning_sin
 static void print_symbols(struct printer *printer)
 {
 	const struct types *types = printer->plan->types;
-	struct map printed = {0};
+	SCOPED struct map printed = {0};
 
 	for (int locals = 0; locals < 2; locals++) {
 		EACH (symbol, &types->symbols) {
@@ -334,7 +333,6 @@ static void print_symbols(struct printer *printer)
 			fprintf(printer->out, ";\n");
 		}
 	}
-	map_free(&printed);
 }
 
 static bool uses_word(const struct types *types, const char *word)

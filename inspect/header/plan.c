@@ -87,14 +87,13 @@ static void name_type(struct plan *plan, type_id id, struct map *first_named)
 static void name_types(struct plan *plan)
 {
 	const uint32_t count = plan->types->graph.types.count;
-	struct map first_named = {0};
+	SCOPED struct map first_named = {0};
 
 	plan->names = NEW(string_id, count);
 	for (enum rank rank = 0; rank < RANK_COUNT; rank++)
 		for (type_id id = 0; id < count; id++)
 			if (rank_of(plan->types, id) == rank)
 				name_type(plan, id, &first_named);
-	map_free(&first_named);
 }
 
 /* ---- Uses of anonymous types ---- */

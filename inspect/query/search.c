@@ -286,7 +286,7 @@ static int compare_summaries(const void *first, const void *second)
 void search_list(const struct search *search, enum list_order order)
 {
 	struct searcher searcher = begin(search);
-	VEC(struct summary) rows = {0};
+	SCOPED VEC(struct summary) rows = {0};
 
 	for (type_id id = 1; id < search->types->graph.types.count; id++) {
 		const struct type *record = named_record(search->types, id);
@@ -319,7 +319,6 @@ void search_list(const struct search *search, enum list_order order)
 		put_gaps(search->json, row->gaps);
 		json_close(search->json);
 	}
-	vec_free(&rows);
 	end(&searcher);
 }
 

@@ -160,13 +160,12 @@ static uint8_t pointer_size_of(const struct dictionary *read, const ctfkit_dict 
 
 static bool measure_types(ctfkit_dict *dict, struct error *err)
 {
-	index_list order = {0};
+	SCOPED index_list order = {0};
 	const type_id in_itself = layout_measure(&dict->layout);
 	const type_id cycle =
 		in_itself ? in_itself
 			  : graph_order(dict->layout.graph, EDGES_IN_DECLARATORS, &order);
 
-	vec_free(&order);
 	return !cycle || error_set(err, "%s: is damaged: type %u is in a cycle that C cannot have",
 				   dict->read->file->file.path, dict->read->id_base + cycle);
 }

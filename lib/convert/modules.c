@@ -105,7 +105,7 @@ static bool drop_repeats(module_list *modules, struct error *err)
 bool modules_find(module_list *modules, const char *const *operands, uint32_t count,
 		  const struct warning_sink *warnings, struct error *err)
 {
-	path_list folders = {0};
+	SCOPED path_list folders = {0};
 	bool ok = true;
 
 	*modules = (module_list){0};
@@ -124,7 +124,6 @@ bool modules_find(module_list *modules, const char *const *operands, uint32_t co
 		if (ok && modules->count == before)
 			warn_about(warnings, ERROR_NOT_FOUND, operands[i], "it holds no .ko files");
 	}
-	vec_free(&folders);
 	ok = ok && drop_repeats(modules, err);
 	vec_sort(modules, compare_sizes);
 	if (ok && (!modules->count || module_suffix(modules->items[0].path)))

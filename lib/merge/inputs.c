@@ -143,7 +143,7 @@ static bool load_input(void *context, uint32_t index, uint32_t worker, struct er
 	const struct team team = loader->shares_inputs ? inputs->team : team_of_one(worker);
 	struct file_source source = *operand->source;
 	struct job job = {.loader = loader};
-	struct buffer converted = {0};
+	SCOPED struct buffer converted = {0};
 	struct file file;
 
 	if (operand->use == USE_DWARF) {
@@ -159,7 +159,6 @@ static bool load_input(void *context, uint32_t index, uint32_t worker, struct er
 			 parallel_for(team, job.file.images.count, load_image, &job, err));
 
 	reader_close(&job.file);
-	buffer_free(&converted);
 	progress_tell(loader->run->client->progress, PROGRESS_ADVANCE, operand->ctf_size);
 	return ok;
 }

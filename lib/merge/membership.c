@@ -170,7 +170,7 @@ static void try_member(struct search *search, struct operand *member, enum round
 static void take_needed_members(struct search *search)
 {
 	struct operand *all = search->inputs->all.items;
-	struct map definers = {0};
+	SCOPED struct map definers = {0};
 
 	for (uint32_t i = search->inputs->all.count; i-- > 0;)
 		EACH (global, &all[i].globals)
@@ -190,7 +190,6 @@ static void take_needed_members(struct search *search)
 		    !compare(search, &all[definer - 1]).is_displaced)
 			take(search, &all[definer - 1]);
 	}
-	map_free(&definers);
 }
 
 /* The linker defines these, or takes them from the C library's own small archive. */

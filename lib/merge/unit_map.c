@@ -16,17 +16,14 @@ static const char *next_tail(const char *path)
 
 static string_id join_words(const struct strings *strings, const struct word *words, uint32_t count)
 {
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 
 	for (uint32_t i = 0; i < count; i++) {
 		buffer_append(&text, words[i].text, strlen(words[i].text));
 		buffer_uint(&text, i + 1 < count ? ' ' : 0, 1);
 	}
 	SCOPED char *name = path_normalise((const char *)text.data);
-	const string_id id = string_intern(strings, name);
-
-	buffer_free(&text);
-	return id;
+	return string_intern(strings, name);
 }
 
 static bool add_line(struct unit_map *map, const struct word *words, uint32_t count,

@@ -31,7 +31,7 @@ void close_typed(struct binder *binder)
 /* Gives each address that LTO left in another unit to the description that it belongs to. */
 static void lend_addresses(struct binder *binder)
 {
-	struct map origins = {0};
+	SCOPED struct map origins = {0};
 
 	for (candidate_id id = 1; id < binder->candidates.count; id++)
 		if (candidate_at(binder, id)->symbol->type)
@@ -46,7 +46,6 @@ static void lend_addresses(struct binder *binder)
 			loan->unit = candidate_at(binder, origin)->unit;
 		}
 	}
-	map_free(&origins);
 }
 
 /* In split DWARF, GCC gives a thread-local's address in the file in place of its offset. */

@@ -175,7 +175,7 @@ static void match_placed(struct binder *binder, const struct map *placed)
 /* With Clang's CFI, `f` names a slot in a jump table, and the code is `f.cfi`. */
 static void bind_jump_slots(struct binder *binder)
 {
-	struct map bodies = {0};
+	SCOPED struct map bodies = {0};
 
 	for (uint32_t i = binder->first_binding; i < binder->merger->bindings.count; i++) {
 		const struct binding *binding = &binder->merger->bindings.items[i];
@@ -196,7 +196,6 @@ static void bind_jump_slots(struct binder *binder)
 		    !binder->states.items[binder->open.items[i]].doubt)
 			give_type(binder, binder->open.items[i], body, true);
 	}
-	map_free(&bodies);
 	close_typed(binder);
 }
 

@@ -113,7 +113,7 @@ static void shelve(struct namer *namer, candidate_id id, string_id unit_file, ui
 static void shelve_all(struct namer *namer)
 {
 	const struct binder *binder = namer->binder;
-	struct map files = {0};
+	SCOPED struct map files = {0};
 	uint32_t unit = UINT32_MAX;
 	string_id unit_file = NO_NAME;
 
@@ -132,7 +132,6 @@ static void shelve_all(struct namer *namer)
 			unit_file = file_of_unit(namer, &files, unit = candidate->unit);
 		shelve(namer, id, unit_file, marks);
 	}
-	map_free(&files);
 }
 
 /* ---- Scoring ---- */

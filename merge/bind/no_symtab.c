@@ -28,7 +28,7 @@ static bool is_unlisted(const struct binder *binder, const struct candidate *can
 /* The linker kept the first that it met, and nothing tells which that was. */
 static void rule_out_weak_ties(const struct binder *binder, struct map *strongest)
 {
-	struct map first = {0};
+	SCOPED struct map first = {0};
 
 	for (candidate_id id = 1; id < binder->candidates.count; id++) {
 		const struct unit_symbol *symbol = candidate_at(binder, id)->symbol;
@@ -47,12 +47,11 @@ static void rule_out_weak_ties(const struct binder *binder, struct map *stronges
 			   "'%s' has weak definitions of different types",
 			   string_text(binder->strings, symbol->name));
 	}
-	map_free(&first);
 }
 
 void bind_without_symtab(struct binder *binder)
 {
-	struct map strongest = {0};
+	SCOPED struct map strongest = {0};
 
 	EACH (entry, &binder->symtab->entries)
 		*map_at(&strongest, entry->name) = UINT32_MAX;
@@ -83,5 +82,4 @@ void bind_without_symtab(struct binder *binder)
 		if (symbol->linkage == LINKAGE_DECLARED)
 			*best = UINT32_MAX; /* one declaration will do */
 	}
-	map_free(&strongest);
 }

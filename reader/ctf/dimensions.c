@@ -129,7 +129,7 @@ void mend_dimensions(struct dictionary *dict)
 		return;
 	const enum dimension_order by_compilers = order_of_compilers(dict->file);
 	const bool has_own_parent = dict->parent && dict->parent->file == dict->file;
-	index_list arrays = {0};
+	SCOPED index_list arrays = {0};
 	struct nesting nesting;
 
 	if (by_compilers == DIMENSIONS_RIGHT)
@@ -149,5 +149,4 @@ void mend_dimensions(struct dictionary *dict)
 	}
 	if (dict->is_mended)
 		reverse_arrays(dict, &arrays);
-	vec_free(&arrays);
 }

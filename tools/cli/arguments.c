@@ -262,7 +262,7 @@ bool parse_choice(const char *option, const char *value, const char *const *choi
 bool parse_format(const char *option, const char *value, const struct format **format,
 		  struct error *err)
 {
-	VEC(const char *) names = {0};
+	SCOPED VEC(const char *) names = {0};
 	int index;
 
 	for (const struct format *const *row = formats; *row; row++)
@@ -271,7 +271,6 @@ bool parse_format(const char *option, const char *value, const struct format **f
 	const bool is_known = parse_choice(option, value, names.items, &index, err);
 
 	*format = formats[index];
-	vec_free(&names);
 	return is_known;
 }
 

@@ -146,7 +146,7 @@ static bool compile_for_types(struct launch *launch, enum vendor vendor)
 
 static bool embed_types(const char *path, struct bytes object, struct error *err)
 {
-	struct buffer whole = {0};
+	SCOPED struct buffer whole = {0};
 	struct file file;
 
 	if (!file_open(&file, path, err))
@@ -155,7 +155,6 @@ static bool embed_types(const char *path, struct bytes object, struct error *err
 	embed_object(&whole, object);
 	const bool ok = output_save(path, buffer_bytes(&whole), &file, err);
 
-	buffer_free(&whole);
 	file_close(&file);
 	return ok;
 }

@@ -12,7 +12,7 @@ typedef VEC(const char *) command_line;
 
 bool launch_keep_input(struct launch *launch, struct error *err)
 {
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	char block[BUFSIZ];
 
 	if (!scratch_open(launch->scratch, err))
@@ -20,10 +20,7 @@ bool launch_keep_input(struct launch *launch, struct error *err)
 	for (size_t size; !feof(stdin) && !ferror(stdin); buffer_append(&text, block, size))
 		size = fread(block, 1, sizeof block, stdin);
 	launch->input = scratch_path(launch->scratch, "input");
-	const bool ok = output_save(launch->input, buffer_bytes(&text), NULL, err);
-
-	buffer_free(&text);
-	return ok;
+	return output_save(launch->input, buffer_bytes(&text), NULL, err);
 }
 
 static void add_all(command_line *line, const char *const *words)
@@ -82,7 +79,7 @@ char *launch_ask(struct launch *launch, const char *const *added)
 static char *move_to_response_file(struct launch *launch, command_line *line)
 {
 	const char *path = scratch_path(launch->scratch, "arguments");
-	struct buffer text = {0};
+	SCOPED struct buffer text = {0};
 	struct error ignored;
 
 	for (uint32_t i = launch->invocation.program_words; i < line->count; i++) {
@@ -100,7 +97,6 @@ static char *move_to_response_file(struct launch *launch, command_line *line)
 		line->count = launch->invocation.program_words;
 		vec_push(line, word);
 	}
-	buffer_free(&text);
 	return word;
 }
 

@@ -71,7 +71,7 @@ char *program_links_folder(const char *self)
 void program_prepare_children(const char *compiler)
 {
 	const char *rest = getenv("PATH");
-	struct buffer others = {0};
+	SCOPED struct buffer others = {0};
 	bool has_link = false;
 
 	for (char *path; (path = next_on_path(&rest, compiler)); free(path)) {
@@ -87,7 +87,6 @@ void program_prepare_children(const char *compiler)
 		setenv("CCACHE_PATH", (const char *)others.data, false);
 	}
 	setenv(RUNNING_VARIABLE, "1", true);
-	buffer_free(&others);
 }
 
 bool program_is_under_ccache(void)

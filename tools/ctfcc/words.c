@@ -43,7 +43,7 @@ void words_split(word_list *words, const char *text)
 static bool push_response_file(word_list *pending, const char *path)
 {
 	SCOPED char *text = NULL;
-	word_list words = {0};
+	SCOPED word_list words = {0};
 	struct error ignored;
 	size_t size;
 
@@ -53,7 +53,6 @@ static bool push_response_file(word_list *pending, const char *path)
 	words_split(&words, text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0));
 	while (words.count)
 		vec_push(pending, vec_pop(&words));
-	vec_free(&words);
 	return true;
 }
 

@@ -116,7 +116,7 @@ bool encode_dict(const struct encoding *encoding, const struct dict *dict, struc
 				  .gauge = &scratch->gauge,
 				  .body.big_endian = settings->target.big_endian};
 	const struct header_names names = name_header(&encoder);
-	struct buffer packed = {0};
+	SCOPED struct buffer packed = {0};
 
 	if (!prepare(&encoder, &names, err))
 		return false;
@@ -140,7 +140,6 @@ bool encode_dict(const struct encoding *encoding, const struct dict *dict, struc
 	out->big_endian = settings->target.big_endian;
 	put_header(&encoder, &names, is_compressed, out);
 	buffer_append(out, body->data, body->size);
-	buffer_free(&packed);
 	buffer_free(&encoder.body);
 	return true;
 }

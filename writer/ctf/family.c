@@ -82,7 +82,7 @@ static void put_archive(const struct job *job, struct buffer *out)
 	const uint32_t count = family->dicts.count;
 	const uint64_t dicts_start = ARCHIVE_HEADER_SIZE + (uint64_t)count * ARCHIVE_ENTRY_SIZE;
 	SCOPED struct archive_entry *entries = NEW(struct archive_entry, count);
-	struct buffer names = {0};
+	SCOPED struct buffer names = {0};
 	uint64_t dicts_size = 0;
 
 	for (uint32_t i = 0; i < count; i++) {
@@ -108,7 +108,6 @@ static void put_archive(const struct job *job, struct buffer *out)
 		buffer_align(out, 8);
 	}
 	buffer_append(out, names.data, names.size);
-	buffer_free(&names);
 }
 
 /* Without a symbol table beside it, libctf gives a bare dictionary the host's pointer size. */

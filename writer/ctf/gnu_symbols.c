@@ -211,7 +211,7 @@ static void put_table(struct encoder *encoder, const symbol_list *sorted, enum s
 
 void put_gnu_symbols(struct encoder *encoder)
 {
-	symbol_list sorted = sort_by_name(encoder);
+	SCOPED symbol_list sorted = sort_by_name(encoder);
 
 	for (enum symbol_kind kind = 0; kind < SYMBOL_KIND_COUNT; kind++) {
 		begin_section(encoder, kind == SYMBOL_DATA ? SECTION_OBJECTS : SECTION_FUNCTIONS);
@@ -231,5 +231,4 @@ void put_gnu_symbols(struct encoder *encoder)
 		put_name(encoder, sorted.items[i].name);
 		put_id(encoder, sorted.items[i].type);
 	}
-	vec_free(&sorted);
 }

@@ -206,8 +206,8 @@ static struct buffer make_section_table(const struct section_plan *plan)
 static void write_elf(struct output_file *output, struct section_plan *plan,
 		      const struct file_layout *layout, struct bytes trailer)
 {
-	struct buffer header = make_elf_header(plan, layout->table_offset);
-	struct buffer table = make_section_table(plan);
+	SCOPED struct buffer header = make_elf_header(plan, layout->table_offset);
+	SCOPED struct buffer table = make_section_table(plan);
 
 	add_program_headers(&header, plan->elf, layout);
 	output_write(output, buffer_bytes(&header));
@@ -220,8 +220,6 @@ static void write_elf(struct output_file *output, struct section_plan *plan,
 	output_pad_to(output, layout->table_offset);
 	output_write(output, buffer_bytes(&table));
 	output_write(output, trailer);
-	buffer_free(&header);
-	buffer_free(&table);
 }
 
 static bool is_signature(struct bytes trailer)
@@ -283,7 +281,7 @@ static void write_wrapped(struct output_file *output, const struct write_request
 	const struct elf *machine = request->machine;
 	const size_t word = machine->is_64 ? 8 : 4;
 	const size_t size = machine->is_64 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr);
-	struct buffer header = {.big_endian = machine->big_endian};
+	SCOPED struct buffer header = {.big_endian = machine->big_endian};
 	struct section_plan plan;
 	struct file_layout layout;
 
@@ -309,7 +307,6 @@ static void write_wrapped(struct output_file *output, const struct write_request
 	write_elf(output, &plan, &layout, (struct bytes){0});
 	vec_free(&layout.moved);
 	section_plan_free(&plan);
-	buffer_free(&header);
 }
 
 bool writer_save(const struct write_request *request, struct bytes ctf, const char *path,

@@ -12,7 +12,7 @@
 linked_files hard_links_group(const char *const *paths, uint32_t count)
 {
 	linked_files files = {0};
-	struct map by_identity = {0};
+	SCOPED struct map by_identity = {0};
 
 	for (uint32_t i = 0; i < count; i++) {
 		struct linked_file file = {0};
@@ -30,7 +30,6 @@ linked_files hard_links_group(const char *const *paths, uint32_t count)
 		vec_push(&files, file);
 		*number = files.count;
 	}
-	map_free(&by_identity);
 	return files;
 }
 
