@@ -18,6 +18,7 @@ common_sources = files(
   'elf/elf_file.c',
   'elf/elf_symbols.c',
   'elf/embedded.c',
+  'elf/linux.c',
   'format/ctf.c',
   'format/format.c',
   'lower/lower.c',

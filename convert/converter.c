@@ -89,7 +89,7 @@ static bool locate_error(const struct job *job, const struct dwarf_unit *unit, s
 	return false;
 }
 
-/* If `abridges`, a failure only means that the unit must be sent whole, and `err` may be unset. */
+/* If `abridges`, a failure is a miss in the cache of repeats, and `err` may be unset. */
 static bool translate_and_send(struct job *job, const struct unit_root *root, bool abridges,
 			       uint32_t number, struct error *err)
 {
@@ -125,7 +125,7 @@ static bool convert_open_unit(struct job *job, const struct unit_root *root, uin
 	    unit->address_size == job->conversion->pointer_size &&
 	    !translator_meets_tags(translator) &&
 	    translate_and_send(job, root, true, number, err)) {
-		repeats_keep_receipts(translator);
+		repeats_keep_shapes(translator);
 		return true;
 	}
 	return translate_and_send(job, root, false, number, err);
@@ -362,7 +362,7 @@ static bool note_char_sign(void *context, struct unit *unit, uint32_t worker, st
 	return true;
 }
 
-/* Flags can set it against the machine's habit, and a program's units nearly always agree. */
+/* Flags can set it against the machine's default, and a program's units nearly always agree. */
 static bool find_char_sign(struct job *job, struct error *err)
 {
 	enum { MAX_UNITS = 64 };
@@ -397,8 +397,8 @@ static bool can_abridge(const struct job *job)
 {
 	const struct conversion *conversion = job->conversion;
 
-	return (job->dwarf.units.count > 1 || conversion->is_sequel) &&
-	       conversion->sink.gives_receipts && !job->type_unit_tags.count &&
+	return (job->dwarf.units.count > 1 || conversion->is_module) &&
+	       conversion->sink.reports_shapes && !job->type_unit_tags.count &&
 	       !job->converter->use_libdwarf && !conversion->format->dialect.has_sun_spelling &&
 	       !conversion->keeps->call_facts;
 }
@@ -427,7 +427,7 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 		struct unit_reader *reader = &worker_of(&job, conversion->team.first + i)->reader;
 
 		reader->abbrevs.reads_bodies = conversion->keeps->parameter_names;
-		reader->uses_tape = conversion->is_sequel;
+		reader->uses_tape = conversion->is_module;
 	}
 	bool ok = prepare(&job, err);
 
@@ -435,7 +435,7 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 	if (ok) {
 		job.results = NEW(struct unit_result, job.dwarf.units.count);
 		/* A module's names are read in no order, and each would wait for a cache miss. */
-		if (conversion->is_sequel)
+		if (conversion->is_module)
 			bytes_warm(job.dwarf.sections.bytes[DEBUG_STR]);
 		count_type_unit_tags(&job);
 		job.abridges = can_abridge(&job);

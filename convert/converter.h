@@ -21,10 +21,9 @@ struct conversion {
 	const struct format *format;	/* of the output */
 	const struct kept_facts *keeps; /* which to gather */
 	struct team team;		/* a part of the converter's that is doing nothing else */
-	struct unit_sink
-		sink; /* if it gives receipts, they must hold for all the converter's files */
+	struct unit_sink sink; /* the shapes that it reports must hold for all of the files */
 	index_list is_skipped; /* by the index of a unit; it may be short */
-	bool is_sequel;	       /* another file came first, whose types and names it may repeat */
+	bool is_module;	       /* another file came first, whose types and names it may repeat */
 	const struct progress *progress; /* may be NULL */
 };
 

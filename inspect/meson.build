@@ -34,7 +34,7 @@ inspect_sources = files(
   'header/header.c',
   'header/calls.c',
   'header/identifiers.c',
-  'header/layout.c',
+  'header/placement.c',
   'header/plan.c',
   'header/repair.c',
   'listing/dump_json.c',

@@ -2,9 +2,9 @@
 
 #include "common/elf/ar.h"
 #include "convert/converter.h"
-#include "inspect/abi/baseline.h"
+#include "inspect/abi/policy.h"
 #include "merge/merger.h"
-#include "writer/file/content_kind.h"
+#include "writer/file/output_file.h"
 
 /* A file's DWARF, merged in memory. */
 struct merged_dwarf {

@@ -1,5 +1,6 @@
 lib_sources = files('load.c', 'run.c')
 subdir('convert')
+subdir('kernel')
 subdir('merge')
 lib = static_library('lib', lib_sources, pic: true, dependencies: [common, libdwarf])
 subdir('api')

@@ -1,4 +1,5 @@
-/* Numbers the types that are in use, decides which of them keep their names, and forms the family.
+/*
+ * Numbers the types that are in use, decides which of them keep their names, and forms the family.
  */
 #include "common/format/machcpu.h"
 #include "merge/state.h"
@@ -78,8 +79,8 @@ static bool has_better_claim(const struct merger *merger, node_id node, node_id 
 
 	if (holder < merger->base.types.count)
 		return false;
-	if (merger->facts[a].is_loser != merger->facts[b].is_loser)
-		return merger->facts[b].is_loser;
+	if (merger->facts[a].is_outvoted != merger->facts[b].is_outvoted)
+		return merger->facts[b].is_outvoted;
 	return outranks(merger, a, b);
 }
 

@@ -1,7 +1,7 @@
 /*
  * A *base* is a dictionary that the output builds on, such as the kernel for a module. It comes as
- * one more unit, of the types that could matter (see reader/base.h), and these rules make it
- *special:
+ * one more unit, of the types that could matter (see reader/base.c), and these rules make it
+ * special:
  *
  *   - It never changes. Its types are the first nodes of the graph, in their order, and a node that
  *     comes out like one of them is folded into it.
@@ -15,8 +15,8 @@
  *};
  *
  * The two typedefs have one shape, but the base's is *hollow*: it holds a forward by value. With
- *it, `outer` would have a member of no size, so the unit keeps its own. Behind a pointer that is no
- *harm.
+ * it, `outer` would have a member of no size, so the unit keeps its own. Behind a pointer that is
+ * no harm.
  */
 #include "merge/state.h"
 
@@ -32,9 +32,9 @@ void base_take(struct merger *merger, struct graph *graph)
 
 void base_list_types(struct shaper *shaper)
 {
-	shaper->listing.held.count = 0;
+	shaper->list.held.count = 0;
 	EACH (shaped, &shaper->types)
-		vec_push(&shaper->listing.held, {shaped->shape & MAX_SHAPE, false, false});
+		vec_push(&shaper->list.held, {shaped->shape & MAX_SHAPE, false, false});
 }
 
 void base_claim_shapes(struct merger *merger, const struct unit_record *base)
@@ -70,12 +70,13 @@ void base_begin_graph(struct merger *merger, node_id *shared)
 		vec_push(&merger->nodes, {.wants_name = type->name && type->visibility != HIDDEN});
 		type->visibility = VISIBLE;
 	}
-	/* Its unnamed types are not reused here: the units' own must lead to their own definitions.
+	/*
+	 * Its unnamed types are not reused here: the units' own must lead to their own definitions.
 	 */
 	for (shape_id id = 1; merger->base.types.count > 1 && id < merger->shape_count; id++) {
 		const struct shape_facts *facts = &merger->facts[id];
 
-		if (facts->is_anchor && facts->base_type <= merger->base_limit &&
+		if (facts->is_definition && facts->base_type <= merger->base_limit &&
 		    !is_hollow[facts->base_type])
 			shared[id] = facts->base_type;
 	}

@@ -1,4 +1,4 @@
-#include "merge/dimensions.h"
+#include "merge/rewrite.h"
 
 enum use { USED_AS_ROW = 1, USED_WHOLE = 2 };
 

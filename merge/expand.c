@@ -1,22 +1,28 @@
 /*
- * Turns shapes back into a graph, deciding what each tag means where it is cited.
+ * Turns shapes back into a graph of *nodes*, deciding what each tag means where it is referred to.
  *
- * A shared anchor gets one node. A private shape gets one for each unit that holds it. Glue on the
- * way to a contested tag gets one for each citer, since one citer may know the definition and
- * another only a forward. fold_graph() then removes the copies that came out alike.
+ * A shared definition gets one node. A private shape gets one for each unit that holds it. An
+ * unnamed type on the way to a tag that has several definitions gets one for each referrer:
+ *
+ *	a.c	struct config { int port; };  struct known { struct config *c; };
+ *	c.c	struct config;  struct opaque { struct config *c; };
+ *
+ * Both pointers have one shape. But if b.c has another `struct config`, nothing tells which c.c
+ * means, so its pointer must lead to a forward. fold_graph() then removes the copies that came out
+ * alike.
  */
 #include "merge/state.h"
 
 /* On whose behalf edges are being resolved: a unit, or a shared shape. */
 struct context {
-	const struct view *view; /* NULL for a shared shape */
-	shape_id citer;
+	const struct scope *scope; /* NULL for a shared shape */
+	shape_id referrer;
 	group_id home; /* of the unit's private types */
 };
 
 struct expander {
 	struct merger *merger;
-	struct view *view;
+	struct scope *scope;
 	uint32_t unit;
 	node_id *shared; /* by shape */
 	struct expansion {
@@ -73,32 +79,33 @@ static shape_id complete_tag(const struct merger *merger, const struct context *
 			     shape_id tag)
 {
 	const struct shape_facts *facts = &merger->facts[tag];
-	const shape_id pair[2] = {context->citer, tag};
+	const shape_id pair[2] = {context->referrer, tag};
 
-	if (!facts->winner || !merger->facts[facts->winner].is_shared)
+	if (!facts->chosen || !merger->facts[facts->chosen].is_shared)
 		return tag;
-	if (facts->is_contested && !intern_find(&merger->known, pair, sizeof pair))
+	if (facts->has_variants && !intern_find(&merger->known, pair, sizeof pair))
 		return tag;
-	return facts->winner;
+	return facts->chosen;
 }
 
-static node_id resolve(struct expander *expander, const struct context *context, shape_id cited)
+static node_id resolve(struct expander *expander, const struct context *context,
+		       shape_id referenced)
 {
 	const struct merger *merger = expander->merger;
 
-	if (!cited)
+	if (!referenced)
 		return NO_TYPE;
-	const struct held *held = context->view ? view_find(context->view, cited) : NULL;
+	const struct held *held = context->scope ? scope_find(context->scope, referenced) : NULL;
 
 	if (held && held->is_private)
 		return local_node(expander, held->shape, context->home);
 	if (held)
-		cited = held->shape;
-	else if (merger->facts[cited].is_tag)
-		cited = complete_tag(merger, context, cited);
-	if (merger->facts[cited].is_unsettled && !merger->facts[cited].is_anchor)
-		return local_node(expander, cited, shared_home(merger));
-	return shared_node(expander, cited);
+		referenced = held->shape;
+	else if (merger->facts[referenced].is_tag)
+		referenced = complete_tag(merger, context, referenced);
+	if (merger->facts[referenced].leads_to_variants && !merger->facts[referenced].is_definition)
+		return local_node(expander, referenced, shared_home(merger));
+	return shared_node(expander, referenced);
 }
 
 static void resolve_edges(struct expander *expander, const struct context *context, node_id node)
@@ -124,14 +131,18 @@ static void finish_shared_nodes(struct expander *expander)
 {
 	while (expander->pending_shared.count) {
 		const node_id node = vec_pop(&expander->pending_shared);
-		const struct context context = {.citer = expander->merger->nodes.items[node].shape};
+		const struct context context = {.referrer =
+							expander->merger->nodes.items[node].shape};
 
 		resolve_edges(expander, &context, node);
 		finish_context(expander, &context);
 	}
 }
 
-/* One unit's loser must not hide, from the rest of its group, the winner that they use. */
+/*
+ * One unit's outvoted definition must not hide, from the rest of its group, the chosen definition
+ * that they use.
+ */
 static void reserve_group_names(struct expander *expander, uint32_t first)
 {
 	const struct merger *merger = expander->merger;
@@ -149,7 +160,7 @@ static void reserve_group_names(struct expander *expander, uint32_t first)
 		EACH (held, &merger->units.items[unit].held) {
 			const struct type *type = &merger_shape(merger, held->shape)->type;
 
-			if (merger->facts[held->shape].is_anchor &&
+			if (merger->facts[held->shape].is_definition &&
 			    type->visibility == (held->is_private ? SHADOWING : VISIBLE))
 				*map_at(&expander->group_names, type_name_key(type)) = true;
 		}
@@ -228,10 +239,10 @@ static uint32_t expand_unit(struct expander *expander, uint32_t binding)
 	struct context context = {.home = unit->group};
 	const uint32_t first = binding;
 
-	/* Without rivals, every tag that the unit defines has just that one definition. */
-	if (unit->holds_rivals) {
-		view_open(expander->view, merger, unit);
-		context.view = expander->view;
+	/* Without conflicts, every tag that the unit defines has just that one definition. */
+	if (unit->has_conflicts) {
+		scope_open(expander->scope, merger, unit);
+		context.scope = expander->scope;
 	}
 	EACH (root, &unit->roots)
 		expand_root(expander, &context, *root);
@@ -255,7 +266,7 @@ void expand_graph(struct merger *merger)
 	SCOPED node_id *shared = NEW(node_id, merger->shape_count);
 	struct expander expander = {.shared = shared,
 				    .merger = merger,
-				    .view = &merger->workers[0].view,
+				    .scope = &merger->workers[0].scope,
 				    .shapes = shapes,
 				    .stamp = 1};
 	uint32_t binding = 0;

@@ -1,5 +1,5 @@
 /* Makes the expanded graph minimal, and settles which dictionary each type lives in. */
-#include "merge/refine.h"
+#include "merge/rewrite.h"
 #include "merge/state.h"
 
 static bool is_base(const struct merger *merger, node_id node)
@@ -47,8 +47,10 @@ static node_id *choose_survivors(struct merger *merger)
 
 		if (nodes[node].home == PARENT_GROUP)
 			continue;
-		/* Lookup from a child must find its definition, which a hidden copy would not
-		 * allow. */
+		/*
+		 * Lookup from a child must find its definition, which a hidden copy would not
+		 * allow.
+		 */
 		if (shared && (nodes[shared].wants_name || !nodes[node].wants_name ||
 			       graph_type(&merger->graph, node)->kind == KIND_FORWARD)) {
 			survivor[node] = shared;
@@ -102,12 +104,13 @@ static void unshare_single_uses(struct merger *merger)
 		const node_id node = vec_pop(&pending);
 
 		for (uint32_t edge = 0; edge < type_edge_count(graph_type(graph, node)); edge++) {
-			const node_id cited = *graph_edge(graph, node, edge);
-			const owner_id owner = owner_join(nodes[cited].owner, nodes[node].owner);
+			const node_id referenced = *graph_edge(graph, node, edge);
+			const owner_id owner =
+				owner_join(nodes[referenced].owner, nodes[node].owner);
 
-			if (cited && owner != nodes[cited].owner) {
-				nodes[cited].owner = owner;
-				vec_push(&pending, cited);
+			if (referenced && owner != nodes[referenced].owner) {
+				nodes[referenced].owner = owner;
+				vec_push(&pending, referenced);
 			}
 		}
 	}

@@ -23,7 +23,7 @@ static void describe_shapes(void *context, uint32_t task, uint32_t worker)
 				       map_pair(shape->variant, visibility | shape->type.flags));
 		facts->tag = shape->tag;
 		facts->is_tag = shape_is_tag(shape);
-		facts->is_anchor = shape_is_anchor(shape);
+		facts->is_definition = shape_is_definition(shape);
 		facts->is_undescribed = facts->is_tag && strcmp(string_text(merger->request.strings,
 									    shape->type.name),
 								UNDESCRIBED_TAG) == 0;
@@ -42,10 +42,10 @@ static void hash_shapes(struct merger *merger)
 		merger->member_count += shape->type.count;
 		facts[id].is_undescribed |= facts[shape->type.ref].is_undescribed;
 		for (uint32_t edge = 0; edge < type_edge_count(&shape->type); edge++) {
-			const struct shape_facts *cited = &facts[shape_edge(shape, edge)];
+			const struct shape_facts *referenced = &facts[shape_edge(shape, edge)];
 
-			facts[id].hash = hash_add(facts[id].hash, cited->hash);
-			facts[id].digest = hash_add(facts[id].digest, cited->digest);
+			facts[id].hash = hash_add(facts[id].hash, referenced->hash);
+			facts[id].digest = hash_add(facts[id].digest, referenced->digest);
 		}
 	}
 }
@@ -66,7 +66,7 @@ static void hash_unit(void *context, uint32_t index, uint32_t worker)
 	EACH (held, &unit->held) {
 		const struct shape_facts *facts = &merger->facts[held->shape];
 
-		if (!facts->is_tag && (facts->is_anchor || held->is_loose))
+		if (!facts->is_tag && (facts->is_definition || held->is_loose))
 			hash += facts->hash;
 	}
 	EACH (symbol, &unit->symbols) {

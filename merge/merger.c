@@ -1,4 +1,4 @@
-#include "merge/dimensions.h"
+#include "merge/rewrite.h"
 #include "merge/state.h"
 
 struct merger *merger_new(const struct merge_request *request)
@@ -17,10 +17,10 @@ struct merger *merger_new(const struct merge_request *request)
 	for (uint32_t i = 0; i < request->team.size; i++) {
 		struct shaper *shaper = &merger->workers[i].shaper;
 
-		shaper->shapes = shaper->listing.shapes = &merger->shapes;
+		shaper->shapes = shaper->list.shapes = &merger->shapes;
 		shaper->strings = request->strings;
-		shaper->listing.keeps_all_types = request->settings->target.format->keeps.all_types;
-		shaper->listing.lists_all_glue = request->settings->share_duplicated;
+		shaper->list.keeps_all_types = request->settings->target.format->keeps.all_types;
+		shaper->list.lists_all_unnamed = request->settings->share_duplicated;
 	}
 	return merger;
 }
@@ -38,7 +38,7 @@ void merger_free(struct merger *merger)
 		struct merge_worker *worker = &merger->workers[i];
 
 		shaper_free(&worker->shaper);
-		vec_free(&worker->view.slots);
+		vec_free(&worker->scope.slots);
 		EACH (record, &worker->units)
 			free_record(record);
 		vec_free(&worker->units);
@@ -82,23 +82,24 @@ static void record_unit(const struct merger *merger, struct shaper *shaper, cons
 	struct gauge gauge = {.graph = &unit->graph,
 			      .pointer_size = merger->request.settings->target.pointer_size};
 
-	vec_assign(&record->held, &shaper->listing.held);
+	vec_assign(&record->held, &shaper->list.held);
 	if (!unit->symbols.count || unit->role == UNIT_BASE)
 		return;
 	vec_assign(&record->symbols, &unit->symbols);
 	EACH (symbol, &record->symbols) {
-		const shape_id cited = shaper->types.items[symbol->type].cited_as;
+		const shape_id referenced = shaper->types.items[symbol->type].referenced_as;
 
-		/* An initialiser may fill a flexible array, which the type's size does not count.
+		/*
+		 * An initialiser may fill a flexible array, which the type's size does not count.
 		 */
 		if (symbol->kind == SYMBOL_DATA && !symbol->size_is_exact) {
 			symbol->size = gauge_size(&gauge, symbol->type);
-			symbol->is_open_ended = listing_is_open_ended(&shaper->listing, cited);
+			symbol->is_open_ended = shape_list_is_open_ended(&shaper->list, referenced);
 		}
 		if (symbol->kind == SYMBOL_DATA && unit->role != UNIT_COMPILED)
 			symbol->origin =
 				shaper->types.items[element_of(&gauge, symbol->type)].shape;
-		symbol->type = cited;
+		symbol->type = referenced;
 	}
 	gauge_free(&gauge);
 }
@@ -132,7 +133,7 @@ bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32
 	if (unit->role == UNIT_BASE)
 		base_list_types(&worker->shaper);
 	if (unit->role == UNIT_COMPILED && !merger->request.settings->reverse_dimensions)
-		shaper_give_receipts(&worker->shaper, unit);
+		shaper_report_shapes(&worker->shaper, unit);
 	record_unit(merger, &worker->shaper, unit, &record);
 	vec_push(&worker->units, record);
 	return true;
@@ -189,7 +190,7 @@ static void decide(void *context, uint32_t task, uint32_t worker)
 		if (decisions->merger->request.settings->target.format->is_for_tracers)
 			select_bindings(decisions->merger, &decisions->summary->ledger);
 	} else {
-		elect_winners(decisions->merger, decisions->type_team, decisions->summary);
+		choose_definitions(decisions->merger, decisions->type_team, decisions->summary);
 		mark_private_shapes(decisions->merger, decisions->type_team);
 		pick_roots(decisions->merger);
 	}

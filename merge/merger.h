@@ -15,8 +15,10 @@
 struct image {
 	/* Without a table, every unit's symbols are kept. It is read only by merger_finish(). */
 	struct symtab symtab;
-	/* The table lacks some of the file's symbols, which keep their types as they do under
-	 * strip. */
+	/*
+	 * The table lacks some of the file's symbols, which keep their types as they do under
+	 * strip.
+	 */
 	bool is_stripped;
 	bool is_from_lto; /* so statics have left their files */
 	string_id child;  /* if set, the one child for all the image's units and symbols */
@@ -42,7 +44,8 @@ struct merge_request {
 		string_id (*child_of)(void *context, string_id unit);
 		void *context;
 	} chooser;
-	/* Types that the parent must define, as the first image does. NULL, or ends with no name.
+	/*
+	 * Types that the parent must define, as the first image does. NULL, or ends with no name.
 	 */
 	const struct type_name *parent_types;
 	bool base_flattens_arrays; /* so the units' must be flattened too, to match them */

@@ -36,7 +36,7 @@ static void find_best_units(const struct merger *merger, const uint8_t *sought,
 		uint32_t named_types = 0;
 
 		EACH (held, &unit->held) {
-			named_types += merger->facts[held->shape].is_anchor;
+			named_types += merger->facts[held->shape].is_definition;
 			if (sought[held->shape])
 				vec_push(&found, held->shape);
 		}
@@ -51,16 +51,16 @@ static void find_best_units(const struct merger *merger, const uint8_t *sought,
 
 static void pin(struct merger *merger, struct sighting sighting)
 {
-	struct view *view = &merger->workers[0].view;
+	struct scope *scope = &merger->workers[0].scope;
 	SCOPED struct map seen = {0};
 	SCOPED index_list pending = {0};
 
-	view_open(view, merger, sighting.unit);
+	scope_open(scope, merger, sighting.unit);
 	vec_push(&pending, sighting.shape);
 	while (pending.count) {
-		const shape_id cited = vec_pop(&pending);
-		const struct held *held = view_find(view, cited);
-		const shape_id id = held ? held->shape : cited;
+		const shape_id referenced = vec_pop(&pending);
+		const struct held *held = scope_find(scope, referenced);
+		const shape_id id = held ? held->shape : referenced;
 		const struct shape *shape = merger_shape(merger, id);
 
 		if (!id || (*map_at(&seen, id))++)
@@ -93,7 +93,7 @@ void pin_parent_types(struct merger *merger)
 	for (shape_id id = 1; id < merger->shape_count; id++) {
 		const struct type *type = &merger_shape(merger, id)->type;
 
-		if (merger->facts[id].is_anchor && type->visibility == VISIBLE)
+		if (merger->facts[id].is_definition && type->visibility == VISIBLE)
 			sought[id] = (uint8_t)map_get(&indexes, type_name_key(type));
 	}
 	find_best_units(merger, sought, best);

@@ -7,7 +7,7 @@
 
 enum rank { RANK_STATIC = 1, RANK_OLD_VERSION, RANK_GLOBAL, RANK_DEFAULT_VERSION };
 
-struct namesakes {
+struct same_name {
 	uint32_t best; /* 1 + the index of the binding with the best claim */
 	bool differ;
 };
@@ -45,13 +45,13 @@ static void claim(const struct merger *merger, uint32_t *best, uint32_t index)
 }
 
 static group_id choose_home(const struct merger *merger, const struct binding *binding,
-			    const struct namesakes *namesakes)
+			    const struct same_name *same_name)
 {
-	const struct binding *best = &merger->bindings.items[namesakes->best - 1];
+	const struct binding *best = &merger->bindings.items[same_name->best - 1];
 
 	if (merger_has_one_output(merger) || merger->request.settings->kernel)
 		return binding->group;
-	if (!namesakes->differ || rank_of(binding) == RANK_OLD_VERSION ||
+	if (!same_name->differ || rank_of(binding) == RANK_OLD_VERSION ||
 	    (rank_of(best) != RANK_STATIC && binding->node == best->node))
 		return merger->nodes.items[binding->node].home;
 	return binding->group;
@@ -92,23 +92,23 @@ void place_symbols(const struct merger *merger, const type_id *types, struct dic
 {
 	const struct binding *bindings = merger->bindings.items;
 	const uint32_t count = merger->bindings.count;
-	SCOPED struct namesakes *names =
-		NEW(struct namesakes, strings_count(merger->request.strings));
+	SCOPED struct same_name *names =
+		NEW(struct same_name, strings_count(merger->request.strings));
 	SCOPED group_id *homes = NEW(group_id, count);
 	SCOPED struct map holders = {0}; /* by dictionary and name, for names whose types differ */
 
 	for (uint32_t i = 0; i < count; i++) {
-		struct namesakes *namesakes = &names[binding_name(&bindings[i])];
+		struct same_name *same_name = &names[binding_name(&bindings[i])];
 
-		namesakes->differ |=
-			namesakes->best && bindings[namesakes->best - 1].node != bindings[i].node;
-		claim(merger, &namesakes->best, i);
+		same_name->differ |=
+			same_name->best && bindings[same_name->best - 1].node != bindings[i].node;
+		claim(merger, &same_name->best, i);
 	}
 	for (uint32_t i = 0; i < count; i++) {
-		const struct namesakes *namesakes = &names[binding_name(&bindings[i])];
+		const struct same_name *same_name = &names[binding_name(&bindings[i])];
 
-		homes[i] = choose_home(merger, &bindings[i], namesakes);
-		if (namesakes->differ || merger->request.settings->kernel)
+		homes[i] = choose_home(merger, &bindings[i], same_name);
+		if (same_name->differ || merger->request.settings->kernel)
 			claim(merger,
 			      map_at(&holders, map_pair(homes[i], binding_name(&bindings[i]))), i);
 	}

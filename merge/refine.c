@@ -4,7 +4,7 @@
  * edges in bundles by their number. A bundle splits the blocks by who has such an edge; a block
  * splits the bundles by who leads into it. Only the smaller half of a split is visited again.
  */
-#include "merge/refine.h"
+#include "merge/rewrite.h"
 
 #include "common/base/buffer.h"
 #include "common/base/map.h"
@@ -12,7 +12,7 @@
 /* A partition of the numbers below some count, where each set is a range of `elements`. */
 struct partition {
 	uint32_t *elements;
-	struct place {
+	struct element {
 		uint32_t position, set;
 	} * places;
 	struct set {
@@ -28,7 +28,7 @@ static void partition_init(struct partition *partition, const uint32_t *labels, 
 			   uint32_t label_count)
 {
 	*partition = (struct partition){.elements = NEW(uint32_t, count),
-					.places = NEW(struct place, count),
+					.places = NEW(struct element, count),
 					.sets = NEW(struct set, count),
 					.set_count = label_count};
 	struct set *sets = partition->sets;
@@ -42,7 +42,7 @@ static void partition_init(struct partition *partition, const uint32_t *labels, 
 		first += size;
 	}
 	for (uint32_t i = 0; i < count; i++) {
-		partition->places[i] = (struct place){sets[labels[i]].end, labels[i]};
+		partition->places[i] = (struct element){sets[labels[i]].end, labels[i]};
 		partition->elements[sets[labels[i]].end++] = i;
 	}
 }
@@ -58,7 +58,7 @@ static void partition_free(struct partition *partition)
 /* At most once for an element between splits. */
 static inline void mark(struct partition *partition, uint32_t element)
 {
-	struct place *place = &partition->places[element];
+	struct element *place = &partition->places[element];
 	struct set *set = &partition->sets[place->set];
 
 	if (set->end - set->first == 1)
@@ -106,7 +106,7 @@ static uint64_t digest_of(const struct graph *graph, const uint64_t *digests, ty
 static uint32_t label_types(const struct graph *graph, const uint64_t *digests, uint32_t *labels)
 {
 	SCOPED struct map first_with = {0};
-	SCOPED bool *has_twin = NEW(bool, graph->types.count);
+	SCOPED bool *has_equal = NEW(bool, graph->types.count);
 	struct intern_pool pool;
 	SCOPED struct buffer fields = {0};
 	SCOPED index_list label_of = {0};
@@ -119,14 +119,14 @@ static uint32_t label_types(const struct graph *graph, const uint64_t *digests, 
 		type_id *first = map_at(&first_with, digest_of(graph, digests, id));
 
 		if (*first)
-			has_twin[id] = has_twin[*first] = true;
+			has_equal[id] = has_equal[*first] = true;
 		*first = id;
 	}
 	for (type_id id = 1; id < graph->types.count; id++) {
 		struct type type = *graph_type(graph, id);
 		const struct member *members = graph_members(graph, &type);
 
-		if (!has_twin[id]) {
+		if (!has_equal[id]) {
 			labels[id] = count++;
 			continue;
 		}

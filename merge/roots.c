@@ -2,14 +2,14 @@
 #include "merge/state.h"
 
 struct root {
-	const char *name; /* NULL for glue */
+	const char *name; /* NULL for an unnamed type */
 	uint64_t hash;
 	const struct held *held;
 };
 
 typedef VEC(struct root) root_list;
 
-enum sighting { UNSEEN, SEEN_AS_GLUE, SEEN_AS_ROOT };
+enum sighting { UNSEEN, SEEN_AS_REFERENCED, SEEN_AS_ROOT };
 
 /* Named types by name, then the rest by hash: a unit's own order would compress worse. */
 static int compare_roots(const void *left, const void *right)
@@ -30,10 +30,10 @@ static void find_new_roots(const struct merger *merger, const struct unit_record
 		const struct shape_facts *facts = &merger->facts[held->shape];
 
 		if (!held->is_private &&
-		    *sighting >= (held->is_loose ? SEEN_AS_ROOT : SEEN_AS_GLUE))
+		    *sighting >= (held->is_loose ? SEEN_AS_ROOT : SEEN_AS_REFERENCED))
 			continue;
-		if (!facts->is_anchor && !held->is_loose) {
-			*sighting = MAX(*sighting, (uint8_t)SEEN_AS_GLUE);
+		if (!facts->is_definition && !held->is_loose) {
+			*sighting = MAX(*sighting, (uint8_t)SEEN_AS_REFERENCED);
 			continue;
 		}
 		const string_id name = merger_shape(merger, held->shape)->type.name;

@@ -5,7 +5,7 @@
 #include "merge/bind/binder.h"
 
 /* The functions of one name. */
-struct namesakes {
+struct same_name {
 	uint32_t first;	  /* 1 + the index of the binding that speaks for them */
 	uint32_t untyped; /* symbols */
 	uint32_t clones;  /* symbols that are named after it, as `f.isra.0` */
@@ -17,12 +17,12 @@ struct selector {
 	struct merger *merger;
 	const struct strings *strings;
 	struct map by_name;
-	VEC(struct namesakes) all;
+	VEC(struct same_name) all;
 	struct map altered; /* addresses: see survey_loans() */
 };
 
 /* The pointer holds until the next call. */
-static struct namesakes *namesakes_of(struct selector *selector, string_id name)
+static struct same_name *named_like(struct selector *selector, string_id name)
 {
 	uint32_t *index = map_at(&selector->by_name, name);
 
@@ -57,14 +57,14 @@ static void survey_symbols(struct selector *selector, const struct symtab *symta
 		const char *name = string_text(selector->strings, entry->name);
 
 		if (is_named_function(selector, entry, entry->kind)) {
-			namesakes_of(selector, listed_name(selector, entry->name))->untyped++;
+			named_like(selector, listed_name(selector, entry->name))->untyped++;
 		} else if (entry->kind == SYMBOL_FUNCTION && !entry->is_old_version &&
 			   !strstr(name, ".cold") && !strstr(name, ".part")) {
-			struct namesakes *namesakes = namesakes_of(
+			struct same_name *same_name = named_like(
 				selector, string_find(selector->strings, name, strcspn(name, ".")));
 
-			namesakes->clones++;
-			namesakes->clone = entry;
+			same_name->clones++;
+			same_name->clone = entry;
 		}
 	}
 }
@@ -89,24 +89,24 @@ static void hear_function(struct selector *selector, uint32_t index)
 {
 	const struct merger *merger = selector->merger;
 	const struct binding *binding = &merger->bindings.items[index];
-	struct namesakes *namesakes =
-		namesakes_of(selector, listed_name(selector, binding_name(binding)));
+	struct same_name *same_name =
+		named_like(selector, listed_name(selector, binding_name(binding)));
 
-	namesakes->untyped -= binding->entry != NULL;
+	same_name->untyped -= binding->entry != NULL;
 	if (binding->symbol->passing == PASSING_ALTERED ||
 	    (binding->entry && map_get(&selector->altered, binding->entry->address)))
-		namesakes->fault = "may not take its arguments where its prototype says";
-	if (!namesakes->first) {
-		namesakes->first = index + 1;
+		same_name->fault = "may not take its arguments where its prototype says";
+	if (!same_name->first) {
+		same_name->first = index + 1;
 		return;
 	}
-	const struct unit_symbol *first = merger->bindings.items[namesakes->first - 1].symbol;
+	const struct unit_symbol *first = merger->bindings.items[same_name->first - 1].symbol;
 
 	if (!types_agree(merger, without_tags(merger, first->type),
 			 without_tags(merger, binding->symbol->type)))
-		namesakes->fault = "names functions of different types";
+		same_name->fault = "names functions of different types";
 	if (first->linkage == LINKAGE_LOCAL && binding->symbol->linkage != LINKAGE_LOCAL)
-		namesakes->first = index + 1;
+		same_name->first = index + 1;
 }
 
 static bool keeps_function(struct selector *selector, struct binding *binding, uint32_t index,
@@ -114,9 +114,9 @@ static bool keeps_function(struct selector *selector, struct binding *binding, u
 {
 	const struct merger *merger = selector->merger;
 	const string_id name = listed_name(selector, binding_name(binding));
-	const struct namesakes *namesakes = namesakes_of(selector, name);
+	const struct same_name *same_name = named_like(selector, name);
 	const char *fault =
-		namesakes->untyped ? "also names a function of unknown type" : namesakes->fault;
+		same_name->untyped ? "also names a function of unknown type" : same_name->fault;
 
 	if (fault) {
 		losses_add(merger->request.losses, LOSS_PROTOTYPE,
@@ -127,7 +127,7 @@ static bool keeps_function(struct selector *selector, struct binding *binding, u
 	}
 	if (name != binding_name(binding) && name == binding->symbol->name)
 		binding->entry = NULL;
-	return namesakes->first == index + 1;
+	return same_name->first == index + 1;
 }
 
 static bool keeps_variable(const struct merger *merger, const struct binding *binding)
@@ -146,10 +146,10 @@ static bool is_faithful_clone(struct selector *selector, const struct unit_symbo
 {
 	if (symbol->passing != PASSING_CONFIRMED || !symbol->type || symbol->is_fragment)
 		return false;
-	const struct namesakes *namesakes = namesakes_of(selector, symbol->name);
+	const struct same_name *same_name = named_like(selector, symbol->name);
 
-	return namesakes->clones == 1 && !namesakes->first && !namesakes->untyped &&
-	       symbol->address - namesakes->clone->address < namesakes->clone->size;
+	return same_name->clones == 1 && !same_name->first && !same_name->untyped &&
+	       symbol->address - same_name->clone->address < same_name->clone->size;
 }
 
 static void survey(struct selector *selector)

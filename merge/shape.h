@@ -1,15 +1,27 @@
 /*
- * A shape is a type as far as it can be told without following a tag. Its edges cite other shapes,
- * but a struct, union or enum that has a tag is cited by that tag alone, whether or not the unit
- * defines it. That breaks every cycle, so shapes can be interned bottom-up, one unit at a time.
+ * Types form cycles, which makes them slow to compare. But every cycle in C passes through a tag.
+ * So each type is reduced to its *shape*: what it says itself, and the shapes that it refers to,
+ * where a struct, union or enum that has a tag is referred to by that tag alone.
  *
- * Equal shapes are not yet equal types: two units may define a tag differently.
+ *	struct node { struct node *next; int value; };
+ *
+ *	shape 1	the tag `struct node`
+ *	shape 2	pointer to 1
+ *	shape 3	int
+ *	shape 4	struct node { 2 next; 3 value; }, which defines 1
+ *
+ * Shapes have no cycles, so each is interned after those that it refers to, and equal ones get one
+ * number. A unit is then remembered only as a list of numbers, and memory follows the distinct
+ * types and not the input.
+ *
+ * Equal shapes are not yet equal types. Shape 2 is the same in a unit that defines `struct node` in
+ * another way. vote.c finds such conflicts, and mark.c what they affect.
  */
 #pragma once
 
 #include "common/model/graph.h"
 
-/* Follows thread timing, but a shape's id is always above those that it cites. */
+/* Follows thread timing, but a shape's id is always above those that it refers to. */
 typedef uint32_t shape_id;
 
 enum { NO_SHAPE = 0, MAX_SHAPE = (1 << 30) - 1 };
@@ -41,8 +53,11 @@ static inline bool shape_is_tag(const struct shape *shape)
 	return shape->type.kind == KIND_FORWARD;
 }
 
-/* An anchor is kept for its own sake. Other shapes are the glue between anchors. */
-static inline bool shape_is_anchor(const struct shape *shape)
+/*
+ * A *definition* has a name or defines a tag, and is kept for its own sake. The other shapes, such
+ * as pointers and arrays, are *unnamed*, and are kept only where something needs them.
+ */
+static inline bool shape_is_definition(const struct shape *shape)
 {
 	return shape->tag || (shape->type.name && !shape_is_tag(shape));
 }
@@ -50,7 +65,7 @@ static inline bool shape_is_anchor(const struct shape *shape)
 /* An entry in the list of a unit's shapes. */
 struct held {
 	uint32_t shape : 30;
-	uint32_t is_loose : 1;	 /* nothing in the unit cites it */
+	uint32_t is_loose : 1;	 /* nothing in the unit refers to it */
 	uint32_t is_private : 1; /* in this unit it reaches a definition that lost its name */
 };
 

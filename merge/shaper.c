@@ -1,7 +1,7 @@
 #include "merge/shaper.h"
 
 #include "common/base/hash.h"
-#include "merge/untangle.h"
+#include "merge/rewrite.h"
 
 enum state { UNSEEN, OPEN, SHAPED, ON_CYCLE };
 enum { HEADER_SLOTS = (sizeof(struct shape) + sizeof(struct member) - 1) / sizeof(struct member) };
@@ -39,7 +39,7 @@ static uint32_t new_variant(struct shaper *shaper, const struct graph *graph,
 
 	while (!variant || (*map_at(&shaper->variants, variant))++)
 		variant = variant * 5 + 1;
-	shaper->is_entangled |= variant != (uint32_t)hash;
+	shaper->needs_whole_unit |= variant != (uint32_t)hash;
 	return variant;
 }
 
@@ -52,7 +52,7 @@ static inline shape_id find_shape(struct shaper *shaper, const struct shape *sha
 				   : intern_along(shaper->shapes, &shaper->trail, shape, size);
 }
 
-static void cite_by_tag(struct shaper *shaper, const struct graph *graph, type_id id)
+static void refer_by_tag(struct shaper *shaper, const struct graph *graph, type_id id)
 {
 	const struct type *type = graph_type(graph, id);
 	struct shaped *shaped = &shaper->types.items[id];
@@ -65,51 +65,52 @@ static void cite_by_tag(struct shaper *shaper, const struct graph *graph, type_i
 		tag.variant = is_forward ? 1 : new_variant(shaper, graph, type);
 	tag.type.visibility = is_forward ? type->visibility : VISIBLE;
 	shaped->variant = tag.variant;
-	shaped->cited_as = shaped->shape ? listing_tag_of(&shaper->listing, shaped->shape)
-					 : find_shape(shaper, &tag);
+	shaped->referenced_as = shaped->shape ? shape_list_tag_of(&shaper->list, shaped->shape)
+					      : find_shape(shaper, &tag);
 	if (is_forward) {
-		shaped->shape = shaped->cited_as;
+		shaped->shape = shaped->referenced_as;
 		shaped->state = SHAPED;
 	} else {
 		vec_push(&shaper->definitions, id);
 	}
 }
 
-/* Fails if it cites a type whose shape is not yet known. */
+/* Fails if it refers to a type whose shape is not yet known. */
 static inline bool try_shape(struct shaper *shaper, const struct graph *graph, type_id id)
 {
 	const struct type *type = graph_type(graph, id);
 	const struct member *members = graph_members(graph, type);
 	struct shaped *all = shaper->types.items;
 	const uint32_t count = type->count;
-	bool is_irregular = all[id].is_irregular || all[type->ref].taints_citers;
+	bool is_uncacheable = all[id].is_uncacheable || all[type->ref].spoils_referrers;
 
 	vec_reserve(&shaper->scratch, (size_t)HEADER_SLOTS + count);
 	struct shape *shape = (struct shape *)shaper->scratch.items;
 
-	*shape = (struct shape){.type = *type, .tag = all[id].cited_as, .variant = all[id].variant};
+	*shape = (struct shape){
+		.type = *type, .tag = all[id].referenced_as, .variant = all[id].variant};
 	shape->type.first = 0;
-	shape->type.ref = all[type->ref].cited_as;
-	all[type->ref].is_cited = true;
+	shape->type.ref = all[type->ref].referenced_as;
+	all[type->ref].is_referenced = true;
 	if (type->ref && !shape->type.ref)
 		return false;
 	for (uint32_t i = 0; i < count; i++) {
 		struct shaped *target = &all[members[i].type];
 
-		if (members[i].type && !target->cited_as)
+		if (members[i].type && !target->referenced_as)
 			return false;
-		target->is_cited = true;
-		is_irregular |= target->taints_citers;
+		target->is_referenced = true;
+		is_uncacheable |= target->spoils_referrers;
 		shape->members[i] =
-			(struct member){members[i].value, members[i].name, target->cited_as};
+			(struct member){members[i].value, members[i].name, target->referenced_as};
 	}
 	if (!all[id].shape)
 		all[id].shape = find_shape(shaper, shape);
 	all[id].state = SHAPED;
-	all[id].is_irregular = is_irregular;
-	if (!all[id].cited_as) {
-		all[id].cited_as = all[id].shape;
-		all[id].taints_citers = is_irregular;
+	all[id].is_uncacheable = is_uncacheable;
+	if (!all[id].referenced_as) {
+		all[id].referenced_as = all[id].shape;
+		all[id].spoils_referrers = is_uncacheable;
 	}
 	return true;
 }
@@ -133,7 +134,7 @@ static void shape_in_depth(struct shaper *shaper, const struct graph *graph, typ
 		}
 		const type_id next = *graph_edge(graph, id, top->edge++);
 
-		if (next && !all[next].cited_as && all[next].state == UNSEEN)
+		if (next && !all[next].referenced_as && all[next].state == UNSEEN)
 			vec_push(&shaper->stack, {next, 0});
 	}
 }
@@ -148,32 +149,35 @@ static type_id shape_types(struct shaper *shaper, const struct unit *unit)
 	shaper->definitions.count = 0;
 	map_clear(&shaper->ordinals);
 	map_clear(&shaper->variants);
-	for (type_id id = 0; id < unit->receipts.count; id++)
-		shaper->types.items[id].shape = unit->receipts.items[id];
-	EACH (id, &unit->irregular)
-		shaper->types.items[*id].is_irregular = true;
+	for (type_id id = 0; id < unit->cached_shapes.count; id++)
+		shaper->types.items[id].shape = unit->cached_shapes.items[id];
+	EACH (id, &unit->uncacheable)
+		shaper->types.items[*id].is_uncacheable = true;
 	for (type_id id = 1; id < graph->types.count; id++) {
 		const struct type *type = graph_type(graph, id);
 
 		if (type->kind == KIND_FORWARD ||
 		    (kind_has_tag(type->kind) && (type->name || type->visibility != VISIBLE)))
-			cite_by_tag(shaper, graph, id);
+			refer_by_tag(shaper, graph, id);
 	}
 	for (type_id id = 1; id < graph->types.count; id++) {
 		const struct shaped *shaped = &shaper->types.items[id];
 
-		if (!shaped->cited_as && shaped->state == UNSEEN && !try_shape(shaper, graph, id))
+		if (!shaped->referenced_as && shaped->state == UNSEEN &&
+		    !try_shape(shaper, graph, id))
 			shape_in_depth(shaper, graph, id);
-		if (!shaped->cited_as)
+		if (!shaped->referenced_as)
 			cyclic = id;
 	}
-	/* Nothing waits for a definition, so they come last, when all that they cite is ready. */
+	/*
+	 * Nothing waits for a definition, so they come last, when all that they refer to is ready.
+	 */
 	EACH (id, &shaper->definitions)
 		try_shape(shaper, graph, *id);
 	return cyclic;
 }
 
-/* A hidden struct is cited by a tag even if it has no name, which breaks its cycles. */
+/* A hidden struct is referred to by a tag even if it has no name, which breaks its cycles. */
 static void hide_cyclic_records(const struct shaper *shaper, const struct graph *graph)
 {
 	for (type_id id = 1; id < graph->types.count; id++) {
@@ -191,7 +195,7 @@ static bool shape_acyclic(struct shaper *shaper, const struct unit *unit, struct
 
 	if (!shape_types(shaper, unit))
 		return true;
-	shaper->is_entangled = true;
+	shaper->needs_whole_unit = true;
 	hide_cyclic_records(shaper, graph);
 	const type_id cyclic = shape_types(shaper, unit);
 
@@ -214,70 +218,77 @@ static void loosen_anonymous(struct shaper *shaper, const struct graph *graph, t
 		id = graph_type(graph, id)->ref;
 	if (!kind_has_tag(graph_type(graph, id)->kind) || graph_type(graph, id)->name)
 		return;
-	shaper->types.items[id].is_cited = false;
-	/* A repeat cites either this type or one like it, and only the whole unit tells which. */
-	shaper->is_entangled |= listing_cites(&shaper->listing, shaper->types.items[id].shape);
+	shaper->types.items[id].is_referenced = false;
+	/*
+	 * A repeat refers to either this type or one like it, and only the whole unit tells which.
+	 */
+	shaper->needs_whole_unit |=
+		shape_list_refers_to(&shaper->list, shaper->types.items[id].shape);
 }
 
 static void list_shapes(struct shaper *shaper, const struct unit *unit)
 {
 	const struct graph *graph = &unit->graph;
 
-	listing_begin(&shaper->listing, unit->repeats.items, unit->repeats.count,
-		      graph->types.count);
+	shape_list_begin(&shaper->list, unit->repeats.items, unit->repeats.count,
+			 graph->types.count);
 	EACH (symbol, &unit->symbols)
-		shaper->types.items[symbol->type].is_cited = true;
+		shaper->types.items[symbol->type].is_referenced = true;
 	EACH (symbol, &unit->symbols)
-		if (shaper->listing.keeps_all_types && symbol->kind == SYMBOL_DATA)
+		if (shaper->list.keeps_all_types && symbol->kind == SYMBOL_DATA)
 			loosen_anonymous(shaper, graph, symbol->type);
 	for (type_id id = 1; id < graph->types.count; id++) {
 		const struct type *type = graph_type(graph, id);
 		const struct shaped *shaped = &shaper->types.items[id];
-		const bool is_gap = type->kind == KIND_UNKNOWN && !type->name && !shaped->is_cited;
+		const bool is_gap =
+			type->kind == KIND_UNKNOWN && !type->name && !shaped->is_referenced;
 
 		if (!is_gap && !(type->flags & TYPE_REPEAT))
-			listing_add(&shaper->listing, shaped->shape, shaped->is_cited);
-		/* Stray glue is kept unless a repeat cites its like, which no list tells. */
-		if (!shaped->is_cited && !is_gap && shaper->is_abridged)
-			shaper->is_entangled |= !listing_is_notable(
-				&shaper->listing, shape_in(shaper->shapes, shaped->shape));
+			shape_list_add(&shaper->list, shaped->shape, shaped->is_referenced);
+		/*
+		 * An unnamed type that nothing refers to is kept, like a lone `int *`. But a repeat
+		 * may refer to it unseen, and only the whole unit can tell.
+		 */
+		if (!shaped->is_referenced && !is_gap && shaper->is_abridged)
+			shaper->needs_whole_unit |= !shape_list_is_notable(
+				&shaper->list, shape_in(shaper->shapes, shaped->shape));
 	}
-	listing_end(&shaper->listing);
-	shaper->is_entangled |= shaper->listing.clashes.count > 0;
+	shape_list_end(&shaper->list);
+	shaper->needs_whole_unit |= shaper->list.clashes.count > 0;
 }
 
 bool shape_unit(struct shaper *shaper, struct unit *unit, struct error *err)
 {
-	shaper->is_entangled = false;
+	shaper->needs_whole_unit = false;
 	shaper->is_abridged = unit->repeats.count;
 	if (!shape_acyclic(shaper, unit, err))
 		return false;
 	list_shapes(shaper, unit);
-	if (shaper->is_entangled && shaper->is_abridged)
+	if (shaper->needs_whole_unit && shaper->is_abridged)
 		return error_set(err, "it cannot be abridged");
-	if (!shaper->listing.clashes.count)
+	if (!shaper->list.clashes.count)
 		return true;
-	untangle_unit(unit, &shaper->listing.clashes);
+	untangle_unit(unit, &shaper->list.clashes);
 	if (!shape_acyclic(shaper, unit, err))
 		return false;
 	list_shapes(shaper, unit);
 	return true;
 }
 
-void shaper_give_receipts(const struct shaper *shaper, struct unit *unit)
+void shaper_report_shapes(const struct shaper *shaper, struct unit *unit)
 {
-	unit->receipts.count = 0;
-	for (type_id id = 0; !shaper->is_entangled && id < shaper->types.count; id++) {
+	unit->cached_shapes.count = 0;
+	for (type_id id = 0; !shaper->needs_whole_unit && id < shaper->types.count; id++) {
 		const struct shaped *shaped = &shaper->types.items[id];
 
-		vec_push(&unit->receipts, shaped->is_irregular ? NO_RECEIPT : shaped->shape);
+		vec_push(&unit->cached_shapes, shaped->is_uncacheable ? NOT_CACHED : shaped->shape);
 	}
 }
 
 void shaper_free(struct shaper *shaper)
 {
 	vec_free(&shaper->types);
-	listing_free(&shaper->listing);
+	shape_list_free(&shaper->list);
 	vec_free(&shaper->trail.next);
 	vec_free(&shaper->stack);
 	vec_free(&shaper->definitions);

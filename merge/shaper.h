@@ -2,29 +2,29 @@
 #pragma once
 
 #include "common/model/unit.h"
-#include "merge/listing.h"
+#include "merge/shape_list.h"
 
-/* One worker's scratch memory. Zero it, then set the first two fields and those of `listing`. */
+/* One worker's scratch memory. Zero it, then set the first two fields and those of `list`. */
 struct shaper {
 	const struct intern_pool *shapes;
 	const struct strings *strings;
 	/* The results, good until the next unit. */
 	VEC(struct shaped {
 		shape_id shape;
-		shape_id cited_as; /* its tag, or else its shape */
+		shape_id referenced_as; /* its tag, or else its shape */
 		uint32_t variant;
-		bool is_cited;
-		bool is_irregular; /* it, or what it reaches without passing a tag */
-		bool taints_citers;
+		bool is_referenced;
+		bool is_uncacheable; /* it, or what it reaches without passing a tag */
+		bool spoils_referrers;
 		uint8_t state;
 	}) types;
-	struct listing listing;
+	struct shape_list list;
 
 	/*
 	 * Something was decided by the unit as a whole, or by the order of its types. So its shapes
-	 * are no good as receipts, and if it is abridged, they may be wrong.
+	 * are no good as cached shapes, and if it is abridged, they may be wrong.
 	 */
-	bool is_entangled;
+	bool needs_whole_unit;
 	bool is_abridged;
 	struct intern_trail trail;
 	struct map ordinals, variants;
@@ -38,11 +38,11 @@ struct shaper {
 
 /*
  * May rewrite the unit's edges, so that each name has one visible definition. An abridged unit
- * fails if it is entangled.
+ * fails if `needs_whole_unit`, which tells the converter to send it again whole.
  */
 bool shape_unit(struct shaper *shaper, struct unit *unit, struct error *err);
-/* A type's receipt is its shape. */
-void shaper_give_receipts(const struct shaper *shaper, struct unit *unit);
+/* Tells the converter each type's shape, for its cache of repeats. */
+void shaper_report_shapes(const struct shaper *shaper, struct unit *unit);
 void shaper_free(struct shaper *shaper);
 
 /* Interns the shape that stands for NO_TYPE. Call it on a new pool. */

@@ -19,7 +19,7 @@ typedef type_id node_id;
 struct unit_record {
 	held_list held;
 	held_list roots;		 /* those of them to expand, in order */
-	VEC(struct unit_symbol) symbols; /* their types are shapes, as cited */
+	VEC(struct unit_symbol) symbols; /* their types are shapes, as referenced */
 	const char *sort_names[3];	 /* of its child, and its own two */
 	uint64_t content_hash;
 	string_id name, folder;
@@ -31,7 +31,7 @@ struct unit_record {
 	enum char_sign char_sign; /* as lower_unit() leaves it */
 	uint32_t type_count, repeat_count;
 	bool is_nameless;
-	bool holds_rivals, has_private;
+	bool has_conflicts, has_private;
 };
 
 /* A symbol of the output, and the unit's description that it takes. */
@@ -67,26 +67,31 @@ struct shape_facts {
 	_Atomic uint64_t votes, child_votes;
 	uint32_t units; /* that hold it, not counting children of a merged input */
 	owner_id owner;
-	shape_id winner;   /* of a tag: the definition that keeps it */
+	shape_id chosen;   /* of a tag: the definition that keeps it */
 	type_id base_type; /* if the base holds it */
 	shape_id tag; /* this and the next two repeat the shape, to spare loops a visit to it */
-	bool is_tag, is_anchor;
+	bool is_tag, is_definition;
 
-	bool is_held;
+	bool is_held;	     /* by some unit */
 	bool is_undescribed; /* see undescribed.c */
-	bool is_pinned;	     /* it must be in the parent */
-	bool is_rival;	     /* another shape defines one of its names */
-	bool is_loser;
-	bool is_contested;   /* of a tag: it has more than one definition */
-	bool leads_to_rival; /* it, or glue that it reaches without passing an anchor, cites a rival
-			      */
-	bool is_unsettled;   /* it cites a contested tag, perhaps through glue */
-	atomic_bool is_shared; /* some unit holds it, and not privately */
+	bool is_pinned;	     /* it must be in the parent: see pin.c */
+
+	/*
+	 * Conflicts: see vote.c. The `leads_to` flags say that it refers to such a shape, directly
+	 * or through unnamed types. They let the passes skip the many shapes that no conflict
+	 * touches.
+	 */
+	bool is_conflicting; /* another shape defines one of its names */
+	bool is_outvoted;    /* and that one was chosen */
+	bool leads_to_conflict;
+	bool has_variants; /* of a tag: it has more than one definition */
+	bool leads_to_variants;
+	atomic_bool is_shared; /* some unit holds it, and not privately: see mark.c */
 };
 
 /* What the tags and shapes of one unit mean in it. */
-struct view {
-	VEC(struct view_slot {
+struct scope {
+	VEC(struct scope_slot {
 		uint32_t stamp;
 		uint32_t position; /* of a shape, or of a tag's definition, in the unit's list */
 	}) slots;
@@ -96,7 +101,7 @@ struct view {
 
 struct merge_worker {
 	struct shaper shaper;
-	struct view view;
+	struct scope scope;
 	VEC(struct unit_record) units;
 	char cache_line[64];
 };
@@ -127,8 +132,9 @@ struct merger {
 	struct map named_groups; /* by the name of their child */
 	struct shape_facts *facts;
 	uint32_t shape_count;
-	uint64_t member_count;	  /* of all shapes */
-	struct intern_pool known; /* pairs of a shape and a contested tag that a holder defines */
+	uint64_t member_count; /* of all shapes */
+	struct intern_pool
+		known; /* pairs of a shape and a tag with variants that a holder defines */
 	VEC(struct binding) bindings;		   /* by unit */
 	VEC(struct unit_symbol *) derived_symbols; /* that bindings take, and no unit has */
 
@@ -160,24 +166,27 @@ static inline bool merger_inlines_signatures(const struct merger *merger)
 	return merger->request.settings->target.format->spells_signatures;
 }
 
-void view_open(struct view *view, const struct merger *merger, const struct unit_record *unit);
+void scope_open(struct scope *scope, const struct merger *merger, const struct unit_record *unit);
 
-/* Adds the glue that the unit's list may lack (see listing.h): all, or what leads to a rival. */
-void view_complete(struct view *view, const struct merger *merger, struct unit_record *unit,
-		   bool wants_all);
+/* Adds the unnamed types that shape_list.h leaves out: all, or those that lead to a conflict. */
+void scope_complete(struct scope *scope, const struct merger *merger, struct unit_record *unit,
+		    bool wants_all);
 
-/* What `cited` is in the unit: the shape itself, or a tag's definition. NULL for a bare tag. */
-static inline struct held *view_find(const struct view *view, shape_id cited)
+/*
+ * What `referenced` is in the unit: the shape itself, or a tag's definition. NULL for a bare tag.
+ */
+static inline struct held *scope_find(const struct scope *scope, shape_id referenced)
 {
-	const struct view_slot *slot = &view->slots.items[cited];
+	const struct scope_slot *slot = &scope->slots.items[referenced];
 
-	return slot->stamp == view->stamp ? &view->unit->held.items[slot->position] : NULL;
+	return slot->stamp == scope->stamp ? &scope->unit->held.items[slot->position] : NULL;
 }
 
 /* Whether `a` has the better claim to a name that both define. */
 bool outranks(const struct merger *merger, shape_id a, shape_id b);
 
-/* The steps of base.c, in order. The base's list is of all its types, so that a position is an id.
+/*
+ * The steps of base.c, in order. The base's list is of all its types, so that a position is an id.
  */
 void base_take(struct merger *merger, struct graph *graph);
 void base_list_types(struct shaper *shaper);
@@ -191,7 +200,7 @@ void complete_typedefs(struct merger *merger);
 void name_units(struct merger *merger);
 /* A step of the election, once each shape's holders are counted. */
 void pin_parent_types(struct merger *merger);
-void elect_winners(struct merger *merger, struct team team, struct merge_summary *summary);
+void choose_definitions(struct merger *merger, struct team team, struct merge_summary *summary);
 void mark_private_shapes(struct merger *merger, struct team team);
 void pick_roots(struct merger *merger);
 void bind_symbols(struct merger *merger, struct ledger *ledger);

@@ -1,7 +1,7 @@
 /*
  * With -femit-struct-debug-baseonly, GCC describes a header's structs in one unit, and only
- *declares them in the others. A tag ties the two together. A struct without one has only its
- *typedef:
+ * declares them in the others. A tag ties the two together. A struct without one has only its
+ * typedef:
  *
  *	count.c:  typedef struct { int value; } count_t;
  *	main.c:   typedef struct __undescribed count_t;		as the converter writes it

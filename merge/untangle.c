@@ -1,6 +1,4 @@
-#include "merge/untangle.h"
-
-#include "merge/refine.h"
+#include "merge/rewrite.h"
 
 static void redirect(struct unit *unit, const type_id *replacement)
 {

@@ -1,4 +1,18 @@
-/* Decides which definition of each name goes to the parent: the one that types cite most often. */
+/*
+ * Settles conflicts. Two definitions *conflict* if they have one name and different shapes. A
+ * dictionary has room for one of them, so the one that is used most is *chosen* for the parent:
+ *
+ *	a.c	struct config { int port; };  struct server { struct config config; };
+ *	b.c	struct config { char verbose; };
+ *
+ * In each unit, every type that refers to a conflicting definition casts a vote for it. Here
+ * `struct server` votes for that of a.c, and that of b.c is *outvoted*. outranks() has the whole
+ * order, with its ties. An enumerator is a name too, so an enum must be chosen for each of its own.
+ *
+ * Nothing is lost by being outvoted. mark.c makes such a definition private to the units that have
+ * it, and expand.c puts it in their children, where a lookup finds it first. In a format that has
+ * no children, it lies in the one dictionary, hidden from lookup by name.
+ */
 #include "merge/state.h"
 
 /* The definitions of one name. */
@@ -25,7 +39,7 @@ bool outranks(const struct merger *merger, shape_id a, shape_id b)
 		return y->is_undescribed;
 	if (x->is_pinned != y->is_pinned)
 		return x->is_pinned;
-	/* There, a winner that only one child uses would leave the parent anyway. */
+	/* There, a chosen definition that only one child uses would leave the parent anyway. */
 	if (merger->request.settings->share_duplicated &&
 	    (x->owner == MANY_OWNERS) != (y->owner == MANY_OWNERS))
 		return x->owner == MANY_OWNERS;
@@ -74,14 +88,15 @@ typedef void claim_visitor(struct election *election, shape_id id, struct claim 
 			   string_id name);
 
 /* A hidden type claims no name, but the definitions of a variant tag still compete for it. */
-static void visit_claims(struct election *election, bool only_rivals, claim_visitor *visit)
+static void visit_claims(struct election *election, bool only_conflicting, claim_visitor *visit)
 {
 	const struct merger *merger = election->merger;
 
 	for (shape_id id = 1; id < merger->shape_count; id++) {
 		const struct shape_facts *facts = &merger->facts[id];
 
-		if (!facts->is_held || facts->is_tag || (only_rivals && !facts->is_rival))
+		if (!facts->is_held || facts->is_tag ||
+		    (only_conflicting && !facts->is_conflicting))
 			continue;
 		const struct shape *shape = merger_shape(merger, id);
 		const struct type *type = &shape->type;
@@ -105,7 +120,7 @@ static void stake(struct election *election, shape_id id, struct claim *claim, s
 	if (claim->best == id)
 		return;
 	if (claim->best)
-		facts[id].is_rival = facts[claim->best].is_rival = true;
+		facts[id].is_conflicting = facts[claim->best].is_conflicting = true;
 	claim->best = id;
 	claim->variants++;
 }
@@ -123,15 +138,15 @@ static void judge(struct election *election, shape_id id, struct claim *claim, s
 	struct shape_facts *facts = &election->merger->facts[id];
 
 	if (claim->best != id)
-		facts->is_loser = !facts->base_type;
+		facts->is_outvoted = !facts->base_type;
 	else if (claim->variants > 1 && !shape->variant)
 		vec_push(&election->summary->conflicts,
 			 {claim == &election->tags[shape->tag] ? type_keyword(&shape->type) : "",
 			  string_text(election->merger->request.strings, name), claim->variants});
 }
 
-/* Sets what follows from the rivalries. A shape comes after those that it cites. */
-static void trace_rivals(const struct election *election)
+/* Sets what follows from the conflicts. A shape comes after those that it refers to. */
+static void trace_conflicts(const struct election *election)
 {
 	const struct merger *merger = election->merger;
 	struct shape_facts *all = merger->facts;
@@ -141,20 +156,22 @@ static void trace_rivals(const struct election *election)
 		struct shape_facts *facts = &all[id];
 
 		if (shape->type.visibility == SHADOWING)
-			facts->is_rival = facts->is_loser = true;
+			facts->is_conflicting = facts->is_outvoted = true;
 		if (facts->is_tag) {
 			const struct claim *claim = &election->tags[id];
 
-			facts->is_contested = claim->variants > 1;
-			facts->is_rival = claim->best && all[claim->best].is_rival;
+			facts->has_variants = claim->variants > 1;
+			facts->is_conflicting = claim->best && all[claim->best].is_conflicting;
 		}
 		for (uint32_t edge = 0; edge < type_edge_count(&shape->type); edge++) {
-			const struct shape_facts *cited = &all[shape_edge(shape, edge)];
+			const struct shape_facts *referenced = &all[shape_edge(shape, edge)];
 
-			facts->leads_to_rival |=
-				cited->is_rival || (cited->leads_to_rival && !cited->is_anchor);
-			facts->is_unsettled |=
-				cited->is_contested || (cited->is_unsettled && !cited->is_anchor);
+			facts->leads_to_conflict |=
+				referenced->is_conflicting ||
+				(referenced->leads_to_conflict && !referenced->is_definition);
+			facts->leads_to_variants |=
+				referenced->has_variants ||
+				(referenced->leads_to_variants && !referenced->is_definition);
 		}
 	}
 }
@@ -171,23 +188,25 @@ static void list_voters(const struct merger *merger, const struct unit_record *u
 	SCOPED struct map listed = {0};
 
 	EACH (held, &unit->held)
-		if ((merger->facts[held->shape].is_anchor || held->is_loose) &&
-		    merger->facts[held->shape].leads_to_rival && !(*map_at(&listed, held->shape))++)
+		if ((merger->facts[held->shape].is_definition || held->is_loose) &&
+		    merger->facts[held->shape].leads_to_conflict &&
+		    !(*map_at(&listed, held->shape))++)
 			vec_push(voters, held->shape);
 	EACH (symbol, &unit->symbols)
 		if (symbol->linkage != LINKAGE_DECLARED &&
-		    merger->facts[symbol->type].leads_to_rival &&
+		    merger->facts[symbol->type].leads_to_conflict &&
 		    !(*map_at(&listed, symbol->type))++)
 			vec_push(voters, symbol->type);
 	for (uint32_t i = 0; i < voters->count; i++) {
 		const struct shape *shape = merger_shape(merger, voters->items[i]);
 
 		for (uint32_t edge = 0; edge < type_edge_count(&shape->type); edge++) {
-			const shape_id cited = shape_edge(shape, edge);
+			const shape_id referenced = shape_edge(shape, edge);
 
-			if (merger->facts[cited].leads_to_rival &&
-			    !merger->facts[cited].is_anchor && !(*map_at(&listed, cited))++)
-				vec_push(voters, cited);
+			if (merger->facts[referenced].leads_to_conflict &&
+			    !merger->facts[referenced].is_definition &&
+			    !(*map_at(&listed, referenced))++)
+				vec_push(voters, referenced);
 		}
 	}
 }
@@ -196,26 +215,27 @@ static void count_votes(void *context, uint32_t index, uint32_t worker)
 {
 	const struct merger *merger = context;
 	struct unit_record *unit = &merger->units.items[index];
-	struct view *view = &merger_worker(merger, worker)->view;
+	struct scope *scope = &merger_worker(merger, worker)->scope;
 	SCOPED index_list voters = {0};
 
 	EACH (held, &unit->held)
-		unit->holds_rivals |=
-			merger->facts[held->shape].is_rival && !merger->facts[held->shape].is_tag;
-	if (!unit->holds_rivals || unit->role == UNIT_BASE)
+		unit->has_conflicts |= merger->facts[held->shape].is_conflicting &&
+				       !merger->facts[held->shape].is_tag;
+	if (!unit->has_conflicts || unit->role == UNIT_BASE)
 		return;
-	view_open(view, merger, unit);
-	view_complete(view, merger, unit, false);
+	scope_open(scope, merger, unit);
+	scope_complete(scope, merger, unit, false);
 	list_voters(merger, unit, &voters);
 	EACH (voter, &voters) {
 		const struct shape *shape = merger_shape(merger, *voter);
 
 		for (uint32_t edge = 0; edge < type_edge_count(&shape->type); edge++) {
-			const struct held *cited = view_find(view, shape_edge(shape, edge));
-			struct shape_facts *facts = &merger->facts[cited ? cited->shape : NO_SHAPE];
+			const struct held *referenced = scope_find(scope, shape_edge(shape, edge));
+			struct shape_facts *facts =
+				&merger->facts[referenced ? referenced->shape : NO_SHAPE];
 
 			/* A merged parent has already won the vote against its own children. */
-			if (facts->is_rival)
+			if (facts->is_conflicting)
 				atomic_fetch_add_explicit(unit->role == UNIT_CHILD
 								  ? &facts->child_votes
 								  : &facts->votes,
@@ -224,7 +244,7 @@ static void count_votes(void *context, uint32_t index, uint32_t worker)
 	}
 }
 
-void elect_winners(struct merger *merger, struct team team, struct merge_summary *summary)
+void choose_definitions(struct merger *merger, struct team team, struct merge_summary *summary)
 {
 	SCOPED struct claim *tags = NEW(struct claim, merger->shape_count);
 	SCOPED struct claim *ordinary = NEW(struct claim, strings_count(merger->request.strings));
@@ -233,10 +253,10 @@ void elect_winners(struct merger *merger, struct team team, struct merge_summary
 	count_holders(merger);
 	pin_parent_types(merger);
 	visit_claims(&election, false, stake);
-	trace_rivals(&election);
+	trace_conflicts(&election);
 	parallel_each(team, merger->units.count, count_votes, merger);
 	visit_claims(&election, true, contend);
 	visit_claims(&election, true, judge);
 	for (shape_id id = 1; id < merger->shape_count; id++)
-		merger->facts[id].winner = tags[id].best;
+		merger->facts[id].chosen = tags[id].best;
 }

@@ -1,4 +1,16 @@
-#include "reader/base.h"
+/*
+ * A module shares about one in twenty of its kernel's types, so the merger gets only those of the
+ * base that could matter to it. The module is converted first, which interns every name that it
+ * has. Then, for a module with just `struct file *f;`, the selection is:
+ *
+ *	struct file, and any other type of that name	its name is interned
+ *	struct file *, const struct file, ...		unnamed, and built only from selected types
+ *	struct inode, struct inode *, ...		a selected type leads to it
+ *
+ * An unnamed type also needs its members' names to be interned, and an enum is selected if any of
+ * its enumerators' is. Whatever is left cannot equal a type of the module, or take a name from one.
+ */
+#include "reader/import.h"
 
 #include "common/model/walk.h"
 #include "reader/normalise.h"
@@ -74,7 +86,7 @@ void base_select(struct dictionary *dict, bool takes_all, struct unit *unit, ind
 	struct unit whole = {.graph = dict->graph};
 	SCOPED uint32_t *marks = NEW(uint32_t, dict->graph.types.count);
 
-	whole.graph.types.count = dict->citable_count + 1;
+	whole.graph.types.count = dict->referable_count + 1;
 	normalise_unit(&whole, dict->image->format, strings);
 	if (!takes_all)
 		mark_types(&(struct selection){&whole.graph, strings, marks});

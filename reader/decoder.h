@@ -1,6 +1,7 @@
 /* What each format gives the opened file. These errors do not name the file. */
 #pragma once
 
+#include "reader/btf/records.h"
 #include "reader/reader.h"
 
 struct decoder {
@@ -18,7 +19,8 @@ struct decoder {
 	bool (*decode)(struct dictionary *dict, struct name_tape *names, struct error *err);
 };
 
-/* For `decode`: whether the dictionary's names are to be offsets in its table, with BORROWED_NAME.
+/*
+ * For `decode`: whether the dictionary's names are to be offsets in its table, with BORROWED_NAME.
  */
 bool dictionary_lend_names(const struct dictionary *dict);
 
@@ -27,3 +29,25 @@ extern const struct decoder ctf_decoder, btf_decoder;
 /* Their `decode`, which has a file of its own. */
 bool ctf_decode(struct dictionary *dict, struct name_tape *names, struct error *err);
 bool btf_decode(struct dictionary *dict, struct name_tape *names, struct error *err);
+
+/* ---- dimensions.c ---- */
+
+/*
+ * With -gctf, GCC 12 and 13 write `char names[4][16]` as 16 arrays of 4. Nothing in a dictionary
+ * says so, but its ELF file's .comment names the compilers, and GCC's dictionaries have their
+ * marks.
+ */
+
+/* Sets the dictionary's `dimensions`, and puts them right unless it was asked for as written. */
+void mend_dimensions(struct dictionary *dict);
+
+/* ---- decode.c ---- */
+
+/* Decodes BTF. Each record keeps its id in the graph; one that is not a type leaves a gap. */
+
+/*
+ * Finds the types of a module's distilled base, its .BTF.base, in the real base. `ids` has room for
+ * one more than the distilled base's types, and maps their ids to the base's.
+ */
+bool btf_match_distilled(const struct dictionary *module, const struct dictionary *base,
+			 type_id *ids, struct error *err);

@@ -25,7 +25,8 @@ struct dict_image {
 	bool big_endian;
 	bool needs_parent;
 	bool is_header_put_off; /* until it is unpacked: a member of an archive read in place */
-	bool is_outline; /* it stands in for a parent, with only the names and sizes of its types */
+	/* It stands in for a parent, with only the names and sizes of its types. */
+	bool is_distilled;
 
 	/* These hold once it has been unpacked, as it is for decoding. */
 	struct bytes stored; /* the header and the body, as they are in the file */
@@ -65,8 +66,8 @@ struct dictionary {
 	 */
 	struct graph graph;
 	uint32_t type_count;
-	uint32_t citable_count; /* the types after these serve only symbols */
-	uint32_t id_base;	/* the file calls the graph's type N `id_base` + N */
+	uint32_t referable_count; /* the types after these serve only symbols */
+	uint32_t id_base;	  /* the file calls the graph's type N `id_base` + N */
 	ctf_entries labels, variables;
 	ctf_entries symbols[SYMBOL_KIND_COUNT];
 	bool is_indexed[SYMBOL_KIND_COUNT]; /* else its entries are nameless slots */
@@ -91,13 +92,13 @@ static inline const struct dictionary *dictionary_owner(const struct dictionary 
 	return !dict->is_child || (id & CHILD_TYPE) ? dict : dict->parent;
 }
 
-/* The type that one of the dictionary's edges cites. Its owner must be at hand. */
+/* The type that one of the dictionary's edges refers to. Its owner must be at hand. */
 static inline const struct type *dictionary_type(const struct dictionary *dict, type_id id)
 {
 	return graph_type(&dictionary_owner(dict, id)->graph, id & ~CHILD_TYPE);
 }
 
-/* The id by which edges cite the type at `index` of the dictionary's graph. */
+/* The id by which edges refer to the type at `index` of the dictionary's graph. */
 static inline type_id dictionary_own_id(const struct dictionary *dict, uint32_t index)
 {
 	return dict->is_child ? index | CHILD_TYPE : index;

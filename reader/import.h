@@ -5,9 +5,20 @@
 #include "reader/normalise.h"
 #include "reader/reader.h"
 
+/* ---- import.c ---- */
+
 /*
  * A child's unit also holds the part of its parent that it reaches, so it must have its parent.
  * Otherwise the unit's ids are the dictionary's. Errors name the file.
  */
 bool import_unit(const struct dictionary *dict, const struct losses *losses, struct unit *unit,
 		 struct error *err);
+
+/* ---- base.c ---- */
+
+/*
+ * Makes a unit of the types that the units read so far could share, in their order, or of all.
+ * `ids` gets the dictionary's id for each. The dictionary is no child. It is normalised where it
+ * lies, so import its children first.
+ */
+void base_select(struct dictionary *dict, bool takes_all, struct unit *unit, index_list *ids);

@@ -2,7 +2,7 @@ reader_sources = files(
   'base.c',
   'btf/container.c',
   'btf/decode.c',
-  'btf/outline.c',
+  'btf/distilled.c',
   'btf/records.c',
   'ctf/container.c',
   'ctf/decode.c',

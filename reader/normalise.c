@@ -54,7 +54,7 @@ static bool bears_name(uint8_t kind)
 	return kind <= KIND_FLOAT || (kind >= KIND_STRUCT && kind <= KIND_TYPEDEF);
 }
 
-/* Whether only a declaration may be behind it: an empty enum, or a type of an outline. */
+/* Whether only a declaration may be behind it: an empty enum, or a type of a distilled base. */
 static bool may_be_declaration(const struct type *type)
 {
 	return is_undefined_enum(type) || (kind_has_tag(type->kind) && type->visibility == HIDDEN);

@@ -73,7 +73,7 @@ static bool choose_dictionary(struct outside_parent *parent, struct error *err)
 	image_id chosen = NO_IMAGE;
 
 	for (image_id id = 0; id < file->images.count; id++) {
-		if (file->images.items[id].needs_parent || file->images.items[id].is_outline)
+		if (file->images.items[id].needs_parent || file->images.items[id].is_distilled)
 			continue;
 		if (chosen != NO_IMAGE)
 			return error_set(

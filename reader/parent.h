@@ -1,5 +1,5 @@
 /*
- * A parent in a file of its own. A child cites its parent's types by number, so with any other
+ * A parent in a file of its own. A child refers to its parent's types by number, so with any other
  * parent it reads as nonsense.
  */
 #pragma once
@@ -10,10 +10,10 @@
 struct outside_parent {
 	struct opened_file file;
 	const struct dictionary *dict;
-	const char *name; /* as a child would cite it; may be changed after opening */
+	const char *name; /* as a child would refer to it; may be changed after opening */
 	/*
-	 * Files get renamed, so a child that cites another name may still be this one's. Where the
-	 * user has said that it is, set this, and such a child gets only a warning.
+	 * Files get renamed, so a child that refers to another name may still be this one's. Where
+	 * the user has said that it is, set this, and such a child gets only a warning.
 	 */
 	const struct warning_sink *doubts;
 	uint64_t *hashes; /* by count of types, the hash of that many; NULL for BTF */
@@ -25,8 +25,8 @@ bool parent_open(struct outside_parent *parent, const char *path, struct open_re
 void parent_close(struct outside_parent *parent);
 
 /*
- * What a child that cites only the first `count` types records of them. It still holds after the
- * parent has been compressed, stripped or added to. 0 for BTF, whose children record none.
+ * What a child that refers to only the first `count` types records of them. It still holds after
+ * the parent has been compressed, stripped or added to. 0 for BTF, whose children record none.
  */
 uint64_t parent_fingerprint(const struct outside_parent *parent, uint32_t count);
 

@@ -2,7 +2,7 @@
 
 #include "common/base/recovery.h"
 #include "common/elf/ar.h"
-#include "common/elf/embedded.h"
+#include "common/elf/elf_file.h"
 #include "common/lower/lower.h"
 #include "reader/decoder.h"
 #include "reader/normalise.h"
@@ -276,10 +276,11 @@ bool dictionary_lend_names(const struct dictionary *dict)
 	struct strings *borrower = dict->file->request.borrower;
 	const struct bytes table = dict->image->sections[SECTION_STRINGS];
 
-	/* The Sun dialects are normalised by comparing names. A child is small beside its parent.
+	/*
+	 * The Sun dialects are normalised by comparing names. A child is small beside its parent.
 	 */
 	if (!borrower || dict->image->format->dialect.has_sun_spelling || dict->parent ||
-	    dict->image->is_outline || !table.size || table.size > INT32_MAX ||
+	    dict->image->is_distilled || !table.size || table.size > INT32_MAX ||
 	    table.data[table.size - 1])
 		return false;
 	if (!borrower->borrowed) {

@@ -69,7 +69,7 @@ static void lower(struct types *types, const struct format *terms, struct kept_f
 	lowering.keeps.decl_tags = false;
 	lower_unit(&lowering, &unit, NULL);
 	types->graph = unit.graph;
-	vec_free(&unit.irregular);
+	vec_free(&unit.uncacheable);
 	lowering_free(&lowering);
 }
 
@@ -104,8 +104,10 @@ static bool settle_in_terms(struct types *types, const struct format *const term
 	normalise(types);
 	if (terms[1]->keeps.bit_fields != BIT_FIELD_SLICE && !shorten_slices(types, err))
 		return false;
-	/* Of any other two formats, one can say all that the other can. BTF lacks things of its
-	 * own. */
+	/*
+	 * Of any other two formats, one can say all that the other can. BTF lacks things of its
+	 * own.
+	 */
 	for (int i = terms[0]->dialect.obeys_verifier && terms[0] != terms[1] ? 0 : 1; i < 2; i++) {
 		struct kept_facts keeps = terms[i]->keeps;
 

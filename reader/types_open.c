@@ -337,7 +337,7 @@ static bool join_file(struct joiner *joiner, struct types_file *file, image_id o
 			const struct dict_image *image = &file->opened.images.items[id];
 			const struct dictionary *read;
 
-			if (only != NO_IMAGE ? id != only : image->is_outline)
+			if (only != NO_IMAGE ? id != only : image->is_distilled)
 				continue;
 			if (!reader_unpack(&file->opened, id, err))
 				return false;
@@ -508,12 +508,12 @@ void types_free(struct types *types)
 
 bool types_require_parents(const struct types *types, struct error *err)
 {
-	bool cites_absent = false;
+	bool refers_to_absent = false;
 
 	EACH (origin, &types->origins)
-		cites_absent |= origin->dict == NO_DICT && origin->file_id;
+		refers_to_absent |= origin->dict == NO_DICT && origin->file_id;
 	EACH (dict, &types->dicts)
-		if (cites_absent && !reader_require_parent(dict->read, err))
+		if (refers_to_absent && !reader_require_parent(dict->read, err))
 			return false;
 	return true;
 }

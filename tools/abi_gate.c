@@ -1,10 +1,10 @@
 #include "tools/abi_gate.h"
 
 #include "common/base/text.h"
-#include "inspect/abi/baseline.h"
+#include "inspect/abi/policy.h"
 #include "inspect/abi/report.h"
 #include "lib/load.h"
-#include "tools/cli/debug_folders.h"
+#include "tools/cli/arguments.h"
 #include "writer/file/output_file.h"
 
 enum {

@@ -1,10 +1,10 @@
 /* btfconvert: writes BTF, with the command lines that Linux's build gives pahole. */
 #include "lib/convert/convert.h"
 #include "tools/cli/arguments.h"
-#include "tools/cli/loss_report.h"
-#include "tools/cli/stats.h"
+#include "tools/cli/run_report.h"
 
-/* The last pahole whose features for writing BTF are all here. Kconfig reads it, and nothing else.
+/*
+ * The last pahole whose features for writing BTF are all here. Kconfig reads it, and nothing else.
  */
 #define PAHOLE_VERSION "v1.28"
 
@@ -30,8 +30,10 @@ enum {
 	INITIAL_FEATURES = PER_CPU_VARIABLES | DECL_TAGS | TYPE_TAGS | ENUM64,
 };
 
-/* In the order of their bits. We always do as encode_force, consistent_func and reproducible_build
- * ask. */
+/*
+ * In the order of their bits. We always do as encode_force, consistent_func and reproducible_build
+ * ask.
+ */
 static const char *const feature_names[] = {
 	"encode_force",	   "var",
 	"float",	   "decl_tag",

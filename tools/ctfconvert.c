@@ -1,8 +1,9 @@
 /* ctfconvert: adds CTF, made from its DWARF, to an ELF file. */
+#include "common/elf/linux.h"
 #include "lib/convert/convert.h"
-#include "tools/cli/debug_folders.h"
-#include "tools/cli/meter.h"
+#include "tools/cli/arguments.h"
 #include "tools/cli/output_options.h"
+#include "tools/cli/run_report.h"
 
 struct convert_options {
 	struct arguments arguments;
@@ -123,7 +124,7 @@ static bool imply_kernel_layout(struct output_options *output, struct error *err
 	settings->wraps_in_elf = !settings->raw;
 	settings->raw = settings->share_duplicated = true;
 	if (!settings->parent_name)
-		settings->parent_name = "shared_ctf";
+		settings->parent_name = LINUX_PARENT_NAME;
 	return true;
 }
 

@@ -1,9 +1,9 @@
 /* ctfdiff: compares the types of two files by structure. */
 #include "common/base/text.h"
-#include "inspect/diff/findings.h"
+#include "inspect/diff/diff.h"
 #include "lib/load.h"
 #include "tools/abi_gate.h"
-#include "tools/cli/debug_folders.h"
+#include "tools/cli/arguments.h"
 
 enum { DEFAULT_MAX_SYMBOLS = 20 };
 

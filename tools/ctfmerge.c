@@ -2,8 +2,8 @@
 #include <glob.h>
 
 #include "lib/merge/merge.h"
-#include "tools/cli/meter.h"
 #include "tools/cli/output_options.h"
+#include "tools/cli/run_report.h"
 
 struct merge_options {
 	struct arguments arguments;

@@ -1,8 +1,7 @@
 /* ctfdump's questions about types: their options, and the asking. */
 #pragma once
 
-#include "inspect/query/search.h"
-#include "inspect/query/show.h"
+#include "inspect/query/query.h"
 #include "tools/cli/arguments.h"
 
 extern const struct option_spec query_option_specs[];

@@ -1,7 +1,6 @@
 writer_sources = files(
   'btf/blob.c',
   'btf/family.c',
-  'btf/kfuncs.c',
   'btf/symbols.c',
   'btf/types.c',
   'ctf/deflate.c',

@@ -4,11 +4,14 @@
 #include "common/base/buffer.h"
 #include "common/base/file.h"
 #include "common/base/parallel.h"
+#include "common/elf/ar.h"
 #include "common/elf/elf_file.h"
 #include "common/format/ctf.h"
 #include "common/model/family.h"
 #include "common/model/losses.h"
 #include "common/model/settings.h"
+
+/* ---- writer.c ---- */
 
 struct write_request {
 	const struct settings *settings;
@@ -54,3 +57,21 @@ bool writer_save(const struct write_request *request, struct bytes ctf, const ch
 
 /* Makes `path` an unchanged copy of `file`, in the same safe way. */
 bool writer_copy(const struct file *file, const char *path, struct error *err);
+
+/* ---- ar_rewrite.c ---- */
+
+/* What becomes of one member. A zeroed one leaves it as it is. */
+struct ar_change {
+	struct buffer content; /* if not empty, its new bytes, which define the same symbols */
+	struct ar_change
+		*inner; /* in a thin library: that of the other library's member which it is */
+	bool is_listed; /* by a thin library */
+	uint64_t header_offset, size; /* ar_rewrite() sets these */
+};
+
+/*
+ * Writes `library` to `path`, with a change for each member. A thin library gets its members'
+ * present sizes and places, so the libraries that it names must be rewritten first.
+ */
+bool ar_rewrite(const struct file *library, const struct ar *ar, struct ar_change *changes,
+		const char *path, struct error *err);

@@ -41,7 +41,9 @@ void memory_free(void *block);
 /* A zeroed array. */
 #define NEW(type, count) ((type *)memory_zeroed(count, sizeof(type)))
 
-/* Frees a variable when it leaves its scope: a pointer, or a VEC, map or buffer, which start with
- * one. */
+/*
+ * Frees a variable when it leaves its scope: a pointer, or a VEC, map or buffer, which start with
+ * one.
+ */
 #define SCOPED __attribute__((cleanup(memory_release)))
 void memory_release(void *variable);

@@ -10,14 +10,14 @@ struct ar_member {
 	char *name;	    /* for a thin archive, a path from the archive's folder */
 	struct bytes bytes; /* empty for a thin archive */
 	uint64_t header_offset;
-	uint64_t inner_offset; /* if not 0, `name` is a library, and this is a header's offset in it
-				*/
+	/* If not 0, `name` is a library, and this is a header's offset in it. */
+	uint64_t inner_offset;
 };
 
 struct ar {
 	VEC(struct ar_member) members;
 	bool is_thin;
-	/* The index of symbols, which cites members by the offsets of their headers. */
+	/* The index of symbols, which refers to members by the offsets of their headers. */
 	struct bytes index;
 	uint8_t index_word_size;
 	bool index_is_bsd;

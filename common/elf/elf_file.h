@@ -3,9 +3,12 @@
 
 #include <gelf.h>
 
+#include "common/base/buffer.h"
 #include "common/base/bytes.h"
 #include "common/base/vec.h"
-#include "common/format/target.h"
+#include "common/format/format.h"
+
+/* ---- elf_file.c ---- */
 
 enum { FLAG_COMPRESSED_SECTION = 0x800 }; /* SHF_COMPRESSED, which not every <elf.h> has */
 
@@ -69,3 +72,16 @@ struct target elf_target(const struct elf *elf);
 
 /* Empty if there is none. */
 struct bytes elf_build_id(const struct elf *elf);
+
+/* ---- embedded.c ---- */
+
+/*
+ * An LTO object has no code or symbols yet, and so no place for types. ctfcc compiles its source a
+ * second time without LTO, and appends that ordinary object, with its CTF. Linkers pass over it.
+ */
+
+/* Empty if the file has none. */
+struct bytes embedded_object(struct bytes file);
+
+/* Adds `object` to `file`, which holds GCC's LTO object or LLVM bitcode. */
+void embed_object(struct buffer *file, struct bytes object);

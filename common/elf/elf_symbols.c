@@ -256,13 +256,13 @@ bool elf_add_dynamic_symbols(const struct elf *elf, const struct strings *string
 		if (entry->is_old_version)
 			*map_at(&has_old_version, entry->name) = true;
 	EACH (entry, &dynamic.entries) {
-		const uint32_t twin = symbol_index_get(&index, entry->name, entry->address);
+		const uint32_t same = symbol_index_get(&index, entry->name, entry->address);
 
-		if (!twin)
+		if (!same)
 			vec_push(&symtab->entries, *entry);
 		else if (map_get(&has_old_version, entry->name) ||
-			 symtab->entries.items[twin - 1].is_old_version)
-			take_version(&symtab->entries.items[twin - 1], entry);
+			 symtab->entries.items[same - 1].is_old_version)
+			take_version(&symtab->entries.items[same - 1], entry);
 	}
 	symtab->is_present |= dynamic.is_present;
 	symtab->has_redzones |= dynamic.has_redzones;

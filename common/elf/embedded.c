@@ -1,6 +1,4 @@
 /* The file ends in the object, zeroes up to a multiple of 4, the object's size, and the mark. */
-#include "common/elf/embedded.h"
-
 #include "common/elf/elf_file.h"
 
 static const char mark[8] = {'c', 't', 'f', 'k', 'i', 't', '.', 'o'};
@@ -23,8 +21,10 @@ struct bytes embedded_object(struct bytes file)
 
 void embed_object(struct buffer *file, struct bytes object)
 {
-	/* In bitcode it must be a block, of a number that LLVM does not know, which states its
-	 * length. */
+	/*
+	 * In bitcode it must be a block, of a number that LLVM does not know, which states its
+	 * length.
+	 */
 	enum { ENTER_BLOCK = 1, BLOCK_NUMBER = 100, ABBREVIATION_WIDTH = 2 };
 
 	if (is_llvm_bitcode(buffer_bytes(file))) {

@@ -1,6 +1,6 @@
 /*
- * The table of formats. A format is a row here, an encoder in writer/ and a decoder in reader/.
- * A row says three things: what is on disk, which facts about C it keeps, and the dialect of the
+ * The table of formats. A format is a row here, an encoder in writer/ and a decoder in reader/. A
+ * row says three things: what is on disk, which facts about C it keeps, and the dialect of the
  * tools that read it. Other code asks the row what it needs to know, and never which row it is.
  */
 #pragma once
@@ -8,7 +8,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/format/target.h"
+/* What an output is for, or an input was: a format and a machine. */
+struct target {
+	const struct format *format;
+	uint8_t pointer_size; /* 4 or 8; 0 where an input does not tell */
+	bool big_endian;
+	bool char_is_unsigned;
+};
+
+/* ---- format.c ---- */
 
 enum codec { CODEC_CTF, CODEC_BTF };
 

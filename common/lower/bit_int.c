@@ -43,7 +43,7 @@ static void keep_bit_fields(struct pass *pass)
 		const type_id whole = graph_add(pass->graph, base);
 
 		graph_type(pass->graph, id)->ref = whole;
-		vec_push(&pass->unit->irregular, id);
+		vec_push(&pass->unit->uncacheable, id);
 	}
 }
 

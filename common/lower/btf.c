@@ -60,7 +60,7 @@ static void lower_array(const struct pass *pass, struct type *array)
 			break;
 		array->size = count;
 		array->ref = row->ref;
-		pass_disturb(pass);
+		pass_forbid_caching(pass);
 	}
 	if (array->size <= UINT32_MAX)
 		return;
@@ -135,7 +135,7 @@ static void lower_bit_field(struct pass *pass, const struct type *record, struct
 
 	if (has_room && !is_wide_enum && !slice.bit_offset)
 		return;
-	pass_disturb(pass);
+	pass_forbid_caching(pass);
 	member->value += slice.bit_offset;
 	slice.bit_offset = 0;
 	if (base.kind == KIND_ENUM && (is_wide_enum || !has_room)) {
@@ -230,25 +230,26 @@ static void name_parameters(struct pass *pass)
 	const uint32_t known = is_shared ? graph->types.count : 0;
 
 	EACH (symbol, &pass->unit->symbols) {
-		type_id *cited = &symbol->type;
+		type_id *referenced = &symbol->type;
 
 		if (symbol->kind != SYMBOL_FUNCTION)
 			continue;
 		for (int steps = 0;
-		     steps < MAX_STEPS && graph_type(graph, *cited)->kind == KIND_DECL_TAG; steps++)
-			cited = &graph_type(graph, *cited)->ref;
-		const type_id id = gauge_resolve(&pass->gauge, *cited);
+		     steps < MAX_STEPS && graph_type(graph, *referenced)->kind == KIND_DECL_TAG;
+		     steps++)
+			referenced = &graph_type(graph, *referenced)->ref;
+		const type_id id = gauge_resolve(&pass->gauge, *referenced);
 		const struct type function = *graph_type(graph, id);
 
 		if (function.kind != KIND_FUNCTION)
 			continue;
-		*cited = id;
+		*referenced = id;
 		if (id < known && is_shared[id] && lacks_names(graph, &function)) {
 			SCOPED struct member *parameters =
 				memory_copy(graph_members(graph, &function),
 					    function.count * sizeof *parameters);
 
-			*cited = graph->types.count;
+			*referenced = graph->types.count;
 			fill_names(pass,
 				   graph_type(graph, graph_add_copy(graph, function, parameters)));
 		} else {

@@ -267,7 +267,7 @@ static void drop_array_qualifier(const struct pass *pass, struct type *qualifier
 	}
 }
 
-/* The old inner qualifiers stay, since others may cite them. */
+/* The old inner qualifiers stay, since others may refer to them. */
 static void order_qualifiers(const struct pass *pass, type_id id)
 {
 	enum { MAX_STEPS = 64, COUNT = 3 };
@@ -318,7 +318,7 @@ static void lower_to_sun(struct pass *pass, struct type *type)
  *
  *	signed, as is usual on the machine	`signed char` is written as `char`
  *	unsigned				there is a `signed char` beside `char`
- *	signed, against the machine's habit	`char` is written as `signed char`
+ *	signed, against the machine's default	`char` is written as `signed char`
  */
 static void choose_names(struct pass *pass)
 {
@@ -404,7 +404,7 @@ static void give_index(struct pass *pass, type_id id)
 	*graph_edge(pass->graph, id, 1) = index;
 	pass->subject = id;
 	if (pass->has_odd_index)
-		pass_disturb(pass);
+		pass_forbid_caching(pass);
 }
 
 void lower_unit(const struct lowering *lowering, struct unit *unit, const struct losses *losses)
@@ -444,7 +444,8 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 		if (!is_btf && graph_type(graph, id)->kind == KIND_ARRAY)
 			give_index(&pass, id);
 	}
-	/* Leaving the Sun family, types take the other order, or they would not merge with others.
+	/*
+	 * Leaving the Sun family, types take the other order, or they would not merge with others.
 	 */
 	for (type_id id = 1; (pass.format->dialect.puts_const_outermost || unit->is_from_sun) &&
 			     id < graph->types.count;

@@ -26,7 +26,8 @@ struct lowering {
 void lowering_init(struct lowering *lowering, const struct strings *strings, struct target target);
 void lowering_free(struct lowering *lowering);
 
-/* Existing ids keep their meaning; a few types may be added. `losses` may be NULL. Afterwards the
+/*
+ * Existing ids keep their meaning; a few types may be added. `losses` may be NULL. Afterwards the
  * unit's `char_sign` is known only if the format hides the true sign of a `char` that the unit has.
  */
 void lower_unit(const struct lowering *lowering, struct unit *unit, const struct losses *losses);

@@ -24,13 +24,13 @@ struct pass {
 };
 
 /* Says that the subject must be lowered in every unit that has it: see `struct unit`. */
-static inline void pass_disturb(const struct pass *pass)
+static inline void pass_forbid_caching(const struct pass *pass)
 {
-	vec_push(&pass->unit->irregular, pass->subject);
+	vec_push(&pass->unit->uncacheable, pass->subject);
 }
 
 #define pass_lose(pass, kind, ...)                                                                 \
-	(pass_disturb(pass),                                                                       \
+	(pass_forbid_caching(pass),                                                                \
 	 (pass)->losses ? losses_add((pass)->losses, kind, (pass)->unit->name, __VA_ARGS__)        \
 			: (void)0)
 

@@ -29,9 +29,9 @@ struct dict {
 };
 
 /*
- * The parent comes first, and its types start at 1. It cites only itself; a child cites itself and
- * the parent. Types outside every range are function signatures, which the Sun dialects write out
- * at each symbol.
+ * The parent comes first, and its types start at 1. It refers to only itself; a child refers to
+ * itself and the parent. Types outside every range are function signatures, which the Sun dialects
+ * write out at each symbol.
  */
 struct family {
 	struct graph graph;

@@ -26,9 +26,9 @@ enum type_kind {
 	KIND_CONST,
 	KIND_RESTRICT,
 	KIND_SLICE,
-	KIND_NONE,     /* only the merger has it, in place of NO_TYPE */
-	KIND_TYPE_TAG, /* __attribute__((btf_type_tag)), which wraps its target as a qualifier does
-			*/
+	KIND_NONE, /* only the merger has it, in place of NO_TYPE */
+	/* __attribute__((btf_type_tag)), which wraps its target as a qualifier does. */
+	KIND_TYPE_TAG,
 	KIND_DECL_TAG, /* __attribute__((btf_decl_tag)) */
 	KIND_COUNT
 };
@@ -36,8 +36,8 @@ enum type_kind {
 #define CTF_KIND_COUNT KIND_NONE
 
 /*
- * A declaration tag on a struct, union or typedef cites it, and nothing cites the tag. Those on a
- * function or a variable wrap its type, and the symbol cites the outermost.
+ * A declaration tag on a struct, union or typedef refers to it, and nothing refers to the tag.
+ * Those on a function or a variable wrap its type, and the symbol refers to the outermost.
  */
 enum tag_target { TAG_ON_TYPE, TAG_ON_SYMBOL };
 /* A declaration tag's index is that of a member or a parameter, or else this. */
@@ -101,7 +101,8 @@ struct type {
 	uint16_t bits, bit_offset;
 	uint8_t kind, encoding;
 	uint8_t visibility : 2;
-	/* The largest that is stated for a typedef, a record or its members: see alignment_code().
+	/*
+	 * The largest that is stated for a typedef, a record or its members: see alignment_code().
 	 */
 	uint8_t alignment : 6;
 	uint8_t flags;
@@ -139,8 +140,10 @@ static inline type_id graph_add(struct graph *graph, struct type type)
 	return graph->types.count - 1;
 }
 
-/* Field by field: copying a type that was just put together would stall until its narrow stores
- * land. */
+/*
+ * Field by field: copying a type that was just put together would stall until its narrow stores
+ * land.
+ */
 static inline void type_store(struct type *to, const struct type *from)
 {
 	*to = (struct type){from->size,	    from->name,	      from->ref,	from->first,
@@ -225,7 +228,7 @@ static inline bool kind_is_alias(uint8_t kind)
 	       kind_is_annotation(kind);
 }
 
-/* Whether a type of this kind holds what it cites, and so needs it complete. */
+/* Whether a type of this kind holds what it refers to, and so needs it complete. */
 static inline bool kind_holds_by_value(uint8_t kind)
 {
 	return kind != KIND_POINTER && kind != KIND_FUNCTION;

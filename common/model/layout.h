@@ -73,8 +73,8 @@ struct field {
 struct field layout_field(const struct layout *layout, const struct type *record, uint32_t index);
 
 /*
- * The unused room before a member. A hole is whole bytes in which another member could go. The
- * rest of a bit-field's own word is no hole, since only another bit-field could go there:
+ * The unused room before a member. A hole is whole bytes in which another member could go. The rest
+ * of a bit-field's own word is no hole, since only another bit-field could go there:
  *
  *	unsigned a : 3;		then 29 spare bits
  *	unsigned b;

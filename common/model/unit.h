@@ -48,19 +48,16 @@ static inline bool symbol_has_address(const struct unit_symbol *symbol)
 enum unit_role {
 	UNIT_COMPILED, /* from DWARF: a type that only a discarded symbol needs may go */
 	UNIT_STORED,   /* from CTF: every type is kept */
-	UNIT_CHILD,    /* the same, from a child dictionary, together with what it cites */
+	UNIT_CHILD,    /* the same, from a child dictionary, together with what it refers to */
 	UNIT_BASE,     /* the dictionary that the output builds on: its ids are fixed */
 };
 
 enum char_sign { CHAR_UNKNOWN, CHAR_SIGNED, CHAR_UNSIGNED };
 
-/*
- * Units that include the same headers repeat the same types. So a sink may give a receipt for each
- * type that it takes, and a later unit from the same worker presents that in place of the type.
- */
-typedef uint32_t receipt_id;
+/* The merger's number for a type that an earlier unit had: see convert/cache/repeats.h. */
+typedef uint32_t cached_shape;
 
-enum { NO_RECEIPT = 0 };
+enum { NOT_CACHED = 0 };
 
 struct unit {
 	struct graph graph;
@@ -78,12 +75,11 @@ struct unit {
 	enum char_sign char_sign; /* of its plain `char`, where its types do not tell */
 	bool is_from_sun; /* it was read from that family, whose `char` is always flagged signed */
 
-	/* The types that it holds beside its graph's. A unit with any is "abridged". */
-	VEC(receipt_id) repeats;
-	/* Types that get no receipt: they lost something, or were not made from their own parts. */
-	index_list irregular;
-	/* By type: those that it presents, and then those that the sink gives. It may be short. */
-	VEC(receipt_id) receipts;
+	/* The rest is for the cache of repeats: see convert/cache/repeats.h. */
+	VEC(cached_shape) repeats; /* the types that it holds beside those of its graph */
+	index_list uncacheable;	   /* types that lost something, or depend on other types */
+	/* By type: the shapes that are cached already, and afterwards all. It may be short. */
+	VEC(cached_shape) cached_shapes;
 };
 
 /* Takes the units that a reader produces. It may change them; they last only for the call. */
@@ -91,14 +87,14 @@ struct unit_sink {
 	/* It refuses an abridged unit if the whole one might have come out differently. */
 	bool (*take)(void *context, struct unit *unit, uint32_t worker, struct error *err);
 	void *context;
-	bool gives_receipts;
+	bool reports_shapes;
 };
 
 static inline void unit_reset(struct unit *unit, string_id name, enum unit_role role)
 {
 	graph_reset(&unit->graph);
 	unit->symbols.count = unit->sources.count = unit->repeats.count = 0;
-	unit->irregular.count = unit->receipts.count = 0;
+	unit->uncacheable.count = unit->cached_shapes.count = 0;
 	unit->name = name;
 	unit->folder = NO_NAME;
 	unit->is_nameless = unit->is_from_sun = false;
@@ -112,6 +108,6 @@ static inline void unit_free(struct unit *unit)
 	vec_free(&unit->symbols);
 	vec_free(&unit->sources);
 	vec_free(&unit->repeats);
-	vec_free(&unit->irregular);
-	vec_free(&unit->receipts);
+	vec_free(&unit->uncacheable);
+	vec_free(&unit->cached_shapes);
 }

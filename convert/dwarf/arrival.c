@@ -1,5 +1,3 @@
-#include "convert/dwarf/arrival.h"
-
 #include "convert/dwarf/location.h"
 
 static int register_in(struct bytes expression)

@@ -187,8 +187,9 @@ string_id attribute_string(struct unit_context *context, const struct attribute 
 	case DW_FORM_GNU_strp_alt:
 		return file->supplement
 			       ? debug_string(context, file->supplement, attribute->value)
-			       : context_damaged(context,
-						 "it cites a supplementary file, but names none");
+			       : context_damaged(
+					 context,
+					 "it refers to a supplementary file, but names none");
 	case DW_FORM_strx:
 	case DW_FORM_strx1:
 	case DW_FORM_strx2:
@@ -228,14 +229,14 @@ entry_ref attribute_reference(struct unit_context *context, const struct attribu
 	case DW_FORM_GNU_ref_alt:
 		if (!file->supplement)
 			return context_damaged(context,
-					       "it cites a supplementary file, but names none");
+					       "it refers to a supplementary file, but names none");
 		return refer_into(context, file->supplement->sections.bytes[DEBUG_INFO],
 				  attribute->value);
 	case DW_FORM_ref_sig8: {
 		const uint32_t found = map_get(&file->type_units, attribute->value);
 
 		if (!found)
-			return context_damaged(context, "a type unit that it cites is missing");
+			return context_damaged(context, "a type unit that it refers to is missing");
 		unit = &file->units.items[found - 1];
 		return (entry_ref)unit->start + (size_t)unit->type_offset;
 	}

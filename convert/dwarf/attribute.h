@@ -22,8 +22,8 @@ struct unit_context {
 	address_list *range_starts;	       /* a worker's: see attribute_ranges() */
 	uint64_t str_offsets_base, addr_base, ranges_base, base_address;
 	uint32_t first_abbrev, abbrev_count;
-	uint32_t direct_count; /* of the first abbreviations, whose codes are 1, 2, 3... in one byte
-				*/
+	/* Of the first abbreviations, whose codes are 1, 2, 3... in one byte. */
+	uint32_t direct_count;
 	uint64_t loclists_base;
 	bool reads_bodies;   /* see body.h */
 	bool has_rare_forms; /* see libdwarf_can_read() */

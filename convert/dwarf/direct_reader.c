@@ -1,6 +1,6 @@
 #include "convert/dwarf/direct_reader.h"
 
-#include "convert/dwarf/plain.h"
+#include "convert/dwarf/scanner.h"
 
 /* NULL if the entry at `at` must take the general route, or is the end of a list. */
 HOT const struct abbrev *peek_abbrev(const struct scanner *scanner, const uint8_t *at)
@@ -266,7 +266,7 @@ static bool skim_any_entry(struct scanner *scanner, const struct skim *skim)
 	if (abbrev && abbrev->is_kept)
 		vec_push(
 			&skim->outline->marks,
-			{head->position, is_read ? entries->heads.count - 1 : NO_HEAD, NO_RECEIPT});
+			{head->position, is_read ? entries->heads.count - 1 : NO_HEAD, NOT_CACHED});
 	entries->heads.count -= !is_read;
 	if (abbrev && abbrev->has_children)
 		skip_children(scanner);
@@ -298,7 +298,7 @@ static bool read_entry(struct scanner *scanner, const struct mark *mark, struct 
 	if (!abbrev && !(abbrev = read_any_head(scanner, head, true))) {
 		entries->heads.count--;
 		stop(scanner, "a reference leads to no entry");
-	} else if (mark && mark->receipt && head->name &&
+	} else if (mark && mark->cached && head->name &&
 		   tag_of_parts(abbrev->tag) == DW_TAG_member) {
 		head->is_repeat = true;
 	} else if (abbrev->part_tag) {

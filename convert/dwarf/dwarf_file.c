@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "convert/dwarf/unrelocated.h"
+#include "convert/dwarf/location.h"
 
 #define LONG_FORMAT 0xffffffffU /* in place of a length, announces 64-bit DWARF */
 

@@ -1,4 +1,4 @@
-#include "convert/dwarf/facts.h"
+#include "convert/dwarf/body.h"
 
 #include "convert/dwarf/scanner.h"
 

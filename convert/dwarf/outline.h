@@ -12,11 +12,11 @@ enum { NO_MARK = 0 };
 struct outline {
 	VEC(struct mark {
 		entry_ref position;
-		head_id head;	    /* NO_HEAD for a type that has not been read */
-		receipt_id receipt; /* if the sink has this type already */
-	}) marks;		    /* in order, after a placeholder */
-	entry_ref start, end;	    /* of the unit */
-	index_list buckets;	    /* by offset / 4: a mark there, times 4, plus its offset % 4 */
+		head_id head;	     /* NO_HEAD for a type that has not been read */
+		cached_shape cached; /* if the sink has this type already */
+	}) marks;		     /* in order, after a placeholder */
+	entry_ref start, end;	     /* of the unit */
+	index_list buckets;	     /* by offset / 4: a mark there, times 4, plus its offset % 4 */
 };
 
 /* Call when the marks are complete. */

@@ -283,7 +283,7 @@ bool unit_reader_read(struct unit_reader *reader, const struct unit_root *root, 
 	vec_reserve(&reader->outline.marks, reader->entries.heads.count);
 	for (head_id id = 1; id < reader->entries.heads.count; id++)
 		reader->outline.marks.items[id] =
-			(struct mark){reader_head(reader, id)->position, id, NO_RECEIPT};
+			(struct mark){reader_head(reader, id)->position, id, NOT_CACHED};
 	reader->outline.marks.count = reader->entries.heads.count;
 	return end_reading(reader, err);
 }
@@ -352,7 +352,7 @@ head_id unit_reader_load(struct unit_reader *reader, entry_ref ref, struct error
 	if (!root)
 		return NO_HEAD;
 	if (ref == (entry_ref)root->context.unit->root)
-		return error_set(err, "damaged DWARF: a unit is cited as a type or a symbol");
+		return error_set(err, "damaged DWARF: a unit is referenced as a type or a symbol");
 	return read_at(reader, &root->context, ref, err) ? id : NO_HEAD;
 }
 

@@ -1,12 +1,11 @@
 /*
  * The entries of one unit, through either reader. Those at file scope are read first. Any other
- * that they cite, in a function, another unit or another file, is read when it is asked for.
+ * that they refer to, in a function, another unit or another file, is read when it is asked for.
  */
 #pragma once
 
 #include "convert/dwarf/body.h"
 #include "convert/dwarf/direct_reader.h"
-#include "convert/dwarf/facts.h"
 #include "convert/dwarf/libdwarf_reader.h"
 
 /* What a unit's root entry says. */

@@ -1,4 +1,4 @@
-#include "convert/dwarf/unrelocated.h"
+#include "convert/dwarf/location.h"
 
 #include "convert/dwarf/scanner.h"
 

@@ -116,7 +116,8 @@ struct type translate_stand_in(struct translator *translator, const struct entry
 				     .name = string_intern(translator->strings, "unknown")};
 	const struct type bytes = array_of_bytes(translator, entry->size);
 
-	/* Only a name such as _Float16 tells one type; `complex` and `__unknown__` cover several.
+	/*
+	 * Only a name such as _Float16 tells one type; `complex` and `__unknown__` cover several.
 	 */
 	if (name[0] != '_' || strchr(name, ' ') || strcmp(name, "__unknown__") == 0)
 		return bytes;

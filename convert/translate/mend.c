@@ -14,7 +14,7 @@ static void mend_overlaps(struct translator *translator, type_id id)
 	struct member *members = graph_members(graph, &record);
 	uint64_t end = 0;
 
-	vec_push(&translator->unit.irregular, id);
+	vec_push(&translator->unit.uncacheable, id);
 	for (struct member *member = members; member < members + record.count; member++) {
 		const struct type held = *graph_type(graph, member->type);
 		const bool is_slice = held.kind == KIND_SLICE;

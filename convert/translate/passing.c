@@ -2,7 +2,7 @@
  * Whether a function's code takes its arguments where its prototype puts them. A BPF program that
  * attaches to it reads those registers, whatever an attribute or the optimiser has done.
  */
-#include "convert/dwarf/arrival.h"
+#include "convert/dwarf/location.h"
 #include "convert/translate/translator.h"
 
 enum { MAX_REGISTERS = 8 };
@@ -184,7 +184,8 @@ enum passing judge_passing(struct translator *translator, const struct unit_root
 			   const struct entry *prototype, bool is_static)
 {
 	const struct arrivals arrivals = find_arrivals(translator, code, address, prototype);
-	/* GCC renames a function whose signature it changes. Clang just drops a static's parameter.
+	/*
+	 * GCC renames a function whose signature it changes. Clang just drops a static's parameter.
 	 */
 	const bool may_drop = is_static && strncmp(string_text(translator->strings, root->producer),
 						   "GNU", 3) != 0;

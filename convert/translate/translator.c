@@ -457,7 +457,7 @@ bool translate_unit(struct translator *translator, const struct unit_root *root,
 	fill_pending(translator);
 	mend_layouts(translator);
 	if (abridges)
-		repeats_attach_receipts(translator);
+		repeats_attach_shapes(translator);
 	return !translator->has_failed;
 }
 

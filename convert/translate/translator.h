@@ -4,8 +4,8 @@
 #include "common/lower/lower.h"
 #include "common/model/losses.h"
 #include "common/model/unit.h"
+#include "convert/cache/repeats.h"
 #include "convert/dwarf/unit_reader.h"
-#include "convert/translate/repeats.h"
 #include "convert/translate/symbol_names.h"
 
 /* What cannot be settled until the types that it rests on are filled in. */

@@ -1,7 +1,7 @@
 #include <ctype.h>
 #include <errno.h>
 
-#include "inspect/abi/baseline.h"
+#include "inspect/abi/policy.h"
 
 struct parser {
 	struct interface *interface;
@@ -10,9 +10,9 @@ struct parser {
 	struct error *err;
 	bool has_failed; /* later faults are then passed over, so it can be checked late */
 	struct map labels;
-	struct map cited_at, defined_at; /* a type to a line */
-	type_id owner;			 /* of the members that follow */
-	VEC(struct member) members;	 /* the owner's, then the parameters being read */
+	struct map referenced_at, defined_at; /* a type to a line */
+	type_id owner;			      /* of the members that follow */
+	VEC(struct member) members;	      /* the owner's, then the parameters being read */
 };
 
 static void fail(struct parser *parser, const char *expected, const char *found)
@@ -123,7 +123,7 @@ static type_id take_label(struct parser *parser, enum type_kind kind)
 
 	if (!*id) {
 		*id = graph_add(&parser->interface->graph, type);
-		*map_at(&parser->cited_at, *id) = parser->line;
+		*map_at(&parser->referenced_at, *id) = parser->line;
 	}
 	return *id;
 }
@@ -328,9 +328,9 @@ static bool check_types(struct parser *parser)
 
 	close_owner(parser);
 	for (type_id id = 1; id < interface->graph.types.count; id++)
-		if (map_get(&parser->cited_at, id) && !map_get(&parser->defined_at, id))
+		if (map_get(&parser->referenced_at, id) && !map_get(&parser->defined_at, id))
 			return error_set(parser->err, "%s:%u: the type '%s' is not defined",
-					 interface->path, map_get(&parser->cited_at, id),
+					 interface->path, map_get(&parser->referenced_at, id),
 					 string_text(interface->strings,
 						     interface_type(interface, id)->name));
 	type_id cyclic = interface_finish(interface);
@@ -365,7 +365,7 @@ bool baseline_read(struct interface *interface, struct error *err)
 
 	word_file_free(&file);
 	map_free(&parser.labels);
-	map_free(&parser.cited_at);
+	map_free(&parser.referenced_at);
 	map_free(&parser.defined_at);
 	vec_free(&parser.members);
 	return ok;

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
-#include "inspect/abi/baseline.h"
+#include "inspect/abi/policy.h"
 #include "reader/types.h"
 
 const char *const baseline_flags[] = {"weak", "protected", "read-only", "gpl-only"};
@@ -79,13 +79,13 @@ static void give_label(struct writer *writer, const struct visit *visit)
 					 string_length(writer->strings, visit->owner) > MAX_LABEL
 						 ? ""
 						 : string_text(writer->strings, visit->owner));
-	string_id *twin =
+	string_id *same =
 		map_at(&writer->scalars,
 		       map_pair(stem, (uint32_t)type->size << 16 | (uint32_t)type->encoding << 8 |
 					      type->kind));
 
-	if (*twin && (kind_is_base(type->kind) || type->kind == KIND_FORWARD)) {
-		writer->labels[visit->id] = *twin;
+	if (*same && (kind_is_base(type->kind) || type->kind == KIND_FORWARD)) {
+		writer->labels[visit->id] = *same;
 		return;
 	}
 	const enum name_space space = type_name_space(type);
@@ -96,9 +96,9 @@ static void give_label(struct writer *writer, const struct visit *visit)
 		label = text_intern(writer->strings, "%s~%u", string_text(writer->strings, stem),
 				    ++*map_at(&writer->taken, name_key(space, stem)));
 	*map_at(&writer->taken, name_key(space, label)) = 1;
-	*twin = writer->labels[visit->id] = label;
+	*same = writer->labels[visit->id] = label;
 	vec_push(&writer->definitions,
-		 {keyword_of(type), string_text(writer->strings, *twin), visit->id});
+		 {keyword_of(type), string_text(writer->strings, *same), visit->id});
 }
 
 static void take_visit(struct writer *writer, struct visit visit)

@@ -1,4 +1,4 @@
-#include "inspect/abi/calling.h"
+#include "inspect/abi/judge.h"
 
 #include "common/base/hash.h"
 

@@ -1,5 +1,6 @@
 /* What an ELF file offers to others: its dynamic symbols, or a kernel's exports to modules. */
 #include "common/elf/elf_symbols.h"
+#include "common/elf/linux.h"
 #include "inspect/abi/interface.h"
 
 /* Not every system's <elf.h> has these. */
@@ -190,7 +191,8 @@ static void read_global_symbols(const struct exporter *exporter)
 		result.version = map_get(&exporter->versions, version);
 		if (result.version && number != version)
 			result.flags |= EXPORT_OLD_VERSION;
-		/* Not a program's copy of another's variable, nor the symbol that names a version.
+		/*
+		 * Not a program's copy of another's variable, nor the symbol that names a version.
 		 */
 		if ((result.version || version < FIRST_VERSION) &&
 		    (result.name != result.version || symbol.raw_section != SHN_ABS))
@@ -249,7 +251,7 @@ static void note_kernel_symbol(const struct exporter *exporter, const struct map
 
 static void read_kernel_exports(const struct exporter *exporter)
 {
-	static const char prefix[] = "__ksymtab_";
+	static const char prefix[] = LINUX_EXPORTS "_";
 	struct interface *interface = exporter->interface;
 	SCOPED struct map places = {0};
 
@@ -275,8 +277,8 @@ static void read_kernel_exports(const struct exporter *exporter)
 
 bool exports_read(struct interface *interface, const struct elf *elf, struct error *err)
 {
-	const bool is_linux =
-		elf_section_named(elf, "__ksymtab") || elf_section_named(elf, "__ksymtab_gpl");
+	const bool is_linux = elf_section_named(elf, LINUX_EXPORTS) ||
+			      elf_section_named(elf, LINUX_EXPORTS "_gpl");
 	const bool is_dynamic =
 		!is_linux && (elf->header.e_type == ET_DYN || elf_section_typed(elf, SHT_DYNSYM));
 	const struct elf_section *section =

@@ -6,8 +6,11 @@
 #pragma once
 
 #include "common/base/text.h"
+#include "inspect/abi/interface.h"
 #include "inspect/abi/policy.h"
 #include "inspect/core/spell.h"
+
+/* ---- judge.c ---- */
 
 enum { BEFORE, AFTER, BOTH }; /* OLD and NEW */
 
@@ -95,3 +98,16 @@ subject_id judge_use(struct judge *judge, const struct use *use);
 void judge_signatures(struct judge *judge, subject_id owner, type_id old, type_id new);
 void judge_record(struct judge *judge, subject_id id);
 void judge_enum(struct judge *judge, subject_id id);
+
+/* ---- calling.c ---- */
+
+/* How a machine's calling convention treats a value. */
+
+/* Two types of one size travel in the same places if their classes are equal. */
+uint64_t calling_class(const struct interface *interface, type_id id);
+
+/* Whether a caller that expects no result is unharmed by one of this type. */
+bool calling_can_ignore(const struct interface *interface, type_id id);
+
+/* On x86, `long double` and `_Float128` have one size and nothing else in common. */
+bool calling_is_x87(const struct interface *interface, const struct type *type);

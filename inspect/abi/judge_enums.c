@@ -69,21 +69,22 @@ static void judge_enumerator(const struct enums *enums, uint32_t index)
 	struct judge *judge = enums->judge;
 	const struct member *old = &enums->members[BEFORE][index];
 	const char *name = text_shown(judge->strings, old->name);
-	const uint32_t namesake = map_get(&enums->named[AFTER], old->name);
+	const uint32_t same_name = map_get(&enums->named[AFTER], old->name);
 	const uint32_t heir = map_get(&enums->fresh, old->value & enums->mask);
 
-	if (namesake && ((enums->members[AFTER][namesake - 1].value ^ old->value) & enums->mask)) {
-		const bool is_count = is_growing_count(enums, index, namesake - 1);
+	if (same_name &&
+	    ((enums->members[AFTER][same_name - 1].value ^ old->value) & enums->mask)) {
+		const bool is_count = is_growing_count(enums, index, same_name - 1);
 
 		judge_remark(judge, enums->id, is_count ? GRADE_COMPATIBLE : GRADE_BREAK, old->name,
 			     "enumerator '%s': %s -> %s%s", name, spell_value(enums, BEFORE, index),
-			     spell_value(enums, AFTER, namesake - 1),
+			     spell_value(enums, AFTER, same_name - 1),
 			     is_count ? ", which counts the others" : "");
-	} else if (!namesake && heir) {
+	} else if (!same_name && heir) {
 		judge_remark(judge, enums->id, GRADE_COMPATIBLE, old->name,
 			     "enumerator '%s' is now named '%s'", name,
 			     text_shown(judge->strings, enums->members[AFTER][heir - 1].name));
-	} else if (!namesake) {
+	} else if (!same_name) {
 		const bool is_beyond = !(judge->sides[AFTER]->knows & KNOWS_WIDE_ENUMERATORS) &&
 				       old->value > UINT32_MAX && old->value < (uint64_t)INT32_MIN;
 

@@ -11,7 +11,13 @@
 #include "inspect/abi/judge.h"
 #include "reader/types.h"
 
-enum { MAX_NESTING = 32, MAX_ROUNDS = 8, MAX_ELEMENTS = 64, SPARE_SLOTS = 4096, MAX_RIVALS = 64 };
+enum {
+	MAX_NESTING = 32,
+	MAX_ROUNDS = 8,
+	MAX_ELEMENTS = 64,
+	SPARE_SLOTS = 4096,
+	MAX_CANDIDATES = 64
+};
 
 #define SEVERAL UINT32_MAX
 
@@ -256,8 +262,8 @@ static bool match_places(struct records *records)
 
 		if (old->is_settled || old->is_reserved)
 			continue;
-		for (uint32_t k = map_get(&first, old->offset), tried = 0; k && tried < MAX_RIVALS;
-		     k = next[k], tried++)
+		for (uint32_t k = map_get(&first, old->offset), tried = 0;
+		     k && tried < MAX_CANDIDATES; k = next[k], tried++)
 			if (likeness(records, old, &news->items[k - 1]) > best_score)
 				best_score = likeness(records, old, &news->items[(best = k) - 1]);
 		has_open |= !best;

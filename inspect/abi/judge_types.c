@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
-#include "inspect/abi/calling.h"
 #include "inspect/abi/judge.h"
 #include "reader/types.h"
 

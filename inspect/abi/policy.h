@@ -1,8 +1,11 @@
 /* What a project knows of its interface, and the files cannot show. */
 #pragma once
 
+#include "common/base/buffer.h"
 #include "common/base/word_file.h"
 #include "inspect/abi/interface.h"
+
+/* ---- policy.c ---- */
 
 /* What a change is a change of. */
 enum topic { TOPIC_FILE, TOPIC_VERSION, TOPIC_SYMBOL, TOPIC_TYPE, TOPIC_ANY };
@@ -41,3 +44,20 @@ void policy_select(const struct policy *policy, struct interface *interface);
 bool policy_names_opaque(const struct policy *policy, const struct type *type);
 /* Whether `id`, behind a pointer, leads to a definition that no public header holds. */
 bool policy_is_private(const struct policy *policy, const struct interface *interface, type_id id);
+
+/* An interface as sorted text, to commit and review. docs/abi.md has the syntax. */
+
+#define BASELINE_MARK "ctfkit-abi"
+
+enum { BASELINE_VERSION = 1, BASELINE_MAX_DEPTH = 256 };
+
+/* By bit: of `enum export_flag` up to EXPORT_GPL_ONLY, and of `enum knowledge`. */
+extern const char *const baseline_flags[4], *const baseline_knowledge[4];
+/* By bit of `enum integer_encoding`. */
+extern const char *const baseline_encodings[3];
+
+/* Opaque types are only declared. Errors name the file. */
+bool baseline_write(struct buffer *out, const struct interface *interface,
+		    const struct policy *policy, struct error *err);
+/* Reads and finishes the interface. Errors name the file and the line. */
+bool baseline_read(struct interface *interface, struct error *err);

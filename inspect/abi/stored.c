@@ -1,4 +1,5 @@
 /* An interface's types from CTF or BTF, which know most symbols only by name. */
+#include "common/elf/linux.h"
 #include "inspect/abi/interface.h"
 #include "reader/types.h"
 
@@ -29,7 +30,7 @@ static void claim(struct typing *typing, const symbol_list *table)
 /* The first claim holds: a kernel outranks its modules, and only statics are left to variables. */
 static void claim_names(struct typing *typing, const struct types *types)
 {
-	const string_id kernel = string_intern(types->strings, "vmlinux");
+	const string_id kernel = string_intern(types->strings, LINUX_IMAGE_NAME);
 
 	EACH (dict, &types->dicts)
 		for (enum table table = 0; dict->name == kernel && table < TABLE_COUNT; table++)

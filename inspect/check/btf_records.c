@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
-#include "inspect/check/btf.h"
+#include "inspect/check/check.h"
 
 enum { MAX_INTEGER_BITS = 128, MAX_MODIFIERS = 32 };
 
@@ -74,7 +74,7 @@ static void check_header(struct checker *checker, const struct dictionary *dict)
 		check_error(
 			checker, "sections",
 			"the types and then the strings do not follow the header without a gap");
-	if (!image->is_outline && dict->file->part_count == 1 &&
+	if (!image->is_distilled && dict->file->part_count == 1 &&
 	    dict->file->bytes.size > image->stored.size)
 		check_error(checker, "sections", "%zu bytes follow the strings",
 			    dict->file->bytes.size - image->stored.size);

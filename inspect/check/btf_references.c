@@ -1,7 +1,7 @@
-/* The verifier's second pass: what each record cites. */
+/* The verifier's second pass: what each record refers to. */
 #include <inttypes.h>
 
-#include "inspect/check/btf.h"
+#include "inspect/check/check.h"
 
 enum { MAX_DEPTH = 32, MAX_BYTES = 16 << 20, MAX_STEPS = 256, MAX_ENUM_BITS = 32 };
 
@@ -118,7 +118,7 @@ static bool visit(struct walk *walk, btf_id id, uint32_t depth)
 	if (record.kind == BTF_ARRAY)
 		ok = visit(walk, btf_data(&record, 1), depth + 1) &&
 		     visit(walk, btf_data(&record, 0), depth + 1);
-	else if (btf_kinds[record.kind].cites)
+	else if (btf_kinds[record.kind].has_target)
 		ok = visit(walk, record.word, depth + 1);
 	/* A typedef that a struct has resolved stopped short of the pointer under it. */
 	if (ok && record.kind == BTF_PTR)
@@ -280,7 +280,7 @@ static void check_record(struct walk *walk, const struct btf_record *record)
 {
 	struct checker *checker = walk->checker;
 	const struct btf_record target =
-		record_at(checker, btf_kinds[record->kind].cites ? record->word : 0);
+		record_at(checker, btf_kinds[record->kind].has_target ? record->word : 0);
 
 	resolve(walk, record->id);
 	for (uint32_t i = 0; is_record(record->kind) && i < record->count; i++)
@@ -299,7 +299,7 @@ static void check_record(struct walk *walk, const struct btf_record *record)
 		BTF_FAULT(checker, severity_for(checker, record), record, "symbol-type",
 			  "its type has no size");
 	else if (!btf_is_type(&target))
-		BTF_ERROR(checker, record, "reference", "it cites %s, which is no type",
+		BTF_ERROR(checker, record, "reference", "it refers to %s, which is no type",
 			  check_btf_mention(checker, &target));
 }
 

@@ -4,7 +4,6 @@
 
 #include "common/base/text.h"
 #include "common/model/walk.h"
-#include "inspect/check/btf.h"
 #include "inspect/core/records.h"
 
 void check_report(struct checker *checker, enum severity severity, const char *rule,

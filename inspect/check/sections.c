@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
+#include "common/elf/linux.h"
 #include "inspect/check/check.h"
 #include "inspect/core/records.h"
 
@@ -72,7 +73,7 @@ static void check_archive(struct checker *checker, const struct opened_file *con
 	check_members(checker, container);
 	EACH (image, &container->images)
 		has_known_parent |= strcmp(image->member_name, DEFAULT_PARENT_NAME) == 0 ||
-				    strcmp(image->member_name, "shared_ctf") == 0;
+				    strcmp(image->member_name, LINUX_PARENT_NAME) == 0;
 	if (!has_known_parent && container->is_elf)
 		check_warning(
 			checker, "archive-parent",

@@ -1,4 +1,4 @@
-#include "inspect/diff/catalog.h"
+#include "inspect/diff/diff.h"
 
 struct item catalog_item(const struct comparison *comparison, enum side side,
 			 enum category category, string_id name, type_id type, uint32_t dict)
@@ -6,7 +6,7 @@ struct item catalog_item(const struct comparison *comparison, enum side side,
 	const struct side_facts *facts = &comparison->facts[side];
 
 	return (struct item){.text = string_text(comparison->sides[side]->strings, name),
-			     .hash = facts->hashes[type] + facts->signs[type],
+			     .hash = facts->hashes[type] + facts->spellings[type],
 			     .name = name,
 			     .type = type,
 			     .dict = dict,

@@ -43,7 +43,8 @@ static void compare_numbers(const struct step *step, struct change change, uint6
 
 static bool signs_agree(const struct comparison *comparison, type_id old, type_id new)
 {
-	return comparison->facts[SIDE_OLD].signs[old] == comparison->facts[SIDE_NEW].signs[new];
+	return comparison->facts[SIDE_OLD].spellings[old] ==
+	       comparison->facts[SIDE_NEW].spellings[new];
 }
 
 static void add_link(const struct step *step, type_id old, type_id new, string_id member)
@@ -57,12 +58,12 @@ static void add_link(const struct step *step, type_id old, type_id new, string_i
 	const uint32_t to = find_pair(comparison, old, new);
 
 	vec_push(&comparison->links,
-		 {step->pair, to, comparison->pairs.items[to].first_citer, member});
-	comparison->pairs.items[to].first_citer = comparison->links.count - 1;
+		 {step->pair, to, comparison->pairs.items[to].first_referrer, member});
+	comparison->pairs.items[to].first_referrer = comparison->links.count - 1;
 }
 
-static void compare_citations(const struct step *step, struct change change, type_id old,
-			      type_id new)
+static void compare_references(const struct step *step, struct change change, type_id old,
+			       type_id new)
 {
 	change.values[SIDE_OLD] = old;
 	change.values[SIDE_NEW] = new;
@@ -86,14 +87,14 @@ static struct matching match_members(const struct step *step)
 	const struct member *new = graph_members(&step->new_side->graph, step->new);
 	const struct matching matching = {NEW(uint32_t, step->old->count),
 					  NEW(bool, step->new->count)};
-	SCOPED uint32_t *namesakes = NEW(uint32_t, step->new->count);
+	SCOPED uint32_t *same_name = NEW(uint32_t, step->new->count);
 	struct map *names = &step->comparison->names;
 
 	map_clear(names);
 	for (uint32_t i = step->new->count; i-- > 0;) {
 		uint32_t *first = map_at(names, new[i].name);
 
-		namesakes[i] = *first;
+		same_name[i] = *first;
 		*first = i + 1;
 	}
 	for (uint32_t i = 0; i < step->old->count; i++) {
@@ -103,7 +104,7 @@ static struct matching match_members(const struct step *step)
 			continue;
 		matching.partners[i] = *first;
 		matching.is_taken[*first - 1] = true;
-		*first = namesakes[*first - 1];
+		*first = same_name[*first - 1];
 	}
 	return matching;
 }
@@ -169,7 +170,7 @@ static void compare_fields(const struct step *step, uint32_t position, const str
 	compare_numbers(step, change, old->name, new->name);
 	change.kind = CHANGE_TYPE;
 	if (!is_incomparable)
-		compare_citations(step, change, old->type, new->type);
+		compare_references(step, change, old->type, new->type);
 	change.kind = CHANGE_WIDTH;
 	if (!old->is_guess && !new->is_guess)
 		compare_numbers(step, change, old->is_bit_field ? old->bits : 0,
@@ -281,13 +282,13 @@ static void compare_functions(const struct step *step)
 	const struct member *old = graph_members(&step->old_side->graph, step->old);
 	const struct member *new = graph_members(&step->new_side->graph, step->new);
 
-	compare_citations(step, (struct change){.kind = CHANGE_RESULT}, step->old->ref,
-			  step->new->ref);
+	compare_references(step, (struct change){.kind = CHANGE_RESULT}, step->old->ref,
+			   step->new->ref);
 	for (uint32_t i = 0; i < MAX(step->old->count, step->new->count); i++) {
 		struct change change = {.kind = CHANGE_PARAMETER, .position = i + 1};
 
 		if (i < step->old->count && i < step->new->count) {
-			compare_citations(step, change, old[i].type, new[i].type);
+			compare_references(step, change, old[i].type, new[i].type);
 			continue;
 		}
 		if (i < step->old->count) {
@@ -326,13 +327,13 @@ static void compare_types(const struct step *step, type_id old, type_id new)
 		compare_functions(step);
 	else if (!signs_agree(step->comparison, old, new) || kind_is_qualifier(kind) ||
 		 kind_is_qualifier(step->new->kind))
-		compare_citations(step, retyped, old, new);
+		compare_references(step, retyped, old, new);
 	else if (kind_has_tag(kind) || kind == KIND_FORWARD)
 		compare_tagged(step);
 	else if (kind_is_base(kind))
 		compare_base_types(step);
 	else if (kind == KIND_TYPEDEF)
-		compare_citations(step, retyped, step->old->ref, step->new->ref);
+		compare_references(step, retyped, step->old->ref, step->new->ref);
 	else if (kind != KIND_UNKNOWN)
 		add_link(step, step->old->ref, step->new->ref, NO_NAME);
 }
@@ -379,13 +380,13 @@ static void spread_differences(struct comparison *comparison, uint32_t first_new
 			vec_push(&pending, i);
 	}
 	while (pending.count) {
-		for (uint32_t at = pairs[vec_pop(&pending)].first_citer; at;
-		     at = comparison->links.items[at].next_citer) {
-			const uint32_t citer = comparison->links.items[at].from;
+		for (uint32_t at = pairs[vec_pop(&pending)].first_referrer; at;
+		     at = comparison->links.items[at].next_referrer) {
+			const uint32_t referrer = comparison->links.items[at].from;
 
-			if (!pairs[citer].differs)
-				vec_push(&pending, citer);
-			pairs[citer].differs = true;
+			if (!pairs[referrer].differs)
+				vec_push(&pending, referrer);
+			pairs[referrer].differs = true;
 		}
 	}
 }
@@ -432,7 +433,7 @@ void comparison_free(struct comparison *comparison)
 {
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		free(comparison->facts[side].cores);
-		free(comparison->facts[side].signs);
+		free(comparison->facts[side].spellings);
 		free(comparison->facts[side].hashes);
 	}
 	vec_free(&comparison->pairs);

@@ -1,16 +1,19 @@
 /*
  * Compares the types of two models, or of one with itself.
  *
- * A type's *sign* is a number for the way that C would cite it: `const struct s *` has the same
- * sign in both models, whatever `struct s` holds there. Two types are compared as a *pair*. Where
- * two of their parts have different signs, the pair has a *change*. Where the signs agree, the
- * parts form a further pair, to which this one has a *link*. So a change is found once, in the type
- * that was edited, and every pair that reaches it along links *differs*. A forward equals any
- * definition of its tag.
+ * A type's *spelling* is a number for the way that C would refer to it: `const struct s *` has the
+ * same spelling in both files, whatever `struct s` holds there. Two types are compared as a *pair*.
+ * Where two of their parts have different spellings, the pair has a *change*. Where the spellings
+ * agree, the parts form a further pair, to which this one has a *link*. So a change is found once,
+ * in the type that was edited, and every pair that reaches it along links *differs*. A forward
+ * equals any definition of its tag.
  */
 #pragma once
 
+#include "inspect/core/json.h"
 #include "reader/types.h"
+
+/* ---- compare.c ---- */
 
 enum side { SIDE_OLD, SIDE_NEW, SIDE_COUNT };
 
@@ -46,14 +49,14 @@ struct change {
 
 struct link {
 	uint32_t from, to;
-	uint32_t next_citer; /* another link to the same pair, or 0 */
+	uint32_t next_referrer; /* another link to the same pair, or 0 */
 	string_id member;
 };
 
 struct pair {
 	type_id types[SIDE_COUNT];
 	uint32_t first_link, link_count, first_change, change_count;
-	uint32_t first_citer; /* a link, or 0 */
+	uint32_t first_referrer; /* a link, or 0 */
 	/* If all that changed is what a resized member pushed along: its position, from 1. */
 	uint32_t cause;
 	bool differs;
@@ -64,7 +67,7 @@ struct comparison {
 	bool ignores_integer_names;
 	struct side_facts {
 		type_id *cores; /* without qualifiers */
-		uint32_t *signs;
+		uint32_t *spellings;
 		uint64_t *hashes; /* equal types nearly always agree on it, and others seldom */
 	} facts[SIDE_COUNT];
 	/* Item 0 of the first two is a placeholder. */
@@ -99,3 +102,19 @@ bool comparison_check(const struct comparison *comparison, struct error *err);
 
 /* Fills `facts`; part of comparison_init(). */
 void comparison_survey(struct comparison *comparison);
+
+/* ---- describe.c ---- */
+
+/* Puts a comparison's changes into words and into JSON. Texts last as long as the strings. */
+
+/* "struct s", "typedef t", "enum { FIRST, ... }". */
+const char *describe_type(const struct types *types, type_id id);
+/* "member 'x': type int -> long". */
+const char *describe_change(const struct comparison *comparison, const struct change *change);
+/* "member 'x'", for the old side's member at `position`. */
+const char *describe_member(const struct comparison *comparison, const struct pair *pair,
+			    uint32_t position);
+
+/* Adds the pair's changes as an array. */
+void describe_in_json(struct json *json, const struct comparison *comparison,
+		      const struct pair *pair);

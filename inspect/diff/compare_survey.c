@@ -1,8 +1,8 @@
-/* Gives every type its sign and its hash. */
+/* Gives every type its spelling and its hash. */
 #include "common/base/hash.h"
 #include "inspect/diff/compare.h"
 
-/* Each round lets the hash see through one more contested struct. */
+/* Each round lets the hash see through one more struct that has variants. */
 enum { HASH_ROUNDS = 6 };
 
 struct surveyor {
@@ -10,10 +10,10 @@ struct surveyor {
 	const struct types *types;
 	struct side_facts *facts;
 	struct intern_pool *pool;
-	index_list words; /* the description that a sign stands for */
+	index_list words; /* the description that a spelling stands for */
 };
 
-/* A sign is a description's number, above a bit for each qualifier. */
+/* A spelling is a description's number, above a bit for each qualifier. */
 enum { QUALIFIER_BITS = 3, QUALIFIER_MASK = (1 << QUALIFIER_BITS) - 1 };
 
 static void describe_number(struct surveyor *surveyor, uint64_t number)
@@ -24,7 +24,7 @@ static void describe_number(struct surveyor *surveyor, uint64_t number)
 
 static void describe(struct surveyor *surveyor, const struct type *type)
 {
-	const uint32_t *signs = surveyor->facts->signs;
+	const uint32_t *spellings = surveyor->facts->spellings;
 	index_list *words = &surveyor->words;
 	const bool is_tag = type->name && type_name_space(type) != SPACE_ORDINARY;
 
@@ -35,55 +35,56 @@ static void describe(struct surveyor *surveyor, const struct type *type)
 		vec_push(words, type->encoding & INTEGER_SIGNED);
 	} else if (type->kind == KIND_ARRAY) {
 		describe_number(surveyor, type->size);
-		vec_push(words, signs[type->ref] >> QUALIFIER_BITS);
+		vec_push(words, spellings[type->ref] >> QUALIFIER_BITS);
 	} else if (type->kind == KIND_POINTER || type->kind == KIND_SLICE) {
-		vec_push(words, signs[type->ref]);
+		vec_push(words, spellings[type->ref]);
 		vec_push(words, type->bits);
 	} else if (type->kind == KIND_TYPE_TAG) {
-		vec_push(words, signs[type->ref]);
+		vec_push(words, spellings[type->ref]);
 		vec_push(words, graph_members(&surveyor->types->graph, type)->name);
 	} else if (type->kind == KIND_FUNCTION) {
 		vec_push(words, type->flags & TYPE_VARIADIC);
-		vec_push(words, signs[type->ref]);
+		vec_push(words, spellings[type->ref]);
 		for (uint32_t i = 0; i < type->count; i++)
 			vec_push(words,
-				 signs[graph_members(&surveyor->types->graph, type)[i].type]);
+				 spellings[graph_members(&surveyor->types->graph, type)[i].type]);
 	} else if (type->kind != KIND_UNKNOWN) {
 		vec_push(words, type->name);
 	}
 }
 
-/* Producers qualify an array, its elements or both, so the sign puts it all on the array. */
-static void sign_type(struct surveyor *surveyor, type_id id)
+/* Producers qualify an array, its elements or both, so the spelling puts it all on the array. */
+static void spell_type(struct surveyor *surveyor, type_id id)
 {
 	const struct type *type = types_get(surveyor->types, id);
 	struct side_facts *facts = surveyor->facts;
 
 	if (kind_is_qualifier(type->kind)) {
 		facts->cores[id] = facts->cores[type->ref];
-		facts->signs[id] = facts->signs[type->ref] | 1U << (type->kind - KIND_VOLATILE);
+		facts->spellings[id] =
+			facts->spellings[type->ref] | 1U << (type->kind - KIND_VOLATILE);
 		return;
 	}
 	surveyor->words.count = 0;
 	describe(surveyor, type);
 	facts->cores[id] = id;
-	facts->signs[id] = intern(surveyor->pool, surveyor->words.items,
-				  surveyor->words.count * sizeof *surveyor->words.items)
-			   << QUALIFIER_BITS;
+	facts->spellings[id] = intern(surveyor->pool, surveyor->words.items,
+				      surveyor->words.count * sizeof *surveyor->words.items)
+			       << QUALIFIER_BITS;
 	if (type->kind == KIND_ARRAY)
-		facts->signs[id] |= facts->signs[type->ref] & QUALIFIER_MASK;
+		facts->spellings[id] |= facts->spellings[type->ref] & QUALIFIER_MASK;
 }
 
-static void sign_types(const struct comparison *comparison, const struct types *types,
-		       struct side_facts *facts, struct intern_pool *pool)
+static void spell_types(const struct comparison *comparison, const struct types *types,
+			struct side_facts *facts, struct intern_pool *pool)
 {
 	struct surveyor surveyor = {comparison, types, facts, pool, {0}};
 
 	facts->cores = NEW(type_id, types->graph.types.count);
-	facts->signs = NEW(uint32_t, types->graph.types.count);
-	sign_type(&surveyor, NO_TYPE);
+	facts->spellings = NEW(uint32_t, types->graph.types.count);
+	spell_type(&surveyor, NO_TYPE);
 	EACH (id, &types->order)
-		sign_type(&surveyor, *id);
+		spell_type(&surveyor, *id);
 	vec_free(&surveyor.words);
 }
 
@@ -114,7 +115,7 @@ static uint64_t hash_body(const struct types *types, const uint64_t *hashes, typ
 static uint64_t hash_plain(const struct types *types, const struct side_facts *facts, type_id id)
 {
 	const struct type *type = types_get(types, id);
-	uint64_t hash = hash_add(facts->signs[id], type->bits);
+	uint64_t hash = hash_add(facts->spellings[id], type->bits);
 
 	if (kind_is_qualifier(type->kind))
 		return facts->hashes[type->ref];
@@ -139,7 +140,8 @@ static void hash_types(const struct types *types, struct side_facts *facts,
 
 			if (kind_has_tag(type->kind) &&
 			    (!type->name || map_get(contested, type->name)))
-				bodies[id] = hash_body(types, facts->hashes, id, facts->signs[id]);
+				bodies[id] =
+					hash_body(types, facts->hashes, id, facts->spellings[id]);
 		}
 		EACH (id, &types->order)
 			facts->hashes[*id] =
@@ -154,7 +156,7 @@ void comparison_survey(struct comparison *comparison)
 
 	intern_init(&pool);
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
-		sign_types(comparison, comparison->sides[side], &comparison->facts[side], &pool);
+		spell_types(comparison, comparison->sides[side], &comparison->facts[side], &pool);
 		find_contested(comparison->sides[side], &contested);
 	}
 	for (enum side side = 0; side < SIDE_COUNT; side++)

@@ -1,11 +1,10 @@
-#include "inspect/diff/conflicts.h"
+#include "inspect/diff/diff.h"
 
 #include <inttypes.h>
 
 #include "common/base/text.h"
 #include "inspect/core/records.h"
-#include "inspect/diff/catalog.h"
-#include "inspect/diff/describe.h"
+#include "inspect/diff/compare.h"
 
 /* Variants of other hashes that are tried too: a forward hashes unlike a contested definition. */
 enum { MAX_GUESSES = 16, MAX_SEARCH = 4096 };

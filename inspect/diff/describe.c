@@ -1,4 +1,4 @@
-#include "inspect/diff/describe.h"
+#include "inspect/diff/compare.h"
 
 #include <inttypes.h>
 

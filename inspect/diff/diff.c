@@ -37,7 +37,7 @@ static void add_changed(const struct group *group, struct item item, uint32_t pa
 {
 	item.pair = pair;
 	if (pair_at(group, pair)->differs)
-		vec_push(&group->diff->mismatches, {.item = item, .verdict = VERDICT_CHANGED});
+		vec_push(&group->diff->mismatches, {.item = item, .fate = FATE_CHANGED});
 }
 
 /* Which base types a file lists depends on its dialect: for array indexes, under bit-fields. */
@@ -54,7 +54,7 @@ static void add_lone(const struct group *group, const struct item *item)
 	    !is_selected(group, item) || (is_added && group->options->ignores_additions))
 		return;
 	vec_push(&group->diff->mismatches, {.item = *item,
-					    .verdict = is_added ? VERDICT_ADDED : VERDICT_REMOVED,
+					    .fate = is_added ? FATE_ADDED : FATE_REMOVED,
 					    .is_variant = group->defined[!item->side].count,
 					    .is_declared = group->declared[!item->side] &&
 							   !group->defined[!item->side].count});

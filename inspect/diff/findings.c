@@ -1,7 +1,7 @@
-#include "inspect/diff/findings.h"
+#include "inspect/diff/diff.h"
 
 #include "common/base/text.h"
-#include "inspect/diff/describe.h"
+#include "inspect/diff/compare.h"
 
 /* Each change may reach every symbol. Once the steps run out, a search only looks nearby. */
 enum { SEARCH_STEPS = 1 << 26, NEARBY_STEPS = 256, MAX_TITLE = 240 };
@@ -90,8 +90,9 @@ static bool is_declaration_change(const struct tracer *tracer, const struct mism
 	const struct pair *pair = comparison_pair(tracer->comparison, mismatch->item.pair);
 	const struct side_facts *facts = tracer->comparison->facts;
 
-	return is_symbol(&mismatch->item) && facts[SIDE_OLD].signs[pair->types[SIDE_OLD]] !=
-						     facts[SIDE_NEW].signs[pair->types[SIDE_NEW]];
+	return is_symbol(&mismatch->item) &&
+	       facts[SIDE_OLD].spellings[pair->types[SIDE_OLD]] !=
+		       facts[SIDE_NEW].spellings[pair->types[SIDE_NEW]];
 }
 
 static void enqueue(struct tracer *tracer, uint32_t index, struct label label)
@@ -136,9 +137,9 @@ static void add_lone(struct tracer *tracer, const struct mismatch *mismatch)
 {
 	const struct label label = label_item(tracer, &mismatch->item);
 
-	if (!(*map_at(&tracer->by_text, map_pair(mismatch->verdict, label.title)))++)
+	if (!(*map_at(&tracer->by_text, map_pair(mismatch->fate, label.title)))++)
 		vec_push(tracer->findings, {.subject = label.subject,
-					    .verdict = mismatch->verdict,
+					    .fate = mismatch->fate,
 					    .title = label.title,
 					    .mismatch = mismatch});
 }
@@ -167,8 +168,8 @@ static void find_symbols(struct tracer *tracer, uint32_t index, uint32_t max_sym
 		     at = tracer->next_symbol[at - 1])
 			if (finding->symbol_count++ < max_symbols)
 				vec_push(&finding->symbols, at - 1);
-		for (uint32_t at = comparison_pair(comparison, pair)->first_citer;
-		     at && ++steps < limit; at = comparison->links.items[at].next_citer)
+		for (uint32_t at = comparison_pair(comparison, pair)->first_referrer;
+		     at && ++steps < limit; at = comparison->links.items[at].next_referrer)
 			visit(tracer, comparison->links.items[at].from, index + 1);
 	}
 	finding->is_count_exact = steps < limit;
@@ -211,7 +212,7 @@ void findings_trace(finding_list *findings, const struct diff *diff, uint32_t ma
 				.steps_left = SEARCH_STEPS};
 
 	EACH (mismatch, &diff->mismatches) {
-		if (mismatch->verdict == VERDICT_CHANGED)
+		if (mismatch->fate == FATE_CHANGED)
 			trace_mismatch(&tracer, mismatch);
 		else
 			add_lone(&tracer, mismatch);

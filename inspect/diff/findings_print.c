@@ -1,12 +1,12 @@
 #include "common/base/text.h"
-#include "inspect/diff/describe.h"
-#include "inspect/diff/findings.h"
+#include "inspect/diff/compare.h"
+#include "inspect/diff/diff.h"
 
-static const char *verdict_name(enum verdict verdict)
+static const char *fate_name(enum fate fate)
 {
 	static const char *const names[] = {"changed", "removed", "added"};
 
-	return names[verdict];
+	return names[fate];
 }
 
 static const struct strings *strings_of(const struct diff *diff)
@@ -23,7 +23,7 @@ static const struct pair *pair_of(const struct diff *diff, const struct finding 
 
 static const char *remark(const struct finding *finding)
 {
-	if (finding->verdict == VERDICT_CHANGED)
+	if (finding->fate == FATE_CHANGED)
 		return "";
 	if (finding->mismatch->is_declared)
 		return "the other file only declares it";
@@ -93,11 +93,11 @@ void findings_print(FILE *out, const finding_list *findings, const struct diff *
 		if (pair_of(diff, finding)->cause)
 			continue;
 		fprintf(out, "%s %s", string_text(strings_of(diff), finding->title),
-			verdict_name(finding->verdict));
+			fate_name(finding->fate));
 		if (*remark(finding))
 			fprintf(out, " (%s)", remark(finding));
 		fputc('\n', out);
-		if (finding->verdict == VERDICT_CHANGED)
+		if (finding->fate == FATE_CHANGED)
 			print_changes(out, diff, pair_of(diff, finding));
 		print_symbols(out, diff, finding);
 	}
@@ -113,7 +113,7 @@ static void put_finding(struct json *json, const struct diff *diff, const struct
 	json_object(json, NULL);
 	json_text(json, "subject", subject_name(finding->subject));
 	json_text(json, "title", string_text(strings_of(diff), finding->title));
-	json_text(json, "status", verdict_name(finding->verdict));
+	json_text(json, "status", fate_name(finding->fate));
 	json_name(json, "remark", remark(finding));
 	json_text(json, "follows",
 		  pair->cause ? describe_member(&diff->comparison, pair, pair->cause) : NULL);
@@ -148,7 +148,7 @@ void findings_print_json(FILE *out, const finding_list *findings, const struct d
 		json_object(&json, NULL);
 		json_text(&json, "subject", subject_name(subject));
 		json_text(&json, "name", mismatch->item.text);
-		json_text(&json, "status", verdict_name(mismatch->verdict));
+		json_text(&json, "status", fate_name(mismatch->fate));
 		json_close(&json);
 	}
 	json_close(&json);

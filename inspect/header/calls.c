@@ -2,8 +2,7 @@
  * A header can give a type its size and still have it passed in the wrong registers. On x86-64:
  *
  *	struct point { _Alignas(16) float x; float y, z; };	goes in two float registers
- *	struct point { float x, y, z; unsigned char __pad[4]; };	puts z in an integer
- *register
+ *	struct point { float x, y, z; char __pad[4]; };		puts z in an integer register
  *
  * So a function that takes or returns by value anything that had to be padded or replaced is not
  * declared, and a pointer to one cannot be called.

@@ -1,4 +1,4 @@
-#include "inspect/header/identifiers.h"
+#include "inspect/header/plan.h"
 
 #include "common/base/text.h"
 #include "common/base/vec.h"

@@ -40,7 +40,8 @@ static void expect_names(struct plan *plan)
 		identifiers_expect(&plan->identifiers, SCOPE_ORDINARY, symbol->name);
 }
 
-/* When names clash, the plain one goes to the lowest rank, as a lookup in the file would have it.
+/*
+ * When names clash, the plain one goes to the lowest rank, as a lookup in the file would have it.
  */
 enum rank { RANK_ONLY_CHILD, RANK_VISIBLE, RANK_HIDDEN, RANK_FORWARD, RANK_COUNT };
 
@@ -130,15 +131,15 @@ static void count_uses_by(const struct graph *graph, type_id id, struct usage *u
 	const struct type *type = graph_type(graph, id);
 
 	for (uint32_t edge = 0; edge < printed_edge_count(type); edge++) {
-		struct usage *cited = &usages[*graph_edge(graph, id, edge)];
+		struct usage *referenced = &usages[*graph_edge(graph, id, edge)];
 
-		cited->count++;
-		cited->typedef_count += type->kind == KIND_TYPEDEF;
-		cited->uses |= (uint8_t)use_of_edge(graph, type, edge, usages[id].uses);
+		referenced->count++;
+		referenced->typedef_count += type->kind == KIND_TYPEDEF;
+		referenced->uses |= (uint8_t)use_of_edge(graph, type, edge, usages[id].uses);
 	}
 }
 
-/* Citers go first, so that a use passes down a chain. */
+/* Referrers go first, so that a use passes down a chain. */
 static void count_uses(const struct types *types, struct usage *usages)
 {
 	for (type_id id = 1; id < types->graph.types.count; id++)
@@ -214,11 +215,11 @@ static void weigh(const struct plan *plan, type_id id, struct usage *usages)
 	struct usage *usage = &usages[id];
 
 	for (uint32_t edge = 0; edge < printed_edge_count(type); edge++) {
-		const type_id cited = *graph_edge(&plan->types->graph, id, edge);
+		const type_id referenced = *graph_edge(&plan->types->graph, id, edge);
 
-		usage->weight += plan->names[cited] ? 1 : 1 + usages[cited].weight;
-		if (!plan->names[cited])
-			usage->depth = MAX(usage->depth, usages[cited].depth);
+		usage->weight += plan->names[referenced] ? 1 : 1 + usages[referenced].weight;
+		if (!plan->names[referenced])
+			usage->depth = MAX(usage->depth, usages[referenced].depth);
 	}
 	usage->depth++;
 }

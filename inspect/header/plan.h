@@ -10,12 +10,45 @@
  */
 #pragma once
 
-#include "inspect/header/identifiers.h"
+#include "common/base/map.h"
+#include "common/base/string_pool.h"
 #include "reader/types.h"
 
+/* ---- identifiers.c ---- */
+
+/* Turns names from a file into C identifiers, distinct within each scope. */
+
+/* Each struct's members have a further scope. */
+enum { SCOPE_TAGS, SCOPE_ORDINARY, FIRST_MEMBER_SCOPE };
+
+struct identifiers {
+	const struct strings *strings;
+	struct map reserved;
+	struct map expected, taken; /* sets of a scope and a name */
+	struct map suffixes;	    /* the same keys to how many suffixes have been tried */
+	uint32_t member_scopes;
+};
+
+void identifiers_init(struct identifiers *identifiers, const struct strings *strings);
+void identifiers_free(struct identifiers *identifiers);
+
+/* Says that the file has this name, so that no name of ours takes its place. */
+void identifiers_expect(struct identifiers *identifiers, uint32_t scope, string_id name);
+/* The name itself if it is valid and free; otherwise something like `name___2`. */
+const char *identifiers_claim(struct identifiers *identifiers, uint32_t scope, string_id name);
+/* The same for a name that is not from the file. */
+const char *identifiers_invent(struct identifiers *identifiers, uint32_t scope, const char *name);
+
+static inline uint32_t identifiers_new_scope(struct identifiers *identifiers)
+{
+	return FIRST_MEMBER_SCOPE + identifiers->member_scopes++;
+}
+
+/* ---- plan.c ---- */
+
 /*
- * Only DWARF records alignment, and only where it is stated. Targets differ: a `double` needs 4
- * or 8. The header is made to hold for anything between two bounds, by padding what the lower would
+ * Only DWARF records alignment, and only where it is stated. Targets differ: a `double` needs 4 or
+ * 8. The header is made to hold for anything between two bounds, by padding what the lower would
  * not place and packing what the upper would move.
  */
 struct alignment {
@@ -23,7 +56,7 @@ struct alignment {
 	bool is_packed;
 };
 
-/* A type must be declared for a pointer or a typedef to cite it, and complete to be held. */
+/* A type must be declared for a pointer or a typedef to refer to it, and complete to be held. */
 enum need { NEED_DECLARED, NEED_COMPLETE, NEED_COUNT };
 
 struct plan {
@@ -45,7 +78,7 @@ bool plan_make(struct plan *plan, struct types *types, const struct warning_sink
 void plan_narrow(struct plan *plan, const bool *is_selected);
 void plan_free(struct plan *plan);
 
-enum form {
+enum member_form {
 	FORM_PLAIN,
 	FORM_BIT_FIELD,
 	FORM_BYTES,    /* its type is incomplete or too large, so bytes fill its room */
@@ -54,7 +87,7 @@ enum form {
 
 struct placement {
 	struct field field;
-	enum form form;
+	enum member_form form;
 };
 
 /* `*end` starts at 0, and follows the bits that the members so far take. */

@@ -1,8 +1,7 @@
-#include "inspect/listing/dump_json.h"
+#include "inspect/listing/listing.h"
 
 #include "inspect/core/json.h"
 #include "inspect/core/records.h"
-#include "inspect/listing/native.h"
 
 struct dumper {
 	const struct types *types;

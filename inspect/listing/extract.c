@@ -1,4 +1,4 @@
-#include "inspect/listing/extract.h"
+#include "inspect/listing/listing.h"
 
 static void append_image(struct buffer *out, const struct dict_image *image)
 {

@@ -1,4 +1,4 @@
-#include "inspect/listing/native.h"
+#include "inspect/listing/listing.h"
 
 #include "common/base/text.h"
 #include "common/elf/elf_symbols.h"

@@ -3,7 +3,7 @@
 
 #include "common/base/text.h"
 #include "inspect/core/records.h"
-#include "inspect/listing/native.h"
+#include "inspect/listing/listing.h"
 
 void native_print_btf_header(const struct listing *listing)
 {
@@ -71,7 +71,7 @@ static void print_details(const struct listing *listing, const struct btf_record
 			(int32_t)btf_data(record, 0));
 		break;
 	default:
-		fprintf(out, " %s=%u", btf_kinds[record->kind].cites ? "type_id" : "size",
+		fprintf(out, " %s=%u", btf_kinds[record->kind].has_target ? "type_id" : "size",
 			record->word);
 	}
 	if (btf_kinds[record->kind].words_per_entry)

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "inspect/core/records.h"
-#include "inspect/listing/native.h"
+#include "inspect/listing/listing.h"
 
 struct tally {
 	uint64_t count, total, largest;

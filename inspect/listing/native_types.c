@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "inspect/core/records.h"
-#include "inspect/listing/native.h"
+#include "inspect/listing/listing.h"
 
 static bool is_freebsd(const struct listing *listing)
 {

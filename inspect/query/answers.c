@@ -1,4 +1,4 @@
-#include "inspect/query/answers.h"
+#include "inspect/query/query.h"
 
 FILE *answers_begin(struct answers *answers)
 {

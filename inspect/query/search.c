@@ -1,11 +1,10 @@
-#include "inspect/query/search.h"
+#include "inspect/query/query.h"
 
 #include <inttypes.h>
 
 #include "common/base/text.h"
 #include "inspect/core/match.h"
 #include "inspect/core/spell.h"
-#include "inspect/query/answers.h"
 
 enum { MAX_NESTING = 64, MAX_STEPS = 1 << 16 };
 

@@ -1,11 +1,10 @@
-#include "inspect/query/show.h"
+#include "inspect/query/query.h"
 
 #include <inttypes.h>
 
 #include "common/base/text.h"
 #include "inspect/core/match.h"
 #include "inspect/core/spell.h"
-#include "inspect/query/answers.h"
 
 enum { TAB_WIDTH = 8, COMMENT_COLUMN = 56, LINE_WIDTH = 100 };
 /* A few records can nest without end, so what is opened in place has limits. */
@@ -105,7 +104,8 @@ static void print_field(struct shower *shower, const struct field *field, struct
 		fprintf(shower->out, "   %5s */\n", "?");
 }
 
-/* Whether only an alignment that the source states can be the reason for a hole before the field.
+/*
+ * Whether only an alignment that the source states can be the reason for a hole before the field.
  */
 static bool is_for_alignment(const struct shower *shower, const struct type *record,
 			     const struct field *field, uint64_t bytes)

@@ -1,5 +1,5 @@
 /* Converting and merging. */
-#include "lib/api/context.h"
+#include "lib/api/internal.h"
 #include "lib/convert/convert.h"
 #include "lib/merge/merge.h"
 

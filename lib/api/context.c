@@ -1,4 +1,4 @@
-#include "lib/api/context.h"
+#include "lib/api/internal.h"
 
 #include "common/base/parallel.h"
 #include "common/base/vec.h"

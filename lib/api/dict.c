@@ -1,4 +1,4 @@
-#include "lib/api/dict.h"
+#include "lib/api/internal.h"
 
 #include "common/base/hash.h"
 #include "reader/symbols.h"

@@ -1,4 +1,4 @@
-#include "lib/api/errors.h"
+#include "lib/api/internal.h"
 
 #include <errno.h>
 #include <stdarg.h>

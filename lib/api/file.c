@@ -1,5 +1,5 @@
 /* Opened files. All that one allocates or maps is in its heap, so no failure loses anything. */
-#include "lib/api/file.h"
+#include "lib/api/internal.h"
 
 ctfkit_error *file_attempt(ctfkit_file *file, api_work *work, void *context)
 {
@@ -167,8 +167,8 @@ static bool find_main_image(void *context, struct error *err)
 
 	if (!reader_unpack(search->opened, 0, err))
 		return false;
-	/* An outline only stands in for a module's kernel. */
-	if (first->is_outline)
+	/* A distilled base only stands in for a module's kernel. */
+	if (first->is_distilled)
 		search->found = search->opened->images.count > 1;
 	else
 		search->found = first->parent == NO_IMAGE ? 0 : first->parent;

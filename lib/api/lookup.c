@@ -1,7 +1,7 @@
 /* Finding and listing a dictionary's types and symbols. */
 #include "common/elf/linux.h"
 #include "common/lower/lower.h"
-#include "lib/api/file.h"
+#include "lib/api/internal.h"
 
 static enum name_space take_keyword(const char **name)
 {

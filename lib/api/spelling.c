@@ -1,4 +1,4 @@
-#include "lib/api/file.h"
+#include "lib/api/internal.h"
 
 struct spelling {
 	const ctfkit_dict *dict;

@@ -1,5 +1,5 @@
 /* What a type is, and how it is laid out. */
-#include "lib/api/dict.h"
+#include "lib/api/internal.h"
 
 enum ctfkit_kind ctfkit_type_kind(const ctfkit_dict *dict, ctfkit_type type)
 {

@@ -1,7 +1,6 @@
 #include "common/elf/ar.h"
-#include "lib/convert/builtin_ranges.h"
 #include "lib/convert/job.h"
-#include "lib/convert/modules.h"
+#include "lib/kernel/kernel.h"
 
 bool convert_path(const struct convert_request *request, const char *path, const char *output,
 		  struct team team, struct error *err)

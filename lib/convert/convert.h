@@ -4,7 +4,7 @@
 #include "common/base/word_file.h"
 #include "convert/input.h"
 #include "lib/run.h"
-#include "writer/file/hard_links.h"
+#include "writer/file/output_file.h"
 
 struct convert_request {
 	const struct client *client;

@@ -1,7 +1,7 @@
 #include "lib/convert/job.h"
 
-#include "lib/convert/builtin_ranges.h"
-#include "lib/convert/verdict.h"
+#include "common/elf/linux.h"
+#include "lib/kernel/kernel.h"
 #include "lib/merge/base.h"
 
 struct job {
@@ -45,7 +45,7 @@ static bool open_source(struct job *job, uint32_t index, struct input *input, st
 	if (!input_read_headers(input, &options, &job->run.strings, &job->images[index].symtab,
 				err))
 		return false;
-	const struct elf_section *per_cpu = elf_section_named(&input->elf, ".data..percpu");
+	const struct elf_section *per_cpu = elf_section_named(&input->elf, LINUX_PER_CPU_SECTION);
 
 	if (per_cpu) {
 		job->images[index].per_cpu_start = per_cpu->base + per_cpu->header.sh_addr;
@@ -76,7 +76,7 @@ static enum verdict read_image(struct job *job, const struct input *input, uint3
 		.keeps = settings_keeps(&job->run.settings),
 		.team = team,
 		.sink = {merge_unit, &sink, true},
-		.is_sequel = image > 0,
+		.is_module = image > 0,
 		.progress = job->request->is_joint ? NULL : request->client->progress};
 	const struct evidence evidence = {request, &job->run, input, conversion.symtab, &converted};
 	enum verdict verdict = VERDICT_FAIL;
@@ -194,8 +194,10 @@ static bool open_base(struct job *job, const char *path, struct error *err)
 	return true;
 }
 
-/* A command for a whole folder meets such files, and the program beside one knows it by its
- * checksum. */
+/*
+ * A command for a whole folder meets such files, and the program beside one knows it by its
+ * checksum.
+ */
 static bool would_change_debug_file(const struct job *job)
 {
 	return !job->request->convert->is_raw && !job->request->into &&

@@ -1,7 +1,10 @@
 /* The making of one output from one or more ELF files. */
 #pragma once
 
+#include "convert/converter.h"
 #include "lib/convert/convert.h"
+
+/* ---- job.c ---- */
 
 struct source {
 	const char *path;
@@ -38,3 +41,20 @@ bool convert_for_merging(const struct client *client, const struct settings *set
 /* Converts each member of `library`, or for a raw output all of them together. Takes the file. */
 bool convert_library(const struct convert_request *request, struct file *library,
 		     const char *output, struct team team, struct error *err);
+
+/* ---- verdict.c ---- */
+
+/* What to do about a file that has no C, or C without DWARF. The dialects' users differ on this. */
+
+enum verdict { VERDICT_WRITE, VERDICT_LEAVE_ALONE, VERDICT_FAIL };
+
+struct evidence {
+	const struct convert_request *request;
+	const struct run *run;
+	const struct input *input;
+	const struct symtab *symtab;
+	const struct conversion_summary *converted; /* zeroed if the input has no DWARF */
+};
+
+/* May warn. With VERDICT_FAIL, sets an error that names the file. */
+enum verdict judge_input(const struct evidence *evidence, struct error *err);

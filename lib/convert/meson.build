@@ -1,8 +1,1 @@
-lib_sources += files(
-  'builtin_ranges.c',
-  'convert.c',
-  'job.c',
-  'library.c',
-  'modules.c',
-  'verdict.c',
-)
+lib_sources += files('convert.c', 'job.c', 'static_library.c', 'verdict.c')

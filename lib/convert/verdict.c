@@ -1,4 +1,4 @@
-#include "lib/convert/verdict.h"
+#include "lib/convert/job.h"
 
 #include <fnmatch.h>
 

@@ -1,7 +1,7 @@
 #include "lib/merge/base.h"
 
 #include "common/lower/lower.h"
-#include "reader/base.h"
+#include "reader/import.h"
 
 bool base_open(struct base *base, const char *path, const struct format *preferred,
 	       struct strings *strings, struct error *err)
@@ -22,7 +22,7 @@ static void choose_label(struct base *base, const char *wanted, const struct str
 	const ctf_entries *labels = &base->parent.dict->labels;
 	const struct ctf_entry *label = labels->count ? labels->items : NULL;
 
-	base->limit = base->parent.dict->citable_count;
+	base->limit = base->parent.dict->referable_count;
 	if (!wanted) {
 		base->label = label ? vec_last(labels)->name : NO_NAME;
 		return;

@@ -7,8 +7,8 @@
 /* It must not move. A zeroed one is closed. */
 struct base {
 	struct outside_parent parent; /* its file's target suggests the output's */
-	string_id label;	      /* as a child should cite it */
-	uint32_t limit;		      /* the last id that a child may cite */
+	string_id label;	      /* as a child should refer to it */
+	uint32_t limit;		      /* the last id that a child may refer to */
 	index_list ids;		      /* those of the types that were selected, after NO_TYPE */
 };
 

@@ -1,8 +1,8 @@
-#include "lib/merge/copy_check.h"
+#include "lib/merge/steps.h"
 
 #include "common/elf/elf_symbols.h"
 #include "reader/symbols.h"
-#include "writer/ctf/slots.h"
+#include "writer/ctf/encoder.h"
 
 struct copy {
 	struct opened_file *source;

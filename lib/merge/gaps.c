@@ -1,4 +1,4 @@
-#include "lib/merge/gaps.h"
+#include "lib/merge/steps.h"
 
 bool gaps_check_required(const struct link_request *request, const struct inputs *inputs,
 			 const struct format *format, struct error *err)

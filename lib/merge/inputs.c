@@ -1,4 +1,4 @@
-#include "lib/merge/inputs.h"
+#include "lib/merge/steps.h"
 
 #include "convert/source_list.h"
 #include "lib/convert/job.h"
@@ -122,7 +122,7 @@ static bool load_image(void *context, image_id id, uint32_t number, struct error
 	struct load_worker *worker = &loader->workers[number - loader->inputs->team.first];
 	const struct dictionary *dict;
 
-	if (job->file.images.items[id].is_outline)
+	if (job->file.images.items[id].is_distilled)
 		return true;
 	if (!reader_borrow(&job->file, id, &worker->scratch, &dict, err) ||
 	    !import_unit(dict, &loader->run->losses, &worker->unit, err))

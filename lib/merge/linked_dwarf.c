@@ -1,4 +1,4 @@
-#include "lib/merge/linked_dwarf.h"
+#include "lib/merge/steps.h"
 
 #include <fnmatch.h>
 

@@ -1,4 +1,4 @@
-#include "lib/merge/membership.h"
+#include "lib/merge/steps.h"
 
 #include "common/base/hash.h"
 #include "common/elf/elf_symbols.h"
@@ -90,8 +90,10 @@ static struct comparison compare(const struct search *search, const struct opera
 		result.is_displaced |= is_strong && claim == GLOBAL_STRONG;
 		result.present += is_strong && presence;
 		result.absent += is_strong && !presence;
-		/* A local may be a global that the linker hid, or a static beside one that it
-		 * dropped. */
+		/*
+		 * A local may be a global that the linker hid, or a static beside one that it
+		 * dropped.
+		 */
 		if (is_strong && presence && !fits &&
 		    (presence != AS_LOCAL || !operand->is_collectable))
 			result.misfit = global->name;

@@ -2,11 +2,7 @@
 
 #include "common/elf/elf_symbols.h"
 #include "lib/merge/base.h"
-#include "lib/merge/copy_check.h"
-#include "lib/merge/gaps.h"
-#include "lib/merge/linked_dwarf.h"
-#include "lib/merge/membership.h"
-#include "lib/merge/unit_map.h"
+#include "lib/merge/steps.h"
 
 struct job {
 	const struct link_request *request;
@@ -14,8 +10,8 @@ struct job {
 	struct file file;    /* the output, unless it is raw */
 	struct file earlier; /* a raw output that is also an input */
 	struct elf elf;
-	struct input linked; /* the file that gives the symbols and DWARF: the output, or its
-				unstripped twin */
+	/* The file that gives the symbols and DWARF: the output, or its unstripped copy. */
+	struct input linked;
 	struct linked_dwarf dwarf;
 	doubt_list doubts;
 	struct image image;
@@ -241,7 +237,7 @@ static bool check_copy(struct job *job, struct opened_file *source, struct error
 	for (image_id id = 0; id < source->images.count; id++)
 		if (!reader_unpack(source, id, err))
 			return false;
-	if (source->images.count && source->images.items->is_outline)
+	if (source->images.count && source->images.items->is_distilled)
 		return error_raise(err, ERROR_CANNOT_COPY,
 				   "%s: its BTF cannot be parted from its %s", path,
 				   source->images.items->member_name);

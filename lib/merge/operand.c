@@ -1,4 +1,4 @@
-#include "lib/merge/operand.h"
+#include "lib/merge/steps.h"
 
 #include "common/elf/elf_symbols.h"
 #include "convert/dwarf/sections.h"

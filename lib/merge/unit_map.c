@@ -1,4 +1,4 @@
-#include "lib/merge/unit_map.h"
+#include "lib/merge/steps.h"
 
 #include "common/base/buffer.h"
 #include "common/base/file.h"

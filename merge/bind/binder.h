@@ -1,7 +1,21 @@
 /*
- * Binding decides which description each symbol takes: that of the definition the linker kept.
- * Each rule looks at the symbols that are still open, the surest evidence first, and the ledger
- * accounts for the rest. A wrong type is worse than none, so no rule guesses.
+ * Binding gives each symbol of the ELF file the type of the definition that the linker kept. A name
+ * is not enough to find that:
+ *
+ *	a.c	static int count;			its symbol lies where a.c's DWARF says
+ *	b.c	static long count;			and this one where b.c's does
+ *	c.c	__attribute__((weak)) int limit;	overridden, so it describes no symbol
+ *	d.c	long limit = 9;
+ *
+ * Each description in a unit is a *candidate*, and each symbol in the table an *entry*. The rules
+ * run in turn over the entries that are still *open*, the surest evidence first:
+ *
+ *	by_address.c	a definition of that name lies at the symbol's address
+ *	by_name.c	by linkage, source file and size, where there is no address, as in CTF
+ *	resolvers.c	an IFUNC takes the type that its resolver returns
+ *	no_symtab.c	without a symbol table, the strongest definition of each name counts
+ *
+ * A wrong type is worse than none, so no rule guesses. ledger.c then accounts for what is left.
  */
 #pragma once
 
@@ -125,7 +139,7 @@ bool is_derived_from(const struct binder *binder, const struct extent *extent,
 
 /* ---- bind.c ---- */
 
-/* `is_certain` is false where the candidate may as well belong to a namesake of the entry. */
+/* `is_certain` is false where the candidate may as well belong to another symbol of its name. */
 void give_type(struct binder *binder, entry_id entry, candidate_id id, bool is_certain);
 /* Takes the typed entries off the open list. */
 void close_typed(struct binder *binder);
@@ -151,3 +165,42 @@ void occupants_find(struct occupants *occupants, struct binder *binder);
 struct occupant occupant_of(const struct occupants *occupants, const struct binder *binder,
 			    const struct symtab_entry *entry);
 void occupants_free(struct occupants *occupants);
+
+/* ---- buckets.c ---- */
+
+/*
+ * Lists of candidates that share a name. Thousands of units may each have a static of one name, so
+ * a list is split on demand, and each symbol looks only at the part that concerns it.
+ */
+
+typedef uint32_t bucket_id;
+
+enum { NO_BUCKET = 0 };
+
+enum bucket_split { SPLIT_BY_SIZE, SPLIT_BY_UNIT };
+
+/* Zero it, then set `binder`. */
+struct buckets {
+	const struct binder *binder;
+	struct map by_key;
+	struct symbol_index parts;
+	VEC(struct bucket {
+		uint32_t first, last; /* links */
+		bool is_split[2];
+	}) all;
+	VEC(struct bucket_link {
+		candidate_id candidate;
+		uint32_t next; /* 0 at the end */
+	}) links;
+};
+
+void buckets_put(struct buckets *buckets, uint64_t key, candidate_id candidate);
+/* The part of a bucket whose candidates have that size or unit. */
+bucket_id buckets_part(struct buckets *buckets, bucket_id bucket, enum bucket_split split,
+		       uint64_t value);
+void buckets_free(struct buckets *buckets);
+
+static inline bucket_id buckets_find(const struct buckets *buckets, uint64_t key)
+{
+	return map_get(&buckets->by_key, key);
+}

@@ -37,7 +37,7 @@ static void mark_folded(const struct binder *binder, candidate_id first)
  * lld and mold take the address from the DWARF of what they fold. If that bore the name of what
  * they kept, two symbols seem to be the one definition's.
  */
-static void find_folded_namesakes(const struct binder *binder, const struct map *placed)
+static void find_folded_statics(const struct binder *binder, const struct map *placed)
 {
 	struct map discarded = {0}, met = {0};
 
@@ -58,8 +58,10 @@ static void find_folded_namesakes(const struct binder *binder, const struct map 
 	map_free(&met);
 }
 
-/* An object's CTF has no addresses, so its variable may be the one that lies where DWARF has
- * another. */
+/*
+ * An object's CTF has no addresses, so its variable may be the one that lies where DWARF has
+ * another.
+ */
 static void consider_stored(const struct binder *binder, const struct symtab_entry *entry,
 			    struct choice *choice)
 {
@@ -96,7 +98,10 @@ static void list_stored_variables(struct binder *binder)
 	}
 }
 
-/* An overridden weak variable is given the winner's address, so the size must tell them apart. */
+/*
+ * An overridden weak variable is given the chosen definition's address, so the size must tell them
+ * apart.
+ */
 static void try_name(struct binder *binder, const struct map *placed, entry_id id, string_id name)
 {
 	const struct symtab_entry *entry = entry_at(binder, id);
@@ -217,7 +222,7 @@ void bind_by_address(struct binder *binder)
 	}
 	if (binder->has_stored_units)
 		list_stored_variables(binder);
-	find_folded_namesakes(binder, &placed);
+	find_folded_statics(binder, &placed);
 	match_placed(binder, &placed);
 
 	/* With patchable entries, the DWARF's address lies after the symbol's padding. */

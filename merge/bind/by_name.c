@@ -3,7 +3,7 @@
  * inlined, folded or only declared, so these go by linkage, source file and size.
  */
 #include "common/base/file.h"
-#include "merge/bind/shelves.h"
+#include "merge/bind/binder.h"
 
 /* What a candidate's score depends on, so that symbols which ask alike share the answer. */
 enum question {
@@ -21,21 +21,21 @@ enum question {
 
 enum name_mark { IS_WANTED = 1, IS_STRAY = 2, IS_THREAD_LOCAL = 4, HAS_GLOBAL = 8 };
 
-#define DECLARED UINT32_MAX /* as a file: the shelf of a name's declarations */
+#define DECLARED UINT32_MAX /* as a file: the bucket of a name's declarations */
 
 struct namer {
 	struct binder *binder;
-	struct shelves shelves;
+	struct buckets buckets;
 	struct map marks;   /* by name */
 	struct map sharers; /* 1 + how many symbols lie at an open one's address, if that matters */
-	struct map asked;   /* a shelf and a question to an answer */
+	struct map asked;   /* a bucket and a question to an answer */
 	VEC(struct answer {
 		struct choice choice;
 		uint32_t rest; /* the link from which others of that score are sought */
 	}) answers;
 };
 
-/* ---- Shelving ---- */
+/* ---- Indexing ---- */
 
 /*
  * LTO takes statics out of their files, which leaves them strays, and may rename them. A bare
@@ -91,7 +91,8 @@ static void count_sharers(struct namer *namer)
 			++*map_at(&namer->sharers, entry->address);
 }
 
-static void shelve(struct namer *namer, candidate_id id, string_id unit_file, uint32_t marks)
+static void index_candidate(struct namer *namer, candidate_id id, string_id unit_file,
+			    uint32_t marks)
 {
 	const struct binder *binder = namer->binder;
 	const struct candidate *candidate = candidate_at(binder, id);
@@ -100,17 +101,17 @@ static void shelve(struct namer *namer, candidate_id id, string_id unit_file, ui
 
 	if (symbol->linkage == LINKAGE_LOCAL)
 		file = symbol->file ? symbol->file : unit_file;
-	shelves_put(&namer->shelves, map_pair(file, symbol->name), id);
+	buckets_put(&namer->buckets, map_pair(file, symbol->name), id);
 	/* Without LTO, a stray is more likely assembler's than a static that left no trace. */
 	if (file && symbol->linkage == LINKAGE_LOCAL && (marks & IS_STRAY) &&
 	    (candidate->place || binder->has_loans || binder->image->is_from_lto ||
 	     (marks & IS_THREAD_LOCAL)))
-		shelves_put(&namer->shelves, map_pair(NO_NAME, symbol->name), id);
+		buckets_put(&namer->buckets, map_pair(NO_NAME, symbol->name), id);
 	if (candidate->place == PLACE_DISCARDED && !namer->sharers.count)
 		count_sharers(namer);
 }
 
-static void shelve_all(struct namer *namer)
+static void index_all(struct namer *namer)
 {
 	const struct binder *binder = namer->binder;
 	SCOPED struct map files = {0};
@@ -130,7 +131,7 @@ static void shelve_all(struct namer *namer)
 			continue;
 		if (candidate->unit != unit)
 			unit_file = file_of_unit(namer, &files, unit = candidate->unit);
-		shelve(namer, id, unit_file, marks);
+		index_candidate(namer, id, unit_file, marks);
 	}
 }
 
@@ -207,16 +208,16 @@ static uint32_t score(const struct namer *namer, candidate_id id, uint32_t quest
 }
 
 /* Of candidates that score alike, each symbol takes the next that is free. */
-static struct choice ask(struct namer *namer, shelf_id shelf, uint32_t question)
+static struct choice ask(struct namer *namer, bucket_id bucket, uint32_t question)
 {
-	const struct shelf_link *links = namer->shelves.links.items;
+	const struct bucket_link *links = namer->buckets.links.items;
 	struct answer fresh = {0};
 
-	if (!shelf)
+	if (!bucket)
 		return fresh.choice;
-	const uint32_t first = namer->shelves.all.items[shelf].first;
+	const uint32_t first = namer->buckets.all.items[bucket].first;
 	uint32_t *known =
-		links[first].next ? map_at(&namer->asked, map_pair(shelf, question)) : NULL;
+		links[first].next ? map_at(&namer->asked, map_pair(bucket, question)) : NULL;
 
 	for (uint32_t link = first; link && !(known && *known); link = links[link].next)
 		consider(namer->binder, &fresh.choice, links[link].candidate,
@@ -241,29 +242,29 @@ static struct choice better(struct choice a, struct choice b)
 	return b.score > a.score ? b : a;
 }
 
-static struct choice choose_on(struct namer *namer, shelf_id shelf, entry_id id, uint32_t extra)
+static struct choice choose_on(struct namer *namer, bucket_id bucket, entry_id id, uint32_t extra)
 {
-	if (!shelf)
+	if (!bucket)
 		return (struct choice){0};
 	const uint32_t question = question_of(namer, id) | extra;
-	const shelf_id same_size = shelves_part(&namer->shelves, shelf, SPLIT_BY_SIZE,
-						entry_at(namer->binder, id)->size);
+	const bucket_id same_size = buckets_part(&namer->buckets, bucket, SPLIT_BY_SIZE,
+						 entry_at(namer->binder, id)->size);
 
-	return better(ask(namer, shelf, question), ask(namer, same_size, question | SIZES_MATCH));
+	return better(ask(namer, bucket, question), ask(namer, same_size, question | SIZES_MATCH));
 }
 
 static struct choice choose_in_file(struct namer *namer, entry_id id, string_id file,
 				    string_id name)
 {
 	const struct binder *binder = namer->binder;
-	const shelf_id shelf = shelves_find(&namer->shelves, map_pair(file, name));
+	const bucket_id bucket = buckets_find(&namer->buckets, map_pair(file, name));
 	const struct symtab_entry *entry = entry_at(binder, id);
 	const uint32_t unit =
 		names_stray(binder, entry) ? 0 : binder->run_units.items[entry->file_run];
-	const shelf_id own =
-		unit ? shelves_part(&namer->shelves, shelf, SPLIT_BY_UNIT, unit - 1) : NO_SHELF;
+	const bucket_id own =
+		unit ? buckets_part(&namer->buckets, bucket, SPLIT_BY_UNIT, unit - 1) : NO_BUCKET;
 
-	return better(choose_on(namer, shelf, id, 0), choose_on(namer, own, id, IS_OWN_UNIT));
+	return better(choose_on(namer, bucket, id, 0), choose_on(namer, own, id, IS_OWN_UNIT));
 }
 
 /* A local may be a global that the linker hid, unless that global is there too. */
@@ -303,7 +304,7 @@ static struct choice choose_declaration(struct namer *namer, entry_id id)
 	const struct binder *binder = namer->binder;
 	const struct symtab_entry *entry = entry_at(binder, id);
 	const struct choice choice = choose_on(
-		namer, shelves_find(&namer->shelves, map_pair(DECLARED, entry->name)), id, 0);
+		namer, buckets_find(&namer->buckets, map_pair(DECLARED, entry->name)), id, 0);
 
 	if (!choice.best || is_anothers(namer, entry, choice.best) ||
 	    !size_fits(binder, candidate_at(binder, choice.best)->symbol, entry))
@@ -387,11 +388,11 @@ static void bind_leftover(struct namer *namer, const struct occupants *occupants
 /* The sure cases go first, since they tell which unit a file is and what an alias stands for. */
 void bind_by_name(struct binder *binder)
 {
-	struct namer namer = {.binder = binder, .shelves.binder = binder};
+	struct namer namer = {.binder = binder, .buckets.binder = binder};
 	struct occupants occupants = {0};
 
 	mark_names(&namer);
-	shelve_all(&namer);
+	index_all(&namer);
 	EACH (id, &binder->open) {
 		if (entry_at(binder, *id)->is_versioned ||
 		    binder->states.items[*id].doubt == DOUBT_TIE)
@@ -408,7 +409,7 @@ void bind_by_name(struct binder *binder)
 			bind_leftover(&namer, &occupants, *id);
 	close_typed(binder);
 	occupants_free(&occupants);
-	shelves_free(&namer.shelves);
+	buckets_free(&namer.buckets);
 	map_free(&namer.marks);
 	map_free(&namer.sharers);
 	map_free(&namer.asked);

@@ -2,14 +2,14 @@
 #include "common/base/file.h"
 #include "merge/bind/binder.h"
 
-/* An unbound definition is a witness against the untyped symbols that it might have described. */
+/* A *near miss* is an unbound definition that might have described a symbol which got no type. */
 struct audit {
 	struct binder *binder;
-	uint8_t *classes;	 /* by candidate */
-	candidate_id *witnesses; /* by entry */
-	struct map named;	 /* see witness_key() */
-	struct map heard;	 /* the keys that a symbol matched */
-	struct map remade;	 /* names */
+	uint8_t *classes;	   /* by candidate */
+	candidate_id *near_misses; /* by entry */
+	struct map named;	   /* see near_miss_key() */
+	struct map heard;	   /* the keys that a symbol matched */
+	struct map remade;	   /* names */
 };
 
 static const struct unit_record *unit_of(const struct binder *binder,
@@ -29,7 +29,7 @@ static bool is_definition(const struct binder *binder, const struct candidate *c
 #define ANY_GLOBAL UINT32_MAX
 #define ANY_LOCAL NO_NAME
 
-static uint64_t witness_key(const struct binder *binder, const struct candidate *candidate)
+static uint64_t near_miss_key(const struct binder *binder, const struct candidate *candidate)
 {
 	const struct unit_symbol *symbol = candidate->symbol;
 	string_id file = symbol->file;
@@ -63,9 +63,9 @@ static void hear_by_address(struct audit *audit, candidate_id id)
 		if (entry_at(binder, entry)->is_indirect)
 			break;
 		*class = DEFINITION_LOST;
-		if (audit->witnesses[entry])
+		if (audit->near_misses[entry])
 			break;
-		audit->witnesses[entry] = id;
+		audit->near_misses[entry] = id;
 	}
 }
 
@@ -88,7 +88,8 @@ static void hear_definitions(struct audit *audit)
 	}
 	for (candidate_id id = 1; id < binder->candidates.count; id++)
 		if (candidate_at(binder, id)->whole == id && audit->classes[id] > DEFINITION_REMADE)
-			*map_at(&audit->named, witness_key(binder, candidate_at(binder, id))) = id;
+			*map_at(&audit->named, near_miss_key(binder, candidate_at(binder, id))) =
+				id;
 }
 
 static candidate_id hear_by_name(struct audit *audit, const struct symtab_entry *entry)
@@ -100,11 +101,11 @@ static candidate_id hear_by_name(struct audit *audit, const struct symtab_entry 
 	for (size_t i = 0; i < COUNT_OF(files); i++) {
 		const uint64_t key = map_pair(files[i], entry->name);
 		const candidate_id id = map_get(&audit->named, key);
-		const struct candidate *witness = candidate_at(audit->binder, id);
+		const struct candidate *near_miss = candidate_at(audit->binder, id);
 
 		/* A local may be a global that the linker hid, but not one that it dropped. */
-		if (!id || witness->symbol->kind != entry->kind ||
-		    (is_local && files[i] == ANY_GLOBAL && witness->place != PLACE_STATIC))
+		if (!id || near_miss->symbol->kind != entry->kind ||
+		    (is_local && files[i] == ANY_GLOBAL && near_miss->place != PLACE_STATIC))
 			continue;
 		*map_at(&audit->heard, key) = true;
 		return id;
@@ -112,7 +113,8 @@ static candidate_id hear_by_name(struct audit *audit, const struct symtab_entry 
 	return NO_CANDIDATE;
 }
 
-static void report_doubt(const struct binder *binder, entry_id id, const struct candidate *witness)
+static void report_doubt(const struct binder *binder, entry_id id,
+			 const struct candidate *near_miss)
 {
 	static const char *const doubts[] = {
 		[DOUBT_TIE] = ("is defined with two different types, and nothing tells which is "
@@ -127,7 +129,7 @@ static void report_doubt(const struct binder *binder, entry_id id, const struct 
 	const struct losses *losses = binder->merger->request.losses;
 	const struct symtab_entry *entry = entry_at(binder, id);
 	const enum doubt_kind doubt = binder->states.items[id].doubt;
-	const string_id unit = witness->symbol ? unit_of(binder, witness)->name : NO_NAME;
+	const string_id unit = near_miss->symbol ? unit_of(binder, near_miss)->name : NO_NAME;
 	const char *name = entry_name(binder, entry);
 
 	if (doubt == DOUBT_FOLDED && entry->kind == SYMBOL_DATA)
@@ -138,16 +140,16 @@ static void report_doubt(const struct binder *binder, entry_id id, const struct 
 			   "'%s' %s", name, doubts[doubt]);
 }
 
-static void report_witness(const struct binder *binder, const struct symtab_entry *entry,
-			   const struct candidate *witness)
+static void report_near_miss(const struct binder *binder, const struct symtab_entry *entry,
+			     const struct candidate *near_miss)
 {
 	const struct losses *losses = binder->merger->request.losses;
-	const string_id unit = unit_of(binder, witness)->name;
+	const string_id unit = unit_of(binder, near_miss)->name;
 	const char *name = entry_name(binder, entry);
 
-	if (witness->symbol->name && !witness->symbol->type)
+	if (near_miss->symbol->name && !near_miss->symbol->type)
 		losses_add(losses, LOSS_SYMBOL, unit, NO_TYPE_MESSAGE, name);
-	else if (witness->symbol->name == entry->name)
+	else if (near_miss->symbol->name == entry->name)
 		losses_add(losses, LOSS_SYMBOL, unit,
 			   "'%s' has a C definition that does not match the symbol, which may be "
 			   "another's",
@@ -156,7 +158,7 @@ static void report_witness(const struct binder *binder, const struct symtab_entr
 		losses_add(losses, LOSS_SYMBOL, unit,
 			   "'%s' holds the C definition of '%s', but nothing shows that it has "
 			   "that type",
-			   name, string_text(binder->strings, witness->symbol->name));
+			   name, string_text(binder->strings, near_miss->symbol->name));
 }
 
 static bool is_generated(const struct audit *audit, const struct symtab_entry *entry)
@@ -175,14 +177,14 @@ static enum symbol_class classify(struct audit *audit, entry_id id)
 	const struct binder *binder = audit->binder;
 	const struct symtab_entry *entry = entry_at(binder, id);
 	const candidate_id by_name = entry->is_indirect ? NO_CANDIDATE : hear_by_name(audit, entry);
-	const candidate_id witness = by_name ? by_name : audit->witnesses[id];
+	const candidate_id near_miss = by_name ? by_name : audit->near_misses[id];
 
 	if (binder->states.items[id].doubt) {
-		report_doubt(binder, id, candidate_at(binder, witness));
+		report_doubt(binder, id, candidate_at(binder, near_miss));
 		return SYMBOL_LOST;
 	}
-	if (witness) {
-		report_witness(binder, entry, candidate_at(binder, witness));
+	if (near_miss) {
+		report_near_miss(binder, entry, candidate_at(binder, near_miss));
 		return SYMBOL_LOST;
 	}
 	if (entry->is_indirect)
@@ -193,8 +195,8 @@ static enum symbol_class classify(struct audit *audit, entry_id id)
 void balance_ledger(struct binder *binder, struct ledger *ledger)
 {
 	SCOPED uint8_t *classes = NEW(uint8_t, binder->candidates.count);
-	SCOPED candidate_id *witnesses = NEW(candidate_id, binder->states.count);
-	struct audit audit = {.binder = binder, .classes = classes, .witnesses = witnesses};
+	SCOPED candidate_id *near_misses = NEW(candidate_id, binder->states.count);
+	struct audit audit = {.binder = binder, .classes = classes, .near_misses = near_misses};
 	uint32_t symbols[SYMBOL_CLASS_COUNT] = {[SYMBOL_TYPED] = binder->merger->bindings.count -
 								 binder->first_binding};
 
@@ -208,7 +210,7 @@ void balance_ledger(struct binder *binder, struct ledger *ledger)
 		if (candidate->whole != id || !is_definition(binder, candidate))
 			continue;
 		if (classes[id] > DEFINITION_REMADE && audit.heard.count &&
-		    map_get(&audit.heard, witness_key(binder, candidate)))
+		    map_get(&audit.heard, near_miss_key(binder, candidate)))
 			classes[id] = DEFINITION_LOST;
 		ledger->definitions[classes[id]]++;
 	}

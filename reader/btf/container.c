@@ -1,7 +1,7 @@
-/* Finds BTF's dictionaries: one, or several that a linker joined, and a module's outline. */
+/* Finds BTF's dictionaries: one, or several that a linker joined, and a module's distilled base. */
 #include <inttypes.h>
 
-#include "reader/btf/decode.h"
+#include "reader/decoder.h"
 
 static bool read_section(struct cursor *header, struct dict_image *image, enum section section,
 			 struct bytes rest, struct error *err)
@@ -61,24 +61,24 @@ static bool identify(struct opened_file *file, struct error *err)
 	return true;
 }
 
-static bool add_outline(struct opened_file *file, const struct elf_section *section,
-			struct error *err)
+static bool add_distilled(struct opened_file *file, const struct elf_section *section,
+			  struct error *err)
 {
 	struct dict_image *image = vec_add(&file->images);
 
 	if (!read_image(section->bytes, image, err))
 		return error_wrap(err, BTF_BASE_SECTION);
 	image->member_name = BTF_BASE_SECTION;
-	image->is_outline = true;
+	image->is_distilled = true;
 	return true;
 }
 
 /* Bytes that are left over are a fault to the kernel, but do not hinder reading. */
 static bool read_index(struct opened_file *file, struct error *err)
 {
-	const struct elf_section *outline = elf_section_named(&file->elf, BTF_BASE_SECTION);
+	const struct elf_section *distilled = elf_section_named(&file->elf, BTF_BASE_SECTION);
 
-	if (outline && !add_outline(file, outline, err))
+	if (distilled && !add_distilled(file, distilled, err))
 		return false;
 	for (struct bytes rest = file->bytes; is_btf(rest); file->part_count++) {
 		struct dict_image *image = vec_add(&file->images);
@@ -88,7 +88,7 @@ static bool read_index(struct opened_file *file, struct error *err)
 		size_t used = image->stored.size;
 
 		image->part = file->part_count;
-		if (outline) {
+		if (distilled) {
 			image->needs_parent = true;
 			image->parent = 0;
 		}

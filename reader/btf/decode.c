@@ -1,4 +1,4 @@
-#include "reader/btf/decode.h"
+#include "reader/decoder.h"
 
 #include <inttypes.h>
 
@@ -13,18 +13,19 @@ struct decoding {
 	const struct strings *strings;
 	struct name_tape *names;
 	struct bytes lent;	 /* the string table, if names stay in it */
-	const type_id *real_ids; /* by the outline's ids, if it is replaced by the real base */
+	const type_id *real_ids; /* for those of a distilled base, if the real one is given */
 	type_id void_type;
 	struct map slices;  /* by base and width */
 	struct map symbols; /* a record's id to 1 + its index among the described */
-	/* Records that refer to symbols, which may follow them, and a compact graph's signatures.
+	/*
+	 * Records that refer to symbols, which may follow them, and a compact graph's signatures.
 	 */
 	index_list later;
 	btf_id current;
 	bool skips_symbols, has_failed;
 	struct error *err; /* holds the first fault */
 	/* Signs that the base is another's: see check_own_strings(). */
-	bool cites_first_string, cites_inside_string;
+	bool refers_to_first_string, refers_to_inside_string;
 };
 
 /* In split BTF, a reference that leads nowhere more likely means a wrong base than damage. */
@@ -57,8 +58,8 @@ static string_id intern_name(struct decoding *decoding, uint32_t offset)
 		fail(decoding, "has a name outside the string table, at", offset);
 		return NO_NAME;
 	}
-	decoding->cites_first_string |= offset == first;
-	decoding->cites_inside_string |= offset > first && text[-1];
+	decoding->refers_to_first_string |= offset == first;
+	decoding->refers_to_inside_string |= offset > first && text[-1];
 	return name_tape_intern(decoding->names, decoding->strings, text, strlen(text) + 1);
 }
 
@@ -79,11 +80,11 @@ static struct btf_record look_up(struct decoding *decoding, btf_id id)
 {
 	if (id <= decoding->dict->id_base + decoding->dict->type_count)
 		return btf_record(decoding->dict, id);
-	fail(decoding, "cites the missing type", id);
+	fail(decoding, "refers to the missing type", id);
 	return (struct btf_record){0};
 }
 
-static type_id cite_other(struct decoding *decoding, btf_id id)
+static type_id refer_to_other(struct decoding *decoding, btf_id id)
 {
 	const struct dictionary *dict = decoding->dict;
 	const struct btf_record record = look_up(decoding, id);
@@ -107,7 +108,7 @@ static type_id cite_other(struct decoding *decoding, btf_id id)
 }
 
 /* Nearly every id is that of one of the dictionary's own types. */
-static inline type_id cite(struct decoding *decoding, btf_id id)
+static inline type_id refer_to(struct decoding *decoding, btf_id id)
 {
 	const struct dictionary *dict = decoding->dict;
 	const uint32_t index = id - dict->id_base - 1;
@@ -115,7 +116,7 @@ static inline type_id cite(struct decoding *decoding, btf_id id)
 				    ? dict->record_types.items[index]
 				    : NO_TYPE;
 
-	return own ? dictionary_own_id(dict, own) : cite_other(decoding, id);
+	return own ? dictionary_own_id(dict, own) : refer_to_other(decoding, id);
 }
 
 static type_id slice_of(struct decoding *decoding, type_id base, uint32_t bits)
@@ -157,7 +158,8 @@ INLINED void read_entries(struct decoding *decoding, const struct btf_record *re
 	for (uint32_t i = 0; i < type->count; i++) {
 		const struct btf_entry entry = btf_entry(record, i);
 		const string_id name = name_at(decoding, entry.name);
-		const type_id id = type->kind == KIND_ENUM ? NO_TYPE : cite(decoding, entry.type);
+		const type_id id =
+			type->kind == KIND_ENUM ? NO_TYPE : refer_to(decoding, entry.type);
 
 		if (type->kind == KIND_ENUM && record->flag && (int64_t)entry.value < 0)
 			type->encoding = INTEGER_SIGNED;
@@ -193,7 +195,7 @@ INLINED struct type read_type(struct decoding *decoding, const struct btf_record
 {
 	const struct btf_kind_facts *facts = &btf_kinds[record->kind];
 	struct type type = {.kind = facts->in_model,
-			    .ref = facts->cites ? cite(decoding, record->word) : NO_TYPE};
+			    .ref = facts->has_target ? refer_to(decoding, record->word) : NO_TYPE};
 
 	if (kind_is_annotation(type.kind))
 		return read_tag(decoding, record, type.ref);
@@ -212,16 +214,16 @@ INLINED struct type read_type(struct decoding *decoding, const struct btf_record
 			float_encoding(record->word, string_text(decoding->strings, type.name));
 		type.bits = (uint16_t)(8 * record->word);
 	} else if (record->kind == BTF_ARRAY) {
-		type.ref = cite(decoding, btf_data(record, 0));
+		type.ref = refer_to(decoding, btf_data(record, 0));
 		*add_members(decoding, &type, 1) =
-			(struct member){.type = cite(decoding, btf_data(record, 1))};
+			(struct member){.type = refer_to(decoding, btf_data(record, 1))};
 		type.size = btf_data(record, 2);
 	} else if (record->kind == BTF_FWD) {
 		type.encoding = record->flag ? KIND_UNION : KIND_STRUCT;
 	} else if (facts->words_per_entry) {
 		read_entries(decoding, record, &type);
 	}
-	if (decoding->dict->image->is_outline && kind_has_tag(type.kind))
+	if (decoding->dict->image->is_distilled && kind_has_tag(type.kind))
 		type.visibility = HIDDEN;
 	return type;
 }
@@ -234,7 +236,7 @@ static void read_symbol(struct decoding *decoding, const struct btf_record *reco
 	const uint32_t linkage = btf_linkage(record);
 	const bool is_function = record->kind == BTF_FUNC;
 	const struct unit_symbol symbol = {.name = name_at(decoding, record->name),
-					   .type = cite(decoding, record->word),
+					   .type = refer_to(decoding, record->word),
 					   .kind = is_function ? SYMBOL_FUNCTION : SYMBOL_DATA,
 					   .linkage = linkage == BTF_STATIC   ? LINKAGE_LOCAL
 						      : linkage == BTF_GLOBAL ? LINKAGE_STRONG
@@ -347,7 +349,7 @@ static void read_records(struct decoding *decoding)
 		else
 			read_record(decoding, record, record.kind);
 	}
-	dict->citable_count = dict->graph.types.count - 1;
+	dict->referable_count = dict->graph.types.count - 1;
 	for (uint32_t i = 0; i < decoding->later.count; i++) {
 		const struct btf_record record = btf_record(dict, decoding->later.items[i]);
 
@@ -409,7 +411,7 @@ static bool check_own_strings(const struct decoding *decoding, struct error *err
 {
 	const struct dictionary *base = decoding->dict->split_from;
 
-	if (!base || decoding->cites_first_string || !decoding->cites_inside_string)
+	if (!base || decoding->refers_to_first_string || !decoding->refers_to_inside_string)
 		return true;
 	return error_raise(err, ERROR_WRONG_PARENT,
 			   "its names start inside other names, so it was not split from %s",
@@ -417,13 +419,13 @@ static bool check_own_strings(const struct decoding *decoding, struct error *err
 						    : base->file->file.path);
 }
 
-/* The base that was given in place of the dictionary's outline, or NULL. */
+/* The base that was given in place of the dictionary's distilled base, or NULL. */
 static const struct dictionary *real_base(const struct dictionary *dict)
 {
 	const struct outside_parent *given = dict->file->request.parent;
 
-	return dict->split_from && dict->split_from->image->is_outline && given ? given->dict
-										: NULL;
+	return dict->split_from && dict->split_from->image->is_distilled && given ? given->dict
+										  : NULL;
 }
 
 bool btf_decode(struct dictionary *dict, struct name_tape *names, struct error *err)
@@ -453,7 +455,7 @@ bool btf_decode(struct dictionary *dict, struct name_tape *names, struct error *
 
 	if (real_ids) {
 		dict->parent = real_base(dict);
-		if (!btf_match_outline(dict, dict->parent, real_ids, err))
+		if (!btf_match_distilled(dict, dict->parent, real_ids, err))
 			return false;
 	}
 	decoding.real_ids = real_ids;

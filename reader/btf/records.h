@@ -28,7 +28,7 @@ struct btf_kind_facts {
 	const char *name; /* as the kernel and bpftool print it */
 	uint8_t words, words_per_entry;
 	uint8_t in_model; /* an `enum type_kind`; unknown for what is not a type */
-	bool cites;	  /* its third word is a type */
+	bool has_target;  /* its third word is a type */
 };
 
 /* Row 0 is void's. It is here so that a known kind's facts are constants. */
@@ -78,20 +78,12 @@ static inline size_t btf_record_size(const struct btf_record *record)
 	       4 * (facts->words + (size_t)facts->words_per_entry * record->count);
 }
 
-/* Any id that the dictionary may cite, its base's included. Void is all zero. */
+/* Any id that the dictionary may refer to, its base's included. Void is all zero. */
 struct btf_record btf_record(const struct dictionary *dict, btf_id id);
 
 static inline uint32_t btf_data(const struct btf_record *record, uint32_t index)
 {
 	return load_u32(record->data + 4 * (size_t)index, record->big_endian);
-}
-
-/* The one type that it is of, or points to, or returns; else 0. */
-static inline btf_id btf_target(const struct btf_record *record)
-{
-	if (record->kind == BTF_ARRAY)
-		return btf_data(record, 0);
-	return btf_kinds[record->kind].cites ? record->word : 0;
 }
 
 static inline uint32_t btf_entry_count(const struct btf_record *record)
@@ -139,7 +131,7 @@ static inline uint32_t btf_linkage(const struct btf_record *record)
 	return record->kind == BTF_FUNC ? record->count : btf_data(record, 0);
 }
 
-/* Whether it stands for a type, which others may cite. */
+/* Whether it stands for a type, which others may refer to. */
 static inline bool btf_is_type(const struct btf_record *record)
 {
 	return record->kind != BTF_DECL_TAG && btf_kinds[record->kind].in_model != KIND_UNKNOWN;

@@ -1,7 +1,6 @@
 /* Decodes one dictionary of CTF, in any version. */
 #include <inttypes.h>
 
-#include "reader/ctf/dimensions.h"
 #include "reader/decoder.h"
 #include "reader/symbols.h"
 
@@ -15,7 +14,7 @@ struct decoding {
 	bool has_bad_name, uses_external;
 	uint32_t bad_name;
 	bool has_huge_arrays;
-	/* The largest ids cited, so that all can be checked once the types are counted. */
+	/* The largest ids referenced, so that all can be checked once the types are counted. */
 	uint32_t largest_plain, largest_child;
 };
 
@@ -74,7 +73,7 @@ static string_id name_at(struct decoding *decoder, uint32_t reference)
 	return name_along(decoder, NULL, reference);
 }
 
-static inline type_id cite(struct decoding *decoder, uint32_t id)
+static inline type_id refer_to(struct decoding *decoder, uint32_t id)
 {
 	const uint32_t child_bit = decoder->ctf->child_bit;
 
@@ -95,7 +94,7 @@ static inline uint32_t read_word(const struct decoding *decoder, struct cursor *
 
 static inline type_id read_id(struct decoding *decoder, struct cursor *in)
 {
-	return cite(decoder, read_word(decoder, in));
+	return refer_to(decoder, read_word(decoder, in));
 }
 
 /* NULL if the bytes left cannot hold that many. */
@@ -136,7 +135,7 @@ static uint64_t read_member_place(struct decoding *decoder, struct cursor *in, b
 	if (ctf->offset_before_type) {
 		const uint64_t first = cursor_u32(in);
 
-		*type = cite(decoder, cursor_u32(in));
+		*type = refer_to(decoder, cursor_u32(in));
 		return is_long ? first << 32 | cursor_u32(in) : first;
 	}
 	*type = read_id(decoder, in);
@@ -232,7 +231,7 @@ static void read_type_data(struct decoding *decoder, struct cursor *in, struct t
 		read_array(decoder, in, type);
 		break;
 	case KIND_FUNCTION:
-		type->ref = cite(decoder, word);
+		type->ref = refer_to(decoder, word);
 		read_parameters(decoder, in, type, count);
 		if (count % 2 && decoder->ctf->pads_parameters)
 			read_word(decoder, in);
@@ -253,7 +252,7 @@ static void read_type_data(struct decoding *decoder, struct cursor *in, struct t
 		type->bits = cursor_u16(in);
 		break;
 	default:
-		type->ref = cite(decoder, word);
+		type->ref = refer_to(decoder, word);
 	}
 }
 
@@ -311,7 +310,7 @@ static bool read_types(struct decoding *decoder, struct error *err)
 		decoder->dict->has_freebsd_marks |=
 			kind >= KIND_INTEGER && kind <= KIND_ARRAY && (info & ctf->max_members);
 	}
-	decoder->dict->type_count = decoder->dict->citable_count = graph->types.count - 1;
+	decoder->dict->type_count = decoder->dict->referable_count = graph->types.count - 1;
 	if (decoder->dict->type_count >= ctf->child_bit)
 		return error_set(err,
 				 "damaged CTF: %" PRIu32
@@ -336,7 +335,7 @@ static bool read_pairs(struct decoding *decoder, enum section section, ctf_entri
 		const uint32_t id = cursor_u32(&in);
 
 		/* A label's id is a bound, not an edge, and may lie past the last type. */
-		vec_push(entries, {name, section == SECTION_LABELS ? id : cite(decoder, id)});
+		vec_push(entries, {name, section == SECTION_LABELS ? id : refer_to(decoder, id)});
 	}
 	return true;
 }
@@ -406,15 +405,15 @@ static bool check_references(const struct decoding *decoder, struct error *err)
 			err, "damaged CTF: the name at 0x%" PRIx32 " lies outside the string table",
 			decoder->bad_name);
 	if (decoder->largest_child > dict->type_count)
-		return error_set(err, "damaged CTF: it cites the missing type 0x%" PRIx32,
+		return error_set(err, "damaged CTF: it refers to the missing type 0x%" PRIx32,
 				 decoder->largest_child | decoder->ctf->child_bit);
 	if (!plain || decoder->largest_plain <= plain->type_count)
 		return true;
 	if (!dict->is_child)
-		return error_set(err, "damaged CTF: it cites the missing type %" PRIu32,
+		return error_set(err, "damaged CTF: it refers to the missing type %" PRIu32,
 				 decoder->largest_plain);
 	return error_raise(err, ERROR_WRONG_PARENT,
-			   "it cites the missing type %" PRIu32
+			   "it refers to the missing type %" PRIu32
 			   " of its parent, of which %s has %" PRIu32,
 			   decoder->largest_plain, plain->file->file.path, plain->type_count);
 }

@@ -1,4 +1,4 @@
-#include "reader/ctf/dimensions.h"
+#include "reader/decoder.h"
 
 enum { MAX_RANK = 256 }; /* which also ends a cycle */
 

@@ -138,7 +138,7 @@ class Reading(btf_inputs.Case):
             (12, 20, "record 2 runs past"),
             (24, 9999, "type 1 has a name outside"),
             (28, 20 << 24, "record 1 is of the unknown kind 20"),
-            (56, 4, "type 2 cites the missing type 4"),
+            (56, 4, "type 2 refers to the missing type 4"),
         ):
             self.write("bad", whole[:at] + struct.pack("<I", word) + whole[at + 4 :])
             self.fails(f"bad: .*{message}", "ctfdump", "bad")

@@ -7,6 +7,8 @@
 #include "common/format/format.h"
 #include "tools/cli/messages.h"
 
+/* ---- arguments.c ---- */
+
 struct option_spec {
 	int id; /* a letter is also the short spelling; FIRST_LONG_OPTION and up have none */
 	const char *name; /* the long spelling, or NULL */
@@ -54,3 +56,8 @@ bool parse_choice(const char *option, const char *value, const char *const *choi
 bool parse_format(const char *option, const char *value, const struct format **format,
 		  struct error *err);
 bool parse_count(const char *option, const char *value, uint32_t *count, struct error *err);
+
+/* ---- debug_folders.c ---- */
+
+/* Where debuginfod's clients, such as gdb, keep what they fetch, or NULL. The caller frees it. */
+char *find_debuginfod_cache(void);

@@ -1,4 +1,4 @@
-#include "tools/cli/debug_folders.h"
+#include "tools/cli/arguments.h"
 
 #include "common/base/file.h"
 #include "common/base/memory.h"

@@ -1,4 +1,4 @@
-#include "tools/cli/loss_report.h"
+#include "tools/cli/run_report.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "tools/cli/meter.h"
+#include "tools/cli/run_report.h"
 
 #include <unistd.h>
 

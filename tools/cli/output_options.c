@@ -1,7 +1,6 @@
 #include "tools/cli/output_options.h"
 
-#include "tools/cli/loss_report.h"
-#include "tools/cli/stats.h"
+#include "tools/cli/run_report.h"
 
 enum {
 	OPTION_FORMAT = FIRST_LONG_OPTION,
@@ -33,7 +32,7 @@ const struct option_spec output_option_specs[] = {
 	{OPTION_SYMTYPETAB, "symtypetab", "FORM", "gnu: auto, indexed or unindexed"},
 	{OPTION_NO_VARIABLES, "no-variables", NULL, "gnu: leave out the variable section"},
 	{OPTION_EXTERNAL_STRINGS, "external-strings", NULL,
-	 "gnu: cite .dynstr for names that it holds"},
+	 "gnu: refer to .dynstr for names that it holds"},
 	{OPTION_REVERSE_DIMENSIONS, "reverse-dimensions", NULL, "gnu: nest arrays as GCC 12 did"},
 	{OPTION_SHARE, "share", "WHICH", "gnu: share unconflicted or duplicated types"},
 	{OPTION_PARENT_NAME, "parent-name", "NAME", "gnu: name the parent (default: .ctf)"},

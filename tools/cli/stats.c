@@ -1,4 +1,4 @@
-#include "tools/cli/stats.h"
+#include "tools/cli/run_report.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "tools/ctfcc/child.h"
+#include "tools/ctfcc/process.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,15 +2,13 @@
  * Types come from DWARF. Where the build asks for none, we add -g and drop the result again. Where
  * -g would change more than that, the source is compiled twice: once for its types, then as typed.
  */
-#include "tools/ctfcc/compile.h"
+#include "tools/ctfcc/launch.h"
 
 #include <glob.h>
 #include <unistd.h>
 
-#include "common/elf/embedded.h"
-#include "tools/ctfcc/object.h"
-#include "tools/ctfcc/programs.h"
-#include "tools/ctfcc/types.h"
+#include "common/elf/elf_file.h"
+#include "tools/ctfcc/process.h"
 #include "writer/file/output_file.h"
 
 static bool matches_a_file(const char *pattern)

@@ -1,7 +1,7 @@
 /* What a command line asks of GCC, Clang or a linker. */
 #pragma once
 
-#include "tools/ctfcc/words.h"
+#include "tools/ctfcc/process.h"
 
 enum action {
 	ACTION_OTHER, /* none of our business */

@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tools/ctfcc/child.h"
+#include "tools/ctfcc/process.h"
 #include "writer/file/output_file.h"
 
 #define NOWHERE "/dev/null"
@@ -127,7 +127,7 @@ int launch_link_unstripped(struct launch *launch, const char *output)
 	SCOPED char *response =
 		invocation->has_response_file ? move_to_response_file(launch, &line) : NULL;
 
-	(void)response; /* the line cites it */
+	(void)response; /* the line refers to it */
 	return run_line(&line, (struct streams){launch->input, NOWHERE});
 }
 

@@ -1,11 +1,15 @@
 /* One run of ctfcc, and the ways in which it can run the compiler. */
 #pragma once
 
+#include <stdbool.h>
 #include <sys/stat.h>
 
+#include "lib/merge/merge.h"
 #include "tools/cli/output_options.h"
 #include "tools/ctfcc/invocation.h"
-#include "tools/ctfcc/scratch.h"
+#include "tools/ctfcc/process.h"
+
+/* ---- launch.c ---- */
 
 struct launch {
 	struct output_options options;
@@ -46,3 +50,50 @@ struct stat file_stamp(const char *path);
 bool file_is_newer(const char *path, const struct stat *stamp);
 /* The same, but it complains if not. */
 bool launch_check_written(struct launch *launch, const char *path, const struct stat *stamp);
+
+/* ---- compile.c ---- */
+
+enum vendor { VENDOR_OTHER, VENDOR_GCC, VENDOR_CLANG };
+
+/* VENDOR_OTHER unless it is the compiler itself, with nothing that might add options. */
+enum vendor plain_vendor(const struct invocation *invocation);
+
+/*
+ * Compiles a header, or sources, and gives each C object its CTF. Returns a status as from
+ * waitpid().
+ */
+int compile(struct launch *launch);
+
+/* ---- link.c ---- */
+
+/* Links, and gives the output its CTF. The scratch folder is open. Returns as waitpid() does. */
+int link_program(struct launch *launch);
+
+/* ---- object.c ---- */
+
+/* What a file that was compiled or linked is. */
+
+struct object_facts {
+	bool is_elf;
+	bool is_linker_input; /* an object or a static library, or a file that cannot be read */
+	bool lacks_code;      /* an LTO object, whose code is made when it is linked */
+	bool has_dwarf;	      /* or, for GCC's LTO, what becomes that */
+};
+
+struct object_facts object_examine(const char *path);
+
+/* ---- types.c ---- */
+
+/* Converting and merging, with the launcher's options. */
+
+/* Gives an object the CTF of its own DWARF. */
+bool types_convert(const struct launch *launch, const char *path, bool drops_dwarf,
+		   struct error *err);
+/* Makes `copy` such an object without its DWARF, or leaves it empty if there is no C. */
+bool types_extract(const struct launch *launch, const char *path, struct buffer *copy,
+		   struct error *err);
+/*
+ * `request` has the files. `is_object` says that the output will be linked, and so merged, again.
+ */
+bool types_merge(const struct launch *launch, struct link_request request, bool is_object,
+		 struct error *err);

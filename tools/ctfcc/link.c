@@ -3,16 +3,13 @@
  * writes. The merge then finds out for itself what was linked. Where the result cannot tell, the
  * same inputs are linked a second time, to a temporary file, with DWARF and with nothing stripped.
  */
-#include "tools/ctfcc/link.h"
+#include "tools/ctfcc/launch.h"
 
 #include <sys/wait.h>
 
-#include "tools/ctfcc/compile.h"
-#include "tools/ctfcc/object.h"
-#include "tools/ctfcc/types.h"
-
 enum second_link {
-	/* Compiling writes other files too, such as that of -MF, so the real run must be the last.
+	/*
+	 * Compiling writes other files too, such as that of -MF, so the real run must be the last.
 	 */
 	SECOND_LINK_FIRST,
 	SECOND_LINK_AFTER,

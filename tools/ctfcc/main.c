@@ -5,10 +5,8 @@
 #include <wordexp.h>
 
 #include "common/base/temporary.h"
-#include "tools/ctfcc/child.h"
-#include "tools/ctfcc/compile.h"
-#include "tools/ctfcc/link.h"
-#include "tools/ctfcc/programs.h"
+#include "tools/ctfcc/launch.h"
+#include "tools/ctfcc/process.h"
 
 #define FLAGS_VARIABLE "CTFCC_FLAGS"
 

@@ -1,4 +1,4 @@
-#include "tools/ctfcc/object.h"
+#include "tools/ctfcc/launch.h"
 
 #include "common/elf/ar.h"
 #include "common/elf/elf_symbols.h"

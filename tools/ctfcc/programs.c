@@ -1,4 +1,4 @@
-#include "tools/ctfcc/programs.h"
+#include "tools/ctfcc/process.h"
 
 #include <unistd.h>
 
@@ -19,7 +19,8 @@ static bool is_launcher(const char *path)
 	return leads_to(path, "ctfcc") || (getenv(RUNNING_VARIABLE) && leads_to(path, "ccache"));
 }
 
-/* The next of PATH's folders joined to `name`, or NULL at the end. An empty one is the current one.
+/*
+ * The next of PATH's folders joined to `name`, or NULL at the end. An empty one is the current one.
  */
 static char *next_on_path(const char **rest, const char *name)
 {

@@ -1,4 +1,4 @@
-#include "tools/ctfcc/scratch.h"
+#include "tools/ctfcc/process.h"
 
 #include <errno.h>
 #include <ftw.h>

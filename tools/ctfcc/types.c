@@ -1,4 +1,4 @@
-#include "tools/ctfcc/types.h"
+#include "tools/ctfcc/launch.h"
 
 #include "lib/convert/job.h"
 

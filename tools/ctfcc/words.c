@@ -1,4 +1,4 @@
-#include "tools/ctfcc/words.h"
+#include "tools/ctfcc/process.h"
 
 #include <ctype.h>
 

@@ -25,7 +25,9 @@ struct btf_encoder {
 /* ---- blob.c ---- */
 
 void blob_begin(struct btf_blob *blob, bool big_endian);
-/* Makes `blob` split, with a base of that many records and those strings, which it will cite. */
+/*
+ * Makes `blob` split, with a base of that many records and those strings, which it will refer to.
+ */
 void blob_follow(struct btf_blob *blob, btf_id base_count, struct bytes base_text,
 		 const struct strings *strings);
 /* Fails if it is beyond the format's limits. It frees the blob either way. */
@@ -40,7 +42,7 @@ btf_id blob_record(struct btf_blob *blob, uint32_t name, enum btf_kind kind, boo
 /* ---- types.c ---- */
 
 bool btf_name_is_valid(const char *name);
-/* Whether a type gets a record, rather than being spelled where it is cited. */
+/* Whether a type gets a record, rather than being spelled where it is referenced. */
 bool btf_has_record(const struct type *type);
 /* With `is_hollow`, a struct, union or enum has only its name and size. */
 bool btf_put_type(struct btf_encoder *encoder, struct btf_blob *blob, type_id id, bool is_hollow,
@@ -48,16 +50,11 @@ bool btf_put_type(struct btf_encoder *encoder, struct btf_blob *blob, type_id id
 /* Looks through slices and a symbol's tags. */
 type_id btf_recorded_type(const struct graph *graph, type_id id);
 
-/* ---- symbols.c, kfuncs.c ---- */
+/* ---- symbols.c ---- */
 
 /* A split blob takes from its base only the strings that were interned before it began. */
 void btf_intern_symbol_words(const struct write_request *request);
 void btf_put_symbols(struct btf_encoder *encoder);
-
-enum { KFUNC_IS_LISTED = 1, KFUNC_IS_FAST = 2 };
-
-/* Maps the name of each function that a kernel or module offers to BPF programs to those flags. */
-void find_kfuncs(struct map *kfuncs, const struct elf *elf, const struct strings *strings);
 
 /* ---- family.c ---- */
 

@@ -2,8 +2,8 @@
  * A family as BTF: whole, or split against the base that is its parent.
  *
  * Nothing in split BTF says which base it is for. A distilled base cures that: it has only the
- * names and sizes of what the module cites, and the kernel matches those to its own when it loads
- * the module.
+ * names and sizes of what the module refers to, and the kernel matches those to its own when it
+ * loads the module.
  */
 #include "writer/btf/encoder.h"
 
@@ -19,11 +19,11 @@ static bool can_be_distilled(const struct type *type)
 }
 
 /* A type that the base lacks in its file, or that a distilled base may not hold, is copied. */
-static void list_type(struct numbering *numbering, type_id cited)
+static void list_type(struct numbering *numbering, type_id referenced)
 {
 	struct btf_encoder *encoder = numbering->encoder;
 	const struct write_request *request = encoder->request;
-	const type_id id = btf_recorded_type(encoder->graph, cited);
+	const type_id id = btf_recorded_type(encoder->graph, referenced);
 	const struct type *type = graph_type(encoder->graph, id);
 
 	if (numbering->is_listed[id] || !btf_has_record(type))

@@ -1,4 +1,5 @@
 /* The records of functions, of variables and of the sections that hold them. */
+#include "common/elf/linux.h"
 #include "writer/btf/encoder.h"
 
 #define KFUNC_TAG "bpf_kfunc"
@@ -208,7 +209,7 @@ void btf_put_symbols(struct btf_encoder *encoder)
 	if (request->elf)
 		list_holders(&lister, request->elf);
 	if (request->elf && request->settings->tags_kfuncs)
-		find_kfuncs(&lister.kfuncs, request->elf, request->strings);
+		linux_find_kfuncs(&lister.kfuncs, request->elf, request->strings);
 	EACH (symbol, &encoder->dict->symbols)
 		put_symbol(&lister, symbol);
 	vec_sort(&lister.placed, compare_places);

@@ -2,14 +2,15 @@
  * Blocks of a fixed size are deflated on their own, each primed with the bytes before it and ended
  * on a byte boundary, so that they join into one stream.
  */
-#include "writer/ctf/deflate.h"
+#include "writer/ctf/encoder.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
 
 #include "common/base/vec.h"
 
-/* On a kernel's types, level 6 and its long searches save 5% of the bytes at four times the cost.
+/*
+ * On a kernel's types, level 6 and its long searches save 5% of the bytes at four times the cost.
  */
 enum { LEVEL = 3, GOOD_LENGTH = 4, MAX_INSERT_LENGTH = 16, NICE_LENGTH = 32, MAX_CHAIN = 4 };
 enum { BLOCK_SIZE = 1 << 17, WINDOW_BITS = 15, MEMORY_LEVEL = 8 };

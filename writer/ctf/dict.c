@@ -1,7 +1,6 @@
 /* One dictionary: its header, its labels, and its sections in order. */
 #include <inttypes.h>
 
-#include "writer/ctf/deflate.h"
 #include "writer/ctf/encoder.h"
 
 enum { WORTH_COMPRESSING = 1024 };

@@ -1,10 +1,93 @@
 /* What the parts of one dictionary's encoding share. */
 #pragma once
 
+#include "common/base/buffer.h"
+#include "common/base/map.h"
+#include "common/base/parallel.h"
+#include "common/base/string_pool.h"
+#include "common/base/vec.h"
+#include "common/elf/elf_file.h"
 #include "common/format/ctf.h"
-#include "writer/ctf/slots.h"
-#include "writer/ctf/string_table.h"
+#include "common/model/family.h"
+#include "common/model/settings.h"
 #include "writer/writer.h"
+
+/* ---- slots.c ---- */
+
+/* An unindexed table has a slot for each symbol of its kind, in the order of an ELF table. */
+
+struct slots {
+	bool is_present;
+	uint32_t counts[SYMBOL_KIND_COUNT];
+	uint32_t
+		undisputed[SYMBOL_KIND_COUNT]; /* how many come before the first that is disputed */
+	struct symbol_index first;	       /* to an index in `all` */
+	VEC(struct slot {
+		uint32_t number;
+		uint32_t next; /* two versions of a symbol may share name and address */
+		uint8_t kind;
+	}) all; /* item 0 ends a chain */
+};
+
+/* `table` may be NULL. */
+bool slots_read(struct slots *slots, const struct elf *elf, const struct elf_section *table,
+		const struct strings *strings, struct error *err);
+void slots_free(struct slots *slots);
+
+/* One more than the symbol's last slot, or 0 if it has none. */
+uint32_t slots_end_of(const struct slots *slots, const struct dict_symbol *symbol);
+
+/* The type in each of the first `count` slots of a kind. The caller frees the array. */
+type_id *slots_fill(const struct slots *slots, const struct dict *dict, enum symbol_kind kind,
+		    uint32_t count);
+
+/* The table that a Sun dialect's slots follow and its section links to, or NULL. */
+const struct elf_section *sun_symbol_order(const struct settings *settings, const struct elf *elf);
+
+/* ---- string_table.c ---- */
+
+/* A dictionary's string table: sorted, with each string once. */
+
+/* Zero it before its first use; it can then serve one dictionary after another. */
+struct string_table {
+	const struct strings *strings;
+	VEC(string_id) names; /* in order once sorted */
+	VEC(struct string_place {
+		uint32_t rank; /* 1 + its index in `names`; 0 if absent */
+		uint32_t reference;
+	}) places;	    /* by id */
+	struct buffer text; /* once sorted */
+};
+
+void string_table_reset(struct string_table *table, const struct strings *strings);
+void string_table_free(struct string_table *table);
+
+static inline void string_table_add(struct string_table *table, string_id name)
+{
+	if (name >= table->places.count)
+		vec_extend(&table->places, strings_count(table->strings));
+	if (name && !table->places.items[name].rank) {
+		vec_push(&table->names, name);
+		table->places.items[name].rank = table->names.count;
+	}
+}
+
+/*
+ * Gives each name its reference. One that `external` maps to an offset is referenced there, unless
+ * it is one of the `pinned_count` first that were added.
+ */
+void string_table_sort(struct string_table *table, const struct map *external,
+		       uint32_t pinned_count);
+
+static inline uint32_t string_table_reference(const struct string_table *table, string_id name)
+{
+	return table->places.items[name].reference;
+}
+
+/* ---- deflate.c ---- */
+
+/* Makes one zlib stream in the empty buffer `out`. Its bytes do not depend on the team's size. */
+void deflate_in_parallel(struct bytes plain, struct team team, struct buffer *out);
 
 /* The same for all of a family's dictionaries. */
 struct encoding {

@@ -1,4 +1,4 @@
-#include "writer/ctf/slots.h"
+#include "writer/ctf/encoder.h"
 
 #include "common/elf/elf_symbols.h"
 

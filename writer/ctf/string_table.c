@@ -1,4 +1,4 @@
-#include "writer/ctf/string_table.h"
+#include "writer/ctf/encoder.h"
 
 #include "common/format/ctf.h"
 

@@ -1,4 +1,4 @@
-#include "writer/elf/ar_rewrite.h"
+#include "writer/writer.h"
 
 #include <inttypes.h>
 #include <stdio.h>

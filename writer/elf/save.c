@@ -3,13 +3,12 @@
  * other sections in their old order, the CTF, the section headers, and whatever trailed the
  * original. Rewriting the result changes nothing.
  */
+#include "common/elf/linux.h"
 #include "writer/elf/section_plan.h"
 #include "writer/file/output_file.h"
 #include "writer/writer.h"
 
 enum { MAX_FILE_ALIGNMENT = 4096 };
-
-static const char module_signature[] = "~Module signature appended~\n";
 
 struct placement {
 	uint64_t old_offset;
@@ -224,10 +223,10 @@ static void write_elf(struct output_file *output, struct section_plan *plan,
 
 static bool is_signature(struct bytes trailer)
 {
-	const size_t length = sizeof module_signature - 1;
+	const size_t length = sizeof LINUX_MODULE_SIGNATURE - 1;
 
 	return trailer.size >= length &&
-	       memcmp(trailer.data + trailer.size - length, module_signature, length) == 0;
+	       memcmp(trailer.data + trailer.size - length, LINUX_MODULE_SIGNATURE, length) == 0;
 }
 
 static bool save_elf(const struct write_request *request, struct bytes ctf, const char *path,

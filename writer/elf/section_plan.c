@@ -1,7 +1,7 @@
 #include "writer/elf/section_plan.h"
 
 #include "common/format/btf.h"
-#include "writer/ctf/slots.h"
+#include "writer/ctf/encoder.h"
 
 #define FLAG_EXCLUDE 0x80000000U /* SHF_EXCLUDE, which not every <elf.h> has */
 

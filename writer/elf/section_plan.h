@@ -28,7 +28,8 @@ void section_plan_free(struct section_plan *plan);
 struct buffer *plan_edit(const struct section_plan *plan, struct planned_section *section);
 void plan_edited(struct planned_section *section);
 
-/* Takes out the sections marked as removed, and whatever depends on them, and renumbers the rest.
+/*
+ * Takes out the sections marked as removed, and whatever depends on them, and renumbers the rest.
  */
 void plan_remove_sections(struct section_plan *plan);
 /* A step of that, while the plan still has all of the file's sections. */

@@ -35,7 +35,7 @@ static void remove_dependents(struct section_plan *plan)
 	plan->sections.items[plan->names_index].is_removed = false;
 }
 
-/* .dynsym is loaded, so the sections that it may cite must keep their numbers. */
+/* .dynsym is loaded, so the sections that it may refer to must keep their numbers. */
 static uint32_t first_movable_index(const struct section_plan *plan)
 {
 	uint32_t index = plan->sections.count;
@@ -68,7 +68,7 @@ static void renumber_group(const struct section_plan *plan, const uint32_t *numb
 	plan_edited(group);
 }
 
-/* A symbol of a removed section becomes a plain zero, in case something still cites it. */
+/* A symbol of a removed section becomes a plain zero, in case something still refers to it. */
 static void renumber_symbols(const struct section_plan *plan, const uint32_t *numbers,
 			     uint32_t index)
 {

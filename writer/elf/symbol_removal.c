@@ -15,7 +15,7 @@ struct removal {
 	uint32_t *numbers; /* NULL while the symbols in use are being found */
 };
 
-static uint32_t cite(struct removal *removal, uint64_t symbol)
+static uint32_t refer_to(struct removal *removal, uint64_t symbol)
 {
 	if (symbol >= removal->table.count)
 		return (uint32_t)symbol;
@@ -37,7 +37,7 @@ static void visit_relocations(struct removal *removal, struct planned_section *s
 	for (size_t at = 0; at + size <= section->bytes.size; at += size) {
 		const size_t field = at + word + (comes_second ? 4 : 0);
 		const uint32_t info = load_u32(section->bytes.data + field, elf->big_endian);
-		const uint32_t symbol = cite(removal, info >> shift);
+		const uint32_t symbol = refer_to(removal, info >> shift);
 
 		if (edited)
 			store_uint(edited + field, symbol << shift | (info & ((1U << shift) - 1)),
@@ -57,7 +57,7 @@ static void visit_addrsig(struct removal *removal, struct planned_section *secti
 			symbol |= (uint64_t)(section->bytes.data[at] & 0x7f) << 7 * (at - start);
 		if (section->bytes.data[at] & 0x80)
 			continue;
-		for (symbol = cite(removal, symbol); start <= at; start++, symbol >>= 7)
+		for (symbol = refer_to(removal, symbol); start <= at; start++, symbol >>= 7)
 			if (edited)
 				edited[start] =
 					(uint8_t)((symbol & 0x7f) | (start < at ? 0x80 : 0));
@@ -80,8 +80,8 @@ static void close_gaps(const struct removal *removal, struct planned_section *se
 	plan_edited(section);
 }
 
-/* False if some section cites symbols in a way that we do not know. */
-static bool visit_citations(struct removal *removal)
+/* False if some section refers to symbols in a way that we do not know. */
+static bool visit_references(struct removal *removal)
 {
 	const struct elf *elf = removal->plan->elf;
 
@@ -95,7 +95,7 @@ static bool visit_citations(struct removal *removal)
 		if (type == SHT_REL || type == SHT_RELA)
 			visit_relocations(removal, section);
 		else if (type == SHT_GROUP)
-			section->header.sh_info = cite(removal, section->header.sh_info);
+			section->header.sh_info = refer_to(removal, section->header.sh_info);
 		else if (type == SECTION_ADDRSIG)
 			visit_addrsig(removal, section);
 		else if (type == SHT_SYMTAB_SHNDX && removal->numbers)
@@ -129,12 +129,12 @@ void plan_remove_symbols(struct section_plan *plan)
 			     symbol.type == STT_FUNC || symbol.section >= elf->sections.count ||
 			     !plan->sections.items[symbol.section].is_removed;
 	}
-	if (section->is_removed || !visit_citations(&removal))
+	if (section->is_removed || !visit_references(&removal))
 		return;
 	for (uint32_t i = 0; i < removal.table.count; i++)
 		numbers[i + 1] = numbers[i] + is_kept[i];
 	removal.numbers = numbers;
-	visit_citations(&removal);
+	visit_references(&removal);
 	close_gaps(&removal, section, elf_symbol_size(elf));
 	section->header.sh_info = numbers[MIN(section->header.sh_info, removal.table.count)];
 }

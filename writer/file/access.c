@@ -1,4 +1,4 @@
-#include "writer/file/access.h"
+#include "writer/file/output_file.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "writer/file/content_kind.h"
+#include "writer/file/output_file.h"
 
 #include "common/base/inflate.h"
 #include "common/elf/ar.h"

@@ -1,4 +1,4 @@
-#include "writer/file/hard_links.h"
+#include "writer/file/output_file.h"
 
 #include <errno.h>
 #include <stdio.h>

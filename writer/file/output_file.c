@@ -7,7 +7,6 @@
 
 #include "common/base/temporary.h"
 #include "common/base/vec.h"
-#include "writer/file/access.h"
 
 enum { SMALL_WRITE = 1 << 16, CHUNK = 1 << 23 };
 

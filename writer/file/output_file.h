@@ -4,9 +4,70 @@
  */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "common/base/buffer.h"
+#include "common/base/error.h"
+#include "common/base/file.h"
 #include "common/base/recovery.h"
-#include "writer/file/content_kind.h"
+#include "common/base/vec.h"
+
+/* ---- content_kind.c ---- */
+
+/* What a file holds, so that a slip such as `ctfdump -u old.so new.so` destroys nothing. */
+
+enum content_kind {
+	CONTENT_OTHER,	    /* such as text, or nothing */
+	CONTENT_TYPES,	    /* bare CTF or BTF, or a kernel's archive */
+	CONTENT_CODE,	    /* ELF or LLVM bitcode */
+	CONTENT_DEBUG_DATA, /* a separate debug file */
+	CONTENT_LIBRARY,
+	CONTENT_COMPRESSED,
+};
+
+enum content_kind content_kind_of(struct bytes bytes);
+
+/* Fails if an output of that kind must not take the place of the regular file at `path`. */
+bool content_may_replace(enum content_kind kind, const char *path, struct error *err);
+
+/* ---- access.c ---- */
+
+/* Who may use an output. Nobody gains access, and the umask is obeyed without being asked for. */
+
+/* The mode with which to create a new file. A copy takes that of `source`, which may be NULL. */
+mode_t access_for_new_file(const struct file *source);
+
+/* For such a copy, once it has been created and before anything is written to it. */
+void access_limit_to_source(int fd, const struct file *source);
+
+/*
+ * Gives `fd` the owner, mode, ACL and extended attributes of the file at `path`, whose status is
+ * `old`. Call it after the last write, which clears set-id bits and capabilities. Errors do not
+ * name the file.
+ */
+bool access_inherit(int fd, const char *path, const struct stat *old, struct error *err);
+
+/* ---- hard_links.c ---- */
+
+/*
+ * Operands that name one file. It is changed once, through its first name, and then the other names
+ * are linked to the result. Names that were not given keep the old file: it may be a cache's.
+ */
+
+struct linked_file {
+	struct stat status; /* before the change */
+	VEC(const char *) names;
+};
+
+/* In the order of their first names, which they borrow. */
+typedef VEC(struct linked_file) linked_files;
+
+linked_files hard_links_group(const char *const *paths, uint32_t count);
+/* Does nothing if the first name still leads to the old file. */
+bool hard_links_restore(const struct linked_file *file, struct error *err);
+void hard_links_free(linked_files *files);
+
+/* ---- output_file.c ---- */
 
 struct output_request {
 	const char *path;

@@ -1,0 +1,1 @@
+lib_sources += files('builtin_ranges.c', 'modules.c')
