@@ -277,6 +277,9 @@ static bool read_types(struct decoding *decoder, struct error *err)
 	if (decoder->lent_size) {
 		vec_reserve(&graph->types, cursor_left(&in) / 12 + 1);
 		vec_reserve(&graph->members, cursor_left(&in) / 4);
+		/* About that much of each will be filled. */
+		memory_prepare(graph->types.items, cursor_left(&in) * 3 / 4);
+		memory_prepare(graph->members.items, cursor_left(&in));
 	}
 	while (cursor_left(&in)) {
 		const size_t left = cursor_left(&in);

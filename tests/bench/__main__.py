@@ -15,6 +15,7 @@ PARTS = {
         peers.arm64,
         peers.btf,
         peers.modules,
+        peers.split,
         peers.objects,
         peers.merge,
         scaling.scaling,

@@ -70,6 +70,17 @@ def modules(inputs: Path, scratch: Path, rounds: int) -> None:
     report(f"vmlinux and {count} modules, two threads", costs[0], "pahole", costs[1])
 
 
+def split(inputs: Path, scratch: Path, rounds: int) -> None:
+    """As Linux's build does it: a process for each module, here for every tenth."""
+    fetch_kernel(inputs)
+    chosen = sorted((inputs / "modules").rglob("*.ko"))[::10]
+    (scratch / "list").write_text("".join(f"{path}\n" for path in chosen))
+    flags = "--btf_gen_floats --btf_base inputs/vmlinux --btf_encode_detached=btf"
+    scripts = [f"xargs -d '\\n' -n1 {name} {flags} <list" for name in ("btfconvert", "pahole")]
+    ours, peer = measure(scripts, scratch, min(rounds, 3))
+    report(f"split BTF for {len(chosen)} modules, one at a time", ours, "pahole", peer)
+
+
 def objects(inputs: Path, scratch: Path, rounds: int) -> None:
     fetch_objects(inputs)
     each = "for object in inputs/objects/*.o; do"

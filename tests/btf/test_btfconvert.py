@@ -179,6 +179,30 @@ class Pahole(harness.Case):
             outputs.add(self.read("out"))
         self.assertEqual(len(outputs), 1)
 
+    def test_each_flag_does_what_its_feature_does(self):
+        tagged = """
+            struct user { int __attribute__((btf_type_tag("user"))) *from; }
+                __attribute__((btf_decl_tag("marked"))) user;
+        """
+        self.compile("all", SHARED + KERNEL + tagged, "-O2", cc="clang")
+
+        def kinds(*flags):
+            found = self.detached("all.o", *flags)
+            return {each["kind"] for each in found.records} | set(found.symbols)
+
+        usual, usual_bytes = kinds(), self.read("out")
+        for flag, more, fewer in (
+            ("--btf_gen_all", {"FLOAT"}, set()),
+            ("--encode_btf_global_vars", {"ordinary", "wide", "user"}, set()),
+            ("--skip_encoding_btf_decl_tag", set(), {"DECL_TAG"}),
+            ("--skip_encoding_btf_type_tag", set(), {"TYPE_TAG"}),
+        ):
+            found = kinds(flag)
+            self.assertEqual((found - usual, usual - found), (more, fewer), flag)
+        for flags in (["--btf_encode_force"], ["--reproducible_build", "-j2"], ["-F", "dwarf"]):
+            kinds(*flags)
+            self.assertEqual(self.read("out"), usual_bytes, flags)
+
     def test_bad_usage_and_bad_bases(self):
         before = self.read("m.ko")
         self.fails("give -J", "btfconvert", "vmlinux", status=2)

@@ -16,11 +16,31 @@ driver = static_library(
   dependencies: common,
 )
 
-foreach name : ['archive', 'btf', 'dictionary', 'dwarf', 'round_trip']
+# The library keeps its own list of mappings, so it gets the real ones.
+plain_driver = static_library(
+  'plain-driver',
+  'driver.c',
+  c_args: ['-Dmmap=heap_map', '-Dmunmap=heap_unmap'],
+  dependencies: common,
+)
+
+more_sources = {
+  'archive': [],
+  'baseline': [],
+  'btf': [],
+  'command_line': files('../../tools/ctfcc/invocation.c', '../../tools/ctfcc/programs.c', '../../tools/ctfcc/words.c'),
+  'dictionary': [],
+  'dwarf': [],
+  'library': files('../library/describe.c'),
+  'round_trip': [],
+  'suppressions': [],
+}
+foreach name, sources : more_sources
   executable(
     'fuzz-' + name,
-    name + '.c',
-    link_whole: driver,
+    [name + '.c', sources],
+    include_directories: '../../lib/api/include',
+    link_whole: name == 'library' ? plain_driver : driver,
     link_with: [mains, stages],
     link_args: '-fsanitize=fuzzer',
     dependencies: [common, libdwarf],

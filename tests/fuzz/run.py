@@ -14,6 +14,7 @@ CTF_MAGICS = (b"\xf2\xdf", b"\xdf\xf2", b"\xf1\xcf", b"\xcf\xf1")
 BTF_MAGICS = (b"\x9f\xeb", b"\xeb\x9f")
 CTF_ARCHIVE_MAGIC = b"\xeb\x3e\x62\xd7"
 MAX_SEEDS = 400
+SUPPRESSION = re.compile(rb"\s*(struct|symbol|function|enum) [\w*@ ]+\n")
 
 
 def has_ctf(seed: bytes) -> bool:
@@ -31,6 +32,10 @@ TARGETS: dict[str, Callable[[bytes], bool]] = {
     "btf": lambda seed: seed.startswith(BTF_MAGICS) or b".BTF.base\0" in seed,
     "archive": lambda seed: is_list(seed) or (b"ctf\0" in seed and b"debug" not in seed),
     "round_trip": has_ctf,
+    "library": lambda seed: has_ctf(seed) or seed.startswith(BTF_MAGICS),
+    "baseline": lambda seed: seed.startswith(b"ctfkit-abi"),
+    "suppressions": lambda seed: SUPPRESSION.match(seed) is not None,
+    "command_line": lambda seed: seed.startswith(b"-"),
 }
 
 

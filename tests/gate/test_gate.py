@@ -176,6 +176,18 @@ class Gate(Case):
         self.write("accepted", "\nstrcut moved\n")
         self.fails("accepted:2: 'strcut'", *gate, status=3)
 
+    def test_a_symbols_suppression_covers_what_only_it_reaches(self):
+        self.pair(
+            "struct own { <int|long> n; }; struct both { <int|long> n; };"
+            "void private(struct own *o, struct both *b) {} void public(struct both *b) {}"
+        )
+        self.assertEqual(self.broken("old", "new"), ["both", "own"])
+        self.write("accepted", "symbol private\n")
+        (found,) = self.judge("--suppress=accepted", "old", "new", status=1)["breaks"]
+        self.assertEqual((found["name"], found["symbols"]), ("both", ["public"]))
+        self.write("accepted", "symbol p*\n")
+        self.assertEqual(self.broken("--suppress=accepted", "old", "new"), [])
+
     def test_kernel_exports(self):
         source = """int inner(<int|long> n) { return n; } int free_call(void) { return 0; }
             int typed(<int|long> n) { return n; }

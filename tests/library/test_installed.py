@@ -53,6 +53,14 @@ class Installed(Library):
 
         self.quietly("ctfcc", "gcc", "-std=c99", *strict, EXAMPLES / "print_self.c", *shared)
         self.assertEqual(self.quietly("./a.out"), PRINTED)
+        # These outvote the example's own `struct server`, which then lies in a child.
+        others = [
+            self.compile(name, f"static struct server {{ int fd; }} server, *{name} = &server;")
+            for name in ("first", "second")
+        ]
+        self.quietly("ctfcc", "gcc", "-o", "outvoted", EXAMPLES / "print_self.c", *others, *shared)
+        self.assertIn("/* in ", self.quietly("ctfdump", "--symbol=server", "outvoted"))
+        self.assertEqual(self.quietly("./outvoted"), PRINTED)
 
         self.quietly("g++", *strict, "-o", "add_types", EXAMPLES / "add_types.c", *shared)
         self.call("gcc", "-shared", "-o", "gnu", self.compile("x", SOURCE, "-fPIC"))
