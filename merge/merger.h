@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "common/base/map.h"
 #include "common/base/parallel.h"
 #include "common/model/family.h"
 #include "common/model/losses.h"

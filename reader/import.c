@@ -1,6 +1,5 @@
 #include "reader/import.h"
 
-#include "common/lower/lower.h"
 #include "reader/symbols.h"
 
 struct import {

@@ -139,6 +139,22 @@ static inline struct type *types_get(const struct types *types, type_id id)
 	return graph_type(&types->graph, id);
 }
 
+static inline uint64_t types_size(const struct types *types, type_id id)
+{
+	return layout_size(&types->layout, id);
+}
+
+static inline struct field types_field(const struct types *types, const struct type *record,
+				       uint32_t index)
+{
+	return layout_field(&types->layout, record, index);
+}
+
+static inline type_id types_bare(const struct types *types, type_id id)
+{
+	return layout_resolve(&types->layout, id);
+}
+
 static inline const struct type *types_resolve(const struct types *types, type_id id)
 {
 	return types_get(types, layout_resolve(&types->layout, id));

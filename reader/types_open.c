@@ -443,7 +443,7 @@ static void adopt_dict(struct joiner *joiner, const struct dict *merged, bool is
 	for (type_id id = merged->first; id < merged->first + merged->count; id++)
 		types->origins.items[id] = (struct origin){index, id};
 	EACH (symbol, &merged->symbols)
-		if (symbol->by_name && !joiner->request->skips_symbols)
+		if (!joiner->request->skips_symbols)
 			vec_push(&symbols, {NULL, symbol->name, symbol->type, index, symbol->kind});
 	map_clear(&joiner->listed);
 	list_symbols(joiner, &symbols);

@@ -1,6 +1,5 @@
 #include "tools/abi_gate.h"
 
-#include "common/base/text.h"
 #include "inspect/abi/policy.h"
 #include "inspect/abi/report.h"
 #include "lib/load.h"

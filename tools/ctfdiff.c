@@ -1,5 +1,4 @@
 /* ctfdiff: compares the types of two files by structure. */
-#include "common/base/text.h"
 #include "inspect/diff/diff.h"
 #include "lib/load.h"
 #include "tools/abi_gate.h"

@@ -2,7 +2,6 @@
 #include <stdio.h>
 
 #include "common/base/parallel.h"
-#include "common/base/text.h"
 #include "inspect/check/check.h"
 #include "inspect/core/match.h"
 #include "inspect/diff/diff.h"

@@ -4,8 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "common/base/vec.h"
-
 uint32_t text_next_character(const char **at)
 {
 	static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "common/base/error.h"
-#include "common/base/map.h"
 #include "common/model/layout.h"
 #include "common/model/symtab.h"
 

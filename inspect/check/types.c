@@ -36,7 +36,7 @@ static const struct type *resolve(const struct subject *subject, type_id id)
 
 	if (!subject->settled)
 		return NULL;
-	id = layout_resolve(&subject->settled->layout, id);
+	id = types_bare(subject->settled, id);
 	return id && !types_owner(types, id) ? NULL : types_get(subject->settled, id);
 }
 
@@ -149,7 +149,7 @@ static void check_layout(const struct subject *subject)
 	uint64_t end = 0;
 
 	for (uint32_t i = 0; i < record->count; i++) {
-		const struct field field = layout_field(&subject->settled->layout, record, i);
+		const struct field field = types_field(subject->settled, record, i);
 		const char *name = shown(subject, field.name);
 
 		check_member_type(subject, i);

@@ -143,10 +143,8 @@ static void match_renamed(const struct step *step, struct matching matching)
 {
 	for (uint32_t i = 0, next = 0; i < step->old->count; i++) {
 		if (!matching.partners[i] && next < step->new->count && !matching.is_taken[next]) {
-			const struct field old =
-				layout_field(&step->old_side->layout, step->old, i);
-			const struct field new =
-				layout_field(&step->new_side->layout, step->new, next);
+			const struct field old = types_field(step->old_side, step->old, i);
+			const struct field new = types_field(step->new_side, step->new, next);
 
 			if (old.offset == new.offset &&
 			    old.name &&new.name &&signs_agree(step->comparison, old.type,
@@ -193,8 +191,8 @@ static uint32_t find_cause(const struct step *step, struct matching matching)
 	for (uint32_t i = 0; i < step->old->count; i++) {
 		if (matching.partners[i] != i + 1)
 			return 0;
-		const struct field old = layout_field(&step->old_side->layout, step->old, i);
-		const struct field new = layout_field(&step->new_side->layout, step->new, i);
+		const struct field old = types_field(step->old_side, step->old, i);
+		const struct field new = types_field(step->new_side, step->new, i);
 
 		if (!cause && old.bits && new.bits &&old.bits != new.bits)
 			cause = i + 1;
@@ -206,10 +204,9 @@ static uint32_t find_cause(const struct step *step, struct matching matching)
 
 static void add_lone_member(const struct step *step, enum change_kind kind, uint32_t index)
 {
-	const struct field field =
-		kind == CHANGE_MEMBER_ADDED
-			? layout_field(&step->new_side->layout, step->new, index)
-			: layout_field(&step->old_side->layout, step->old, index);
+	const struct field field = kind == CHANGE_MEMBER_ADDED
+					   ? types_field(step->new_side, step->new, index)
+					   : types_field(step->old_side, step->old, index);
 
 	add_change(
 		step,
@@ -233,10 +230,9 @@ static void compare_members(const struct step *step, struct matching matching)
 		if (i == step->old->count)
 			break;
 		if (partner) {
-			const struct field old =
-				layout_field(&step->old_side->layout, step->old, i);
+			const struct field old = types_field(step->old_side, step->old, i);
 			const struct field new =
-				layout_field(&step->new_side->layout, step->new, partner - 1);
+				types_field(step->new_side, step->new, partner - 1);
 
 			compare_fields(step, i + 1, &old, &new);
 		} else {

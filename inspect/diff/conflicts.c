@@ -167,8 +167,7 @@ static void print_variant(struct lister *lister, const struct item *items,
 				.digits,
 			describe_type(lister->types, item->type));
 	else
-		fprintf(lister->out, "size %" PRIu64 "\n",
-			layout_size(&lister->types->layout, item->type));
+		fprintf(lister->out, "size %" PRIu64 "\n", types_size(lister->types, item->type));
 	for (; item < items + variant->first + variant->count; item++) {
 		const char *unit = text_escape(lister->strings, unit_of(lister, item));
 
@@ -190,7 +189,7 @@ static void put_variant(struct lister *lister, const struct item *items,
 
 	json_object(json, NULL);
 	json_text(json, "type", describe_type(lister->types, variant->type));
-	json_unsigned(json, "size", layout_size(&lister->types->layout, variant->type));
+	json_unsigned(json, "size", types_size(lister->types, variant->type));
 	if (items->category == CATEGORY_ENUM)
 		json_number(json, "value", items[variant->first].hash,
 			    types_get(lister->types, variant->type)->encoding);

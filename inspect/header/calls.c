@@ -18,7 +18,7 @@ static bool stands_for_scalar(const struct plan *plan, const struct type *type)
 	const char *name = string_text(plan->types->strings, type->name);
 
 	return type->kind == KIND_TYPEDEF && array->kind == KIND_ARRAY &&
-	       layout_size(&plan->types->layout, array->ref) == 1 &&
+	       types_size(plan->types, array->ref) == 1 &&
 	       (name[0] == '_' || name_is_bit_int(name));
 }
 

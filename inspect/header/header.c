@@ -285,7 +285,7 @@ static void print_definitions(struct printer *printer)
 static bool is_uncallable(const struct plan *plan, type_id id)
 {
 	return plan->uncallable_name &&
-	       plan->names[layout_resolve(&plan->types->layout, id)] == plan->uncallable_name;
+	       plan->names[types_bare(plan->types, id)] == plan->uncallable_name;
 }
 
 static void warn_of_uncallable(const struct plan *plan, const struct warning_sink *warnings)

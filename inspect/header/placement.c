@@ -34,8 +34,7 @@ static enum member_form plain_form(const struct plan *plan, struct field *field)
 struct placement plan_place(const struct plan *plan, const struct type *record, uint32_t index,
 			    uint64_t *end)
 {
-	struct placement placement = {layout_field(&plan->types->layout, record, index),
-				      FORM_LEFT_OUT};
+	struct placement placement = {types_field(plan->types, record, index), FORM_LEFT_OUT};
 	struct field *field = &placement.field;
 
 	if (record->kind == KIND_UNION
@@ -68,7 +67,7 @@ bool plan_pads_end(const struct plan *plan, type_id record, uint64_t end)
 static struct alignment align_scalar(const struct types *types, type_id id)
 {
 	const struct type *type = types_get(types, id);
-	const uint64_t size = layout_size(&types->layout, id) / (type_is_complex(type) ? 2 : 1);
+	const uint64_t size = types_size(types, id) / (type_is_complex(type) ? 2 : 1);
 	const uint8_t most = size ? (uint8_t)MIN(size & -size, 16U) : 1;
 
 	return (struct alignment){.least = MIN(most, types->pointer_size), .most = most};

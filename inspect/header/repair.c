@@ -101,7 +101,7 @@ static void repair_function(const struct repairer *repairer, type_id id)
 	if (result_kind == KIND_ARRAY || result_kind == KIND_FUNCTION) {
 		const type_id stand_in =
 			graph_add(&types->graph, opaque(types_get(types, result)->name,
-							layout_size(&types->layout, result)));
+							types_size(types, result)));
 
 		types_get(types, id)->ref = stand_in;
 	}

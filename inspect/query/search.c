@@ -125,8 +125,7 @@ static void find_bit(struct searcher *searcher, struct field outer, uint64_t bit
 	const struct types *types = searcher->types;
 	const struct type *type = types_resolve(types, outer.type);
 	const size_t length = searcher->path.size;
-	const uint64_t each =
-		type->kind == KIND_ARRAY ? bits_in(layout_size(&types->layout, type->ref)) : 0;
+	const uint64_t each = type->kind == KIND_ARRAY ? bits_in(types_size(types, type->ref)) : 0;
 	bool is_found = false;
 
 	if ((!each && !kind_is_record(type->kind)) || !may_open(searcher, depth < MAX_NESTING)) {
@@ -147,7 +146,7 @@ static void find_bit(struct searcher *searcher, struct field outer, uint64_t bit
 		return;
 	}
 	for (uint32_t i = 0; i < type->count && searcher->steps < MAX_STEPS; i++) {
-		struct field field = layout_field(&types->layout, type, i);
+		struct field field = types_field(types, type, i);
 
 		field.offset += outer.offset;
 		if (field.offset >= bit + 8 ||
@@ -173,19 +172,15 @@ bool search_offset(const struct search *search, const char *name, uint64_t byte,
 		const struct type *type = types_resolve(types, id);
 		const bool is_open =
 			type->kind == KIND_STRUCT && type->count &&
-			is_flexible(types,
-				    layout_field(&types->layout, type, type->count - 1).type);
+			is_flexible(types, types_field(types, type, type->count - 1).type);
 
-		if (!searcher.is_wanted[id] ||
-		    (byte >= layout_size(&types->layout, id) && !is_open) ||
-		    (layout_resolve(&types->layout, id) != id &&
-		     searcher.is_wanted[layout_resolve(&types->layout, id)]))
+		if (!searcher.is_wanted[id] || (byte >= types_size(types, id) && !is_open) ||
+		    (types_bare(types, id) != id && searcher.is_wanted[types_bare(types, id)]))
 			continue;
 		searcher.owner = id;
 		searcher.steps = 0;
 		find_bit(&searcher,
-			 (struct field){.bits = bits_in(layout_size(&types->layout, id)),
-					.type = id},
+			 (struct field){.bits = bits_in(types_size(types, id)), .type = id},
 			 bits_in(byte), 0);
 	}
 	ok = ok &&
@@ -209,7 +204,7 @@ static void find_uses(struct searcher *searcher, const struct type *record, stru
 
 		if (uses[held] != wanted && uses[held] != USE_INLINE)
 			continue;
-		struct field field = layout_field(&searcher->types->layout, record, i);
+		struct field field = types_field(searcher->types, record, i);
 		const struct type *type = types_get(searcher->types, field.type);
 
 		field.offset += outer.offset;
@@ -339,7 +334,7 @@ static void put_members(struct searcher *searcher, const struct type *type, uint
 		} else if (type->kind == KIND_ENUM) {
 			json_unsigned(json, "value", member->value);
 		} else {
-			const struct field field = layout_field(&searcher->types->layout, type, i);
+			const struct field field = types_field(searcher->types, type, i);
 			const struct type *inner = types_get(searcher->types, field.type);
 
 			json_text(json, "type", spell(&searcher->speller, field.type, ""));
@@ -363,7 +358,7 @@ static void put_layout(struct searcher *searcher, struct json *json, type_id id)
 
 	json_text(json, "name", string_text(searcher->strings, type->name));
 	json_text(json, "kind", kind_name(type->kind));
-	json_unsigned(json, "size", layout_size(&types->layout, id));
+	json_unsigned(json, "size", types_size(types, id));
 	if (alignment)
 		json_unsigned(json, "aligned", alignment_bytes(alignment));
 	if (type->kind == KIND_TYPEDEF)

@@ -189,7 +189,7 @@ static int print_declaration(struct shower *shower, type_id id, const char *name
 	type_id base_id = spell_base(&shower->speller, id);
 
 	if (opens && kind_is_record(types_resolve(shower->types, base_id)->kind))
-		base_id = layout_resolve(&shower->types->layout, base_id);
+		base_id = types_bare(shower->types, base_id);
 	const struct type *base = types_get(shower->types, base_id);
 	const bool has_body = kind_has_tag(base->kind) && (!base->name || opens);
 	const bool has_room = place.depth < MAX_NESTING && base->count < shower->lines_left;
@@ -212,8 +212,7 @@ static void print_size(const struct shower *shower, type_id id)
 	const struct type *type = types_resolve(shower->types, id);
 
 	if (layout_is_complete(&shower->types->layout, id) && !kind_is_record(type->kind))
-		fprintf(shower->out, " /* size: %" PRIu64 " */",
-			layout_size(&shower->types->layout, id));
+		fprintf(shower->out, " /* size: %" PRIu64 " */", types_size(shower->types, id));
 	fputc('\n', shower->out);
 }
 
@@ -242,8 +241,7 @@ static void print_definition(struct shower *shower, type_id id)
 static void print_underlying(struct shower *shower, type_id id)
 {
 	const struct types *types = shower->types;
-	const type_id base = spell_base(&shower->speller, id),
-		      resolved = layout_resolve(&types->layout, base);
+	const type_id base = spell_base(&shower->speller, id), resolved = types_bare(types, base);
 	const bool is_named_by_typedef =
 		!types_get(types, resolved)->name && types_get(types, base)->ref == resolved;
 

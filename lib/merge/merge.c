@@ -1,6 +1,5 @@
 #include "lib/merge/merge.h"
 
-#include "common/elf/elf_symbols.h"
 #include "lib/merge/base.h"
 #include "lib/merge/steps.h"
 

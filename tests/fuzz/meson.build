@@ -9,17 +9,9 @@ foreach name : program_names
   )
 endforeach
 
-driver = static_library(
-  'driver',
-  files('driver.c', '../../common/base/file.c'),
-  c_args: ['-Dmmap=heap_map', '-Dmunmap=heap_unmap'],
-  dependencies: common,
-)
-
-# The library keeps its own list of mappings, so it gets the real ones.
-plain_driver = static_library(
-  'plain-driver',
-  'driver.c',
+heap_maps = static_library(
+  'heap-maps',
+  files('heap_maps.c', '../../common/base/file.c'),
   c_args: ['-Dmmap=heap_map', '-Dmunmap=heap_unmap'],
   dependencies: common,
 )
@@ -38,9 +30,10 @@ more_sources = {
 foreach name, sources : more_sources
   executable(
     'fuzz-' + name,
-    [name + '.c', sources],
+    [name + '.c', 'driver.c', sources],
     include_directories: '../../lib/api/include',
-    link_whole: name == 'library' ? plain_driver : driver,
+    # The library keeps its own list of mappings, so it gets the real ones.
+    link_whole: name == 'library' ? [] : heap_maps,
     link_with: [mains, stages],
     link_args: '-fsanitize=fuzzer',
     dependencies: [common, libdwarf],

@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 
 #include "tools/cli/arguments.h"
-#include "tools/cli/messages.h"
 
 /* ---- words.c ---- */
 

@@ -9,8 +9,6 @@
 #include <sys/acl.h>
 #endif
 
-#include "common/base/vec.h"
-
 static bool cannot_keep(const char *what, struct error *err)
 {
 	return error_raise(err, ERROR_SYSTEM, "cannot be replaced without losing its %s: %s", what,
