@@ -2,5 +2,5 @@ modules = [
   'sun_builds',
 ]
 if is_plain_build
-  modules += ['layers', 'manners', 'manual']
+  modules += ['layers', 'manual', 'messages', 'static_libraries', 'word_files']
 endif

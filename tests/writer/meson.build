@@ -5,5 +5,5 @@ modules = [
   'format_pairs',
 ]
 if is_plain_build
-  modules += ['faults', 'hazards']
+  modules += ['faults', 'hazards', 'signals']
 endif

@@ -15,6 +15,12 @@ class Files(harness.Case):
         self.compile("a", SOURCE, "-fPIC")
         self.call("gcc", "-o", "prog", "a.o")
 
+    def test_an_empty_loaded_section_stays_within_the_file(self):
+        self.write("m.c", "int main(void) { return 0; }")
+        self.call("gcc", "-g", "-O2", "-nostdlib", "-static", "-Wl,-e,main", "-fuse-ld=gold", "m.c")
+        self.quietly("ctfconvert", "a.out")
+        self.quietly("nm", "a.out")
+
     def test_mode_and_links(self):
         (self.dir / "prog").chmod(0o2551)
         (self.dir / "link").symlink_to("prog")
