@@ -104,7 +104,7 @@ static bool translate_and_send(struct job *job, const struct unit_root *root, bo
 	worker->translator.type_unit_tags = job->type_unit_tags.count ? &job->type_unit_tags : NULL;
 	if (!translate_unit(&worker->translator, root, unit_root_path(root), abridges, err))
 		return locate_error(job, root->context.unit, root->name, err);
-	/* Tags are no part of a form, and may first be met in the middle of a unit. */
+	/* BTF's annotations are no part of a key, and may first be met in the middle of a unit. */
 	if (abridges && translator_meets_tags(&worker->translator))
 		return false;
 	worker->translator.unit.char_sign = strstr(text_of(job, root->producer), " -funsigned-char")
@@ -117,7 +117,7 @@ static bool translate_and_send(struct job *job, const struct unit_root *root, bo
 static bool convert_open_unit(struct job *job, const struct unit_root *root, uint32_t number,
 			      struct error *err)
 {
-	enum { MAX_ABRIDGED_SIZE = 1 << 30 }; /* forms keep offsets in 32 bits */
+	enum { MAX_ABRIDGED_SIZE = 1 << 30 }; /* keys keep offsets in 32 bits */
 	struct translator *translator = &worker_of(job, number)->translator;
 	const struct dwarf_unit *unit = root->context.unit;
 
@@ -391,7 +391,7 @@ static void count_type_unit_tags(struct job *job)
 
 /*
  * libdwarf is the reference, so it takes no short cut. The Sun family spells a type by what else
- * its unit has, and forms lack the facts about calls.
+ * its unit has, and keys lack the facts about calls.
  */
 static bool can_abridge(const struct job *job)
 {

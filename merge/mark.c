@@ -70,8 +70,8 @@ static void spread_privacy(const struct merger *merger, struct scope *scope,
 }
 
 /*
- * A shared shape may refer to a tag with variants's chosen definition only if some unit that holds
- * it said so.
+ * If a tag has several definitions, a shared shape leads to the chosen one only if some unit that
+ * holds the shape defines the tag. This notes the tags that the unit defines for `referrer`.
  */
 static void note_known_tags(const struct merger *merger, const struct scope *scope,
 			    shape_id referrer, struct map *seen, index_list *pending)

@@ -21,7 +21,7 @@
 
 #include "common/model/graph.h"
 
-/* Follows thread timing, but a shape's id is always above those that it refers to. */
+/* Ids vary from run to run, but a shape's is always above those that it refers to. */
 typedef uint32_t shape_id;
 
 enum { NO_SHAPE = 0, MAX_SHAPE = (1 << 30) - 1 };

@@ -7,18 +7,20 @@
  *
  * In each unit, every type that refers to a conflicting definition casts a vote for it. Here
  * `struct server` votes for that of a.c, and that of b.c is *outvoted*. outranks() has the whole
- * order, with its ties. An enumerator is a name too, so an enum must be chosen for each of its own.
+ * order: a base's or a pinned definition beats any votes. Enumerators are names too, so an enum
+ * must also be chosen for each enumerator's name.
  *
  * Nothing is lost by being outvoted. mark.c makes such a definition private to the units that have
  * it, and expand.c puts it in their children, where a lookup finds it first. In a format that has
- * no children, it lies in the one dictionary, hidden from lookup by name.
+ * no children, it lies in the one dictionary, hidden from lookup by name, and so does a second copy
+ * of each type that leads to it.
  */
 #include "merge/state.h"
 
 /* The definitions of one name. */
 struct claim {
 	shape_id best;
-	uint32_t variants;
+	uint32_t definition_count;
 };
 
 struct election {
@@ -39,7 +41,9 @@ bool outranks(const struct merger *merger, shape_id a, shape_id b)
 		return y->is_undescribed;
 	if (x->is_pinned != y->is_pinned)
 		return x->is_pinned;
-	/* There, a chosen definition that only one child uses would leave the parent anyway. */
+	/*
+	 * With `share_duplicated`, a type that only one child uses would leave the parent anyway.
+	 */
 	if (merger->request.settings->share_duplicated &&
 	    (x->owner == MANY_OWNERS) != (y->owner == MANY_OWNERS))
 		return x->owner == MANY_OWNERS;
@@ -122,7 +126,7 @@ static void stake(struct election *election, shape_id id, struct claim *claim, s
 	if (claim->best)
 		facts[id].is_conflicting = facts[claim->best].is_conflicting = true;
 	claim->best = id;
-	claim->variants++;
+	claim->definition_count++;
 }
 
 static void contend(struct election *election, shape_id id, struct claim *claim, string_id name)
@@ -139,10 +143,11 @@ static void judge(struct election *election, shape_id id, struct claim *claim, s
 
 	if (claim->best != id)
 		facts->is_outvoted = !facts->base_type;
-	else if (claim->variants > 1 && !shape->variant)
+	else if (claim->definition_count > 1 && !shape->variant)
 		vec_push(&election->summary->conflicts,
 			 {claim == &election->tags[shape->tag] ? type_keyword(&shape->type) : "",
-			  string_text(election->merger->request.strings, name), claim->variants});
+			  string_text(election->merger->request.strings, name),
+			  claim->definition_count});
 }
 
 /* Sets what follows from the conflicts. A shape comes after those that it refers to. */
@@ -160,7 +165,7 @@ static void trace_conflicts(const struct election *election)
 		if (facts->is_tag) {
 			const struct claim *claim = &election->tags[id];
 
-			facts->has_variants = claim->variants > 1;
+			facts->has_variants = claim->definition_count > 1;
 			facts->is_conflicting = claim->best && all[claim->best].is_conflicting;
 		}
 		for (uint32_t edge = 0; edge < type_edge_count(&shape->type); edge++) {

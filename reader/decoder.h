@@ -30,7 +30,7 @@ extern const struct decoder ctf_decoder, btf_decoder;
 bool ctf_decode(struct dictionary *dict, struct name_tape *names, struct error *err);
 bool btf_decode(struct dictionary *dict, struct name_tape *names, struct error *err);
 
-/* ---- dimensions.c ---- */
+/* ---- ctf/dimensions.c ---- */
 
 /*
  * With -gctf, GCC 12 and 13 write `char names[4][16]` as 16 arrays of 4. Nothing in a dictionary
@@ -41,9 +41,7 @@ bool btf_decode(struct dictionary *dict, struct name_tape *names, struct error *
 /* Sets the dictionary's `dimensions`, and puts them right unless it was asked for as written. */
 void mend_dimensions(struct dictionary *dict);
 
-/* ---- decode.c ---- */
-
-/* Decodes BTF. Each record keeps its id in the graph; one that is not a type leaves a gap. */
+/* ---- btf/distilled.c ---- */
 
 /*
  * Finds the types of a module's distilled base, its .BTF.base, in the real base. `ids` has room for

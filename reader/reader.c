@@ -35,7 +35,7 @@ bool reader_knows(struct bytes bytes)
 
 static const struct format *format_of_section(const struct elf_section *section)
 {
-	/* One for each section's name. Its header then tells the very format. */
+	/* One for each section's name. Its header then tells the exact format. */
 	static const struct format *const rows[] = {&format_gnu, &format_illumos, &format_btf};
 
 	/* GNU ld leaves empty sections beside the one that it merged. */

@@ -31,7 +31,7 @@ bool types_measure(struct types *types, struct error *err)
 		in_itself ? in_itself
 			  : graph_order(&types->graph, EDGES_IN_DECLARATORS, &types->order);
 
-	return !cycle || error_set(err, "damaged %s: %s %s", types->format->family,
+	return !cycle || error_set(err, "damaged %s: %s %s", types->format->display_name,
 				   types_mention(types, cycle),
 				   in_itself ? "contains itself, a cycle that C cannot have"
 					     : "is part of a cycle with no struct in it");

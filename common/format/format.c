@@ -5,7 +5,7 @@
 #include "common/format/btf.h"
 #include "common/format/ctf.h"
 
-#define CTF .family = "CTF", .has_slots = true, .has_fingerprints = true
+#define CTF .display_name = "CTF", .has_slots = true, .has_fingerprints = true
 
 const struct format format_gnu = {
 	CTF,
@@ -68,7 +68,7 @@ const struct format format_illumos = {
 
 const struct format format_btf = {
 	.name = "btf",
-	.family = "BTF",
+	.display_name = "BTF",
 	.section = ".BTF",
 	.base_section = BTF_BASE_SECTION,
 	.codec = CODEC_BTF,
@@ -81,7 +81,7 @@ const struct format format_btf = {
 
 const struct format format_c = {
 	.name = "C",
-	.family = "DWARF",
+	.display_name = "DWARF",
 	.expressiveness = UINT8_MAX,
 	.has_archives = true,
 	.names_symbols = true,

@@ -82,8 +82,8 @@ struct dialect {
 };
 
 struct format {
-	const char *name;   /* as options spell it */
-	const char *family; /* for messages: "CTF" or "BTF" */
+	const char *name;	  /* as options spell it */
+	const char *display_name; /* for messages: "CTF" or "BTF" */
 	const char *section;
 	const char *base_section;      /* of a distilled base, if it has those */
 	enum codec codec;	       /* indexes the tables of encoders and decoders */
@@ -92,7 +92,7 @@ struct format {
 	uint8_t expressiveness;
 	bool has_archives;	/* so a unit that disagrees can have a child */
 	bool has_slots;		/* symbols may be known only by their place in an ELF table */
-	bool names_symbols;	/* else they always are */
+	bool names_symbols;	/* it can store their names; else it has only slots */
 	bool spells_signatures; /* at each function symbol, which then needs no type record */
 	bool has_fingerprints;	/* by which a child knows its parent: see reader/parent.h */
 	bool is_for_tracers; /* a function is listed once, and only if it takes what it declares */

@@ -418,7 +418,7 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 			    .unit = unit,
 			    .losses = losses,
 			    .spare_index = graph->members.count};
-	const bool is_btf = pass.format->dialect.obeys_verifier;
+	const bool obeys_verifier = pass.format->dialect.obeys_verifier;
 
 	vec_push(&graph->members, {0});
 	if (unit->role != UNIT_COMPILED)
@@ -441,7 +441,7 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 			lower_to_sun(&pass, graph_type(graph, id));
 		else if (graph_type(graph, id)->flags & TYPE_BIT_FIELD)
 			bit_field_to_slice(&pass, id);
-		if (!is_btf && graph_type(graph, id)->kind == KIND_ARRAY)
+		if (!obeys_verifier && graph_type(graph, id)->kind == KIND_ARRAY)
 			give_index(&pass, id);
 	}
 	/*
@@ -452,9 +452,9 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 	     id++)
 		order_qualifiers(&pass, id);
 	flag_plain_char(&pass);
-	if (is_btf)
+	if (obeys_verifier)
 		lower_to_btf(&pass);
-	for (type_id id = 1; is_btf && id < graph->types.count; id++)
+	for (type_id id = 1; obeys_verifier && id < graph->types.count; id++)
 		if (graph_type(graph, id)->kind == KIND_ARRAY)
 			give_index(&pass, id);
 	map_free(&pass.enums);

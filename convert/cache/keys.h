@@ -1,7 +1,8 @@
 /*
  * An entry's *key* is all that it says, with each reference replaced by the key of its target. Two
  * entries with one key translate alike, in whichever unit they lie. A struct or union that has a
- * tag is referred to by that tag alone, so keys have no cycles:
+ * tag is referred to by that tag alone, so keys have no cycles. An enum refers to nothing, so it
+ * needs no such help.
  *
  *	struct node {			struct "node", 16 bytes
  *		struct node *next;	"next" at 0, of the key (pointer to the tag `struct node`)
@@ -22,7 +23,7 @@
 #include "convert/cache/packing.h"
 #include "convert/dwarf/outline.h"
 
-/* An index into the items. */
+/* An index into `keys.items`. */
 typedef uint32_t key_id;
 
 enum { NO_KEY = 1 };

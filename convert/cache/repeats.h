@@ -21,6 +21,10 @@
  * finds that the unit as a whole matters, as when it defines one name twice, it refuses the
  * abridged unit and the worker sends it again whole (converter.c). That is only a cache miss, and
  * no error.
+ *
+ * Below, the *sink* is whatever takes units, usually the merger (model/unit.h). To *skim* a unit is
+ * to note only where its entries start, as *marks* (dwarf/outline.h). A *head* is an entry that has
+ * been read in full (dwarf/entry.h), and a *root* is a type at file scope.
  */
 #pragma once
 

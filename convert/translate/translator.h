@@ -94,7 +94,9 @@ static inline uint64_t pointer_size_of(const struct translator *translator,
 	return pointer->size ? pointer->size : translator->reader->unit->address_size;
 }
 
-/* Whether the file has tags that the format keeps. The next three are for when it has. */
+/*
+ * Whether the file has BTF annotations that the format keeps. The next three are for when it has.
+ */
 static inline bool translator_meets_tags(const struct translator *translator)
 {
 	return translator->reader->abbrevs.has_annotations;

@@ -26,7 +26,7 @@ static void check_elf_section(struct checker *checker, const struct opened_file 
 			      "the section has SHF_ALLOC, so GNU ld would leave it empty");
 	if (container->images.items[0].big_endian != container->elf.big_endian)
 		check_warning(checker, "byte-order", "the %s's byte order is not the ELF file's",
-			      checker->types->format->family);
+			      checker->types->format->display_name);
 }
 
 static void check_members(struct checker *checker, const struct opened_file *container)

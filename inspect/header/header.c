@@ -386,7 +386,8 @@ static void print_opening(const struct printer *printer)
 	const struct types *types = printer->plan->types;
 
 	fprintf(printer->out, "/* The types and symbols of %s, from its %s. */\n\n",
-		text_escape(printer->strings, path_base_name(types->path)), types->format->family);
+		text_escape(printer->strings, path_base_name(types->path)),
+		types->format->display_name);
 	fprintf(printer->out, "#ifndef CTFDUMP_TYPES_H\n"
 			      "#define CTFDUMP_TYPES_H\n\n"
 			      "#pragma GCC diagnostic push\n"

@@ -1,3 +1,4 @@
+/* Decodes BTF. Unless the graph is compact, each record keeps its id, and symbols leave gaps. */
 #include "reader/decoder.h"
 
 #include <inttypes.h>
