@@ -38,7 +38,7 @@ bool btf_decode(struct dictionary *dict, struct name_tape *names, struct error *
  * marks.
  */
 
-/* Sets the dictionary's `dimensions`, and puts them right unless it was asked for as written. */
+/* Notes how the dictionary nests arrays, and puts them right unless it was asked for as written. */
 void mend_dimensions(struct dictionary *dict);
 
 /* ---- btf/distilled.c ---- */
