@@ -86,7 +86,10 @@ void base_select(struct dictionary *dict, bool takes_all, struct unit *unit, ind
 	struct unit whole = {.graph = dict->graph};
 	SCOPED uint32_t *marks = NEW(uint32_t, dict->graph.types.count);
 
-	whole.graph.types.count = dict->referable_count + 1;
+	/* Past those are the types that only symbols use, and the rows of arrays that were mended.
+	 */
+	if (!dict->is_mended)
+		whole.graph.types.count = dict->referable_count + 1;
 	normalise_unit(&whole, dict->image->format, strings);
 	if (!takes_all)
 		mark_types(&(struct selection){&whole.graph, strings, marks});

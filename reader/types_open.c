@@ -480,6 +480,8 @@ bool types_adopt(struct types *types, const struct types_request *request, struc
 		matches += is_member;
 		if (is_member || !request->member || dict == family->dicts.items)
 			adopt_dict(&joiner, dict, is_member || !request->member);
+		else
+			memset(types_get(types, dict->first), 0, dict->count * sizeof(struct type));
 	}
 	map_free(&joiner.listed);
 	if (request->member && matches != 1)

@@ -82,7 +82,7 @@ static bool grow(struct heap *heap)
 		return false;
 	heap->entries = entries;
 	heap->capacity = capacity;
-	for (size_t i = 0; i < old_capacity; i++)
+	for (size_t i = 0; old && i < old_capacity; i++)
 		if (old[i].block)
 			*find(heap, old[i].block) = old[i];
 	free(old);

@@ -18,7 +18,7 @@ SOURCE = """
     struct __attribute__((packed)) tight { char c; int i; short s : 4; } tight;
     union either { char bytes[9]; long word; unsigned bit : 1; } either;
 """
-# As the x86-64 ABI has it: size, holes, their bytes and padding; then each offset and width in bits.
+# By the x86-64 ABI: size, holes, their bytes and padding; then each offset and width in bits.
 EXPECTED = {
     "struct flags": ((24, 1, 7, 0), [(0, 3), (32, 0), (64, 0), (128, 0)]),
     "struct mixed": ((24, 2, 4, 3), [(0, 0), (16, 9), (32, 0), (64, 40), (128, 0), (160, 0)]),
@@ -155,5 +155,9 @@ class SaidOnce(harness.Case):
             self.assertEqual([v.get("units") for v in variants], [None, ["wide0.c", "wide1.c"]])
             for query, rows in ((["--list"], 2), (["--type=port", "--offset=8"], 1)):
                 self.assertEqual(self.quietly("ctfdump", *query, file).count("\n"), rows)
+            header = self.quietly("ctfdump", "-c", "--member=wide1.c", file)
+            self.assertEqual(header.count("long seen;"), 1)
             only = self.quietly("ctfdump", "--type=port", "--member=wide1.c", file)
-            self.assertEqual(re.findall(r"/\* in .*|size: \d+", only), ["/* in wide1.c */", "size: 16"])
+            self.assertEqual(
+                re.findall(r"/\* in .*|size: \d+", only), ["/* in wide1.c */", "size: 16"]
+            )

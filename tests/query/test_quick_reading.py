@@ -130,7 +130,9 @@ class QuickReading(btf_inputs.Case):
         for level in range(13):
             last = forge.listing("UNION", f"u{level}", 4, *((name, last, 0) for name in "abc"))
         self.write("in", forge.build())
-        self.assertEqual(self.quietly("ctfdump", "--type=u8", "--expand", "in").count("int"), 3**9)
+        self.assertEqual(
+            self.quietly("ctfdump", "--type=u8", "--expand", "in").count("int"), 3**9
+        )
         self.assertIn("some types in it are not opened", self.ask("in", "--type=u12", "--expand"))
 
     def test_damage_anywhere_is_reported(self):

@@ -63,6 +63,14 @@ class Dimensions(builds.Builds):
         self.assertEqual(self.declaration("rows"), "int rows[2][3]")
         self.assertEqual(self.declaration("deep"), "int deep[2][3][5][6]")
 
+    def test_a_base_keeps_the_rows_that_it_gains(self):
+        made = self.reversed_dict(2)
+        made.typedef("cube_t", made.array(self.rows, 4))
+        self.wrap(made.build(), 12)
+        self.quietly("ctfconvert", self.compile("b", "int other;"))
+        self.quietly("ctfmerge", "-w", "a.o", "--raw", "-o", "out", "b.o")
+        self.assertIn("int cube_t[2][3][4];", self.quietly("ctfdump", "--type=cube_t", "out"))
+
     def test_what_cannot_be_put_right_is_reported(self):
         self.wrap(self.reversed_dict(2).build(), 12)
         self.assertIn("backwards", self.call("ctfdump", "-u", "saved", "a.o").stderr)

@@ -30,7 +30,7 @@ void words_split(word_list *words, const char *text)
 			if (*text == '\\' && text[1])
 				word[length++] = *++text;
 			else if (quote ? *text == quote : *text == '\'' || *text == '"')
-				quote = quote ? 0 : *text;
+				quote = (char)(quote ? 0 : *text);
 			else
 				word[length++] = *text;
 		}
