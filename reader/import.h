@@ -19,6 +19,8 @@ bool import_unit(const struct dictionary *dict, const struct losses *losses, str
 /*
  * Makes a unit of the types that the units read so far could share, in their order, or of all.
  * `ids` gets the dictionary's id for each. The dictionary is no child. It is normalised where it
- * lies, so import its children first.
+ * lies, so import its children first. The output may refer to those up to `limit`, and must copy
+ * any other that it needs.
  */
-void base_select(struct dictionary *dict, bool takes_all, struct unit *unit, index_list *ids);
+void base_select(struct dictionary *dict, type_id limit, bool takes_all, struct unit *unit,
+		 index_list *ids);

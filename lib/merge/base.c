@@ -90,8 +90,8 @@ bool base_merge(struct base *base, const struct run *run, struct merger *merger,
 
 	if (!base->parent.dict)
 		return true;
-	base_select(base->parent.dict->image->decoded, run->settings.base_use == BASE_EXTEND, &unit,
-		    &base->ids);
+	base_select(base->parent.dict->image->decoded, base->limit,
+		    run->settings.base_use == BASE_EXTEND, &unit, &base->ids);
 	const bool ok = merger_add_base(merger, &unit, count_selected(base, base->limit), err);
 
 	unit_free(&unit);
