@@ -56,6 +56,9 @@ static int read_number(struct walker *walker, Dwarf_Attribute from, uint16_t for
 		return dwarf_formsdata(from, (Dwarf_Signed *)value, failure);
 	case DW_FORM_data16:
 		return DW_DLV_OK; /* too wide to be of use */
+	case DW_FORM_GNU_str_index:
+		/* For some units of a GNU package, libdwarf would look in another unit's table. */
+		return dwarf_get_debug_str_index(from, value, failure);
 	case DW_FORM_addr:
 		return dwarf_formaddr(from, value, failure);
 	case DW_FORM_addrx:
@@ -79,8 +82,7 @@ static int read_number(struct walker *walker, Dwarf_Attribute from, uint16_t for
 static bool is_own_string(uint16_t form)
 {
 	return form == DW_FORM_string || form == DW_FORM_strp || form == DW_FORM_line_strp ||
-	       form == DW_FORM_strx || form == DW_FORM_GNU_str_index ||
-	       (form >= DW_FORM_strx1 && form <= DW_FORM_strx4);
+	       form == DW_FORM_strx || (form >= DW_FORM_strx1 && form <= DW_FORM_strx4);
 }
 
 static bool apply_attribute(struct walker *walker, Dwarf_Attribute from, struct entry *entry)
