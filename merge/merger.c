@@ -8,7 +8,8 @@ struct merger *merger_new(const struct merge_request *request)
 	merger->request = *request;
 	lowering_init(&merger->lowering, request->strings, request->settings->target);
 	merger->lowering.keeps = *settings_keeps(request->settings);
-	merger->lowering.keeps.flattens_arrays |= request->base_flattens_arrays;
+	if (request->base && request->settings->target.format->dialect.obeys_verifier)
+		lowering_follow_base(&merger->lowering, request->base);
 	merger->lowering.extends_cpu = settings_extend_cpu(request->settings);
 	shapes_init(&merger->shapes);
 	intern_init(&merger->known);
@@ -231,5 +232,8 @@ bool merger_finish(struct merger *merger, struct family *family, struct merge_su
 	fold_graph(merger);
 	group_symbols(merger);
 	assemble_family(merger, family);
+	if (merger->request.settings->target.format->dialect.obeys_verifier)
+		lower_merged_btf(&merger->lowering, &family->graph, merger->base.types.count,
+				 merger->request.losses);
 	return true;
 }

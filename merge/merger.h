@@ -47,7 +47,7 @@ struct merge_request {
 	 * Types that the parent must define, as the first image does. NULL, or ends with no name.
 	 */
 	const struct type_name *parent_types;
-	bool base_flattens_arrays; /* so the units' must be flattened too, to match them */
+	const struct graph *base; /* all of its types, or NULL: see lowering_follow_base() */
 };
 
 struct merger *merger_new(const struct merge_request *request);

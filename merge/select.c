@@ -2,6 +2,7 @@
  * A tracer attaches to a function by its name alone, and reads its arguments by the prototype of
  * that name. So a name keeps one only if it is true of every function that bears the name.
  */
+#include "common/elf/linux.h"
 #include "merge/bind/binder.h"
 
 /* The functions of one name. */
@@ -11,6 +12,7 @@ struct same_name {
 	uint32_t clones;  /* symbols that are named after it, as `f.isra.0` */
 	const struct symtab_entry *clone;
 	const char *fault;
+	bool is_wanted; /* by Linux, which keeps the compiler from changing such a function */
 };
 
 struct selector {
@@ -18,7 +20,8 @@ struct selector {
 	const struct strings *strings;
 	struct map by_name;
 	VEC(struct same_name) all;
-	struct map altered; /* addresses: see survey_loans() */
+	struct map loaned; /* by address, an `enum passing`: see survey_loans() */
+	struct map clones; /* by address, 1 + an index in the symbols of the one image */
 };
 
 /* The pointer holds until the next call. */
@@ -55,8 +58,13 @@ static void survey_symbols(struct selector *selector, const struct symtab *symta
 {
 	EACH (entry, &symtab->entries) {
 		const char *name = string_text(selector->strings, entry->name);
+		const string_id wanted = entry->kind == SYMBOL_DATA
+						 ? linux_wanted_function(name, selector->strings)
+						 : NO_NAME;
 
-		if (is_named_function(selector, entry, entry->kind)) {
+		if (wanted) {
+			named_like(selector, wanted)->is_wanted = true;
+		} else if (is_named_function(selector, entry, entry->kind)) {
 			named_like(selector, listed_name(selector, entry->name))->untyped++;
 		} else if (entry->kind == SYMBOL_FUNCTION && !entry->is_old_version &&
 			   !strstr(name, ".cold") && !strstr(name, ".part")) {
@@ -65,6 +73,10 @@ static void survey_symbols(struct selector *selector, const struct symtab *symta
 
 			same_name->clones++;
 			same_name->clone = entry;
+			named_like(selector, entry->name)->clones++;
+			if (selector->merger->request.image_count == 1)
+				*map_at(&selector->clones, entry->address) =
+					(uint32_t)(entry - symtab->entries.items) + 1;
 		}
 	}
 }
@@ -74,8 +86,8 @@ static void survey_loans(struct selector *selector)
 {
 	EACH (unit, &selector->merger->units)
 		EACH (symbol, &unit->symbols)
-			if (!symbol->type && symbol->passing == PASSING_ALTERED)
-				*map_at(&selector->altered, symbol->address) = true;
+			if (!symbol->type && symbol->passing >= PASSING_DOUBTED)
+				*map_at(&selector->loaned, symbol->address) = symbol->passing;
 }
 
 static shape_id without_tags(const struct merger *merger, shape_id id)
@@ -92,9 +104,12 @@ static void hear_function(struct selector *selector, uint32_t index)
 	struct same_name *same_name =
 		named_like(selector, listed_name(selector, binding_name(binding)));
 
+	const uint32_t loaned =
+		binding->entry ? map_get(&selector->loaned, binding->entry->address) : 0;
+
 	same_name->untyped -= binding->entry != NULL;
-	if (binding->symbol->passing == PASSING_ALTERED ||
-	    (binding->entry && map_get(&selector->altered, binding->entry->address)))
+	if (MAX(binding->symbol->passing, loaned) >=
+	    (same_name->is_wanted ? PASSING_ALTERED : PASSING_DOUBTED))
 		same_name->fault = "may not take its arguments where its prototype says";
 	if (!same_name->first) {
 		same_name->first = index + 1;
@@ -152,6 +167,33 @@ static bool is_faithful_clone(struct selector *selector, const struct unit_symbo
 	       symbol->address - same_name->clone->address < same_name->clone->size;
 }
 
+/* The symbol of a clone whose type is true of it, if no other has the name, as `f.isra.0`. */
+static const struct symtab_entry *find_true_clone(struct selector *selector,
+						  const struct unit_symbol *symbol)
+{
+	const uint32_t found = map_get(&selector->clones, symbol->address);
+
+	if (!found || !symbol->type || symbol->is_fragment ||
+	    (symbol->passing != PASSING_CONFIRMED && symbol->passing != PASSING_RESTATED))
+		return NULL;
+	const struct symtab_entry *entry =
+		&selector->merger->request.images->symtab.entries.items[found - 1];
+	struct same_name *same_name = named_like(selector, entry->name);
+
+	/* Code that the linker folded has several descriptions. */
+	return same_name->clones == 1 && !same_name->first++ ? entry : NULL;
+}
+
+/* Whether to list it although no symbol has its name. If so, may set the binding's entry. */
+static bool lists_clone(struct selector *selector, struct binding *binding)
+{
+	const struct settings *settings = selector->merger->request.settings;
+
+	if (settings_keeps(settings)->true_signatures)
+		return (binding->entry = find_true_clone(selector, binding->symbol));
+	return settings->lists_clones && is_faithful_clone(selector, binding->symbol);
+}
+
 static void survey(struct selector *selector)
 {
 	const struct merger *merger = selector->merger;
@@ -189,16 +231,18 @@ void select_bindings(struct merger *merger, struct ledger *ledger)
 				 keeps_function(&selector, &binding, next, ledger))
 				vec_push(&kept, binding);
 		}
-		for (uint32_t i = 0;
-		     merger->request.settings->lists_clones && i < record->symbols.count; i++)
-			if (is_faithful_clone(&selector, &record->symbols.items[i]))
-				vec_push(&kept, {.symbol = &record->symbols.items[i],
-						 .unit = unit,
-						 .group = record->group});
+		EACH (symbol, &record->symbols) {
+			struct binding clone = {
+				.symbol = symbol, .unit = unit, .group = record->group};
+
+			if (lists_clone(&selector, &clone))
+				vec_push(&kept, clone);
+		}
 	}
 	vec_free(&merger->bindings);
 	merger->bindings = kept;
 	map_free(&selector.by_name);
-	map_free(&selector.altered);
+	map_free(&selector.loaned);
+	map_free(&selector.clones);
 	vec_free(&selector.all);
 }

@@ -32,6 +32,8 @@ struct dict_image {
 	struct bytes stored; /* the header and the body, as they are in the file */
 	struct bytes body;
 	struct bytes sections[SECTION_COUNT];
+	struct bytes layout_table; /* of BTF; it may be empty */
+	uint32_t layout_offset;
 	image_id parent; /* the one in the same file that it names, or NO_IMAGE */
 
 	/* The reader's own. */
@@ -84,6 +86,7 @@ struct dictionary {
 	/* The graph has no room for symbols, or for the signatures that only they use. */
 	bool is_compact;
 	index_list decl_tags; /* the ids of those records */
+	uint32_t newer_count; /* records of kinds that we do not know, and have stepped over */
 };
 
 /* The dictionary that holds `id`: `dict` or its parent, which may be NULL. */

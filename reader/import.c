@@ -59,6 +59,24 @@ static void mark_shadows(const struct import *import)
 	}
 }
 
+/*
+ * BTF does not say which types lie in a function. But a forward that stands beside a definition of
+ * its name was not taken to mean that one, so the merger must not complete it:
+ *
+ *	struct node;  struct node *head;  void f(void) { struct node { int scratch; } n; }
+ */
+static void keep_forwards_apart(struct graph *graph)
+{
+	SCOPED struct map defined = {0};
+
+	EACH (type, &graph->types)
+		if (kind_is_record(type->kind) && type->name)
+			*map_at(&defined, type_name_key(type)) = true;
+	EACH (type, &graph->types)
+		if (type->kind == KIND_FORWARD && map_get(&defined, type_name_key(type)))
+			type->visibility = HIDDEN;
+}
+
 /* ---- Symbols ---- */
 
 static void add_symbol(struct import *import, struct unit_symbol symbol, type_id type)
@@ -191,6 +209,8 @@ bool import_unit(const struct dictionary *dict, const struct losses *losses, str
 	add_symbols(&import);
 	if (dict->is_child)
 		adopt_all_edges(&import);
+	if (dict->image->format->keeps.all_types)
+		keep_forwards_apart(&unit->graph);
 	normalise_unit(unit, dict->image->format, import.strings);
 	if (dict->is_child)
 		mark_shadows(&import);
@@ -198,6 +218,11 @@ bool import_unit(const struct dictionary *dict, const struct losses *losses, str
 		unit->char_sign = sun_char_sign(&dict->parent->graph, import.strings);
 	if (dictionary_has_doubtful_arrays(dict))
 		losses_add(losses, LOSS_TYPE, unit->name, SUSPECT_ARRAYS_MESSAGE);
+	if (dict->newer_count)
+		losses_add(losses, LOSS_TYPE, unit->name,
+			   "%u records are of kinds that are newer than this program, and are left "
+			   "out",
+			   dict->newer_count);
 	map_free(&import.inherited);
 	map_free(&import.listed);
 	return true;

@@ -22,8 +22,5 @@ void normalise_types(struct graph *graph, const struct format *format,
 /* That, and what needs the whole unit, whose graph has no parent. */
 void normalise_unit(struct unit *unit, const struct format *format, const struct strings *strings);
 
-/* Puts each struct's members in order of offset. LLVM lists those of Rust as they are declared. */
-void normalise_member_order(struct graph *graph, type_id own_mark);
-
 /* The Sun dialects keep `signed char` only where `char` is unsigned. Else the machine must tell. */
 enum char_sign sun_char_sign(const struct graph *graph, const struct strings *strings);

@@ -1,6 +1,7 @@
 #include "reader/parent.h"
 
 #include "common/base/hash.h"
+#include "reader/btf/records.h"
 
 /* A fingerprint is a count of types, above the low bits of their hash. */
 enum { HASH_BITS = 40, MAX_COUNT = (1 << (64 - HASH_BITS)) - 1, FINGERPRINT_DIGITS = 16 };
@@ -44,28 +45,46 @@ static void hash_types(struct outside_parent *parent)
 			hash_type(parent->hashes[id - 1], dict, graph_type(&dict->graph, id));
 }
 
-uint64_t parent_fingerprint(const struct outside_parent *parent, uint32_t count)
+static uint64_t hash_sections(const struct dict_image *image)
 {
-	if (!parent->hashes)
-		return 0;
-	count = MIN(MIN(count, parent->dict->type_count), (uint32_t)MAX_COUNT);
-	return (uint64_t)count << HASH_BITS |
-	       (parent->hashes[count] & (((uint64_t)1 << HASH_BITS) - 1));
+	const struct bytes types = image->sections[SECTION_TYPES];
+	const struct bytes strings = image->sections[SECTION_STRINGS];
+
+	return hash_add(hash_bytes(types.data, types.size), hash_bytes(strings.data, strings.size));
 }
 
-/* 0 if it has none. */
+uint64_t parent_fingerprint(const struct outside_parent *parent, uint32_t count)
+{
+	count = MIN(MIN(count, parent->dict->type_count), (uint32_t)MAX_COUNT);
+	const uint64_t hash =
+		parent->hashes ? parent->hashes[count] : hash_sections(parent->dict->image);
+
+	return (uint64_t)count << HASH_BITS | (hash & (((uint64_t)1 << HASH_BITS) - 1));
+}
+
+/* 0 if it has none. Linux's resolve_btfids may have added strings after it. */
 static uint64_t recorded_fingerprint(const struct dict_image *child)
 {
 	const struct bytes table = child->sections[SECTION_STRINGS];
-	const size_t size = sizeof FINGERPRINT_PREFIX + FINGERPRINT_DIGITS;
-	const char *text = table.size > size ? bytes_string(table, table.size - size) : NULL;
+	const size_t length = strlen(FINGERPRINT_PREFIX);
+	const char *found =
+		table.size ? memmem(table.data, table.size, FINGERPRINT_PREFIX, length) : NULL;
+	const char *text =
+		found ? bytes_string(table, (size_t)(found - (const char *)table.data)) : NULL;
 
-	if (!text || strncmp(text, FINGERPRINT_PREFIX, strlen(FINGERPRINT_PREFIX)) != 0)
-		return 0;
-	return strtoull(text + strlen(FINGERPRINT_PREFIX), NULL, 16);
+	return text && strlen(text) == length + FINGERPRINT_DIGITS
+		       ? strtoull(text + length, NULL, 16)
+		       : 0;
 }
 
 /* ---- Opening ---- */
+
+bool parent_is_among(const char *path, const char *parent, const char *const *ancestors)
+{
+	while (parent && !paths_name_one_file(parent, path))
+		parent = ancestors ? *ancestors++ : NULL;
+	return parent;
+}
 
 static bool choose_dictionary(struct outside_parent *parent, struct error *err)
 {
@@ -86,33 +105,77 @@ static bool choose_dictionary(struct outside_parent *parent, struct error *err)
 	if (chosen != NO_IMAGE && !reader_dictionary(file, chosen, &parent->dict, err))
 		return false;
 	return (parent->dict && !parent->dict->is_child) ||
-	       error_raise(err, ERROR_WRONG_PARENT,
-			   "%s: is itself a child, and a child cannot be built on",
-			   file->file.path);
+	       error_raise(err, ERROR_WRONG_PARENT, "%s: is itself a child, %s", file->file.path,
+			   file->target.format->shares_strings ? "so name its own base before it"
+							       : "and a child cannot be built on");
 }
 
-bool parent_open(struct outside_parent *parent, const char *path, struct open_request request,
-		 struct error *err)
+// NOLINTBEGIN(misc-no-recursion): once for each ancestor
+
+/* Opens the file again as one that is not split, with the types and strings of its own base. */
+static bool join_to_base(struct outside_parent *parent, const char *const *ancestors,
+			 const struct open_request *request, struct error *err)
+{
+	struct opened_file *file = &parent->file;
+	const bool has_own_base = file->images.items->is_distilled;
+	struct outside_parent below = {0};
+	const struct dictionary *split;
+	struct buffer whole = {0};
+
+	file->request.borrower = NULL;
+	bool ok =
+		has_own_base || parent_open(&below, *ancestors, ancestors + 1, file->request, err);
+
+	file->request.parent = has_own_base ? NULL : &below;
+	ok = ok && reader_dictionary(file, file->images.count - 1, &split, err);
+	if (ok)
+		btf_join(split, &whole);
+	struct file joined = file_borrow(file->file.path, buffer_bytes(&whole));
+
+	reader_close(file);
+	parent_close(&below);
+	*file = (struct opened_file){0};
+	parent->joined = whole.data;
+	ok = ok &&
+	     reader_open(file, &(struct file_source){.name = joined.path, .bytes = joined.bytes},
+			 request, err);
+	file_close(&joined);
+	return ok;
+}
+
+bool parent_open(struct outside_parent *parent, const char *path, const char *const *ancestors,
+		 struct open_request request, struct error *err)
 {
 	const struct file_source source = source_of_path(path);
+	const struct opened_file *file = &parent->file;
 
 	*parent = (struct outside_parent){0};
 	request.parent = NULL;
 	request.as_written = request.defers_headers = false;
-	if (!reader_open(&parent->file, &source, &request, err) || !choose_dictionary(parent, err))
+	if (!reader_open(&parent->file, &source, &request, err))
+		return false;
+	if (file->target.format->shares_strings && file->part_count == 1 &&
+	    vec_last(&file->images)->needs_parent &&
+	    (file->images.items->is_distilled || (ancestors && *ancestors)) &&
+	    !join_to_base(parent, ancestors, &request, err))
+		return false;
+	if (!choose_dictionary(parent, err))
 		return false;
 	const char *member = parent->dict->image->member_name;
 
 	parent->name = member ? member : path_base_name(parent->file.file.path);
-	if (parent->dict->image->format->has_fingerprints)
+	if (!file->target.format->shares_strings)
 		hash_types(parent);
 	return true;
 }
+
+// NOLINTEND(misc-no-recursion)
 
 void parent_close(struct outside_parent *parent)
 {
 	reader_close(&parent->file);
 	free(parent->hashes);
+	free(parent->joined);
 }
 
 /* ---- Fitting ---- */
@@ -151,7 +214,9 @@ static bool outside_parent_fits(const struct dictionary *child, const struct out
 				struct error *err)
 {
 	const char *path = parent->file.file.path;
-	const uint64_t recorded = recorded_fingerprint(child->image);
+	/* A child with a distilled base fits any parent that has its types. */
+	const bool is_distilled = child->split_from && child->split_from != child->parent;
+	const uint64_t recorded = is_distilled ? 0 : recorded_fingerprint(child->image);
 
 	if (child->pointer_size && parent->dict->pointer_size &&
 	    child->pointer_size != parent->dict->pointer_size)
@@ -172,6 +237,9 @@ bool parent_fits(const struct dictionary *child, struct error *err)
 	const struct dict_image *own = child->image, *other = child->parent->image;
 	const bool is_outside = child->parent->file != child->file;
 
+	if (child->split_from && own->big_endian != other->big_endian)
+		return misfit(err, "its base %s is in the other byte order",
+			      child->parent->file->file.path);
 	if (own->format != other->format || own->version != other->version)
 		return misfit(err,
 			      "it is %s version %u, but its parent %s is of another dialect or "

@@ -17,16 +17,37 @@ struct outside_parent {
 	 */
 	const struct warning_sink *doubts;
 	uint64_t *hashes; /* by count of types, the hash of that many; NULL for BTF */
+	uint8_t *joined;  /* the bytes of a split one, together with its base */
 };
 
-/* Takes the file's one dictionary that is no child. Close it even after a failure. */
-bool parent_open(struct outside_parent *parent, const char *path, struct open_request request,
-		 struct error *err);
+/*
+ * BTF may be split from a base that is itself split. These are the files behind the parent, nearest
+ * first, up to a NULL. A user names them in the other order, by repeating the parent's option.
+ */
+enum { MAX_ANCESTORS = 7 };
+typedef const char *ancestor_list[MAX_ANCESTORS + 1];
+
+static inline void parent_name_next(const char **parent, ancestor_list ancestors, const char *path)
+{
+	memmove(ancestors + 1, ancestors, (MAX_ANCESTORS - 1) * sizeof *ancestors);
+	ancestors[0] = *parent;
+	*parent = path;
+}
+
+/* Whether `path` leads to the parent or an ancestor. Either may be NULL. */
+bool parent_is_among(const char *path, const char *parent, const char *const *ancestors);
+
+/*
+ * Takes the file's one dictionary that is no child. `ancestors` may be NULL. Close it even after a
+ * failure.
+ */
+bool parent_open(struct outside_parent *parent, const char *path, const char *const *ancestors,
+		 struct open_request request, struct error *err);
 void parent_close(struct outside_parent *parent);
 
 /*
- * What a child that refers to only the first `count` types records of them. It still holds after
- * the parent has been compressed, stripped or added to. 0 for BTF, whose children record none.
+ * What a child that refers to only the first `count` types records of them. For CTF it still holds
+ * after the parent has been compressed, stripped or added to. For BTF it is of the very bytes.
  */
 uint64_t parent_fingerprint(const struct outside_parent *parent, uint32_t count);
 

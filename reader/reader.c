@@ -304,7 +304,7 @@ static bool decode(struct opened_file *file, image_id id, const struct dictionar
 		dict->parent = NULL;
 	dict->graph.parent = dict->parent ? &dict->parent->graph : NULL;
 	if (ok && dict->has_unordered_members && !file->request.as_written)
-		normalise_member_order(&dict->graph, dictionary_own_id(dict, 0));
+		graph_sort_members(&dict->graph, dictionary_own_id(dict, 0));
 	dict->pointer_size =
 		file->is_elf ? file->target.pointer_size
 			     : graph_implied_pointer_size(&dict->graph, file->request.strings);

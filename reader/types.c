@@ -111,7 +111,8 @@ static bool settle_in_terms(struct types *types, const struct format *const term
 	for (int i = terms[0]->dialect.obeys_verifier && terms[0] != terms[1] ? 0 : 1; i < 2; i++) {
 		struct kept_facts keeps = terms[i]->keeps;
 
-		keeps.flattens_arrays = flattens_arrays && terms[i]->dialect.obeys_verifier;
+		keeps.int_indexes = keeps.flattens_arrays =
+			flattens_arrays && terms[i]->dialect.obeys_verifier;
 		keeps.parameter_names = false;
 		keeps.type_tags = terms[1]->keeps.type_tags;
 		lower(types, terms[i], keeps, terms[i]);

@@ -87,7 +87,8 @@ struct types_request {
 	const char *path;
 	const struct format *format; /* whose section to take, or NULL for the default */
 	const char *parent;	     /* a file that holds the parent, or NULL */
-	const char *member;	     /* of an archive or a static library, or NULL for all */
+	ancestor_list ancestors;
+	const char *member; /* of an archive or a static library, or NULL for all */
 	/* If there are any, symbols and children that lack all these names may be left out. */
 	VEC(const char *) sought;
 	/* These three are as in `struct open_request`. */

@@ -82,7 +82,8 @@ static bool open_files(struct types *types, const struct types_request *request,
 	if (!types->files.count)
 		return error_raise(err, ERROR_NO_CTF, "%s: " NO_CTF_MESSAGE, request->path);
 	opening.preferred = types->files.items->opened.target.format;
-	if (request->parent && !parent_open(&types->parent, request->parent, opening, err))
+	if (request->parent &&
+	    !parent_open(&types->parent, request->parent, request->ancestors, opening, err))
 		return false;
 	types->parent.doubts = request->warnings;
 	return true;
@@ -196,8 +197,9 @@ static void join_tag(struct types *types, const struct types_dict *dict, btf_id 
 		tag.symbol = string_intern(types->strings, name);
 		tag.kind = target.kind == BTF_FUNC ? SYMBOL_FUNCTION : SYMBOL_DATA;
 	}
-	tag.phrase = text_intern(types->strings, "'%s' on %s%s %s", name_at(read, record.name, ""),
-				 part, keyword, name);
+	tag.phrase =
+		text_intern(types->strings, "%s'%s' on %s%s %s", record.flag ? "attribute " : "",
+			    name_at(read, record.name, ""), part, keyword, name);
 	vec_push(&types->tags, tag);
 }
 

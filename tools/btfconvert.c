@@ -1,12 +1,13 @@
 /* btfconvert: writes BTF, with the command lines that Linux's build gives pahole. */
 #include "lib/convert/convert.h"
+#include "reader/parent.h"
 #include "tools/cli/arguments.h"
 #include "tools/cli/run_report.h"
 
 /*
  * The last pahole whose features for writing BTF are all here. Kconfig reads it, and nothing else.
  */
-#define PAHOLE_VERSION "v1.28"
+#define PAHOLE_VERSION "v1.32"
 
 enum feature {
 	ENCODE_FORCE = 1 << 0,
@@ -22,6 +23,10 @@ enum feature {
 	REPRODUCIBLE = 1 << 9,
 	DISTILLED_BASE = 1 << 10,
 	ALL_VARIABLES = 1 << 11,
+	ATTRIBUTES = 1 << 12,
+	TRUE_SIGNATURES = 1 << 13,
+	LAYOUT = 1 << 14,
+	UNIT_MERGING = 1 << 15,
 };
 
 enum {
@@ -31,8 +36,8 @@ enum {
 };
 
 /*
- * In the order of their bits. We always do as encode_force, consistent_func and reproducible_build
- * ask.
+ * In the order of their bits. We always do as encode_force, consistent_func, reproducible_build
+ * and force_cu_merging ask.
  */
 static const char *const feature_names[] = {
 	"encode_force",	   "var",
@@ -41,6 +46,8 @@ static const char *const feature_names[] = {
 	"optimized_func",  "consistent_func",
 	"decl_tag_kfuncs", "reproducible_build",
 	"distilled_base",  "global_var",
+	"attributes",	   "true_signature",
+	"layout",	   "force_cu_merging",
 };
 
 enum {
@@ -70,6 +77,7 @@ static const struct option_spec specs[] = {
 	{TURNS_ON + FLOATS + ENCODE_FORCE, "btf_gen_all", NULL, "The same"},
 	{TURNS_ON + OPTIMIZED_FUNCTIONS, "btf_gen_optimized", NULL,
 	 "List clones that take their source's arguments"},
+	{TURNS_ON + ATTRIBUTES, "btf_attributes", NULL, "Mark the arena pointers of kfuncs"},
 	{TURNS_ON + ALL_VARIABLES, "encode_btf_global_vars", NULL,
 	 "List all variables, not just per-CPU ones"},
 	{TURNS_OFF + PER_CPU_VARIABLES, "skip_encoding_btf_vars", NULL, "List no variables"},
@@ -96,6 +104,7 @@ struct options {
 	struct arguments arguments;
 	struct kept_facts keeps; /* as pahole would, with the features that were chosen */
 	const char *detached, *base;
+	ancestor_list ancestors;
 	uint32_t features, threads;
 	bool encodes, has_feature_list, has_answered;
 	bool verbose, strict, stats;
@@ -153,6 +162,9 @@ static bool take(void *context, int id, const char *value, struct error *err)
 	case OPTION_NUMERIC_VERSION:
 		answer(options, id);
 		return true;
+	case OPTION_BASE:
+		parent_name_next(&options->base, options->ancestors, value);
+		return true;
 	case 'j':
 		options->threads = parallel_cpu_count();
 		return !value || parse_count("-j", value, &options->threads, err);
@@ -161,7 +173,6 @@ static bool take(void *context, int id, const char *value, struct error *err)
 		       error_set(err, "only dwarf can be read, not '%s'", value);
 	default:
 		options->detached = id == OPTION_DETACHED ? value : options->detached;
-		options->base = id == OPTION_BASE ? value : options->base;
 		options->encodes |= id == 'J' || id == OPTION_DETACHED;
 		options->verbose |= id == 'V';
 		options->strict |= id == OPTION_STRICT;
@@ -203,6 +214,8 @@ static bool settle(const void *context, struct target target, struct settings *s
 							    : VARIABLES_NONE,
 		.lists_clones = features & OPTIMIZED_FUNCTIONS,
 		.tags_kfuncs = features & KFUNC_TAGS,
+		.tags_arenas = features & ATTRIBUTES,
+		.has_layout_table = features & LAYOUT,
 		.distills_base = options->base && !options->detached && (features & DISTILLED_BASE),
 		.raw = options->detached};
 	return true;
@@ -232,7 +245,10 @@ static void finish(const void *context, struct run *run)
 static void choose_kept_facts(struct options *options)
 {
 	options->keeps = format_btf.keeps;
-	options->keeps.flattens_arrays = options->keeps.spelling = true;
+	/* pahole must find a module's types in our kernel's. A module of ours follows its base. */
+	options->keeps.int_indexes = options->keeps.spelling = true;
+	options->keeps.qualifiers = !options->base;
+	options->keeps.true_signatures = options->features & TRUE_SIGNATURES;
 	options->keeps.floats_are_integers = !(options->features & FLOATS);
 	options->keeps.decl_tags = options->features & DECL_TAGS;
 	options->keeps.type_tags = options->features & TYPE_TAGS;
@@ -249,7 +265,9 @@ static enum exit_status run(struct options *options)
 				      .is_strict = options->strict};
 	const struct convert_request request = {.client = &client,
 						.input.folders.root = SYSTEM_DEBUG_ROOT,
+						.takes_compiler_types = true,
 						.base = options->base,
+						.ancestors = options->ancestors,
 						.is_raw = options->detached};
 	const struct team team = {0, MIN(options->threads, (uint32_t)MAX_THREADS)};
 	enum exit_status status = EXIT_OK;
@@ -280,7 +298,7 @@ static enum exit_status run(struct options *options)
 
 int main(int argc, char **argv)
 {
-	static remedy_table remedies = {[ERROR_NO_DWARF] = "compile with -g"};
+	static remedy_table remedies = {[ERROR_NO_DWARF] = "compile with -g or -gbtf"};
 	struct options options = {.features = INITIAL_FEATURES, .threads = 1};
 	enum exit_status status;
 

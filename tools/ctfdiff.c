@@ -75,6 +75,7 @@ static bool take_subject(struct diff_options *diff, int id, const char *value)
 static bool take_option(void *context, int id, const char *value, struct error *err)
 {
 	struct options *options = context;
+	struct types_request *parented = &options->requests[id == 'p' ? SIDE_OLD : SIDE_NEW];
 
 	if (gate_take_option(&options->gate, id, value))
 		return true;
@@ -89,7 +90,7 @@ static bool take_option(void *context, int id, const char *value, struct error *
 		    !parse_format("--format", value, &options->requests[side].format, err))
 			return false;
 	if (id == 'p' || id == 'P')
-		options->requests[id == 'p' ? SIDE_OLD : SIDE_NEW].parent = value;
+		parent_name_next(&parented->parent, parented->ancestors, value);
 	if (id == OPTION_MEMBER)
 		options->requests[SIDE_OLD].member = options->requests[SIDE_NEW].member = value;
 	options->is_quiet |= id == 'q';

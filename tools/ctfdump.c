@@ -99,7 +99,7 @@ static bool take_option(void *context, int id, const char *value, struct error *
 	else if (id == 'u')
 		options->save_path = value;
 	else if (id == 'p')
-		options->request.parent = value;
+		parent_name_next(&options->request.parent, options->request.ancestors, value);
 	else if (id == OPTION_MEMBER)
 		options->request.member = value;
 	options->as_json |= id == OPTION_JSON;
@@ -188,7 +188,7 @@ static bool save_raw(const struct types *types, const struct options *options, s
 {
 	const char *path = options->save_path, *parent = options->request.parent;
 	bool is_input = paths_name_one_file(types->path, path) ||
-			(parent && paths_name_one_file(parent, path));
+			parent_is_among(path, parent, options->request.ancestors);
 	SCOPED struct buffer raw = {0};
 
 	EACH (source, &types->sources.all)

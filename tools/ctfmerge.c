@@ -58,7 +58,7 @@ static bool take(void *context, int id, const char *value, struct error *err)
 		if (*use == (id == 'd' ? BASE_EXTEND : BASE_PARENT))
 			return error_set(err, "-d and -w exclude each other");
 		*use = id == 'd' ? BASE_PARENT : BASE_EXTEND;
-		options->request.base = value;
+		parent_name_next(&options->request.base, options->request.ancestors, value);
 		return true;
 	case 'D':
 		options->request.base_label = value;

@@ -1,5 +1,6 @@
 writer_sources = files(
   'btf/blob.c',
+  'btf/depth.c',
   'btf/family.c',
   'btf/symbols.c',
   'btf/types.c',

@@ -48,6 +48,9 @@ struct encoded {
 bool writer_encode(const struct write_request *request, const struct family *family,
 		   struct encoded *out, struct error *err);
 
+/* For the encoders: adds it to a child's string table. */
+void writer_put_fingerprint(struct buffer *strings, uint64_t fingerprint);
+
 /*
  * Writes `ctf` to `path`: bare if the settings say raw, and otherwise as a section in a copy of the
  * request's ELF file, which `path` may be. The path gets the whole new file or is left as it was.

@@ -8,7 +8,7 @@
 #define SET_PREFIX "__BTF_ID__set8__"
 #define FUNCTION_PREFIX "__BTF_ID__func__"
 
-enum { SET_HOLDS_KFUNCS = 1, PAIR_IS_FASTCALL = 1 << 12, PAIR_SIZE = 8 };
+enum { SET_HOLDS_KFUNCS = 1, PAIR_SIZE = 8 };
 
 struct search {
 	const struct elf *elf;
@@ -45,6 +45,13 @@ static string_id function_name(const char *text, const struct strings *strings)
 	return length > 2 ? string_find(strings, text, length - 2) : NO_NAME;
 }
 
+string_id linux_wanted_function(const char *symbol, const struct strings *strings)
+{
+	return strncmp(symbol, FUNCTION_PREFIX, strlen(FUNCTION_PREFIX)) == 0
+		       ? function_name(symbol + strlen(FUNCTION_PREFIX), strings)
+		       : NO_NAME;
+}
+
 void linux_find_kfuncs(struct map *kfuncs, const struct elf *elf, const struct strings *strings)
 {
 	struct search search = {elf, elf_section_named(elf, ".BTF_ids"), {0}};
@@ -69,7 +76,6 @@ void linux_find_kfuncs(struct map *kfuncs, const struct elf *elf, const struct s
 
 		if (name && is_in_set[offset])
 			*map_at(kfuncs, function_name(name, strings)) |=
-				KFUNC_IS_LISTED |
-				(flags_at(&search, offset) & PAIR_IS_FASTCALL ? KFUNC_IS_FAST : 0);
+				KFUNC_IS_LISTED | flags_at(&search, offset);
 	}
 }

@@ -68,12 +68,6 @@ struct ctf_entry {
 
 typedef VEC(struct ctf_entry) ctf_entries;
 
-/*
- * A child of a parent in another file ends its string table with this and 16 hexadecimal digits.
- * Nothing refers to the string, so other readers never see it.
- */
-#define FINGERPRINT_PREFIX "ctfkit-parent:"
-
 /* Whose ctfdump a listing looks like. */
 enum listing_style { LISTING_GNU, LISTING_FREEBSD, LISTING_ILLUMOS };
 

@@ -5,7 +5,7 @@
 #include "common/format/btf.h"
 #include "common/format/ctf.h"
 
-#define CTF .display_name = "CTF", .has_slots = true, .has_fingerprints = true
+#define CTF .display_name = "CTF", .has_slots = true
 
 const struct format format_gnu = {
 	CTF,
@@ -69,11 +69,12 @@ const struct format format_illumos = {
 const struct format format_btf = {
 	.name = "btf",
 	.display_name = "BTF",
-	.section = ".BTF",
+	.section = BTF_SECTION,
 	.base_section = BTF_BASE_SECTION,
 	.codec = CODEC_BTF,
 	.expressiveness = 4,
 	.names_symbols = true,
+	.shares_strings = true,
 	.is_for_tracers = true,
 	.keeps = {BEYOND_CTF, .bit_ints = BIT_INT_AS_BYTES, .decl_tags = true, .all_types = true},
 	.dialect = {.obeys_verifier = true, .ranks_by_units = true},

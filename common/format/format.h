@@ -16,6 +16,12 @@ struct target {
 	bool char_is_unsigned;
 };
 
+/*
+ * A child of a parent in another file has this and 16 hexadecimal digits among its strings. Nothing
+ * refers to that string, so other readers never see it.
+ */
+#define FINGERPRINT_PREFIX "ctfkit-parent:"
+
 /* ---- format.c ---- */
 
 enum codec { CODEC_CTF, CODEC_BTF };
@@ -53,8 +59,11 @@ struct kept_facts {
 	bool call_facts;      /* stated alignments, vectors and calling conventions */
 	bool sources;	      /* the file in which each type is defined */
 	bool spelling;	      /* of base types, as each compiler has it */
+	bool qualifiers;      /* in the compiler's order, and on an array if it puts them there */
+	bool int_indexes;     /* of arrays, as pahole has them */
 	bool flattens_arrays; /* `int [2][3]` is `int [6]` */
 	bool floats_are_integers;
+	bool true_signatures; /* the parameters that optimised code takes, not the source's */
 };
 
 /* What the format's own tools expect of a file, and how they behave when they make one. */
@@ -94,7 +103,7 @@ struct format {
 	bool has_slots;		/* symbols may be known only by their place in an ELF table */
 	bool names_symbols;	/* it can store their names; else it has only slots */
 	bool spells_signatures; /* at each function symbol, which then needs no type record */
-	bool has_fingerprints;	/* by which a child knows its parent: see reader/parent.h */
+	bool shares_strings; /* a child refers to its parent's by offset, so those must not move */
 	bool is_for_tracers; /* a function is listed once, and only if it takes what it declares */
 	struct kept_facts keeps;
 	struct dialect dialect;

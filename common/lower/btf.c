@@ -1,4 +1,4 @@
-/* What BTF's records, or the kernel's verifier, would not take. */
+/* What BTF's records, or the kernel's verifier, would not take of one unit. See also verifier.c. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -29,8 +29,11 @@ static bool lower_float(const struct pass *pass, struct type *type)
 			 : type->size == 8 ? FLOAT_DOUBLE
 					   : FLOAT_LONG_DOUBLE;
 	if (pass->keeps->floats_are_integers) {
-		type->kind = KIND_INTEGER;
-		type->encoding = 0;
+		*type = (struct type){.kind = KIND_INTEGER,
+				      .name = type->name,
+				      .size = type->size,
+				      .bits = (uint16_t)(type->size * 8)};
+		return type->size && type->size <= 16 && !(type->size & (type->size - 1));
 	}
 	return type->size == 2 || (type->size && type->size <= 16 && type->size % 4 == 0);
 }
@@ -42,31 +45,71 @@ static bool lower_scalar(const struct pass *pass, struct type *type)
 		return lower_float(pass, type);
 	if (type->kind == KIND_INTEGER) {
 		type->encoding &= type->encoding & INTEGER_BOOL ? INTEGER_BOOL : INTEGER_SIGNED;
-		return type->size <= 16;
+		type->bits = (uint16_t)(type->size * 8);
+		type->bit_offset = 0;
+		return type->size <= 16 && !(type->size & (type->size - 1));
 	}
 	if (type->kind == KIND_ENUM)
 		return type->size && type->size <= 8 && !(type->size & (type->size - 1));
 	return !type->size;
 }
 
-static void lower_array(const struct pass *pass, struct type *array)
+/* ---- Arrays ---- */
+
+/* The array as one of a single dimension, as far as its count allows. */
+static struct type flatten(const struct graph *graph, struct type array)
 {
-	for (int steps = 0; pass->keeps->flattens_arrays && steps < MAX_STEPS; steps++) {
-		const struct type *row = graph_type(pass->graph, array->ref);
+	for (int steps = 0; steps < MAX_STEPS; steps++) {
+		const struct type *row = graph_type(graph, array.ref);
 		uint64_t count;
 
 		if (row->kind != KIND_ARRAY ||
-		    __builtin_mul_overflow(array->size, row->size, &count) || count > UINT32_MAX)
+		    __builtin_mul_overflow(array.size, row->size, &count) || count > UINT32_MAX)
 			break;
-		array->size = count;
-		array->ref = row->ref;
-		pass_forbid_caching(pass);
+		array.size = count;
+		array.ref = row->ref;
 	}
-	if (array->size <= UINT32_MAX)
-		return;
-	pass_lose(pass, LOSS_TYPE, "an array of %" PRIu64 " elements is written as one of none",
-		  array->size);
-	array->size = 0;
+	return array;
+}
+
+static bool wants_flat(const struct pass *pass, type_id id)
+{
+	return pass->keeps->flattens_arrays ||
+	       map_get(&pass->lowering->flat_counts,
+		       flatten(pass->graph, *graph_type(pass->graph, id)).size);
+}
+
+static void flatten_arrays(struct pass *pass)
+{
+	struct graph *graph = pass->graph;
+	const uint32_t count = graph->types.count;
+	SCOPED index_list chosen = {0};
+
+	for (pass->subject = 1; pass->subject < count; pass->subject++) {
+		type_id id = pass->subject;
+
+		if (graph_type(graph, id)->kind != KIND_ARRAY ||
+		    graph_type(graph, graph_type(graph, id)->ref)->kind != KIND_ARRAY)
+			continue;
+		pass_forbid_caching(pass);
+		if (wants_flat(pass, id)) {
+			vec_push(&chosen, id);
+			continue;
+		}
+		/* It keeps its rows as they are, even if one is flattened where it stands alone. */
+		for (int steps = 0; steps < MAX_STEPS; steps++) {
+			const struct type row = *graph_type(graph, graph_type(graph, id)->ref);
+
+			if (row.kind != KIND_ARRAY ||
+			    graph_type(graph, row.ref)->kind != KIND_ARRAY)
+				break;
+			const type_id copy = graph_add(graph, row);
+
+			id = graph_type(graph, id)->ref = copy;
+		}
+	}
+	EACH (id, &chosen)
+		*graph_type(graph, *id) = flatten(graph, *graph_type(graph, *id));
 }
 
 /* ---- Qualifiers ---- */
@@ -88,8 +131,8 @@ static type_id strip_qualifiers(const struct graph *graph, type_id id, uint32_t 
 }
 
 /*
- * pahole keeps the compiler's order, and GCC's qualifiers on an array as well as on its elements.
- * The converter does neither, and a module's types must still be found in a base from pahole.
+ * A base may have qualifiers in the compiler's order, and GCC's on an array as well as on its
+ * elements. The converter gives a module's in one form, so the base's are restated to match.
  */
 static void order_qualifiers(const struct pass *pass, type_id id)
 {
@@ -131,10 +174,13 @@ static void lower_bit_field(struct pass *pass, const struct type *record, struct
 {
 	struct type slice = *graph_type(pass->graph, member->type);
 	struct type base = *graph_type(pass->graph, gauge_resolve(&pass->gauge, slice.ref));
-	const bool is_wide_enum = base.kind == KIND_ENUM && slice.bits > 32;
+	const bool is_wide_enum = base.kind == KIND_ENUM && slice.bits > BTF_MAX_ENUM_BITS;
 
 	if (has_room && !is_wide_enum && !slice.bit_offset)
 		return;
+	/* If it is no bit-field that C could have, verifier.c leaves it out. */
+	has_room |= !slice.bits || slice.bits > bits_in(base.size) ||
+		    (base.kind != KIND_INTEGER && base.kind != KIND_ENUM);
 	pass_forbid_caching(pass);
 	member->value += slice.bit_offset;
 	slice.bit_offset = 0;
@@ -157,20 +203,61 @@ static void lower_bit_field(struct pass *pass, const struct type *record, struct
 	member->type = graph_add(pass->graph, has_room ? slice : base);
 }
 
+/* BTF states a width at the member. CTF may state it behind a typedef, or only by an offset. */
+static void expose_width(struct pass *pass, struct member *member)
+{
+	type_id id = member->type;
+
+	for (int steps = 0; steps < MAX_STEPS && graph_type(pass->graph, id)->kind != KIND_SLICE &&
+			    kind_is_alias(graph_type(pass->graph, id)->kind);
+	     steps++)
+		id = graph_type(pass->graph, id)->ref;
+	const struct type type = *graph_type(pass->graph, id);
+
+	if (type.kind == KIND_SLICE)
+		member->type = id;
+	else if (type.kind == KIND_INTEGER && member->value % 8)
+		member->type = graph_add(pass->graph, slice_of(member->type, type.bits));
+}
+
+/*
+ * In a struct that has bit-fields, the verifier takes any enum for one of 32 bits unless its width
+ * is stated. So it would refuse a smaller one near the end.
+ */
+static void state_last_enum_widths(struct pass *pass, const struct type *record)
+{
+	struct member *members = graph_members(pass->graph, record);
+
+	for (uint32_t i = record->count;
+	     i-- > 0 && members[i].value + BTF_MAX_ENUM_BITS > bits_in(record->size);) {
+		const struct type type =
+			*graph_type(pass->graph, gauge_resolve(&pass->gauge, members[i].type));
+
+		if (type.kind == KIND_ENUM && type.size < 4 && members[i].value % 8 == 0 &&
+		    graph_type(pass->graph, members[i].type)->kind != KIND_SLICE)
+			members[i].type = graph_add(
+				pass->graph, slice_of(members[i].type, (uint16_t)(type.size * 8)));
+	}
+}
+
 static void lower_record(struct pass *pass, type_id id, bool has_floats)
 {
 	struct graph *graph = pass->graph;
 	struct type record = *graph_type(graph, id);
 	struct member *members = graph_members(graph, &record);
+	bool has_widths = false;
 
 	while (record.count && members[record.count - 1].value > UINT32_MAX)
 		lose_member(pass, &record, &members[--record.count],
 			    "lies beyond BTF's 32-bit offsets, so it is left out");
 	graph_type(graph, id)->count = record.count;
 	for (struct member *member = members; member < members + record.count; member++) {
+		if (pass->unit->role != UNIT_COMPILED)
+			expose_width(pass, member);
 		if (graph_type(graph, member->type)->kind == KIND_SLICE) {
 			lower_bit_field(pass, &record, member,
 					members[record.count - 1].value >> BTF_WIDTH_SHIFT == 0);
+			has_widths |= graph_type(graph, member->type)->kind == KIND_SLICE;
 			continue;
 		}
 		if (!has_floats || member->value % 64 == 0)
@@ -186,6 +273,8 @@ static void lower_record(struct pass *pass, type_id id, bool has_floats)
 			member->type = graph_add(graph, pass_bytes(pass, type.size));
 		}
 	}
+	if (has_widths)
+		state_last_enum_widths(pass, &record);
 }
 
 static void fill_names(const struct pass *pass, const struct type *function)
@@ -274,12 +363,10 @@ void lower_to_btf(struct pass *pass)
 			order_qualifiers(pass, id);
 		has_floats |= kind == KIND_FLOAT;
 	}
-	for (type_id id = 1; id < graph->types.count; id++) {
-		pass->subject = id;
-		if (graph_type(graph, id)->kind == KIND_ARRAY)
-			lower_array(pass, graph_type(graph, id));
-		else if (kind_is_record(graph_type(graph, id)->kind))
-			lower_record(pass, id, has_floats);
-	}
+	if (pass->keeps->flattens_arrays || pass->lowering->flat_counts.count)
+		flatten_arrays(pass);
+	for (pass->subject = 1; pass->subject < graph->types.count; pass->subject++)
+		if (kind_is_record(graph_type(graph, pass->subject)->kind))
+			lower_record(pass, pass->subject, has_floats);
 	name_parameters(pass);
 }

@@ -1,10 +1,20 @@
 /* Facts that only BTF has. The converter does not gather them in vain, so these come from BTF. */
 #include "common/lower/pass.h"
 
+/* The verifier refuses a typedef with no name and a tag with no text, and neither says anything. */
+static bool is_blank(const struct pass *pass, const struct type *type)
+{
+	return pass->format->dialect.obeys_verifier &&
+	       (kind_is_annotation(type->kind) ? !graph_members(pass->graph, type)->name
+					       : type->kind == KIND_TYPEDEF && !type->name);
+}
+
 static bool is_dropped_tag(const struct pass *pass, const struct type *type)
 {
-	return type->kind == KIND_TYPE_TAG ? !pass->keeps->type_tags
-					   : type->kind == KIND_DECL_TAG && !pass->keeps->decl_tags;
+	return is_blank(pass, type) ||
+	       (type->kind == KIND_TYPE_TAG
+			? !pass->keeps->type_tags
+			: type->kind == KIND_DECL_TAG && !pass->keeps->decl_tags);
 }
 
 /* For each type, what is left of it without those tags. */
@@ -38,8 +48,9 @@ static void drop_tags(const struct pass *pass)
 
 	EACH (type, &graph->types) {
 		if (is_dropped_tag(pass, type)) {
-			pass_lose(pass, LOSS_TYPE, "the tag '%s' is left out",
-				  pass_text(pass, graph_members(graph, type)->name));
+			if (!is_blank(pass, type))
+				pass_lose(pass, LOSS_TYPE, "the tag '%s' is left out",
+					  pass_text(pass, graph_members(graph, type)->name));
 			*type = (struct type){0};
 		}
 		type->ref = bare[type->ref];
@@ -54,6 +65,7 @@ void drop_unkept_facts(struct pass *pass)
 {
 	struct graph *graph = pass->graph;
 	const uint32_t concerned = 1U << KIND_FLOAT | 1U << KIND_TYPE_TAG | 1U << KIND_DECL_TAG |
+				   (uint32_t)pass->format->dialect.obeys_verifier << KIND_TYPEDEF |
 				   (pass->keeps->parameter_names ? 0 : 1U << KIND_FUNCTION);
 	bool has_dropped_tags = false;
 

@@ -67,22 +67,70 @@ bool spell_one_base_type(const char *a, const char *b)
 	return false;
 }
 
-/* pahole is known by the `int` with which it indexes arrays. */
+/* What a glance at BTF's arrays tells of its producer. */
+struct array_style {
+	bool has_int_index, has_rows;
+};
+
+static inline void note_array(struct array_style *style, const struct graph *graph,
+			      const struct type *array, string_id int_name)
+{
+	style->has_int_index |=
+		graph_type(graph, graph_members(graph, array)->type)->name == int_name;
+	style->has_rows |= graph_type(graph, array->ref)->kind == KIND_ARRAY;
+}
+
+/* pahole indexes arrays with `int`, and before 1.32 it wrote no array of arrays. */
+static bool may_flatten(struct array_style style)
+{
+	return style.has_int_index && !style.has_rows;
+}
+
 bool graph_flattens_arrays(const struct graph *graph, const struct strings *strings,
 			   const struct format *format)
 {
 	const string_id name = string_intern(strings, base_types[ROW_INT].gnu);
+	struct array_style style = {0};
 
-	for (type_id id = 1; format->dialect.obeys_verifier && id < graph->types.count; id++)
-		if (graph_type(graph, id)->kind == KIND_ARRAY &&
-		    graph_type(graph, *graph_edge(graph, id, 1))->name == name)
-			return true;
-	return false;
+	EACH (type, &graph->types)
+		if (type->kind == KIND_ARRAY)
+			note_array(&style, graph, type, name);
+	return format->dialect.obeys_verifier && may_flatten(style);
+}
+
+void lowering_follow_base(struct lowering *lowering, const struct graph *base)
+{
+	const string_id int_name = lowering->names[ROW_INT];
+	const string_id double_name = string_intern(lowering->strings, "double");
+	struct array_style style = {0};
+	uint32_t spelt = 0; /* rows, as bits */
+
+	EACH (type, &base->types) {
+		if (type->kind == KIND_ARRAY) {
+			note_array(&style, base, type, int_name);
+			if (!style.has_rows)
+				*map_at(&lowering->flat_counts, type->size) = true;
+		}
+		if (!kind_is_base(type->kind))
+			continue;
+		const uint32_t row = map_get(&lowering->spellings, type->name);
+
+		if (row && !(spelt >> row & 1))
+			lowering->names[row - 1] = type->name;
+		spelt |= 1U << row;
+		lowering->keeps.floats_are_integers |=
+			type->kind == KIND_INTEGER && type->name == double_name;
+	}
+	lowering->keeps.spelling = false;
+	lowering->keeps.int_indexes |= style.has_int_index;
+	if (!may_flatten(style))
+		map_clear(&lowering->flat_counts);
 }
 
 void lowering_free(struct lowering *lowering)
 {
 	map_free(&lowering->spellings);
+	map_free(&lowering->flat_counts);
 }
 
 static void respell(struct pass *pass, struct type *type)
@@ -128,7 +176,7 @@ static type_id index_type(struct pass *pass)
 {
 	if (pass->index_type)
 		return pass->index_type;
-	const enum row row = pass->keeps->flattens_arrays	      ? ROW_INT
+	const enum row row = pass->keeps->int_indexes		      ? ROW_INT
 			     : pass->format->dialect.has_sun_spelling ? ROW_LONG
 								      : ROW_UNSIGNED_LONG;
 	const struct type usual = whole_integer(
@@ -397,6 +445,14 @@ static void narrow_enumerators(const struct pass *pass, struct type *type)
 	type->encoding = 0;
 }
 
+/* CTF lets any integer have fewer bits than it has room for, or start at a later one. */
+static bool is_bit_field(const struct pass *pass, const struct type *type)
+{
+	return (type->flags & TYPE_BIT_FIELD) ||
+	       (pass->format->dialect.obeys_verifier && type->kind == KIND_INTEGER && type->size &&
+		type->bits && (type->bit_offset || type->bits < type->size * 8));
+}
+
 static void give_index(struct pass *pass, type_id id)
 {
 	const type_id index = index_type(pass);
@@ -439,7 +495,7 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 	for (type_id id = 1; id < graph->types.count; id++) {
 		if (pass.keeps->bit_fields != BIT_FIELD_SLICE)
 			lower_to_sun(&pass, graph_type(graph, id));
-		else if (graph_type(graph, id)->flags & TYPE_BIT_FIELD)
+		else if (is_bit_field(&pass, graph_type(graph, id)))
 			bit_field_to_slice(&pass, id);
 		if (!obeys_verifier && graph_type(graph, id)->kind == KIND_ARRAY)
 			give_index(&pass, id);

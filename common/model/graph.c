@@ -86,3 +86,47 @@ type_id graph_order(const struct graph *graph, enum edge_set edges, index_list *
 
 	return walk_order(graph->types.count, follow, &walk, order);
 }
+
+/* ---- The order of members ---- */
+
+struct placed_member {
+	struct member member;
+	uint32_t index;
+};
+
+static int compare_places(const void *first, const void *second)
+{
+	const struct placed_member *a = first, *b = second;
+
+	return a->member.value != b->member.value ? ORDER(a->member.value, b->member.value)
+						  : ORDER(a->index, b->index);
+}
+
+void graph_sort_members(struct graph *graph, type_id own_mark)
+{
+	/* By a member's old place in the graph, its new index in its struct. */
+	SCOPED uint32_t *new_index = NEW(uint32_t, graph->members.count);
+	SCOPED VEC(struct placed_member) sorted = {0};
+
+	EACH (type, &graph->types) {
+		sorted.count = 0;
+		for (uint32_t i = 0; type->kind == KIND_STRUCT && i < type->count; i++)
+			vec_push(&sorted, {graph_members(graph, type)[i], i});
+		vec_sort(&sorted, compare_places);
+		for (uint32_t i = 0; i < sorted.count; i++) {
+			graph_members(graph, type)[i] = sorted.items[i].member;
+			new_index[type->first + sorted.items[i].index] = i;
+		}
+	}
+	/* A declaration tag knows its member by index. */
+	EACH (tag, &graph->types) {
+		if (tag->kind != KIND_DECL_TAG || (tag->ref & CHILD_TYPE) != own_mark)
+			continue;
+		const struct type *target = graph_type(graph, tag->ref & ~CHILD_TYPE);
+		uint64_t *index = &graph_members(graph, tag)->value;
+
+		if (tag->encoding == TAG_ON_TYPE && target->kind == KIND_STRUCT &&
+		    *index < target->count)
+			*index = new_index[target->first + *index];
+	}
+}

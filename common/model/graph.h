@@ -69,6 +69,7 @@ enum visibility {
 };
 
 enum type_flag {
+	TYPE_ATTRIBUTE = 1,    /* a tag whose text is a whole attribute, as `address_space(1)` */
 	TYPE_VARIADIC = 2,     /* the parameters end in `...` */
 	TYPE_BIT_FIELD = 4,    /* an integer that stands for a slice, in a format without slices */
 	TYPE_REVERSED = 16,    /* only while DWARF is translated: not in the machine's byte order */
@@ -292,3 +293,9 @@ enum edge_set {
  * Returns NO_TYPE, or else a type that reaches itself.
  */
 type_id graph_order(const struct graph *graph, enum edge_set edges, index_list *order);
+
+/*
+ * Puts each struct's members in order of offset. LLVM lists those of Rust as they are declared.
+ * `own_mark` is CHILD_TYPE in a child's graph, and otherwise 0.
+ */
+void graph_sort_members(struct graph *graph, type_id own_mark);

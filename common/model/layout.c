@@ -44,13 +44,19 @@ static void measure(const struct layout *layout, const struct type *type, type_i
 
 type_id layout_measure(struct layout *layout)
 {
-	const struct graph *graph = layout->graph;
 	SCOPED index_list order = {0};
-	const type_id cycle = graph_order(graph, EDGES_BY_VALUE, &order);
+
+	return layout_measure_in_order(layout, &order);
+}
+
+type_id layout_measure_in_order(struct layout *layout, index_list *order)
+{
+	const struct graph *graph = layout->graph;
+	const type_id cycle = graph_order(graph, EDGES_BY_VALUE, order);
 
 	layout_free(layout);
 	layout->measures = NEW(struct measure, graph->types.count);
-	EACH (index, &order)
+	EACH (index, order)
 		measure(layout, graph_type(graph, *index),
 			graph->parent ? *index | CHILD_TYPE : *index, &layout->measures[*index]);
 	return cycle;

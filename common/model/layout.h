@@ -26,6 +26,8 @@ struct layout {
  * or else a type that holds itself, in which case those that lead to it may measure 0.
  */
 type_id layout_measure(struct layout *layout);
+/* The same, which also lists the types so that each follows those that it holds. */
+type_id layout_measure_in_order(struct layout *layout, index_list *order);
 void layout_free(struct layout *layout);
 
 static inline const struct measure *layout_of(const struct layout *layout, type_id id)

@@ -26,7 +26,8 @@ struct settings {
 	/* These are for BTF. */
 	enum variable_choice variables;
 	bool lists_clones; /* under their source's name, if they take its arguments */
-	bool tags_kfuncs;
+	bool tags_kfuncs, tags_arenas;
+	bool has_layout_table;
 	bool distills_base;
 
 	bool raw;	   /* the output is a file of its own, with none of the input's content */

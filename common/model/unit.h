@@ -16,7 +16,13 @@ enum place {
 };
 
 /* Whether a function's code takes its arguments where its type says. Only BTF asks. */
-enum passing { PASSING_PRESUMED, PASSING_CONFIRMED, PASSING_ALTERED };
+enum passing {
+	PASSING_PRESUMED,
+	PASSING_CONFIRMED,
+	PASSING_RESTATED, /* it does not take the source's, and its type is made to say so */
+	PASSING_DOUBTED,  /* it may not, unless something forbade the compiler to change it */
+	PASSING_ALTERED,
+};
 
 /* What a unit says about a name. The merger decides which symbol of the output it describes. */
 struct unit_symbol {

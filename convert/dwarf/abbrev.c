@@ -102,9 +102,18 @@ static bool note_spot(struct planner *planner, const struct step *step)
 
 static bool is_for_body(uint16_t tag, uint16_t name)
 {
-	return (tag == DW_TAG_formal_parameter || tag == DW_TAG_LLVM_annotation) &&
-	       (name == DW_AT_location || name == DW_AT_const_value ||
-		name == DW_AT_abstract_origin);
+	switch (tag) {
+	case DW_TAG_formal_parameter:
+	case DW_TAG_LLVM_annotation:
+	case DW_TAG_GNU_annotation:
+		return name == DW_AT_location || name == DW_AT_const_value ||
+		       name == DW_AT_abstract_origin || name == DW_AT_GNU_annotation;
+	case DW_TAG_call_site:
+	case DW_TAG_GNU_call_site:
+		return name == DW_AT_call_origin || name == DW_AT_abstract_origin;
+	default:
+		return name == DW_AT_GNU_annotation;
+	}
 }
 
 static void add_attribute(struct planner *planner, struct step step)
@@ -115,6 +124,8 @@ static void add_attribute(struct planner *planner, struct step step)
 	step.is_wanted = step.name == DW_AT_sibling || is_unit_tag(abbrev->tag) ||
 			 entry_wants(abbrev->tag, step.name, cache->reads_bodies);
 	planner->has_name |= step.name == DW_AT_name;
+	abbrev->has_chain |= step.name == DW_AT_GNU_annotation && cache->reads_bodies;
+	cache->has_annotations |= abbrev->has_chain;
 	abbrev->states_alignment |= step.name == DW_AT_alignment;
 	abbrev->has_rare_forms |=
 		step.size == 3 || step.form == DW_FORM_ref_sup4 || step.form == DW_FORM_ref_sup8;

@@ -35,6 +35,7 @@ struct abbrev {
 	uint16_t tag;
 	uint8_t standing;
 	bool has_children, is_kept, is_type, states_alignment, has_rare_forms;
+	bool has_chain; /* of GCC's annotations: see body.h */
 	/*
 	 * Nearly every entry is plain: after a name, perhaps, it is of fixed size, with no wanted
 	 * attribute but flags and these. It is read without going through the steps.

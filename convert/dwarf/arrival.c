@@ -1,17 +1,59 @@
 #include "convert/dwarf/location.h"
 
-static int register_in(struct bytes expression)
+static bool is_register(uint8_t operation)
 {
-	const uint8_t *code = expression.data;
+	return operation >= DW_OP_reg0 && operation <= DW_OP_reg31;
+}
 
-	/* "What that register held on entry" is as good. */
-	if (expression.size == 4 &&
-	    (code[0] == DW_OP_entry_value || code[0] == DW_OP_GNU_entry_value) && code[1] == 1 &&
-	    code[3] == DW_OP_stack_value)
-		code += 2;
-	else if (expression.size != 1)
-		return NO_REGISTER;
-	return *code >= DW_OP_reg0 && *code <= DW_OP_reg31 ? *code - DW_OP_reg0 : NO_REGISTER;
+/* Takes a register's name, if that comes next. "What it held on entry" is as good. */
+static bool take_register(struct cursor *in, struct arrival *arrival)
+{
+	const uint8_t *code = in->at;
+	const bool is_on_entry =
+		cursor_left(in) >= 4 &&
+		(code[0] == DW_OP_entry_value || code[0] == DW_OP_GNU_entry_value) &&
+		code[1] == 1 && code[3] == DW_OP_stack_value;
+
+	code += is_on_entry ? 2 : 0;
+	if (!cursor_left(in) || !is_register(*code) ||
+	    arrival->count == COUNT_OF(arrival->registers))
+		return false;
+	arrival->registers[arrival->count++] = (uint8_t)(*code - DW_OP_reg0);
+	return cursor_skip(in, is_on_entry ? 4 : 1);
+}
+
+/* A struct comes in pieces, some of which may be nowhere: `piece 8; reg5; piece 8`. */
+static struct arrival arrival_in(struct bytes expression)
+{
+	struct cursor in = cursor_over(expression, false);
+	struct arrival arrival = {ARRIVES_IN_REGISTERS, 0, {0}, 0, 0};
+	const uint8_t first = expression.size ? expression.data[0] : 0;
+
+	for (uint64_t offset = 0; cursor_left(&in);) {
+		const bool is_in_register = take_register(&in, &arrival);
+
+		if (!offset && !cursor_left(&in))
+			break;
+		if (cursor_u8(&in) != DW_OP_piece || offset > UINT8_MAX) {
+			if (first == DW_OP_GNU_parameter_ref)
+				return (struct arrival){0};
+			return (struct arrival){
+				.how = first == DW_OP_addr || first == DW_OP_addrx ||
+						       (first >= DW_OP_const1u &&
+							first <= DW_OP_consts) ||
+						       (first >= DW_OP_lit0 && first <= DW_OP_lit31)
+					       ? ARRIVES_CONSTANT
+					       : ARRIVES_OTHERWISE};
+		}
+		const uint8_t size = (uint8_t)cursor_uleb(&in);
+
+		if (is_in_register) {
+			arrival.piece_offset = (uint8_t)offset;
+			arrival.piece_size = arrival.count == 1 ? size : 0;
+		}
+		offset += size;
+	}
+	return arrival.count ? arrival : (struct arrival){0};
 }
 
 static uint64_t read_indexed_address(struct unit_context *context, struct cursor *in)
@@ -67,17 +109,18 @@ static uint64_t read_first(struct unit_context *context, struct cursor *in, uint
 	return cursor_uleb(in);
 }
 
-int arrival_register(struct unit_context *context, const struct attribute *location, uint64_t entry)
+struct arrival arrival_of(struct unit_context *context, const struct attribute *location,
+			  uint64_t entry, uint64_t slack)
 {
 	const struct dwarf_unit *unit = context->unit;
 	const struct dwarf_file *file = unit->file;
 	const bool is_old = unit->version < 5;
 
 	if (form_is_block(location->form))
-		return register_in((struct bytes){location->data, (size_t)location->value});
+		return arrival_in((struct bytes){location->data, (size_t)location->value});
 	/* GNU's split DWARF 4 has lists of a form of its own. */
 	if (!location->form || (is_old && file->is_split))
-		return NO_REGISTER;
+		return (struct arrival){0};
 	struct cursor in = cursor_over(file->sections.bytes[is_old ? DEBUG_LOC : DEBUG_LOCLISTS],
 				       file->big_endian);
 	uint64_t offset = location->value, start = 0;
@@ -91,7 +134,7 @@ int arrival_register(struct unit_context *context, const struct attribute *locat
 		is_old ? read_old_first(context, &in, &start) : read_first(context, &in, &start);
 	const uint8_t *expression = in.at;
 
-	if (!cursor_skip(&in, size) || in.overrun || start != entry)
-		return NO_REGISTER;
-	return register_in((struct bytes){expression, (size_t)size});
+	if (!cursor_skip(&in, size) || in.overrun || start - entry > slack)
+		return (struct arrival){0};
+	return arrival_in((struct bytes){expression, (size_t)size});
 }

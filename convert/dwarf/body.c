@@ -2,43 +2,70 @@
 
 #include "convert/dwarf/scanner.h"
 
-static void read_parameter(struct scanner *scanner, const struct abbrev *abbrev,
-			   struct parameter *parameter)
+/* What we want of any entry here. */
+struct details {
+	struct parameter as_parameter; /* its origin may also be a call's */
+	struct attribute name, value;
+	entry_ref chain;
+};
+
+static struct details read_details(struct scanner *scanner, const struct abbrev *abbrev)
 {
-	*parameter = (struct parameter){0};
+	struct details details = {0};
+
 	for (uint32_t i = 0; i < abbrev->step_count; i++) {
 		const struct attribute attribute =
 			take_step(scanner, &scanner->steps[abbrev->first_step + i]);
 
 		if (attribute.name == DW_AT_location)
-			parameter->location = attribute;
-		else if (attribute.name == DW_AT_abstract_origin)
-			parameter->origin = attribute_reference(scanner->context, &attribute);
-		parameter->is_constant |= attribute.name == DW_AT_const_value;
+			details.as_parameter.location = attribute;
+		else if (attribute.name == DW_AT_abstract_origin ||
+			 attribute.name == DW_AT_call_origin)
+			details.as_parameter.origin =
+				attribute_reference(scanner->context, &attribute);
+		else if (attribute.name == DW_AT_GNU_annotation)
+			details.chain = attribute_reference(scanner->context, &attribute);
+		else if (attribute.name == DW_AT_sibling)
+			note_sibling(scanner, &attribute);
+		else if (attribute.name == DW_AT_name)
+			details.name = attribute;
+		else if (attribute.name == DW_AT_const_value)
+			details.value = attribute;
 	}
+	details.as_parameter.is_constant = details.value.form;
 	cursor_skip(&scanner->in, abbrev->tail);
+	return details;
 }
 
-static void read_annotation(struct scanner *scanner, const struct abbrev *abbrev, uint32_t part,
-			    struct body *body)
+static void add_annotation(struct body *body, struct unit_context *context,
+			   const struct details *details, uint32_t part)
 {
-	string_id name = NO_NAME, text = NO_NAME;
-
-	for (uint32_t i = 0; i < abbrev->step_count; i++) {
-		const struct attribute attribute =
-			take_step(scanner, &scanner->steps[abbrev->first_step + i]);
-
-		if (attribute.name == DW_AT_name)
-			name = attribute_string(scanner->context, &attribute);
-		else if (attribute.name == DW_AT_const_value && !form_is_constant(attribute.form))
-			text = attribute_string(scanner->context, &attribute);
-	}
-	cursor_skip(&scanner->in, abbrev->tail);
-	const char *kind = string_text(scanner->context->strings, name);
+	if (!details->name.form || !details->value.form || form_is_constant(details->value.form))
+		return;
+	const char *kind = string_text(context->strings, attribute_string(context, &details->name));
+	const string_id text = attribute_string(context, &details->value);
 	const bool is_type_tag = strcmp(kind, "btf_type_tag") == 0;
 
 	if (text && (is_type_tag || strcmp(kind, "btf_decl_tag") == 0))
 		vec_push(&body->annotations, {text, part, is_type_tag});
+}
+
+/* For the entry itself, with `part` 0, or for one of its parts. */
+static void read_owner(struct body *body, struct scanner *scanner, const struct abbrev *abbrev,
+		       uint32_t part)
+{
+	const bool is_parameter = part && abbrev->tag == DW_TAG_formal_parameter;
+
+	if (!is_parameter && !abbrev->has_chain) {
+		skip_attributes(scanner, abbrev);
+		return;
+	}
+	const struct details details = read_details(scanner, abbrev);
+
+	if (is_parameter)
+		vec_push(&body->parameters, details.as_parameter);
+	if (details.chain)
+		vec_push(&body->chains, {details.chain, part});
 }
 
 static bool names_type(uint16_t tag)
@@ -62,9 +89,10 @@ bool body_read(struct body *body, const struct abbrev_cache *cache, struct unit_
 	uint32_t parts = 0;
 	bool is_in_part = false; /* the entry at depth 1 is a member or a parameter */
 
-	body->annotations.count = body->parameters.count = body->types.count = 0;
+	body->annotations.count = body->chains.count = 0;
+	body->parameters.count = body->types.count = 0;
 	if (head)
-		skip_attributes(&scanner, head);
+		read_owner(body, &scanner, head, 0);
 	for (size_t depth = head && head->has_children; depth;) {
 		const struct abbrev *abbrev = next_abbrev(&scanner);
 
@@ -78,12 +106,16 @@ bool body_read(struct body *body, const struct abbrev_cache *cache, struct unit_
 		}
 		if (names_type(abbrev->tag))
 			vec_push(&body->types, scanner.position);
-		if (depth == 1 && abbrev->tag == DW_TAG_formal_parameter)
-			read_parameter(&scanner, abbrev, vec_add(&body->parameters));
-		else if (abbrev->tag == DW_TAG_LLVM_annotation && depth == 1U + is_in_part)
-			read_annotation(&scanner, abbrev, is_in_part ? parts : 0, body);
-		else
+		if (depth == 1 && is_in_part) {
+			read_owner(body, &scanner, abbrev, parts);
+		} else if (abbrev->tag == DW_TAG_LLVM_annotation && depth == 1U + is_in_part) {
+			const struct details details = read_details(&scanner, abbrev);
+
+			if (is_sound(&scanner))
+				add_annotation(body, context, &details, is_in_part ? parts : 0);
+		} else {
 			skip_attributes(&scanner, abbrev);
+		}
 		if (abbrev->has_children &&
 		    (may_hold_types(abbrev->tag) || (depth == 1 && is_in_part)))
 			depth++;
@@ -93,8 +125,40 @@ bool body_read(struct body *body, const struct abbrev_cache *cache, struct unit_
 	return finish(&scanner, err);
 }
 
+bool body_read_link(struct body *body, const struct abbrev_cache *cache,
+		    struct unit_context *context, entry_ref *link, uint32_t part, struct error *err)
+{
+	struct scanner scanner = scanner_at(cache, context, *link);
+	const struct abbrev *abbrev = next_abbrev(&scanner);
+	const struct details details = abbrev && abbrev->tag == DW_TAG_GNU_annotation
+					       ? read_details(&scanner, abbrev)
+					       : (struct details){0};
+
+	if (is_sound(&scanner))
+		add_annotation(body, context, &details, part);
+	*link = details.chain;
+	return finish(&scanner, err);
+}
+
+void body_find_callees(const struct abbrev_cache *cache, struct unit_context *context,
+		       struct map *callees)
+{
+	struct scanner scanner = scanner_at(cache, context, (entry_ref)context->unit->root);
+
+	while (cursor_left(&scanner.in)) {
+		const struct abbrev *abbrev = next_abbrev(&scanner);
+
+		if (abbrev &&
+		    (abbrev->tag == DW_TAG_call_site || abbrev->tag == DW_TAG_GNU_call_site))
+			*map_at(callees, read_details(&scanner, abbrev).as_parameter.origin) = true;
+		else if (abbrev)
+			skip_attributes(&scanner, abbrev);
+	}
+}
+
 void body_free(struct body *body)
 {
+	vec_free(&body->chains);
 	vec_free(&body->annotations);
 	vec_free(&body->parameters);
 	vec_free(&body->types);

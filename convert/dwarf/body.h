@@ -7,7 +7,10 @@
 
 /* What only BTF needs of an entry's descendants. Both readers leave these to the one scanner. */
 
-/* Clang's record of a btf_type_tag or btf_decl_tag attribute. */
+/*
+ * A btf_type_tag or btf_decl_tag attribute. Clang makes each a child of what it is on. GCC refers
+ * from there to a *chain* of entries elsewhere, which starts with the last in the source.
+ */
 struct annotation {
 	string_id text;
 	uint32_t part; /* 1 + the index of the member or parameter that has it; 0 for the entry */
@@ -22,7 +25,11 @@ struct parameter {
 };
 
 struct body {
-	VEC(struct annotation) annotations;
+	VEC(struct annotation) annotations; /* in the source's order */
+	VEC(struct annotation_chain {
+		entry_ref first;
+		uint32_t part;
+	}) chains; /* whose annotations are still to be added */
 	VEC(struct parameter) parameters;
 	VEC(entry_ref) types; /* the tags and typedefs that are defined anywhere within */
 };
@@ -30,6 +37,13 @@ struct body {
 /* The context's abbreviations are loaded, with `reads_bodies` set. Errors do not name the unit. */
 bool body_read(struct body *body, const struct abbrev_cache *cache, struct unit_context *context,
 	       entry_ref ref, struct error *err);
+/* Adds the annotation at `*link`, and moves that on to the next of its chain, or to 0. */
+bool body_read_link(struct body *body, const struct abbrev_cache *cache,
+		    struct unit_context *context, entry_ref *link, uint32_t part,
+		    struct error *err);
+/* Adds to `callees` each function that the unit says it calls directly. Damage ends the search. */
+void body_find_callees(const struct abbrev_cache *cache, struct unit_context *context,
+		       struct map *callees);
 void body_free(struct body *body);
 
 /* ---- facts.c ---- */

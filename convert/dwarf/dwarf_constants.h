@@ -17,7 +17,8 @@ enum {
 	DW_TAG_unspecified_type = 0x3b, DW_TAG_partial_unit = 0x3c, DW_TAG_imported_unit = 0x3d,
 	DW_TAG_type_unit = 0x41, DW_TAG_atomic_type = 0x47, DW_TAG_skeleton_unit = 0x4a,
 	DW_TAG_packed_type = 0x2d, DW_TAG_shared_type = 0x40, DW_TAG_immutable_type = 0x4b,
-	DW_TAG_LLVM_annotation = 0x6000,
+	DW_TAG_LLVM_annotation = 0x6000, DW_TAG_GNU_annotation = 0x6001, DW_TAG_call_site = 0x48,
+	DW_TAG_GNU_call_site = 0x4109,
 };
 enum {
 	DW_AT_sibling = 0x1, DW_AT_location = 0x2, DW_AT_name = 0x3, DW_AT_byte_size = 0xb,
@@ -33,7 +34,8 @@ enum {
 	DW_AT_loclists_base = 0x8c, DW_AT_language_name = 0x90, DW_AT_MIPS_linkage_name = 0x2007,
 	DW_AT_GNU_dwo_name = 0x2130, DW_AT_GNU_dwo_id = 0x2131, DW_AT_GNU_ranges_base = 0x2132,
 	DW_AT_GNU_addr_base = 0x2133, DW_AT_stmt_list = 0x10, DW_AT_decl_file = 0x3a,
-	DW_AT_alignment = 0x88, DW_AT_GNU_vector = 0x2107,
+	DW_AT_alignment = 0x88, DW_AT_GNU_vector = 0x2107, DW_AT_GNU_annotation = 0x2139,
+	DW_AT_call_origin = 0x7f,
 };
 enum {
 	DW_FORM_addr = 0x1, DW_FORM_block2 = 0x3, DW_FORM_block4 = 0x4, DW_FORM_data2 = 0x5,

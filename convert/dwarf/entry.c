@@ -188,7 +188,7 @@ void entry_apply(struct entry *entry, const struct attribute *attribute,
 		set_flag(entry, ENTRY_PROTOTYPED, attribute->value);
 		break;
 	case DW_AT_calling_convention:
-		entry->is_uncallable = attribute->value != DW_CC_normal;
+		entry->convention = (uint8_t)MIN(attribute->value, (uint64_t)UINT8_MAX);
 		break;
 	case DW_AT_endianity:
 		set_flag(entry, ENTRY_REVERSED,

@@ -40,7 +40,7 @@ struct entry {
 	uint16_t bit_size;
 	uint16_t tag, flags;
 	uint8_t encoding;
-	bool is_uncallable; /* the compiler says that it has changed the signature */
+	uint8_t convention; /* of a function: DW_CC_*, or 0 */
 	bool is_repeat; /* a record with a tag that the sink has already; its parts are not read */
 	uint8_t place;	/* of a symbol, whose address is `value` */
 };

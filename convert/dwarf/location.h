@@ -17,13 +17,22 @@ void attribute_ranges(struct unit_context *context, const struct attribute *attr
 
 /* ---- arrival.c ---- */
 
-/* Which register a parameter is in when its function is entered. */
+/* Where a parameter is when its function is entered. */
+struct arrival {
+	enum {
+		ARRIVES_UNSEEN,	  /* the location does not say */
+		ARRIVES_CONSTANT, /* the code has its value built in */
+		ARRIVES_IN_REGISTERS,
+		ARRIVES_OTHERWISE, /* as on the stack */
+	} how;
+	uint8_t count, registers[2]; /* by DWARF's numbering */
+	/* Unless the size is 0, the one register has only these of its bytes. */
+	uint8_t piece_offset, piece_size;
+};
 
-enum { NO_REGISTER = -1 };
-
-/* By DWARF's numbering, or NO_REGISTER if `location` does not say. */
-int arrival_register(struct unit_context *context, const struct attribute *location,
-		     uint64_t entry);
+/* A list of locations counts if it starts at `entry`, or up to `slack` bytes later. */
+struct arrival arrival_of(struct unit_context *context, const struct attribute *location,
+			  uint64_t entry, uint64_t slack);
 
 /* ---- unrelocated.c ---- */
 

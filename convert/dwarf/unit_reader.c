@@ -258,6 +258,7 @@ static struct unit_context *begin_reading(struct unit_reader *reader, const stru
 	vec_push(&reader->roots, *root);
 	map_clear(&reader->root_index);
 	map_clear(&reader->others);
+	reader->has_callees = false;
 	vec_reset(&reader->entries.heads, 1);
 	vec_reset(&reader->entries.parts, 0);
 	vec_reset(&reader->outline.marks, 1);
@@ -310,13 +311,56 @@ static struct unit_root *root_holding(struct unit_reader *reader, entry_ref ref,
 	return other ? root_of(reader, other, err) : NULL;
 }
 
+static bool follow_chain(struct unit_reader *reader, struct annotation_chain chain,
+			 struct error *err)
+{
+	enum { MAX_LINKS = 1024 };
+	struct body *body = &reader->body;
+	uint32_t first = body->annotations.count;
+
+	for (int links = 0; chain.first; links++) {
+		struct unit_root *root = root_holding(reader, chain.first, err);
+
+		if (links == MAX_LINKS)
+			return error_set(err, "an entry has over %d tags, or they form a cycle",
+					 MAX_LINKS);
+		if (!root || !body_read_link(body, &reader->abbrevs, &root->context, &chain.first,
+					     chain.part, err))
+			return false;
+	}
+	for (uint32_t end = body->annotations.count; first + 1 < end; first++, end--) {
+		const struct annotation swapped = body->annotations.items[first];
+
+		body->annotations.items[first] = body->annotations.items[end - 1];
+		body->annotations.items[end - 1] = swapped;
+	}
+	return true;
+}
+
 struct unit_context *unit_reader_body(struct unit_reader *reader, entry_ref ref, struct error *err)
 {
 	struct unit_root *root = root_holding(reader, ref, err);
 
-	return root && body_read(&reader->body, &reader->abbrevs, &root->context, ref, err)
-		       ? &root->context
-		       : NULL;
+	if (!root || !body_read(&reader->body, &reader->abbrevs, &root->context, ref, err))
+		return NULL;
+	EACH (chain, &reader->body.chains)
+		if (!follow_chain(reader, *chain, err))
+			return NULL;
+	/* A chain in another unit may have moved the roots. */
+	return &root_holding(reader, ref, err)->context;
+}
+
+bool unit_reader_calls(struct unit_reader *reader, const struct entry *function)
+{
+	if (!reader->has_callees) {
+		struct unit_context context = reader->roots.items[0].context;
+
+		map_clear(&reader->callees);
+		body_find_callees(&reader->abbrevs, &context, &reader->callees);
+		reader->has_callees = true;
+	}
+	return map_get(&reader->callees, function->position) ||
+	       (function->origin && map_get(&reader->callees, function->origin));
 }
 
 struct entry_facts unit_reader_facts(struct unit_reader *reader, entry_ref ref, string_id *file)
@@ -425,6 +469,7 @@ void unit_reader_free(struct unit_reader *reader)
 	vec_free(&reader->range_starts);
 	vec_free(&reader->root_entry.attributes);
 	map_free(&reader->others);
+	map_free(&reader->callees);
 	name_tape_free(&reader->tape);
 	map_free(&reader->root_index);
 }

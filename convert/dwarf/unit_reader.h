@@ -47,6 +47,8 @@ struct unit_reader {
 	address_list range_starts;
 	struct root_entry root_entry;
 	struct body body;
+	struct map callees; /* filled on first use */
+	bool has_callees;
 	struct abbrev_cache abbrevs; /* its `reads_bodies` may be set while it is empty */
 	struct libdwarf_reader libdwarf;
 };
@@ -73,6 +75,9 @@ void unit_reader_free(struct unit_reader *reader);
 
 /* Fills `reader->body` for the entry at `ref`, and gives its unit's context; NULL on failure. */
 struct unit_context *unit_reader_body(struct unit_reader *reader, entry_ref ref, struct error *err);
+
+/* Whether the open unit records a direct call of this function of its own. */
+bool unit_reader_calls(struct unit_reader *reader, const struct entry *function);
 
 /* If `file` is not NULL, it takes the base name of the file that declares the entry, or none. */
 struct entry_facts unit_reader_facts(struct unit_reader *reader, entry_ref ref, string_id *file);

@@ -1,4 +1,4 @@
-/* Clang's btf_type_tag and btf_decl_tag attributes, and the types that lie in functions. */
+/* The btf_type_tag and btf_decl_tag attributes, and the types that lie in functions. */
 #include "convert/translate/translator.h"
 
 /* NULL after a failure. It holds until the next call. */

@@ -1,6 +1,20 @@
 /*
  * Whether a function's code takes its arguments where its prototype puts them. A BPF program that
- * attaches to it reads those registers, whatever an attribute or the optimiser has done.
+ * attaches to it reads those registers, whatever an attribute or the optimiser has done. But the
+ * kernel also needs some static functions listed, so doubt alone is no reason to withhold one.
+ *
+ *	static int f(struct s *unused, int x)	GCC renames it `f.isra.0` if it drops `unused`, and
+ *						the location of `x` is then the first register.
+ *
+ * Clang keeps the name, and leaves other signs:
+ *
+ *   - Up to version 14, a parameter with no location has been dropped.
+ *   - Later it may just be unused, and a function that has lost one is marked DW_CC_nocall.
+ *   - But at -O3 a pointer may be replaced by what it points to, with no mark. That happens only to
+ *     a function that is called directly and in no other way.
+ *
+ * With `true_signatures`, an altered function is given the parameters that are seen to arrive, if
+ * those fill the argument registers in order.
  */
 #include "convert/dwarf/location.h"
 #include "convert/translate/translator.h"
@@ -77,32 +91,47 @@ static struct entry with_parts(struct translator *translator, const struct entry
 	return *head;
 }
 
-/* x86-64 passes a small struct in registers, unless it is packed so that a member is askew. */
-static bool is_small_but_on_stack(struct translator *translator, const struct entry *record)
+/* Whether anything in a value at that offset is off its alignment. `budget` bounds the search. */
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than the budget
+static bool has_askew_part(struct translator *translator, struct entry type, uint64_t offset,
+			   int *budget)
 {
-	if (translator->machine != EM_X86_64 || record->tag != DW_TAG_structure_type ||
-	    record->size > 16)
-		return false;
-	const struct entry whole = with_parts(translator, record);
+	while (type.tag == DW_TAG_array_type && (*budget)-- > 0)
+		type = underlying(translator, type.type);
+	if (tag_of_parts(type.tag) != DW_TAG_member) {
+		const uint64_t size = type.tag == DW_TAG_pointer_type ? translator->pointer_size
+				      : type.encoding == DW_ATE_complex_float ? type.size / 2
+									      : type.size;
 
-	for (uint32_t i = 0; i < MIN(whole.part_count, 16U); i++) {
-		const struct part member =
-			translator->reader->entries.parts.items[whole.first_part + i];
-		const struct entry type = underlying(translator, member.type);
-		const uint64_t size =
-			type.tag == DW_TAG_pointer_type ? translator->pointer_size : type.size;
+		return size && offset % size;
+	}
+	const struct entry whole = with_parts(translator, &type);
 
-		if (!member.bit_size && size && takes_one_register(translator, &type) &&
-		    member.value / 8 % size)
+	for (uint32_t i = 0; i < whole.part_count && (*budget)-- > 0; i++) {
+		const struct part member = part_of(translator, whole.first_part + i);
+
+		if (!member.bit_size &&
+		    has_askew_part(translator, underlying(translator, member.type),
+				   offset + member.value / 8, budget))
 			return true;
 	}
 	return false;
 }
 
+/* x86-64 passes a small struct or union in registers, unless packing has left a part askew. */
+static bool is_small_but_in_memory(struct translator *translator, const struct entry *type)
+{
+	int budget = 256;
+
+	return translator->machine == EM_X86_64 && tag_of_parts(type->tag) == DW_TAG_member &&
+	       type->size <= 16 && has_askew_part(translator, *type, 0, &budget);
+}
+
 /* Where the code finds the first parameters of its prototype. */
 struct arrivals {
-	int registers[MAX_REGISTERS + 1];
-	uint32_t located; /* how many of all its parameters have a location */
+	struct arrival of[MAX_REGISTERS + 1];
+	bool is_located[MAX_REGISTERS + 1]; /* anywhere in the code */
+	uint32_t located;		    /* how many of all its parameters are */
 	bool has_constant;
 };
 
@@ -127,10 +156,10 @@ static struct arrivals find_arrivals(struct translator *translator, const struct
 	struct unit_context *found =
 		unit_reader_body(translator->reader, code->position, translator->err);
 	const struct body *body = &translator->reader->body;
+	/* Clang's lists start after the call or the padding that a tracer patches. */
+	const uint64_t slack = translator->clang_version ? 16 : 0;
 	struct arrivals arrivals = {0};
 
-	for (size_t i = 0; i < COUNT_OF(arrivals.registers); i++)
-		arrivals.registers[i] = NO_REGISTER;
 	translator->has_failed |= !found;
 	if (!found)
 		return arrivals;
@@ -144,54 +173,192 @@ static struct arrivals find_arrivals(struct translator *translator, const struct
 
 		arrivals.located += parameter->location.form != 0;
 		arrivals.has_constant |= parameter->is_constant;
-		if (position < COUNT_OF(arrivals.registers))
-			arrivals.registers[position] =
-				arrival_register(&context, &parameter->location, address);
+		if (position >= COUNT_OF(arrivals.of))
+			continue;
+		arrivals.is_located[position] = parameter->location.form;
+		arrivals.of[position] =
+			parameter->is_constant
+				? (struct arrival){.how = ARRIVES_CONSTANT}
+				: arrival_of(&context, &parameter->location, address, slack);
 	}
 	return arrivals;
+}
+
+static struct entry parameter_type(struct translator *translator, const struct entry *prototype,
+				   uint32_t index)
+{
+	return underlying(translator, part_of(translator, prototype->first_part + index).type);
+}
+
+/* A struct that is returned may take the first register. */
+static bool has_plain_result(struct translator *translator, const struct entry *prototype)
+{
+	const struct entry result = underlying(translator, prototype->type);
+
+	return !result.tag || result.tag == DW_TAG_base_type ||
+	       takes_one_register(translator, &result);
 }
 
 static enum passing compare_registers(struct translator *translator, const struct entry *prototype,
 				      const struct arrivals *arrivals)
 {
 	const struct convention *convention = convention_of(translator->machine);
-	const struct entry result = underlying(translator, prototype->type);
-	/* A struct that is returned may take the first register. */
-	bool is_predictable = !result.tag || result.tag == DW_TAG_base_type ||
-			      takes_one_register(translator, &result);
+	bool is_predictable = has_plain_result(translator, prototype);
 	uint32_t confirmed = 0;
 
 	for (uint32_t i = 0; i < prototype->part_count; i++) {
-		const struct entry type = underlying(
-			translator,
-			translator->reader->entries.parts.items[prototype->first_part + i].type);
+		const struct entry type = parameter_type(translator, prototype, i);
 
-		if (is_small_but_on_stack(translator, &type))
+		if (is_small_but_in_memory(translator, &type))
 			return PASSING_ALTERED;
 		is_predictable &= i <= convention->count && takes_one_register(translator, &type);
-		if (!is_predictable || arrivals->registers[i] == NO_REGISTER)
+		if (!is_predictable || arrivals->of[i].count != 1 || arrivals->of[i].piece_size)
 			continue;
-		if (i < convention->count && arrivals->registers[i] == convention->registers[i])
+		if (i < convention->count && *arrivals->of[i].registers == convention->registers[i])
 			confirmed++;
-		else if (memchr(convention->registers, arrivals->registers[i], convention->count))
+		else if (memchr(convention->registers, *arrivals->of[i].registers,
+				convention->count))
 			return PASSING_ALTERED;
 	}
 	return confirmed == prototype->part_count ? PASSING_CONFIRMED : PASSING_PRESUMED;
 }
 
-enum passing judge_passing(struct translator *translator, const struct unit_root *root,
-			   const struct entry *code, uint64_t address,
-			   const struct entry *prototype, bool is_static)
+static bool may_be_promoted(struct translator *translator, const struct function *function,
+			    const struct arrivals *arrivals)
 {
-	const struct arrivals arrivals = find_arrivals(translator, code, address, prototype);
-	/*
-	 * GCC renames a function whose signature it changes. Clang just drops a static's parameter.
-	 */
-	const bool may_drop = is_static && strncmp(string_text(translator->strings, root->producer),
-						   "GNU", 3) != 0;
+	const struct entry *prototype = function->prototype;
 
-	if (code->is_uncallable || prototype->is_uncallable ||
-	    (may_drop && (arrivals.has_constant || arrivals.located < prototype->part_count)))
+	for (uint32_t i = 0; arrivals->located < prototype->part_count && i < prototype->part_count;
+	     i++) {
+		if (i < COUNT_OF(arrivals->of) && (arrivals->is_located[i] || arrivals->of[i].how))
+			continue;
+		const struct entry type = parameter_type(translator, prototype, i);
+
+		/* A large struct is passed by pointer too. */
+		if (type.tag == DW_TAG_pointer_type ||
+		    (tag_of_parts(type.tag) == DW_TAG_member && type.size > 16))
+			return unit_reader_calls(translator->reader, function->code);
+	}
+	return false;
+}
+
+static enum passing judge(struct translator *translator, const struct function *function,
+			  const struct arrivals *arrivals)
+{
+	enum { FIRST_TO_MARK = 15 };
+	const bool keeps_name = function->is_static && !translator->is_from_gcc;
+	const bool marks_changes = translator->clang_version >= FIRST_TO_MARK;
+
+	if (function->code->convention > DW_CC_normal ||
+	    function->prototype->convention > DW_CC_normal ||
+	    (keeps_name && !marks_changes &&
+	     (arrivals->has_constant || arrivals->located < function->prototype->part_count)))
 		return PASSING_ALTERED;
-	return compare_registers(translator, prototype, &arrivals);
+	const enum passing passing = compare_registers(translator, function->prototype, arrivals);
+
+	return passing == PASSING_PRESUMED && keeps_name &&
+			       may_be_promoted(translator, function, arrivals)
+		       ? PASSING_DOUBTED
+		       : passing;
+}
+
+/* ---- True signatures ---- */
+
+/* Makes a struct parameter `NAME__MEMBER`, for the one member that arrives. */
+static bool narrow_to_member(struct translator *translator, struct part *parameter,
+			     const struct arrival *arrival)
+{
+	const struct entry record = underlying(translator, parameter->type);
+	const struct entry whole = with_parts(translator, &record);
+
+	for (uint32_t i = 0; record.tag == DW_TAG_structure_type && i < MIN(whole.part_count, 16U);
+	     i++) {
+		const struct part member = part_of(translator, whole.first_part + i);
+		const struct entry type = underlying(translator, member.type);
+		const uint64_t size =
+			type.tag == DW_TAG_pointer_type ? translator->pointer_size : type.size;
+
+		if (member.value != 8U * arrival->piece_offset || member.bit_size || !member.name ||
+		    size != arrival->piece_size || !takes_one_register(translator, &type))
+			continue;
+		SCOPED char *name =
+			text_format("%s__%s", translator_text(translator, parameter->name),
+				    translator_text(translator, member.name));
+
+		*parameter = (struct part){.type = member.type,
+					   .name = string_intern(translator->strings, name)};
+		return true;
+	}
+	return false;
+}
+
+/* Whether it arrives in the next registers, which are then used up. */
+static bool takes_next(struct translator *translator, struct part *parameter,
+		       const struct arrival *arrival, struct bytes *unused)
+{
+	const struct entry type = underlying(translator, parameter->type);
+	const uint64_t size =
+		type.tag == DW_TAG_pointer_type ? translator->pointer_size : type.size;
+	const bool is_whole = arrival->piece_size
+				      ? arrival->piece_size == size
+				      : size <= (uint64_t)arrival->count * translator->pointer_size;
+
+	return arrival->count <= unused->size &&
+	       memcmp(unused->data, arrival->registers, arrival->count) == 0 &&
+	       bytes_slice(*unused, arrival->count, unused->size - arrival->count, unused) &&
+	       (is_whole || narrow_to_member(translator, parameter, arrival));
+}
+
+/* Gives the prototype the parameters that arrive. False, with it unchanged, if that is unclear. */
+static bool restate(struct translator *translator, struct entry *prototype,
+		    const struct arrivals *arrivals)
+{
+	const struct convention *convention = convention_of(translator->machine);
+	struct bytes unused = {convention->registers, convention->count};
+	struct part kept[COUNT_OF(arrivals->of)];
+	uint32_t count = 0;
+	/* GCC may have split a pointer or a struct into values that only a later parameter betrays.
+	 */
+	bool may_hide_values = false;
+
+	if (prototype->part_count > COUNT_OF(kept) || !has_plain_result(translator, prototype))
+		return false;
+	for (uint32_t i = 0; i < prototype->part_count; i++) {
+		const struct arrival *arrival = &arrivals->of[i];
+		const struct entry type = parameter_type(translator, prototype, i);
+
+		kept[count] = part_of(translator, prototype->first_part + i);
+		if (arrival->how == ARRIVES_OTHERWISE ||
+		    (arrival->count && !takes_next(translator, &kept[count++], arrival, &unused)))
+			return false;
+		may_hide_values = !arrival->count &&
+				  (may_hide_values ||
+				   (arrival->how == ARRIVES_UNSEEN && translator->is_from_gcc &&
+				    (type.tag == DW_TAG_pointer_type ||
+				     tag_of_parts(type.tag) == DW_TAG_member)));
+	}
+	if (may_hide_values)
+		return false;
+	prototype->first_part = translator->reader->entries.parts.count;
+	prototype->part_count = count;
+	for (uint32_t i = 0; i < count; i++)
+		vec_push(&translator->reader->entries.parts, kept[i]);
+	return true;
+}
+
+enum passing judge_passing(struct translator *translator, const struct function *function)
+{
+	struct entry *prototype = function->prototype;
+	const struct arrivals arrivals =
+		find_arrivals(translator, function->code, function->address, prototype);
+	const enum passing passing = judge(translator, function, &arrivals);
+
+	if (!translator->keeps->true_signatures || passing == PASSING_CONFIRMED)
+		return passing;
+	const bool is_marked =
+		MAX(function->code->convention, prototype->convention) == DW_CC_nocall;
+
+	if (!is_marked && !symbol_names_has_clone(translator->symbols, function->address))
+		return passing;
+	return restate(translator, prototype, &arrivals) ? PASSING_RESTATED : passing;
 }

@@ -29,7 +29,7 @@ void symbol_names_init(struct symbol_names *names, const struct symtab *symtab,
 		names->bits[*name / 64] |= (uint64_t)1 << *name % 64;
 }
 
-enum { BY_NAME, BY_ADDRESS, INDEX_COUNT };
+enum { BY_NAME, BY_ADDRESS, CLONES, INDEX_COUNT };
 
 static void free_indexes(struct map *indexes)
 {
@@ -67,6 +67,9 @@ static const struct map *indexes_of(struct symbol_names *names)
 	for (uint32_t i = 0; i < symtab->entries.count; i++) {
 		const struct symtab_entry *entry = &symtab->entries.items[i];
 
+		if (entry->kind == SYMBOL_FUNCTION &&
+		    symbol_is_clone(string_text(names->strings, entry->name)))
+			*map_at(&indexes[CLONES], entry->address) = true;
 		if (entry->kind != SYMBOL_DATA || !entry->size)
 			continue;
 		note(symtab, map_at(&indexes[BY_NAME], source_name(names->strings, entry->name)),
@@ -84,4 +87,9 @@ uint64_t symbol_names_size_of(struct symbol_names *names, string_id name, uint64
 				       address ? address : name);
 
 	return found && found != SEVERAL ? names->symtab->entries.items[found - 1].size : 0;
+}
+
+bool symbol_names_has_clone(struct symbol_names *names, uint64_t address)
+{
+	return map_get(&indexes_of(names)[CLONES], address);
 }

@@ -9,7 +9,7 @@ struct symbol_names {
 	bool is_present;
 	uint64_t *bits; /* a set of the names, as they are and as the source spells them */
 	uint32_t count;
-	struct map *_Atomic data; /* see symbol_names_size_of() */
+	struct map *_Atomic data; /* indexes for the last two functions */
 };
 
 void symbol_names_init(struct symbol_names *names, const struct symtab *symtab,
@@ -26,3 +26,5 @@ static inline bool symbol_names_has(const struct symbol_names *names, string_id 
  * if there is none, or several. Any thread may ask.
  */
 uint64_t symbol_names_size_of(struct symbol_names *names, string_id name, uint64_t address);
+/* Whether a function such as `f.isra.0` starts there. Any thread may ask. */
+bool symbol_names_has_clone(struct symbol_names *names, uint64_t address);

@@ -133,9 +133,8 @@ type_id translate_prototype(struct translator *translator, entry_ref ref)
 	return translator->has_failed ? NO_TYPE : translate_function(translator, &prototype);
 }
 
-static void give_type(struct translator *translator, const struct unit_root *root,
-		      const struct entry *entry, const struct description *description,
-		      struct unit_symbol *symbol)
+static void give_type(struct translator *translator, const struct entry *entry,
+		      const struct description *description, struct unit_symbol *symbol)
 {
 	const bool is_judged = translator->format->is_for_tracers &&
 			       symbol->kind == SYMBOL_FUNCTION && symbol->place == PLACE_STATIC;
@@ -153,14 +152,18 @@ static void give_type(struct translator *translator, const struct unit_root *roo
 									: description->signature);
 	if (is_judged && !translator->has_failed)
 		symbol->passing = (uint8_t)judge_passing(
-			translator, root, entry, symbol->address, &prototype,
-			!((description->flags | prototype.flags) & ENTRY_EXTERNAL));
+			translator, &(struct function){entry, symbol->address, &prototype,
+						       !((description->flags | prototype.flags) &
+							 ENTRY_EXTERNAL)});
+	/* Under LTO the type comes from another unit, as the source has it. */
+	if (description->foreign && symbol->passing == PASSING_RESTATED)
+		symbol->passing = PASSING_ALTERED;
 	if (description->foreign || translator->has_failed)
 		return;
 	symbol->type = symbol->kind == SYMBOL_DATA
 			       ? translate_reference(translator, description->type)
 			       : translate_function(translator, &prototype);
-	if (translator_meets_tags(translator))
+	if (translator_meets_tags(translator) && symbol->passing != PASSING_RESTATED)
 		symbol->type = annotate_symbol(translator, description->signature, symbol->type);
 }
 
@@ -202,7 +205,7 @@ static void add_symbol(struct translator *translator, const struct unit_root *ro
 	}
 	symbol.linkage = (uint8_t)linkage_of(description.flags, symbol.place);
 	if (description.foreign || !lacks_type(translator, root, &entry, &description, has_types))
-		give_type(translator, root, &entry, &description, &symbol);
+		give_type(translator, &entry, &description, &symbol);
 	if (symbol.type || symbol.place)
 		add_ranges(translator, &entry, symbol);
 }

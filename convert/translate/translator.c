@@ -9,11 +9,6 @@ static struct entry *head_of(const struct translator *translator, head_id id)
 	return reader_head(translator->reader, id);
 }
 
-static struct part part_of(const struct translator *translator, uint32_t index)
-{
-	return translator->reader->entries.parts.items[index];
-}
-
 static type_id add_type(struct translator *translator, struct type type)
 {
 	return graph_add(&translator->unit.graph, type);
@@ -29,16 +24,16 @@ static type_id void_type(struct translator *translator)
 
 /* ---- References ---- */
 
-/* 0 for a type that is more than a wrapper around another. */
-static uint32_t qualifier_of(const struct entry *entry)
+/* 0 for a type that is more than a wrapper around another, or is kept as it stands. */
+static uint32_t qualifier_of(const struct translator *translator, const struct entry *entry)
 {
 	switch (entry->tag) {
 	case DW_TAG_const_type:
-		return CONST;
+		return translator->keeps->qualifiers ? 0 : CONST;
 	case DW_TAG_volatile_type:
-		return VOLATILE;
+		return translator->keeps->qualifiers ? 0 : VOLATILE;
 	case DW_TAG_restrict_type:
-		return RESTRICT;
+		return translator->keeps->qualifiers ? 0 : RESTRICT;
 	default:
 		return (entry->flags & ENTRY_STUB) || entry_is_other_qualifier(entry) ||
 				       (entry->tag == DW_TAG_typedef && !entry->name)
@@ -100,8 +95,8 @@ static type_id translate_qualified(struct translator *translator, entry_ref ref,
 		}
 		if (translator->has_failed)
 			return NO_TYPE;
-		if (qualifier_of(entry) && !is_padded) {
-			qualifiers |= qualifier_of(entry) & ~(uint32_t)TRANSPARENT;
+		if (qualifier_of(translator, entry) && !is_padded) {
+			qualifiers |= qualifier_of(translator, entry) & ~(uint32_t)TRANSPARENT;
 			ref = entry->flags & ENTRY_STUB ? entry->origin : entry->type;
 			continue;
 		}
@@ -127,7 +122,7 @@ static inline type_id translate_head(struct translator *translator, head_id id)
 
 	if (entry->translation || !id)
 		return entry->translation;
-	const type_id type = qualifier_of(entry)
+	const type_id type = qualifier_of(translator, entry)
 				     ? translate_qualified(translator, entry->position, 0)
 				     : schedule(translator, id, 0);
 
@@ -336,6 +331,13 @@ static struct type make_type(struct translator *translator, const struct entry *
 		return (struct type){.kind = KIND_TYPEDEF,
 				     .name = entry->name,
 				     .ref = translate_reference(translator, entry->type)};
+	case DW_TAG_const_type:
+	case DW_TAG_volatile_type:
+	case DW_TAG_restrict_type:
+		return (struct type){.kind = entry->tag == DW_TAG_const_type	  ? KIND_CONST
+					     : entry->tag == DW_TAG_volatile_type ? KIND_VOLATILE
+										  : KIND_RESTRICT,
+				     .ref = translate_reference(translator, entry->type)};
 	case DW_TAG_array_type:
 		return make_array(translator, entry, qualifiers);
 	case DW_TAG_subroutine_type:
@@ -423,6 +425,16 @@ static void list_roots(struct translator *translator, head_id end)
 	translator->roots.count = count;
 }
 
+static void note_producer(struct translator *translator, const char *producer)
+{
+	const char *version = strstr(producer, "clang version ");
+
+	translator->is_from_clang = strstr(producer, "clang");
+	translator->is_from_gcc = strncmp(producer, "GNU", 3) == 0;
+	translator->clang_version =
+		version ? (uint32_t)strtoul(version + strlen("clang version "), NULL, 10) : 0;
+}
+
 bool translate_unit(struct translator *translator, const struct unit_root *root, string_id name,
 		    bool abridges, struct error *err)
 {
@@ -433,8 +445,7 @@ bool translate_unit(struct translator *translator, const struct unit_root *root,
 	map_clear(&translator->qualified_arrays);
 	map_clear(&translator->own_typedefs);
 	translator->unit.folder = root->folder;
-	translator->is_from_clang =
-		strstr(string_text(translator->strings, root->producer), "clang");
+	note_producer(translator, string_text(translator->strings, root->producer));
 	translator->err = err;
 	translator->abridges = abridges;
 	translator->has_failed = translator->has_reversed = translator->has_own_typedefs = false;

@@ -41,7 +41,8 @@ struct translator {
 	struct error *err;
 	type_id void_type;
 	bool abridges; /* see repeats.h */
-	bool is_from_clang;
+	bool is_from_clang, is_from_gcc;
+	uint32_t clang_version; /* the major one, or 0 */
 	bool has_own_typedefs;
 	struct map own_typedefs; /* by name, to a head; filled on first use */
 	bool has_overlap;	 /* in the record just made */
@@ -88,6 +89,11 @@ static inline head_id translator_find(struct translator *translator, entry_ref r
 	return id;
 }
 
+static inline struct part part_of(const struct translator *translator, uint32_t index)
+{
+	return translator->reader->entries.parts.items[index];
+}
+
 static inline uint64_t pointer_size_of(const struct translator *translator,
 				       const struct entry *pointer)
 {
@@ -111,10 +117,15 @@ void annotate_type(struct translator *translator, const struct entry *entry, typ
 void annotate_calls(struct translator *translator, const struct entry *entry, type_id id);
 void translate_local_types(struct translator *translator);
 
-/* `code` is a function's instance at `address`, and `prototype` the head with its parameters. */
-enum passing judge_passing(struct translator *translator, const struct unit_root *root,
-			   const struct entry *code, uint64_t address,
-			   const struct entry *prototype, bool is_static);
+struct function {
+	const struct entry *code; /* its instance at `address` */
+	uint64_t address;
+	struct entry *prototype; /* the head with its parameters */
+	bool is_static;
+};
+
+/* For PASSING_RESTATED, it has changed the prototype. */
+enum passing judge_passing(struct translator *translator, const struct function *function);
 
 /* The struct or union that an _Atomic qualifies, or NO_HEAD. These three may move the heads. */
 head_id atomic_record(struct translator *translator, const struct entry *atomic);
@@ -150,12 +161,6 @@ void mend_byte_order(struct translator *translator);
 static inline struct type void_named(string_id name)
 {
 	return (struct type){.kind = KIND_INTEGER, .name = name, .encoding = INTEGER_SIGNED};
-}
-
-static inline struct type slice_of(type_id base, uint16_t bits)
-{
-	return (struct type){
-		.kind = KIND_SLICE, .ref = base, .size = slice_size(bits), .bits = bits};
 }
 
 /* The index type is left for lower_unit() to choose. */

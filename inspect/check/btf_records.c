@@ -4,9 +4,8 @@
 #include "common/base/text.h"
 #include "inspect/check/check.h"
 
-enum { MAX_INTEGER_BITS = 128, MAX_MODIFIERS = 32 };
+enum { MAX_MODIFIERS = 32 };
 
-#define INFO_BITS 0x9f00ffffU
 #define INTEGER_BITS 0x0fffffffU
 
 enum naming { NAME_NONE, NAME_ANY, NAME_OPTIONAL, NAME_REQUIRED, NAME_TEXT, NAME_PRINTABLE };
@@ -14,13 +13,13 @@ enum naming { NAME_NONE, NAME_ANY, NAME_OPTIONAL, NAME_REQUIRED, NAME_TEXT, NAME
 static const struct {
 	enum naming naming;
 	bool has_flag;
-} kinds[BTF_KIND_COUNT] = {
+} kinds[BTF_NEWER + 1] = {
 	[BTF_INT] = {NAME_ANY, false},		 [BTF_STRUCT] = {NAME_OPTIONAL, true},
 	[BTF_UNION] = {NAME_OPTIONAL, true},	 [BTF_ENUM] = {NAME_OPTIONAL, true},
 	[BTF_FWD] = {NAME_REQUIRED, true},	 [BTF_TYPEDEF] = {NAME_REQUIRED, false},
 	[BTF_FUNC] = {NAME_REQUIRED, false},	 [BTF_VAR] = {NAME_REQUIRED, false},
 	[BTF_DATASEC] = {NAME_PRINTABLE, false}, [BTF_FLOAT] = {NAME_ANY, false},
-	[BTF_DECL_TAG] = {NAME_TEXT, false},	 [BTF_TYPE_TAG] = {NAME_TEXT, false},
+	[BTF_DECL_TAG] = {NAME_TEXT, true},	 [BTF_TYPE_TAG] = {NAME_TEXT, true},
 	[BTF_ENUM64] = {NAME_OPTIONAL, true},
 };
 
@@ -41,12 +40,19 @@ const char *check_btf_mention(const struct checker *checker, const struct btf_re
 				       btf_kinds[record->kind].name, *name ? " " : "", name));
 }
 
+/* The kernel classes bytes as Latin-1 does. */
+static bool is_latin_letter(char byte)
+{
+	return (uint8_t)byte >= 0xc0 && (uint8_t)byte != 0xd7 && (uint8_t)byte != 0xf7;
+}
+
 bool check_btf_name(const struct checker *checker, uint32_t offset)
 {
 	const char *name = text_at(checker, offset);
 	size_t length = 0;
 
-	while (length < BTF_MAX_NAME_LENGTH && btf_allows_in_name(name[length], !length))
+	while (length < BTF_MAX_NAME_LENGTH &&
+	       (btf_allows_in_name(name[length], !length) || is_latin_letter(name[length])))
 		length++;
 	return length && !name[length];
 }
@@ -59,21 +65,41 @@ enum severity check_btf_unlinked(const struct checker *checker)
 									    : SEVERITY_ERROR;
 }
 
+/* The kernel wants the sections end to end, in any order. */
+static bool sections_adjoin(const struct dict_image *image)
+{
+	const struct {
+		uint64_t offset, size;
+	} sections[] = {{image->offsets[SECTION_TYPES], image->sections[SECTION_TYPES].size},
+			{image->offsets[SECTION_STRINGS], image->sections[SECTION_STRINGS].size},
+			{image->layout_offset, image->layout_table.size}};
+	uint64_t end = 0, total = 0;
+
+	for (size_t round = 0; round < COUNT_OF(sections); round++) {
+		total += sections[round].size;
+		for (size_t i = 0; i < COUNT_OF(sections); i++)
+			end += sections[i].offset == end ? sections[i].size : 0;
+	}
+	return end == total && end == image->body.size && sections[0].offset % 4 == 0 &&
+	       (image->header_size >= BTF_LONG_HEADER_SIZE ||
+		sections[1].offset + sections[1].size == end);
+}
+
 static void check_header(struct checker *checker, const struct dictionary *dict)
 {
 	const struct dict_image *image = dict->image;
-	const struct bytes records = image->sections[SECTION_TYPES],
-			   strings = image->sections[SECTION_STRINGS];
+	const struct bytes strings = image->sections[SECTION_STRINGS];
 	bool has_extras = false;
 
-	for (size_t at = BTF_HEADER_SIZE; at < image->header_size; at++)
+	for (size_t at = BTF_LONG_HEADER_SIZE; at < image->header_size; at++)
 		has_extras |= image->stored.data[at];
 	if (image->flags || has_extras)
 		check_error(checker, "flags", "the header has flags or further fields");
-	if (image->offsets[SECTION_TYPES] || image->offsets[SECTION_STRINGS] != records.size)
-		check_error(
-			checker, "sections",
-			"the types and then the strings do not follow the header without a gap");
+	if (!sections_adjoin(image))
+		check_error(checker, "sections",
+			    "the types and the strings do not follow the header without a gap");
+	if (image->layout_offset % 4 || image->layout_table.size % BTF_LAYOUT_ROW_SIZE)
+		check_error(checker, "sections", "the layout table is not in whole, aligned rows");
 	if (!image->is_distilled && dict->file->part_count == 1 &&
 	    dict->file->bytes.size > image->stored.size)
 		check_error(checker, "sections", "%zu bytes follow the strings",
@@ -92,7 +118,7 @@ static bool is_printable(const char *name)
 {
 	size_t length = 0;
 
-	while (length < BTF_MAX_NAME_LENGTH && name[length] >= ' ' && name[length] <= '~')
+	while (length < BTF_MAX_NAME_LENGTH && (name[length] & 0x7f) >= ' ' && name[length] != 0x7f)
 		length++;
 	return length && !name[length];
 }
@@ -118,7 +144,7 @@ static void check_integer(struct checker *checker, const struct btf_record *reco
 	const struct btf_integer integer = btf_integer(record);
 	const uint32_t end = (uint32_t)integer.offset + integer.bits;
 
-	if (end > MAX_INTEGER_BITS || end > bits_in(record->word))
+	if (end > BTF_MAX_INTEGER_BITS || end > bits_in(record->word))
 		BTF_ERROR(checker, record, "bits",
 			  "its bits end at %u, beyond its %u bytes or 128 bits", end, record->word);
 	if ((btf_data(record, 0) & ~INTEGER_BITS) || integer.encoding > INTEGER_BOOL ||
@@ -205,8 +231,15 @@ static void check_record(struct checker *checker, const struct btf_record *recor
 	const enum btf_kind kind = record->kind;
 	const bool has_count = btf_kinds[kind].words_per_entry || kind == BTF_FUNC;
 
-	if ((record->info & ~INFO_BITS) || (record->count && !has_count) ||
-	    (record->flag && !kinds[kind].has_flag) ||
+	if (kind == BTF_NEWER) {
+		BTF_ERROR(checker, record, "kind", "Linux 7.2 does not know the kind %u",
+			  btf_kind_number(record->info));
+		return;
+	}
+	if (record->count > BTF_MAX_COUNT && btf_entry_count(record))
+		BTF_FAULT(checker, SEVERITY_WARNING, record, "limit",
+			  "kernels before Linux 7.2 take only %u entries", BTF_MAX_COUNT);
+	if ((record->count && !has_count) || (record->flag && !kinds[kind].has_flag) ||
 	    (record->word && (kind == BTF_ARRAY || kind == BTF_FWD)))
 		BTF_ERROR(checker, record, "unused-field",
 			  "a field that its kind does not use is set");

@@ -3,7 +3,7 @@
 
 #include "inspect/check/check.h"
 
-enum { MAX_DEPTH = 32, MAX_BYTES = 16 << 20, MAX_STEPS = 256, MAX_ENUM_BITS = 32 };
+enum { MAX_BYTES = 16 << 20, MAX_STEPS = 256 };
 
 static struct btf_record record_at(const struct checker *checker, btf_id id)
 {
@@ -87,7 +87,7 @@ static bool enters(enum walk_mode mode, enum btf_kind kind)
 }
 
 /* False once it has reported a fault. */
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_DEPTH
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than BTF_MAX_DEPTH
 static bool visit(struct walk *walk, btf_id id, uint32_t depth)
 {
 	struct checker *checker = walk->checker;
@@ -105,7 +105,7 @@ static bool visit(struct walk *walk, btf_id id, uint32_t depth)
 			  "it holds itself, or points to itself with no struct between");
 		return false;
 	}
-	if (depth == MAX_DEPTH) {
+	if (depth == BTF_MAX_DEPTH) {
 		BTF_ERROR(checker, &record, "depth",
 			  "it is reached through 32 records that the kernel has yet to resolve");
 		return false;
@@ -141,11 +141,14 @@ static void resolve(struct walk *walk, btf_id id)
 /* ---- Single references ---- */
 
 /* From its offset on. */
-static uint64_t member_bits(const struct checker *checker, struct btf_entry member,
-			    const struct btf_record *type)
+static uint64_t member_bits(const struct checker *checker, const struct btf_record *record,
+			    struct btf_entry member, const struct btf_record *type)
 {
 	if (member.size)
 		return member.size;
+	/* In a struct with the flag, the kernel takes any enum for one of 32 bits. */
+	if (record->flag && btf_kinds[type->kind].in_model == KIND_ENUM)
+		return BTF_MAX_ENUM_BITS;
 	if (type->kind == BTF_INT)
 		return (uint64_t)btf_integer(type).offset + btf_integer(type).bits;
 	return bits_in(size_of(checker, member.type));
@@ -155,17 +158,29 @@ static bool width_is_valid(struct btf_entry member, const struct btf_record *typ
 {
 	if (type->kind == BTF_INT)
 		return is_plain_integer(type) && member.size <= btf_integer(type).bits;
-	return member.size <= (btf_kinds[type->kind].in_model == KIND_ENUM ? MAX_ENUM_BITS : 0);
+	return member.size <= (btf_kinds[type->kind].in_model == KIND_ENUM ? BTF_MAX_ENUM_BITS : 0);
+}
+
+/* That of a pointer. Where nothing tells the machine, it may be one of 32 bits. */
+static uint32_t widest_alignment(const struct checker *checker)
+{
+	const struct dictionary *dict = checker->dict->read;
+
+	return dict->pointer_size || (dict->parent && dict->parent->pointer_size)
+		       ? checker->types->pointer_size
+		       : 4;
 }
 
 static void check_member(struct checker *checker, const struct btf_record *record, uint32_t index)
 {
 	const struct btf_entry member = btf_entry(record, index);
 	const struct btf_record type = underlying(checker, member.type);
-	const uint64_t end = member.value + member_bits(checker, member, &type);
+	const uint64_t end = member.value + member_bits(checker, record, member, &type);
+	const uint64_t start =
+		member.value + (type.kind == BTF_INT ? btf_integer(&type).offset : 0);
 	const bool is_bit_field = record->flag ? member.size : type.kind == BTF_INT;
 	const uint64_t alignment = type.kind == BTF_FLOAT && type.word
-					   ? bits_in(MIN(type.word, checker->types->pointer_size))
+					   ? bits_in(MIN(type.word, widest_alignment(checker)))
 					   : 8;
 
 	if (!has_size(checker, member.type))
@@ -177,6 +192,9 @@ static void check_member(struct checker *checker, const struct btf_record *recor
 		BTF_ERROR(checker, record, "member-offset",
 			  "member %u is at bit %" PRIu64 ", not a multiple of %" PRIu64, index + 1,
 			  member.value, alignment);
+	else if (type.kind == BTF_INT && end - start / 8 * 8 > BTF_MAX_INTEGER_BITS)
+		BTF_ERROR(checker, record, "bits", "member %u touches more than 16 bytes",
+			  index + 1);
 	else if (end > bits_in(record->word))
 		BTF_ERROR(checker, record, "member-offset",
 			  "member %u ends at bit %" PRIu64 ", beyond the size of %u bytes",
@@ -310,7 +328,7 @@ void check_btf_references(struct checker *checker)
 	struct walk walk = {checker, visits, ENTER_ANY};
 
 	if (dict->image->stored.size > MAX_BYTES)
-		check_error(checker, "limit", "it takes more than 16 MiB");
+		check_warning(checker, "limit", "a program cannot load more than 16 MiB");
 	map_clear(&checker->names);
 	for (uint32_t index = 1; index <= dict->type_count; index++) {
 		const struct btf_record record = record_at(checker, dict->id_base + index);

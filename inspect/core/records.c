@@ -18,11 +18,11 @@ struct record_bytes records_measure(const struct dictionary *dict)
 
 	for (record_kind kind = 0; kind < CTF_KIND_COUNT; kind++)
 		bytes.by_kind[kind] = dict->type_bytes[kind];
-	for (uint32_t index = 1; index <= dict->record_places.count; index++) {
-		const struct btf_record record = btf_record(dict, dict->id_base + index);
-
-		bytes.by_kind[records_kind(dict, index)] += btf_record_size(&record);
-	}
+	for (uint32_t index = 1; index <= dict->record_places.count; index++)
+		bytes.by_kind[records_kind(dict, index)] +=
+			(index < dict->type_count ? dict->record_places.items[index]
+						  : dict->image->sections[SECTION_TYPES].size) -
+			dict->record_places.items[index - 1];
 	return bytes;
 }
 

@@ -158,18 +158,21 @@ static bool needs_parentheses(const struct speller *speller, const struct chain 
 static void put_tags(struct speller *speller, type_id pointer)
 {
 	const struct graph *graph = speller->graph;
-	string_id texts[SPELL_MAX_DEPTH];
+	const struct type *tags[SPELL_MAX_DEPTH];
 	uint32_t count = 0;
 
 	for (const struct type *tag = graph_find(graph, graph_find(graph, pointer)->ref);
 	     tag->kind == KIND_TYPE_TAG && count < SPELL_MAX_DEPTH;
 	     tag = graph_find(graph, tag->ref))
-		texts[count++] = graph_find_members(graph, tag)->name;
+		tags[count++] = tag;
 	speller->steps += count;
 	while (count--) {
-		put_apart(speller, "__attribute__((btf_type_tag(\"");
-		put(speller, short_name(speller, texts[count]));
-		put(speller, "\")))");
+		const bool is_attribute = tags[count]->flags & TYPE_ATTRIBUTE;
+
+		put_apart(speller,
+			  is_attribute ? "__attribute__((" : "__attribute__((btf_type_tag(\"");
+		put(speller, short_name(speller, graph_find_members(graph, tags[count])->name));
+		put(speller, is_attribute ? "))" : "\")))");
 	}
 }
 

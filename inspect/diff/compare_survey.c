@@ -42,6 +42,7 @@ static void describe(struct surveyor *surveyor, const struct type *type)
 	} else if (type->kind == KIND_TYPE_TAG) {
 		vec_push(words, spellings[type->ref]);
 		vec_push(words, graph_members(&surveyor->types->graph, type)->name);
+		vec_push(words, type->flags & TYPE_ATTRIBUTE);
 	} else if (type->kind == KIND_FUNCTION) {
 		vec_push(words, type->flags & TYPE_VARIADIC);
 		vec_push(words, spellings[type->ref]);

@@ -384,6 +384,7 @@ static void print_word_guards(const struct printer *printer, bool is_opening)
 static void print_opening(const struct printer *printer)
 {
 	const struct types *types = printer->plan->types;
+	const bool is_for_bpf = printer->plan->is_for_narrow_kernel;
 
 	fprintf(printer->out, "/* The types and symbols of %s, from its %s. */\n\n",
 		text_escape(printer->strings, path_base_name(types->path)),
@@ -399,10 +400,12 @@ static void print_opening(const struct printer *printer)
 			      "#pragma GCC diagnostic ignored \"-Wmain\"\n"
 			      "#endif\n");
 	print_word_guards(printer, true);
+	/* BPF's pointers always have 8 bytes, and its loader corrects the offsets. */
 	fprintf(printer->out,
-		"\n_Static_assert(sizeof(void *) == %u, \"these layouts are for a %u-bit "
-		"target\");\n\n",
-		types->pointer_size, 8U * types->pointer_size);
+		"\n%s_Static_assert(sizeof(void *) == %u, \"these layouts are for a %u-bit "
+		"target\");\n%s\n",
+		is_for_bpf ? "#ifndef __bpf__\n" : "", types->pointer_size,
+		8U * types->pointer_size, is_for_bpf ? "#endif\n" : "");
 }
 
 /* The guard and the switch are those that libbpf's headers and its users know. */
@@ -436,8 +439,8 @@ bool header_print(FILE *out, struct types *types, const struct header_request *r
 		  const struct warning_sink *warnings, struct error *err)
 {
 	struct plan plan;
-	const bool ok =
-		plan_make(&plan, types, warnings, err) && fit_to_request(&plan, request, err);
+	const bool ok = plan_make(&plan, types, request->preserves_access, warnings, err) &&
+			fit_to_request(&plan, request, err);
 	struct printer printer = {
 		.out = out,
 		.plan = &plan,

@@ -63,7 +63,7 @@ static void name_type(struct plan *plan, type_id id, struct map *first_named)
 	const struct type *type = types_get(plan->types, id);
 
 	if (type->kind <= KIND_FLOAT) {
-		plan->names[id] = string_intern(strings, base_type_spelling(plan->types, type));
+		plan->names[id] = string_intern(strings, base_type_spelling(plan, type));
 	} else if (type->name) {
 		uint32_t *first = map_at(first_named, type_name_key(type));
 
@@ -253,10 +253,11 @@ static void limit_inlining(struct plan *plan, struct usage *usages)
 	}
 }
 
-bool plan_make(struct plan *plan, struct types *types, const struct warning_sink *warnings,
-	       struct error *err)
+bool plan_make(struct plan *plan, struct types *types, bool is_for_bpf,
+	       const struct warning_sink *warnings, struct error *err)
 {
-	*plan = (struct plan){.types = types};
+	*plan = (struct plan){.types = types,
+			      .is_for_narrow_kernel = is_for_bpf && types->pointer_size == 4};
 	identifiers_init(&plan->identifiers, types->strings);
 	if (!types_settle(types, DETAIL_PORTABLE, err) || !plan_repair(plan, warnings, err))
 		return false;

@@ -61,6 +61,7 @@ enum need { NEED_DECLARED, NEED_COMPLETE, NEED_COUNT };
 
 struct plan {
 	struct types *types;
+	bool is_for_narrow_kernel; /* for BPF programs, whose `long` is wider than the file's */
 	struct identifiers identifiers;
 	/* By type: what stands for it, such as "struct s"; none if it is written in place. */
 	string_id *names;
@@ -72,8 +73,8 @@ struct plan {
 };
 
 /* Free the plan even after a failure. */
-bool plan_make(struct plan *plan, struct types *types, const struct warning_sink *warnings,
-	       struct error *err);
+bool plan_make(struct plan *plan, struct types *types, bool is_for_bpf,
+	       const struct warning_sink *warnings, struct error *err);
 /* Drops the steps, and the names, that the selected types do not need. */
 void plan_narrow(struct plan *plan, const bool *is_selected);
 void plan_free(struct plan *plan);
@@ -109,5 +110,5 @@ void plan_calls(struct plan *plan);
 /* Steps of plan_make(), in other files. */
 bool plan_repair(struct plan *plan, const struct warning_sink *warnings, struct error *err);
 /* How C spells a base type of this size and encoding, or NULL if it has none. */
-const char *base_type_spelling(const struct types *types, const struct type *type);
+const char *base_type_spelling(const struct plan *plan, const struct type *type);
 void plan_align(struct plan *plan);

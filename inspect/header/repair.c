@@ -24,8 +24,9 @@ static uint16_t widest_integer(const struct types *types)
 	return types->pointer_size == 4 ? 8 : 16;
 }
 
-static const char *integer_spelling(const struct types *types, const struct type *type)
+static const char *integer_spelling(const struct plan *plan, const struct type *type)
 {
+	const struct types *types = plan->types;
 	const char *name = string_text(types->strings, type->name);
 	const char *first_long = strstr(name, "long");
 
@@ -33,7 +34,8 @@ static const char *integer_spelling(const struct types *types, const struct type
 		return "_Bool";
 	if (type->size == 1 && strcmp(name, "char") == 0)
 		return "char";
-	if (type->size == types->pointer_size && first_long && !strstr(first_long + 1, "long"))
+	if (type->size == types->pointer_size && first_long && !strstr(first_long + 1, "long") &&
+	    !plan->is_for_narrow_kernel)
 		return type->encoding & INTEGER_SIGNED ? "long" : "unsigned long";
 	return type->size <= widest_integer(types) ? integer_by_size(type) : NULL;
 }
@@ -56,12 +58,12 @@ static const char *float_spelling(const struct types *types, const struct type *
 	return NULL;
 }
 
-const char *base_type_spelling(const struct types *types, const struct type *type)
+const char *base_type_spelling(const struct plan *plan, const struct type *type)
 {
 	if (type->kind == KIND_UNKNOWN || !type->size)
 		return "void";
-	return type->kind == KIND_FLOAT ? float_spelling(types, type)
-					: integer_spelling(types, type);
+	return type->kind == KIND_FLOAT ? float_spelling(plan->types, type)
+					: integer_spelling(plan, type);
 }
 
 static bool enum_size_is_usable(const struct graph *graph, const struct type *type)
@@ -150,7 +152,7 @@ static void repair_type(const struct repairer *repairer, type_id id)
 	struct type *type = types_get(types, id);
 
 	drop_unsure_enumerators(repairer, id);
-	if (kind_is_base(type->kind) && !base_type_spelling(types, type))
+	if (kind_is_base(type->kind) && !base_type_spelling(repairer->plan, type))
 		*type = opaque(type->name, type->size);
 	else if (type->kind == KIND_ENUM && !enum_size_is_usable(&types->graph, type))
 		type->size = 4;
@@ -162,6 +164,43 @@ static void repair_type(const struct repairer *repairer, type_id id)
 		type->ref = repairer->plan->wide_type;
 	else if (type->kind == KIND_FUNCTION)
 		repair_function(repairer, id);
+}
+
+/*
+ * With -fms-extensions, an unnamed member may be a struct that has a name. An anonymous copy gives
+ * the same access in standard C:
+ *
+ *	struct file { struct head; };		struct file { struct { int users; }; };
+ */
+static bool untag_embedded_records(struct types *types, struct error *err)
+{
+	struct graph *graph = &types->graph;
+	SCOPED struct map copies = {0};
+
+	EACH (id, &types->order) {
+		const struct type holder = *types_get(types, *id);
+
+		for (uint32_t i = 0; kind_is_record(holder.kind) && i < holder.count; i++) {
+			struct member *member = &graph_members(graph, &holder)[i];
+			const type_id bare = types_bare(types, member->type);
+			struct type held = *types_get(types, bare);
+
+			if (member->name || !kind_is_record(held.kind) ||
+			    (!held.name && types_get(types, member->type)->kind != KIND_TYPEDEF))
+				continue;
+			type_id *copy = map_at(&copies, bare);
+			SCOPED struct member *members =
+				*copy ? NULL
+				      : memory_copy(graph_members(graph, &held),
+						    held.count * sizeof *members);
+
+			held.name = NO_NAME;
+			member->type = *copy ? *copy : graph->types.count;
+			if (!*copy)
+				*copy = graph_add_copy(graph, held, members);
+		}
+	}
+	return !copies.count || types_measure(types, err);
 }
 
 static type_id add_unsigned(struct types *types, uint16_t size)
@@ -182,5 +221,5 @@ bool plan_repair(struct plan *plan, const struct warning_sink *warnings, struct 
 	plan->unknown_parameter = graph_add(&types->graph, (struct type){.kind = KIND_POINTER});
 	EACH (id, &types->order)
 		repair_type(&repairer, *id);
-	return types_measure(types, err);
+	return types_measure(types, err) && untag_embedded_records(types, err);
 }

@@ -105,6 +105,8 @@ static void put_record(struct json *json, const struct btf_record *record)
 		json_text(json, "linkage", linkage_name(record));
 	if (record->kind == BTF_DECL_TAG)
 		json_signed(json, "index", (int32_t)btf_data(record, 0));
+	if (record->kind == BTF_DECL_TAG || record->kind == BTF_TYPE_TAG)
+		json_bool(json, "attribute", record->flag);
 	if (record->kind != BTF_DATASEC)
 		return;
 	json_array(json, "entries");

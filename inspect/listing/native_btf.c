@@ -16,6 +16,9 @@ void native_print_btf_header(const struct listing *listing)
 		BTF_MAGIC_NUMBER, image->version, image->flags, image->header_size,
 		image->offsets[SECTION_TYPES], image->sections[SECTION_TYPES].size,
 		image->offsets[SECTION_STRINGS], image->sections[SECTION_STRINGS].size);
+	if (image->header_size >= BTF_LONG_HEADER_SIZE)
+		fprintf(listing->out, "  layout_off = %u\n  layout_len = %zu\n",
+			image->layout_offset, image->layout_table.size);
 	if (dict->is_child)
 		fprintf(listing->out, "  split from %u types and %zu bytes of strings\n",
 			dict->id_base, btf_first_string(dict));
@@ -69,6 +72,9 @@ static void print_details(const struct listing *listing, const struct btf_record
 	case BTF_DECL_TAG:
 		fprintf(out, " type_id=%u component_idx=%d", record->word,
 			(int32_t)btf_data(record, 0));
+		break;
+	case BTF_NEWER:
+		fprintf(out, " kind=%u vlen=%u", btf_kind_number(record->info), record->count);
 		break;
 	default:
 		fprintf(out, " %s=%u", btf_kinds[record->kind].has_target ? "type_id" : "size",

@@ -29,7 +29,7 @@ static bool open_file(void *context, struct error *err)
 	if (!reader_open(&file->opened, &source, &request, err))
 		return false;
 	request.preferred = file->opened.target.format;
-	if (opening->parent && !parent_open(&file->parent, opening->parent, request, err))
+	if (opening->parent && !parent_open(&file->parent, opening->parent, NULL, request, err))
 		return false;
 	if (!file->opened.images.count)
 		return error_raise(err, ERROR_NO_CTF, "%s: the archive has no members",

@@ -9,9 +9,11 @@
 struct convert_request {
 	const struct client *client;
 	struct input_options input;
-	const char *base; /* a file that the output is to be a child of, or NULL */
-	bool is_raw;	  /* as the client's settings will say */
+	const char *base;	      /* a file that the output is to be a child of, or NULL */
+	const char *const *ancestors; /* of that, as parent_open() takes them */
+	bool is_raw;		      /* as the client's settings will say */
 	bool use_libdwarf;
+	bool takes_compiler_types; /* from a file with no DWARF of C, as after `gcc -gbtf` */
 	/* What to do about files that have no C, or C without DWARF: see verdict.c. */
 	bool ignore_non_c, force, allow_missing_dwarf, allow_empty;
 	struct word_file excused; /* sources that may lack DWARF */

@@ -3,6 +3,7 @@
 #include "common/elf/linux.h"
 #include "lib/kernel/kernel.h"
 #include "lib/merge/base.h"
+#include "lib/merge/steps.h"
 
 struct job {
 	const struct job_request *request;
@@ -61,6 +62,21 @@ static bool open_source(struct job *job, uint32_t index, struct input *input, st
 	return true;
 }
 
+/* Those that the compiler wrote for each object, and the linker put in a row. */
+static bool read_compiler_types(struct job *job, const struct input *input, struct team team,
+				struct error *err)
+{
+	const char *path = input->file.path;
+	struct inputs inputs = {.opening = {.strings = &job->run.strings,
+					    .preferred = job->run.settings.target.format},
+				.team = team};
+	const bool ok = inputs_survey(&inputs, &path, 1, err) &&
+			inputs_load(&inputs, &job->run, job->merger, NULL, err);
+
+	inputs_free(&inputs);
+	return ok;
+}
+
 static enum verdict read_image(struct job *job, const struct input *input, uint32_t image,
 			       struct team team, struct error *err)
 {
@@ -81,8 +97,15 @@ static enum verdict read_image(struct job *job, const struct input *input, uint3
 	const struct evidence evidence = {request, &job->run, input, conversion.symtab, &converted};
 	enum verdict verdict = VERDICT_FAIL;
 
-	if (input->kind != INPUT_DWARF ||
-	    convert_file(job->converter, &conversion, &converted, err))
+	const struct elf_section *stored =
+		elf_section_named(&input->elf, conversion.format->section);
+	const bool ok = input->kind != INPUT_DWARF ||
+			convert_file(job->converter, &conversion, &converted, err);
+
+	if (ok && request->takes_compiler_types && !converted.c_units && stored &&
+	    stored->bytes.size)
+		verdict = read_compiler_types(job, input, team, err) ? VERDICT_WRITE : VERDICT_FAIL;
+	else if (ok)
 		verdict = judge_input(&evidence, err);
 	job->run.stats.bytes_in += converted.dwarf_size;
 	job->run.stats.other_units += converted.other_units;
@@ -137,7 +160,7 @@ static enum verdict read_and_merge(struct job *job, struct error *err)
 	request.images = job->images;
 	request.image_count = job->request->source_count;
 	request.parent_types = job->request->parent_types;
-	request.base_flattens_arrays = base_flattens_arrays(&job->base, run);
+	request.base = base_graph(&job->base);
 	job->merger = merger_new(&request);
 	enum verdict verdict = read_sources(job, err);
 
@@ -181,10 +204,11 @@ static bool open_base(struct job *job, const char *path, struct error *err)
 {
 	const struct target *target = &job->run.settings.target;
 	const struct target *other = &job->base.parent.file.target;
+	const char *const *ancestors = job->request->convert->ancestors;
 
-	if (paths_name_one_file(path, job->run.output))
-		return error_set(err, "%s: is the base, which must not change", path);
-	if (!base_open(&job->base, path, target->format, &job->run.strings, err) ||
+	if (parent_is_among(job->run.output, path, ancestors))
+		return error_set(err, "%s: is the base, which must not change", job->run.output);
+	if (!base_open(&job->base, path, ancestors, target->format, &job->run.strings, err) ||
 	    !base_settle(&job->base, &job->run, NULL, err))
 		return false;
 	if (other->big_endian != target->big_endian ||

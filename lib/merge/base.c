@@ -1,10 +1,9 @@
 #include "lib/merge/base.h"
 
-#include "common/lower/lower.h"
 #include "reader/import.h"
 
-bool base_open(struct base *base, const char *path, const struct format *preferred,
-	       struct strings *strings, struct error *err)
+bool base_open(struct base *base, const char *path, const char *const *ancestors,
+	       const struct format *preferred, struct strings *strings, struct error *err)
 {
 	const struct open_request request = {.strings = strings,
 					     .preferred = preferred,
@@ -12,7 +11,7 @@ bool base_open(struct base *base, const char *path, const struct format *preferr
 					     .borrower = strings};
 
 	*base = (struct base){0};
-	return parent_open(&base->parent, path, request, err);
+	return parent_open(&base->parent, path, ancestors, request, err);
 }
 
 /* As with FreeBSD's tools, BASE stands for the first label, and so does one that is not there. */
@@ -68,10 +67,9 @@ bool base_settle(struct base *base, const struct run *run, const char *label, st
 	return true;
 }
 
-bool base_flattens_arrays(const struct base *base, const struct run *run)
+const struct graph *base_graph(const struct base *base)
 {
-	return base->parent.dict && graph_flattens_arrays(&base->parent.dict->graph, &run->strings,
-							  run->settings.target.format);
+	return base->parent.dict ? &base->parent.dict->graph : NULL;
 }
 
 /* How many of the selected types have ids up to `last`. */

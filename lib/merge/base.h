@@ -15,12 +15,12 @@ struct base {
 /* Call these in order. Errors name the file. */
 
 /* `preferred` chooses among an ELF file's sections. Close the base even after a failure. */
-bool base_open(struct base *base, const char *path, const struct format *preferred,
-	       struct strings *strings, struct error *err);
+bool base_open(struct base *base, const char *path, const char *const *ancestors,
+	       const struct format *preferred, struct strings *strings, struct error *err);
 /* Checks it against the run's settings. With a `label`, only the types up to that are used. */
 bool base_settle(struct base *base, const struct run *run, const char *label, struct error *err);
 /* For the merge request. This and the next take a closed base too. */
-bool base_flattens_arrays(const struct base *base, const struct run *run);
+const struct graph *base_graph(const struct base *base);
 /* After all other units, gives the merger those of its types that they could share. */
 bool base_merge(struct base *base, const struct run *run, struct merger *merger, struct error *err);
 /* Tells the writer about it. */

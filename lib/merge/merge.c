@@ -52,10 +52,11 @@ static bool open_base(struct job *job, struct target *target, struct error *err)
 	const struct link_request *request = job->request;
 	struct opened_file *file = &job->base.parent.file;
 
-	if (request->base_use == BASE_PARENT && paths_name_one_file(request->base, request->output))
+	if (request->base_use == BASE_PARENT &&
+	    parent_is_among(request->output, request->base, request->ancestors))
 		return error_set(err, "%s: is the parent, which must not change", request->output);
-	if (!base_open(&job->base, request->base, job->inputs.opening.preferred, &job->run.strings,
-		       err))
+	if (!base_open(&job->base, request->base, request->ancestors, job->inputs.opening.preferred,
+		       &job->run.strings, err))
 		return false;
 	job->inputs.opening.parent = &job->base.parent;
 	if (request->base_use == BASE_PARENT && file->target.format->ctf != target->format->ctf)
@@ -173,7 +174,7 @@ static bool merge(struct job *job, struct error *err)
 	request.image_count = 1;
 	if (job->request->unit_map)
 		request.chooser = (struct child_chooser){unit_map_child_of, &job->unit_map};
-	request.base_flattens_arrays = base_flattens_arrays(&job->base, run);
+	request.base = base_graph(&job->base);
 	struct merger *merger = merger_new(&request);
 	bool ok =
 		inputs_load(&job->inputs, run, merger,

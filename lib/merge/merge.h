@@ -5,6 +5,7 @@
 #pragma once
 
 #include "lib/run.h"
+#include "reader/parent.h"
 
 struct link_request {
 	const struct client *client;
@@ -17,6 +18,7 @@ struct link_request {
 	bool is_raw;
 	enum base_use base_use;
 	const char *base, *base_label;
+	ancestor_list ancestors;
 	const char *unit_map;
 	bool require_ctf, allow_missing_ctf; /* of inputs that are C */
 

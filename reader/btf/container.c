@@ -3,18 +3,31 @@
 
 #include "reader/decoder.h"
 
-static bool read_section(struct cursor *header, struct dict_image *image, enum section section,
-			 struct bytes rest, struct error *err)
+static bool read_section(struct cursor *header, struct bytes rest, struct dict_image *image,
+			 uint32_t *offset, struct bytes *section, struct error *err)
 {
-	const uint32_t offset = cursor_u32(header), size = cursor_u32(header);
+	*offset = cursor_u32(header);
+	const uint32_t size = cursor_u32(header);
 
-	if (!bytes_slice(rest, offset, size, &image->sections[section]))
+	if (!bytes_slice(rest, *offset, size, section))
 		return error_set(
 			err, "truncated BTF: the header declares %" PRIu64 " bytes, and %zu follow",
-			(uint64_t)offset + size, rest.size);
-	image->offsets[section] = offset;
-	image->body = (struct bytes){rest.data, MAX(image->body.size, (size_t)offset + size)};
+			(uint64_t)*offset + size, rest.size);
+	image->body = (struct bytes){rest.data, MAX(image->body.size, (size_t)*offset + size)};
 	return true;
+}
+
+static bool read_sections(struct cursor *header, struct bytes rest, struct dict_image *image,
+			  struct error *err)
+{
+	for (enum section section = SECTION_TYPES; section <= SECTION_STRINGS; section++)
+		if (!read_section(header, rest, image, &image->offsets[section],
+				  &image->sections[section], err))
+			return false;
+	/* The offset of a table of no bytes may be anything. */
+	if (image->header_size < BTF_LONG_HEADER_SIZE || !load_u32(header->at + 4, false))
+		return true;
+	return read_section(header, rest, image, &image->layout_offset, &image->layout_table, err);
 }
 
 static bool read_image(struct bytes bytes, struct dict_image *image, struct error *err)
@@ -38,8 +51,7 @@ static bool read_image(struct bytes bytes, struct dict_image *image, struct erro
 	if (image->version != BTF_VERSION_NUMBER)
 		return error_set(err, "BTF with the version byte %u is not supported",
 				 image->version);
-	if (!read_section(&in, image, SECTION_TYPES, rest, err) ||
-	    !read_section(&in, image, SECTION_STRINGS, rest, err))
+	if (!read_sections(&in, rest, image, err))
 		return false;
 	struct cursor strings = cursor_over(image->sections[SECTION_STRINGS], false);
 

@@ -120,15 +120,12 @@ static inline type_id refer_to(struct decoding *decoding, btf_id id)
 	return own ? dictionary_own_id(dict, own) : refer_to_other(decoding, id);
 }
 
-static type_id slice_of(struct decoding *decoding, type_id base, uint32_t bits)
+static type_id shared_slice(struct decoding *decoding, type_id base, uint32_t bits)
 {
 	type_id *slice = map_at(&decoding->slices, map_pair(base, bits));
 
 	if (!*slice)
-		*slice = add_type(decoding, (struct type){.kind = KIND_SLICE,
-							  .ref = base,
-							  .size = slice_size(bits),
-							  .bits = (uint16_t)bits});
+		*slice = add_type(decoding, slice_of(base, (uint16_t)bits));
 	return *slice;
 }
 
@@ -167,8 +164,9 @@ INLINED void read_entries(struct decoding *decoding, const struct btf_record *re
 		if (type->kind == KIND_STRUCT && entry.value < last_offset)
 			decoding->dict->has_unordered_members = true;
 		last_offset = entry.value;
-		members[i] = (struct member){entry.value, name,
-					     entry.size ? slice_of(decoding, id, entry.size) : id};
+		members[i] =
+			(struct member){entry.value, name,
+					entry.size ? shared_slice(decoding, id, entry.size) : id};
 	}
 }
 
@@ -184,7 +182,9 @@ static struct type read_tag(struct decoding *decoding, const struct btf_record *
 			    type_id target)
 {
 	const uint32_t index = record->kind == BTF_DECL_TAG ? btf_data(record, 0) : 0;
-	struct type type = {.kind = btf_kinds[record->kind].in_model, .ref = target};
+	struct type type = {.kind = btf_kinds[record->kind].in_model,
+			    .ref = target,
+			    .flags = record->flag ? TYPE_ATTRIBUTE : 0};
 
 	*add_members(decoding, &type, 1) =
 		(struct member){index == UINT32_MAX ? TAG_ON_WHOLE : index,
@@ -315,7 +315,7 @@ INLINED void read_record(struct decoding *decoding, struct btf_record record, en
 	} else if (kind == BTF_DATASEC ||
 		   (kind == BTF_DECL_TAG && tags_symbol(decoding, &record))) {
 		vec_push(&decoding->later, record.id);
-	} else {
+	} else if (kind != BTF_NEWER) {
 		type = read_type(decoding, &record);
 	}
 	if (!dict->is_compact || btf_is_type(&record))
@@ -364,6 +364,21 @@ static void read_records(struct decoding *decoding)
 	vec_free(&decoding->later);
 }
 
+/* 0 unless a layout table gives it. Split BTF goes by its base's. */
+static size_t size_of_newer(const struct dictionary *dict, const struct btf_record *record)
+{
+	const struct dict_image *image =
+		dict->image->layout_table.size || !dict->parent ? dict->image : dict->parent->image;
+	struct bytes row;
+
+	if (!bytes_slice(image->layout_table,
+			 (uint64_t)btf_kind_number(record->info) * BTF_LAYOUT_ROW_SIZE,
+			 BTF_LAYOUT_ROW_SIZE, &row) ||
+	    row.data[0] % 4 || row.data[1] % 4)
+		return 0;
+	return BTF_RECORD_SIZE + row.data[0] + (size_t)row.data[1] * record->count;
+}
+
 /* Records do not state their length. `*last_name` is the highest offset of their names. */
 static bool find_records(struct dictionary *dict, uint32_t *last_name, struct error *err)
 {
@@ -380,11 +395,15 @@ static bool find_records(struct dictionary *dict, uint32_t *last_name, struct er
 			left < BTF_RECORD_SIZE ? (struct btf_record){.kind = BTF_INT}
 					       : btf_read_record(types.data + at, big_endian);
 
-		if (!record.kind || record.kind >= BTF_KIND_COUNT)
+		const size_t size = record.kind == BTF_NEWER ? size_of_newer(dict, &record)
+							     : btf_record_size(&record);
+
+		if (!record.kind || !size)
 			return error_set(
 				err, "damaged BTF: record %" PRIu32 " is of the unknown kind %u",
-				count + 1, record.kind);
-		if (btf_record_size(&record) > left)
+				count + 1, btf_kind_number(record.info));
+		dict->newer_count += record.kind == BTF_NEWER;
+		if (size > left)
 			return error_set(
 				err, "damaged BTF: record %" PRIu32 " runs past the type section",
 				count + 1);
@@ -394,7 +413,7 @@ static bool find_records(struct dictionary *dict, uint32_t *last_name, struct er
 		last_type += is_type | !put_off;
 		dict->record_types.items[count] = is_type ? last_type : NO_TYPE;
 		last = MAX(last, record.name);
-		at += btf_record_size(&record);
+		at += size;
 	}
 	dict->type_count = dict->record_places.count = dict->record_types.count = count;
 	*last_name = last;
@@ -405,8 +424,8 @@ static bool find_records(struct dictionary *dict, uint32_t *last_name, struct er
 }
 
 /*
- * Nothing identifies a base. But if its strings are of another length, the child's own names all
- * shift, so that some start inside a string and none at the first.
+ * Other producers record no fingerprint of the base. But if its strings are of another length, the
+ * child's own names all shift, so that some start inside a string and none at the first.
  */
 static bool check_own_strings(const struct decoding *decoding, struct error *err)
 {
@@ -429,6 +448,12 @@ static const struct dictionary *real_base(const struct dictionary *dict)
 										  : NULL;
 }
 
+static bool lacks_base(struct error *err)
+{
+	return error_raise(err, ERROR_NO_PARENT,
+			   "is split BTF, which cannot be read without its base");
+}
+
 bool btf_decode(struct dictionary *dict, struct name_tape *names, struct error *err)
 {
 	struct decoding decoding = {.dict = dict,
@@ -442,13 +467,14 @@ bool btf_decode(struct dictionary *dict, struct name_tape *names, struct error *
 		decoding.lent = dict->image->sections[SECTION_STRINGS];
 	dict->is_compact = decoding.lent.size && dict->file->request.may_renumber &&
 			   !dict->image->needs_parent;
+	if (dict->image->needs_parent && !dict->parent)
+		return lacks_base(err);
 	if (!find_records(dict, &last_name, err))
 		return false;
 	dict->is_child = dict->image->needs_parent ||
 			 (dict->parent && last_name >= dict->image->sections[SECTION_STRINGS].size);
-	if (dict->is_child && (!dict->parent || dict->parent->image->format != dict->image->format))
-		return error_raise(err, ERROR_NO_PARENT,
-				   "is split BTF, which cannot be read without its base");
+	if (dict->is_child && dict->parent->image->format != dict->image->format)
+		return lacks_base(err);
 	dict->split_from = dict->is_child ? dict->parent : NULL;
 	dict->id_base = dict->is_child ? dict->parent->type_count : 0;
 	dict->is_indexed[SYMBOL_DATA] = dict->is_indexed[SYMBOL_FUNCTION] = true;

@@ -22,3 +22,16 @@ const char *btf_string(const struct dictionary *dict, uint32_t offset)
 		return bytes_string(dict->split_from->image->sections[SECTION_STRINGS], offset);
 	return bytes_string(dict->image->sections[SECTION_STRINGS], offset - first);
 }
+
+void btf_join(const struct dictionary *split, struct buffer *whole)
+{
+	const struct dict_image *first = split->split_from->image, *second = split->image;
+	const struct btf_sections sections[] = {
+		{first->sections[SECTION_TYPES], first->layout_table,
+		 first->sections[SECTION_STRINGS]},
+		{second->sections[SECTION_TYPES], {0}, second->sections[SECTION_STRINGS]},
+	};
+
+	whole->big_endian = first->big_endian;
+	btf_put_file(whole, sections, COUNT_OF(sections));
+}

@@ -1,6 +1,7 @@
 /* A decoded BTF dictionary's records and strings, just as they are written. */
 #pragma once
 
+#include "common/base/buffer.h"
 #include "common/format/btf.h"
 #include "reader/dictionary.h"
 
@@ -24,52 +25,29 @@ struct btf_entry {
 	uint32_t size;	/* a bit-field's bits, or a variable's bytes */
 };
 
-struct btf_kind_facts {
-	const char *name; /* as the kernel and bpftool print it */
-	uint8_t words, words_per_entry;
-	uint8_t in_model; /* an `enum type_kind`; unknown for what is not a type */
-	bool has_target;  /* its third word is a type */
-};
+/* As it is written, where the record's own `kind` may be BTF_NEWER. */
+static inline uint32_t btf_kind_number(uint32_t info)
+{
+	return info >> BTF_KIND_SHIFT & BTF_KIND_MASK;
+}
 
-/* Row 0 is void's. It is here so that a known kind's facts are constants. */
-static const struct btf_kind_facts btf_kinds[BTF_KIND_COUNT] = {
-	{"UNKNOWN", 0, 0, KIND_INTEGER, false},
-	[BTF_INT] = {"INT", 1, 0, KIND_INTEGER, false},
-	[BTF_PTR] = {"PTR", 0, 0, KIND_POINTER, true},
-	[BTF_ARRAY] = {"ARRAY", 3, 0, KIND_ARRAY, false},
-	[BTF_STRUCT] = {"STRUCT", 0, 3, KIND_STRUCT, false},
-	[BTF_UNION] = {"UNION", 0, 3, KIND_UNION, false},
-	[BTF_ENUM] = {"ENUM", 0, 2, KIND_ENUM, false},
-	[BTF_FWD] = {"FWD", 0, 0, KIND_FORWARD, false},
-	[BTF_TYPEDEF] = {"TYPEDEF", 0, 0, KIND_TYPEDEF, true},
-	[BTF_VOLATILE] = {"VOLATILE", 0, 0, KIND_VOLATILE, true},
-	[BTF_CONST] = {"CONST", 0, 0, KIND_CONST, true},
-	[BTF_RESTRICT] = {"RESTRICT", 0, 0, KIND_RESTRICT, true},
-	[BTF_FUNC] = {"FUNC", 0, 0, KIND_UNKNOWN, true},
-	[BTF_FUNC_PROTO] = {"FUNC_PROTO", 0, 2, KIND_FUNCTION, true},
-	[BTF_VAR] = {"VAR", 1, 0, KIND_UNKNOWN, true},
-	[BTF_DATASEC] = {"DATASEC", 0, 3, KIND_UNKNOWN, false},
-	[BTF_FLOAT] = {"FLOAT", 0, 0, KIND_FLOAT, false},
-	[BTF_DECL_TAG] = {"DECL_TAG", 1, 0, KIND_DECL_TAG, true},
-	[BTF_TYPE_TAG] = {"TYPE_TAG", 0, 0, KIND_TYPE_TAG, true},
-	[BTF_ENUM64] = {"ENUM64", 0, 3, KIND_ENUM, false},
-};
-
-/* The record at `at`, of which only the first words are read. Its kind may be invalid. */
+/* The record at `at`, of which only the first words are read. Its kind may be 0. */
 static inline struct btf_record btf_read_record(const uint8_t *at, bool big_endian)
 {
 	const uint32_t info = load_u32(at + 4, big_endian);
 
-	return (struct btf_record){.name = load_u32(at, big_endian),
-				   .info = info,
-				   .word = load_u32(at + 8, big_endian),
-				   .count = info & BTF_MAX_COUNT,
-				   .kind = (enum btf_kind)(info >> BTF_KIND_SHIFT & 0x1f),
-				   .flag = info >> BTF_FLAG_SHIFT,
-				   .big_endian = big_endian,
-				   .data = at + BTF_RECORD_SIZE};
+	return (struct btf_record){
+		.name = load_u32(at, big_endian),
+		.info = info,
+		.word = load_u32(at + 8, big_endian),
+		.count = info & BTF_COUNT_MASK,
+		.kind = (enum btf_kind)MIN(btf_kind_number(info), (uint32_t)BTF_NEWER),
+		.flag = info >> BTF_FLAG_SHIFT,
+		.big_endian = big_endian,
+		.data = at + BTF_RECORD_SIZE};
 }
 
+/* Of a kind that we know. */
 static inline size_t btf_record_size(const struct btf_record *record)
 {
 	const struct btf_kind_facts *facts = &btf_kinds[record->kind];
@@ -145,3 +123,6 @@ static inline size_t btf_first_string(const struct dictionary *dict)
 
 /* NULL if there is no such string, which decoding has ruled out for the records' names. */
 const char *btf_string(const struct dictionary *dict, uint32_t offset);
+
+/* Split BTF goes on from its base's ids and strings, so the two in a row are one whole file. */
+void btf_join(const struct dictionary *split, struct buffer *whole);

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Builds a small Linux with btfconvert as its pahole, boots it under QEMU, and runs BPF programs.
-#   boot.sh FOLDER SOURCE_TARBALL PAHOLE
+#   [LLVM=1] boot.sh FOLDER SOURCE_TARBALL PAHOLE
+# LLVM=1 builds with Clang. Linux 7 gets more checks, which need the other programs beside PAHOLE.
 # The first run compiles the kernel in FOLDER; later ones only link it again. The logs stay there.
 set -eu
 here=$(dirname "$(realpath "$0")")
@@ -26,6 +27,10 @@ kmake() {
 	make -s -C linux -j"$(getconf _NPROCESSORS_ONLN)" PAHOLE="$pahole" "$@"
 }
 
+is_linux_7() {
+	[ "$(sed -n 's/^VERSION = //p' linux/Makefile)" -ge 7 ]
+}
+
 configure() {
 	[ ! -e configured ] || return 0
 	tar -xf "$tarball" -C linux --strip-components=1 --exclude='*/drivers/gpu/drm/amd/include'
@@ -39,13 +44,16 @@ configure() {
 		linux/scripts/config --file linux/.config -e $option
 	done
 	linux/scripts/config --file linux/.config -d KERNEL_XZ -d DEBUG_INFO_NONE -d SLOB -d VT
+	# TCP brings CUBIC, whose kfuncs are static, and a struct_ops. libbpf needs memfd_create.
+	! is_linux_7 || linux/scripts/config --file linux/.config -e NET -e INET -e SYSCTL \
+		-e PROC_SYSCTL -e MEMFD_CREATE -d IPV6 -d INET_DIAG -d WIRELESS -d ETHTOOL_NETLINK
 	touch configured
 }
 
 kernel() {
 	kmake olddefconfig
 	grep -x CONFIG_DEBUG_INFO_BTF_MODULES=y linux/.config
-	rm -f linux/vmlinux linux/.tmp_vmlinux*
+	rm -f linux/vmlinux linux/vmlinux.unstripped linux/.tmp_vmlinux*
 	kmake bzImage modules
 }
 
@@ -65,12 +73,27 @@ programs() {
 	for check in fentry core core_module percpu percpu_module kfunc; do
 		clang -target bpf -g -O2 -Wall -DCHECK_$check -c -o root/$check.o "$here/guest/checks.bpf.c"
 	done
-	gcc -O1 -Wall -static -o root/init "$here/init.c" -lbpf -lelf -lz
+	# shellcheck disable=SC2046 # one word for each library
+	gcc -O1 -Wall -static -o root/init "$here/init.c" $(pkgconf --static --libs libbpf)
+}
+
+# One that fails to compile is missing in the guest, and fails its check there.
+programs_for_linux_7() {
+	is_linux_7 || return 0
+	PATH=$PATH:/usr/sbin bpftool btf dump file linux/vmlinux format c >vmlinux.h
+	for check in struct_ops implicit arena; do
+		clang -target bpf -g -O2 -fms-extensions -Wno-microsoft-anon-tag -I. -DCHECK_$check \
+			-c -o root/$check.o "$here/guest/linux7.bpf.c" || true
+	done
+	CTFKIT_BUILD=${pahole%/*} PYTHONPATH=$here/.. python3 -B "$here/samples.py" root/samples
+}
+
+initramfs() {
 	(cd root && find . | cpio --quiet -o -H newc) >initramfs.cpio
 }
 
 rm -f build.log console.log results.log
-for name in configure kernel module programs; do
+for name in configure kernel module programs programs_for_linux_7 initramfs; do
 	step $name
 done
 
@@ -78,11 +101,14 @@ done
 touch results.log
 timeout 600 qemu-system-x86_64 -accel tcg -m 256 -nodefaults -nic none -display none -no-reboot \
 	-serial file:console.log -serial file:results.log -kernel linux/arch/x86/boot/bzImage \
-	-initrd initramfs.cpio -append 'console=ttyS0 panic=-1 reboot=t' </dev/null || true
+	-initrd initramfs.cpio -append "console=ttyS0 panic=-1 reboot=t $(! is_linux_7 || echo linux7=1)" \
+	</dev/null || true
 grep -q '^end' results.log || echo 'FAIL boot: the kernel stopped before the last check' >>results.log
 # Linux also asks for names that this configuration does not compile.
 readelf -p .debug_str linux/vmlinux | awk '{ print $NF }' >names.log
 sed -n 's/.*resolve_btfids: unresolved symbol //p' build.log | grep -Fxf names.log |
 	sed 's/^/FAIL build: resolve_btfids does not find /' >>results.log
+# From Linux 7 on there are none of those, and CONFIG_WERROR makes any warning fatal.
+! is_linux_7 || sed -n 's/^WARN: \(resolve_btfids\|multiple IDs\)/FAIL build: \1/p' build.log >>results.log
 tr -d '\r' <results.log | grep -v '^end'
 ! grep -q FAIL results.log || { echo "The reasons are in $work/console.log" >&2 && exit 1; }

@@ -3,7 +3,11 @@
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <fcntl.h>
+#include <glob.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/reboot.h>
@@ -46,11 +50,35 @@ static bool kernel_loads(const char *path)
 	if (!file)
 		return false;
 	log[0] = '\0';
-	if (bpf_btf_load(data, fread(data, 1, sizeof data, file), &options) >= 0)
-		return true;
-	size_t length = strlen(log);
-	fprintf(stderr, "%s refused: ...%s\n", path, log + (length > 500 ? length - 500 : 0));
+	const int loaded = bpf_btf_load(data, fread(data, 1, sizeof data, file), &options);
+	const size_t length = strlen(log);
+
+	fclose(file);
+	if (loaded >= 0)
+		return close(loaded) == 0;
+	fprintf(stderr, "%s refused: ...%s\n", path, log + (length > 200 ? length - 200 : 0));
 	return false;
+}
+
+/* samples.py has put each file in the folder of the verdict that `ctfdump --check` gave it. */
+static void compare_verdicts(const char *pattern, bool is_valid)
+{
+	glob_t found = {0};
+	size_t agreed = 0;
+	char text[200];
+
+	glob(pattern, 0, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		if (kernel_loads(found.gl_pathv[i]) == is_valid)
+			agreed++;
+		else
+			report(false, found.gl_pathv[i]);
+	}
+	snprintf(text, sizeof text,
+		 "verifier: it %s %zu of the %zu files that ctfdump --check does",
+		 is_valid ? "accepts" : "refuses", agreed, found.gl_pathc);
+	report(agreed && agreed == found.gl_pathc, text);
+	globfree(&found);
 }
 
 static int find(const struct btf *btf, const char *name, int kind)
@@ -93,6 +121,43 @@ static bool program_passes(const char *path)
 	return passed;
 }
 
+static bool cubic_is_offered(void)
+{
+	char list[256] = "";
+	int fd = open("/proc/sys/net/ipv4/tcp_available_congestion_control", O_RDONLY);
+
+	return read(fd, list, sizeof list - 1) > 0 && strstr(list, "cubic");
+}
+
+/* Resetting a socket that was never connected calls set_state(), so no network is needed. */
+static bool congestion_control_passes(const char *path)
+{
+	struct bpf_object *object = bpf_object__open(path);
+	struct sockaddr nowhere = {.sa_family = AF_UNSPEC};
+	int fd = socket(AF_INET, SOCK_STREAM, 0), key = 0, passed = 0;
+
+	if (object && bpf_object__load(object) == 0 &&
+	    bpf_map__attach_struct_ops(bpf_object__find_map_by_name(object, "probe")) &&
+	    setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, "probe", 5) == 0 &&
+	    connect(fd, &nowhere, sizeof nowhere) == 0)
+		bpf_map_lookup_elem(bpf_object__find_map_fd_by_name(object, "result"), &key,
+				    &passed);
+	return passed;
+}
+
+static void check_linux_7(void)
+{
+	report(cubic_is_offered(), "CUBIC: it registers, so its static kfuncs were all found");
+	report(congestion_control_passes("/struct_ops.o"),
+	       "struct_ops: a congestion control runs and calls a kfunc of CUBIC");
+	report(program_passes("/implicit.o"),
+	       "vmlinux.h: a kfunc is called without its implicit argument");
+	report(program_passes("/arena.o"),
+	       "vmlinux.h: arena kfuncs compile, and give a page that works");
+	compare_verdicts("/samples/valid/*", true);
+	compare_verdicts("/samples/invalid/*", false);
+}
+
 int main(void)
 {
 	mkdir("/sys", 0755);
@@ -129,6 +194,8 @@ int main(void)
 	       "per-CPU: vmlinux's runqueues resolves as a typed ksym");
 	report(program_passes("/percpu_module.o"), "per-CPU: so does the module's variable");
 	report(program_passes("/kfunc.o"), "kfunc: a call into the module is accepted and returns");
+	if (getenv("linux7")) /* from the kernel's command line */
+		check_linux_7();
 
 	dprintf(results, "end\n");
 	tcdrain(results);

@@ -59,21 +59,21 @@ static bool check_limits(const struct btf_blob *blob, struct error *err)
 	       error_set(err, "the names take more than BTF's 16 MiB");
 }
 
-bool blob_finish(struct btf_blob *blob, struct buffer *out, struct error *err)
+bool blob_finish(struct btf_blob *blob, bool has_layout, struct buffer *out, struct error *err)
 {
 	const bool ok = check_limits(blob, err);
+	uint8_t rows[BTF_KIND_COUNT][BTF_LAYOUT_ROW_SIZE] = {0};
 
+	for (enum btf_kind kind = 0; kind < BTF_KIND_COUNT; kind++) {
+		rows[kind][0] = (uint8_t)(4 * btf_kinds[kind].words);
+		rows[kind][1] = (uint8_t)(4 * btf_kinds[kind].words_per_entry);
+	}
 	out->big_endian = blob->records.big_endian;
-	buffer_uint(out, BTF_MAGIC_NUMBER, 2);
-	buffer_uint(out, BTF_VERSION_NUMBER, 1);
-	buffer_uint(out, 0, 1);
-	buffer_u32(out, BTF_HEADER_SIZE);
-	buffer_u32(out, 0);
-	buffer_u32(out, (uint32_t)blob->records.size);
-	buffer_u32(out, (uint32_t)blob->records.size);
-	buffer_u32(out, (uint32_t)blob->text.size);
-	buffer_append(out, blob->records.data, blob->records.size);
-	buffer_append(out, blob->text.data, blob->text.size);
+	btf_put_file(out,
+		     &(struct btf_sections){buffer_bytes(&blob->records),
+					    {*rows, has_layout ? sizeof rows : 0},
+					    buffer_bytes(&blob->text)},
+		     1);
 	buffer_free(&blob->records);
 	buffer_free(&blob->text);
 	vec_free(&blob->offsets);

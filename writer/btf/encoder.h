@@ -1,6 +1,7 @@
 /* What the parts of BTF's encoding share. */
 #pragma once
 
+#include "common/elf/linux.h"
 #include "common/format/btf.h"
 #include "writer/writer.h"
 
@@ -31,7 +32,7 @@ void blob_begin(struct btf_blob *blob, bool big_endian);
 void blob_follow(struct btf_blob *blob, btf_id base_count, struct bytes base_text,
 		 const struct strings *strings);
 /* Fails if it is beyond the format's limits. It frees the blob either way. */
-bool blob_finish(struct btf_blob *blob, struct buffer *out, struct error *err);
+bool blob_finish(struct btf_blob *blob, bool has_layout, struct buffer *out, struct error *err);
 
 /* Where the text lies among the strings. */
 uint32_t blob_text(struct btf_blob *blob, const struct strings *strings, string_id text);
@@ -45,10 +46,17 @@ bool btf_name_is_valid(const char *name);
 /* Whether a type gets a record, rather than being spelled where it is referenced. */
 bool btf_has_record(const struct type *type);
 /* With `is_hollow`, a struct, union or enum has only its name and size. */
-bool btf_put_type(struct btf_encoder *encoder, struct btf_blob *blob, type_id id, bool is_hollow,
-		  struct error *err);
+void btf_put_type(struct btf_encoder *encoder, struct btf_blob *blob, type_id id, bool is_hollow);
+/* Another record of a function type, with these for its result and first parameters unless 0. */
+btf_id btf_put_prototype(struct btf_encoder *encoder, type_id id,
+			 const btf_id substitutes[ARENA_PARTS]);
 /* Looks through slices and a symbol's tags. */
 type_id btf_recorded_type(const struct graph *graph, type_id id);
+
+/* ---- depth.c ---- */
+
+/* Moves types later in `order` where the verifier would otherwise have to look too deep. */
+void btf_limit_depth(struct btf_encoder *encoder);
 
 /* ---- symbols.c ---- */
 

@@ -1,9 +1,9 @@
 /* The records of functions, of variables and of the sections that hold them. */
-#include "common/elf/linux.h"
 #include "writer/btf/encoder.h"
 
 #define KFUNC_TAG "bpf_kfunc"
 #define FASTCALL_TAG "bpf_fastcall"
+#define ARENA_ATTRIBUTE "address_space(1)"
 
 struct placed_variable {
 	const char *section;
@@ -22,6 +22,7 @@ struct lister {
 	struct btf_encoder *encoder;
 	const struct strings *strings;
 	struct map kfuncs;
+	struct map arena_pointers; /* by the id of their target */
 	VEC(struct holder) holders;
 	VEC(struct placed_variable) placed;
 };
@@ -83,28 +84,86 @@ static void place_variable(struct lister *lister, const struct dict_symbol *symb
 					   symbol->size, id});
 }
 
-static void put_tag(struct lister *lister, btf_id target, string_id text, uint64_t index)
+static void put_tag(struct lister *lister, btf_id target, string_id text, uint64_t index,
+		    bool is_attribute)
 {
 	struct btf_blob *blob = &lister->encoder->blob;
 
-	blob_record(blob, blob_text(blob, lister->strings, text), BTF_DECL_TAG, false, 0, target);
+	blob_record(blob, blob_text(blob, lister->strings, text), BTF_DECL_TAG, is_attribute, 0,
+		    target);
 	buffer_u32(&blob->records, (uint32_t)index);
 }
 
-static void put_tags(struct lister *lister, const struct dict_symbol *symbol, btf_id target)
+static void put_tags(struct lister *lister, const struct dict_symbol *symbol, btf_id target,
+		     uint32_t kfunc)
 {
+	static const struct {
+		const char *text;
+		uint32_t flag;
+	} kfunc_tags[] = {{KFUNC_TAG, KFUNC_IS_LISTED}, {FASTCALL_TAG, KFUNC_IS_FAST}};
 	const struct graph *graph = lister->encoder->graph;
-	const uint32_t kfunc =
-		symbol->kind == SYMBOL_FUNCTION ? map_get(&lister->kfuncs, symbol->name) : 0;
+	const struct type *type = graph_type(graph, btf_recorded_type(graph, symbol->type));
 
 	for (const struct type *tag = graph_type(graph, symbol->type); tag->kind == KIND_DECL_TAG;
-	     tag = graph_type(graph, tag->ref))
-		put_tag(lister, target, graph_members(graph, tag)->name,
-			graph_members(graph, tag)->value);
-	if (kfunc)
-		put_tag(lister, target, string_intern(lister->strings, KFUNC_TAG), TAG_ON_WHOLE);
-	if (kfunc & KFUNC_IS_FAST)
-		put_tag(lister, target, string_intern(lister->strings, FASTCALL_TAG), TAG_ON_WHOLE);
+	     tag = graph_type(graph, tag->ref)) {
+		const struct member *text = graph_members(graph, tag);
+
+		if (text->value == TAG_ON_WHOLE ||
+		    (symbol->kind == SYMBOL_FUNCTION && text->value < type->count))
+			put_tag(lister, target, text->name, text->value,
+				tag->flags & TYPE_ATTRIBUTE);
+		else
+			losses_add(
+				lister->encoder->request->losses, LOSS_TYPE, NO_NAME,
+				"the tag '%s' is on a parameter that '%s' lacks, so it is left out",
+				string_text(lister->strings, text->name),
+				string_text(lister->strings, symbol->name));
+		for (size_t i = 0; kfunc && i < COUNT_OF(kfunc_tags); i++)
+			if (strcmp(string_text(lister->strings, text->name), kfunc_tags[i].text) ==
+			    0)
+				kfunc &= ~kfunc_tags[i].flag;
+	}
+	for (size_t i = 0; i < COUNT_OF(kfunc_tags); i++)
+		if (kfunc & kfunc_tags[i].flag)
+			put_tag(lister, target, string_intern(lister->strings, kfunc_tags[i].text),
+				TAG_ON_WHOLE, false);
+}
+
+/* A pointer to the same, but in a BPF arena. 0 if it is no pointer, or is one of those already. */
+static btf_id put_arena_pointer(struct lister *lister, type_id id)
+{
+	struct btf_encoder *encoder = lister->encoder;
+	const struct type *pointer = graph_type(encoder->graph, gauge_resolve(&encoder->gauge, id));
+
+	if (pointer->kind != KIND_POINTER ||
+	    (graph_type(encoder->graph, pointer->ref)->flags & TYPE_ATTRIBUTE))
+		return 0;
+	const btf_id target = encoder->ids[btf_recorded_type(encoder->graph, pointer->ref)];
+	btf_id *known = map_at(&lister->arena_pointers, target);
+
+	if (!*known) {
+		const uint32_t text = blob_text(&encoder->blob, lister->strings,
+						string_intern(lister->strings, ARENA_ATTRIBUTE));
+		const btf_id tag = blob_record(&encoder->blob, text, BTF_TYPE_TAG, true, 0, target);
+
+		*known = blob_record(&encoder->blob, 0, BTF_PTR, false, 0, tag);
+	}
+	return *known;
+}
+
+/* Other functions may share the type, so a kfunc that has arena pointers gets one of its own. */
+static btf_id prototype_of(struct lister *lister, type_id function, uint32_t kfunc)
+{
+	struct btf_encoder *encoder = lister->encoder;
+	btf_id substitutes[ARENA_PARTS] = {0}, any = 0;
+
+	for (uint32_t edge = 0; encoder->request->settings->tags_arenas && edge < ARENA_PARTS;
+	     edge++)
+		if ((kfunc & (uint32_t)KFUNC_RETURNS_ARENA << edge) &&
+		    edge <= graph_type(encoder->graph, function)->count)
+			any |= substitutes[edge] = put_arena_pointer(
+				lister, *graph_edge(encoder->graph, function, edge));
+	return any ? btf_put_prototype(encoder, function, substitutes) : encoder->ids[function];
 }
 
 /* NULL if the kernel would take the symbol. */
@@ -118,7 +177,7 @@ static const char *find_fault(struct lister *lister, const struct dict_symbol *s
 	if (symbol->kind == SYMBOL_FUNCTION)
 		return graph_type(graph, type)->kind == KIND_FUNCTION
 			       ? NULL
-			       : "is code, but its type is not a function";
+			       : "is code, but has no function type that BTF can hold";
 	return btf_has_record(bare) && bare->kind != KIND_FORWARD && bare->kind != KIND_FUNCTION
 		       ? NULL
 		       : "is of an incomplete type";
@@ -130,11 +189,14 @@ static void put_symbol(struct lister *lister, const struct dict_symbol *symbol)
 	struct btf_blob *blob = &encoder->blob;
 	const type_id type = btf_recorded_type(encoder->graph, symbol->type);
 	const char *fault = find_fault(lister, symbol, type);
-	const enum btf_linkage linkage =
-		symbol->linkage == LINKAGE_LOCAL				? BTF_STATIC
-		: symbol->linkage == LINKAGE_DECLARED && !encoder->request->elf ? BTF_EXTERN
-										: BTF_GLOBAL;
+	const enum btf_linkage linkage = symbol->linkage == LINKAGE_LOCAL ? BTF_STATIC : BTF_GLOBAL;
 
+	/* The kernel refuses an extern. With a symbol table, it would have been bound or dropped.
+	 */
+	if (symbol->linkage == LINKAGE_DECLARED && !encoder->request->elf) {
+		ledger_withdraw(encoder->request->ledger, SYMBOL_SLOTLESS);
+		return;
+	}
 	if (fault) {
 		losses_add(encoder->request->losses, LOSS_SYMBOL, NO_NAME, "'%s' %s",
 			   string_text(lister->strings, symbol->name), fault);
@@ -142,15 +204,17 @@ static void put_symbol(struct lister *lister, const struct dict_symbol *symbol)
 		return;
 	}
 	const bool is_function = symbol->kind == SYMBOL_FUNCTION;
+	const uint32_t kfunc = is_function ? map_get(&lister->kfuncs, symbol->name) : 0;
+	const btf_id described = kfunc ? prototype_of(lister, type, kfunc) : encoder->ids[type];
 	const btf_id id = blob_record(blob, blob_text(blob, lister->strings, symbol->name),
 				      is_function ? BTF_FUNC : BTF_VAR, false,
-				      is_function ? linkage : 0, encoder->ids[type]);
+				      is_function ? linkage : 0, described);
 
 	if (!is_function)
 		buffer_u32(&blob->records, linkage);
 	if (!is_function && symbol->size && symbol->size >= gauge_size(&encoder->gauge, type))
 		place_variable(lister, symbol, id);
-	put_tags(lister, symbol, id);
+	put_tags(lister, symbol, id, kfunc);
 }
 
 static int compare_places(const void *left, const void *right)
@@ -197,6 +261,7 @@ void btf_intern_symbol_words(const struct write_request *request)
 {
 	string_intern(request->strings, KFUNC_TAG);
 	string_intern(request->strings, FASTCALL_TAG);
+	string_intern(request->strings, ARENA_ATTRIBUTE);
 	for (uint32_t i = 0; request->elf && i < request->elf->sections.count; i++)
 		string_intern(request->strings, request->elf->sections.items[i].name);
 }
@@ -216,6 +281,7 @@ void btf_put_symbols(struct btf_encoder *encoder)
 	for (uint32_t first = 0; first < lister.placed.count;)
 		first = put_section(&lister, first);
 	map_free(&lister.kfuncs);
+	map_free(&lister.arena_pointers);
 	vec_free(&lister.holders);
 	vec_free(&lister.placed);
 }

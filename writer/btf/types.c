@@ -1,6 +1,4 @@
 /* The records of types. */
-#include <inttypes.h>
-
 #include "writer/btf/encoder.h"
 
 /* One record being written. */
@@ -111,16 +109,33 @@ static void put_enum(const struct record *record)
 }
 
 /* `...` is a last parameter with neither name nor type. */
-static void put_prototype(const struct record *record)
+static void put_prototype(const struct record *record, const btf_id *substitutes)
 {
 	const bool is_variadic = record->type->flags & TYPE_VARIADIC;
 
 	blob_record(record->blob, 0, BTF_FUNC_PROTO, false, record->count + is_variadic,
-		    id_of(record, record->type->ref));
-	for (uint32_t i = 0; i < record->count + is_variadic; i++) {
-		put(record, i < record->count ? identifier(record, record->members[i].name) : 0);
-		put(record, i < record->count ? id_of(record, record->members[i].type) : 0);
+		    substitutes && substitutes[0] ? substitutes[0]
+						  : id_of(record, record->type->ref));
+	for (uint32_t i = 0; i < record->count; i++) {
+		const btf_id substitute =
+			substitutes && i + 1 < ARENA_PARTS ? substitutes[i + 1] : 0;
+
+		put(record, identifier(record, record->members[i].name));
+		put(record, substitute ? substitute : id_of(record, record->members[i].type));
 	}
+	for (int word = 0; is_variadic && word < 2; word++)
+		put(record, 0);
+}
+
+btf_id btf_put_prototype(struct btf_encoder *encoder, type_id id,
+			 const btf_id substitutes[ARENA_PARTS])
+{
+	const struct type *type = graph_type(encoder->graph, id);
+
+	put_prototype(&(struct record){encoder, &encoder->blob, type,
+				       graph_members(encoder->graph, type), type->count},
+		      substitutes);
+	return encoder->blob.last_id;
 }
 
 /* An enum that is only declared is an empty one of an int's size. */
@@ -153,7 +168,8 @@ static void put_other(const struct record *record)
 		blob_record(record->blob,
 			    kind_is_annotation(type->kind) ? any_text(record, record->members->name)
 							   : identifier(record, type->name),
-			    kinds[type->kind], false, 0, id_of(record, type->ref));
+			    kinds[type->kind], type->flags & TYPE_ATTRIBUTE, 0,
+			    id_of(record, type->ref));
 	if (type->kind == KIND_INTEGER) {
 		put(record, (uint32_t)type->encoding << 24 | type->bits);
 	} else if (type->kind == KIND_ARRAY) {
@@ -165,36 +181,20 @@ static void put_other(const struct record *record)
 	}
 }
 
-bool btf_put_type(struct btf_encoder *encoder, struct btf_blob *blob, type_id id, bool is_hollow,
-		  struct error *err)
+void btf_put_type(struct btf_encoder *encoder, struct btf_blob *blob, type_id id, bool is_hollow)
 {
-	const struct write_request *request = encoder->request;
 	const struct type *type = graph_type(encoder->graph, id);
-	struct record record = {encoder, blob, type, graph_members(encoder->graph, type),
-				is_hollow ? 0 : type->count};
-	const char *name = type->name ? string_text(request->strings, type->name) : "(anonymous)";
+	const struct record record = {encoder, blob, type, graph_members(encoder->graph, type),
+				      is_hollow ? 0 : type->count};
 
-	for (; type->kind == KIND_ENUM && record.count > BTF_MAX_COUNT; record.count--)
-		losses_add(request->losses, LOSS_ENUMERATOR, NO_NAME,
-			   "enum %s is cut to %d enumerators, without %s", name, BTF_MAX_COUNT,
-			   string_text(request->strings, record.members[record.count - 1].name));
-	if (record.count + (type->flags & TYPE_VARIADIC ? 1 : 0) > BTF_MAX_COUNT)
-		return error_raise(err, ERROR_TOO_MANY_MEMBERS,
-				   "%s%s has %" PRIu32 " members, and BTF holds %d",
-				   type_keyword(type), name, record.count, BTF_MAX_COUNT);
-	if (type->size > UINT32_MAX)
-		return error_raise(err, ERROR_TOO_MANY_MEMBERS,
-				   "%s%s is of 4 GiB or more, which BTF cannot say",
-				   type_keyword(type), name);
 	if (kind_is_record(type->kind))
 		put_struct(&record);
 	else if (type->kind == KIND_ENUM)
 		put_enum(&record);
 	else if (type->kind == KIND_FUNCTION)
-		put_prototype(&record);
+		put_prototype(&record, NULL);
 	else if (type->kind == KIND_FORWARD)
 		put_forward(&record);
 	else
 		put_other(&record);
-	return true;
 }

@@ -32,13 +32,6 @@ static struct header_names name_header(const struct encoder *encoder)
 	return names;
 }
 
-static void add_fingerprint(struct string_table *table, uint64_t fingerprint)
-{
-	SCOPED char *text = text_format(FINGERPRINT_PREFIX "%016" PRIx64, fingerprint);
-
-	buffer_append(&table->text, text, strlen(text) + 1);
-}
-
 static bool prepare(struct encoder *encoder, const struct header_names *names, struct error *err)
 {
 	const struct write_request *request = encoder->encoding->request;
@@ -61,7 +54,7 @@ static bool prepare(struct encoder *encoder, const struct header_names *names, s
 		return false;
 	string_table_sort(table, &encoder->encoding->external_strings, pinned_count);
 	if (request->base_fingerprint)
-		add_fingerprint(table, request->base_fingerprint);
+		writer_put_fingerprint(&table->text, request->base_fingerprint);
 	return true;
 }
 

@@ -4,6 +4,7 @@
  * original. Rewriting the result changes nothing.
  */
 #include "common/elf/linux.h"
+#include "common/format/btf.h"
 #include "writer/elf/section_plan.h"
 #include "writer/file/output_file.h"
 #include "writer/writer.h"
@@ -243,6 +244,16 @@ static bool save_elf(const struct write_request *request, struct bytes ctf, cons
 		.is_build_product = request->elf->header.e_type == ET_REL};
 	bool ok;
 
+	/* Its maps and externs are described only there, and .BTF.ext refers to it by number. */
+	if (strcmp(request->settings->target.format->section, BTF_SECTION) == 0 &&
+	    elf_section_named(request->elf, BTF_SECTION) &&
+	    (request->elf->header.e_machine == MACHINE_BPF ||
+	     elf_section_named(request->elf, BTF_SECTION ".ext")))
+		return error_set(
+			err,
+			"%s: is a BPF object, which would not load with other BTF than its "
+			"compiler's; write the types to a file of their own",
+			request->file->path);
 	if (is_signature(trailer)) {
 		if (output_is_in_place(path, request->file))
 			return error_set(

@@ -26,14 +26,14 @@ static struct probe_sample sample = {
 struct probe_sample *probe_get(int a, long b);
 int probe_touch(struct probe_sample *s, char *buffer);
 
-__attribute__((noipa)) struct probe_sample *probe_get(int a, long b)
+__used __noclone noinline struct probe_sample *probe_get(int a, long b)
 {
 	sample.task = current;
 	sample.row[0] = a + b;
 	return &sample;
 }
 
-__attribute__((noipa)) int probe_touch(struct probe_sample *s, char *buffer)
+__used __noclone noinline int probe_touch(struct probe_sample *s, char *buffer)
 {
 	return sprintf(buffer, "%d\n", s->middle);
 }
@@ -67,3 +67,4 @@ static int __init probe_init(void)
 module_init(probe_init);
 
 MODULE_LICENSE("GPL"); /* the kernel offers the BTF interfaces to no other module */
+MODULE_DESCRIPTION("Checks of BTF");
