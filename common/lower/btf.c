@@ -148,6 +148,9 @@ static void order_qualifiers(const struct pass *pass, type_id id)
 		rows[rank] = *graph_type(graph, inner);
 		inner = strip_qualifiers(graph, rows[rank].ref, &set);
 	}
+	/* It is a cycle, which the merger reports. */
+	if (rank == MAX_STEPS || kind_is_qualifier(graph_type(graph, inner)->kind))
+		return;
 	for (size_t i = 0; i < COUNT_OF(inside_out); i++)
 		if (set & qualifier_bit(inside_out[i]))
 			inner = graph_add(graph,

@@ -1,5 +1,7 @@
 modules = [
   'btf_graphs',
   'btf_output',
+  'btf_today',
+  'btf_validity',
   'btfconvert',
 ]

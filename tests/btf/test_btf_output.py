@@ -107,7 +107,7 @@ class Output(harness.Case):
 
     def test_tags_are_those_that_clang_itself_writes(self):
         self.compile("a", TAGS.replace("int :3;", ""), "--target=bpf", "-O2", cc="clang")
-        theirs, ours = bpftool.Btf(self.dir / "a.o"), self.btf("a.o")
+        theirs, ours = bpftool.Btf(self.dir / "a.o"), self.btf("a.o", "--raw")
         self.assertEqual(ours.declaration_tags, theirs.declaration_tags)
         self.assertEqual(len(ours.declaration_tags), 6)
         for found in (theirs, ours):

@@ -54,8 +54,8 @@ class Pahole(harness.Case):
         return self.btf("out")
 
     def test_kconfig_can_read_the_version(self):
-        self.assertEqual(self.quietly("btfconvert", "--version"), "v1.28\n")
-        self.assertEqual(self.quietly("btfconvert", "--numeric_version"), "128\n")
+        self.assertEqual(self.quietly("btfconvert", "--version"), "v1.32\n")
+        self.assertEqual(self.quietly("btfconvert", "--numeric_version"), "132\n")
         self.assertIn(",distilled_base,", self.quietly("btfconvert", "--supported_btf_features"))
 
     def test_a_kernel_reads_as_it_does_from_pahole(self):
@@ -71,8 +71,8 @@ class Pahole(harness.Case):
             self.assertEqual(ours.sections, theirs.sections)
             self.assertEqual(set(ours.symbols), {"ticks", "current", "schedule"})
             mine, other = (each.type("struct task").members for each in (ours, theirs))
-            self.assertEqual(repr(mine[2:]), repr(other[2:]))
-            self.assertEqual(repr(mine[0].type), "[6] volatile const int")
+            self.assertEqual(repr(mine[1:]), repr(other[1:]))
+            self.assertEqual(repr(mine[0].type), "volatile const [2] [3] volatile const int")
             self.assertEqual(ours.type("enum wide").enumerators, [("HUGE", 1 << 40), ("SMALL", 1)])
 
     def test_a_module_cites_a_base_from_us_or_from_pahole(self):

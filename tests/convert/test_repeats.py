@@ -230,5 +230,7 @@ class Repeats(harness.Case):
     def test_the_rows_of_a_flattened_array_do_not_stop_the_short_cut(self):
         text = "struct grid { char cells[2][3]; }; struct row { char cells[3]; }; typedef long t;"
         self.link([text] * 3, ALL_TYPES)
-        stats = self.quietly("btfconvert", "-j1", "--stats", "--btf_encode_detached=btf", "lib.so")
-        self.assertRegex(stats, r"repeats: +10 ")
+        flat = self.compile("base", "char flat[6];")
+        self.quietly("btfconvert", "--btf_encode_detached=base", "--encode_btf_global_vars", flat)
+        command = ["btfconvert", "--stats", "--btf_base=base", "--btf_encode_detached=btf"]
+        self.assertRegex(self.quietly(*command, "lib.so"), r"repeats: +10 ")

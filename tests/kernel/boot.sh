@@ -104,11 +104,11 @@ timeout 600 qemu-system-x86_64 -accel tcg -m 256 -nodefaults -nic none -display 
 	-initrd initramfs.cpio -append "console=ttyS0 panic=-1 reboot=t $(! is_linux_7 || echo linux7=1)" \
 	</dev/null || true
 grep -q '^end' results.log || echo 'FAIL boot: the kernel stopped before the last check' >>results.log
-# Linux also asks for names that this configuration does not compile.
-readelf -p .debug_str linux/vmlinux | awk '{ print $NF }' >names.log
-sed -n 's/.*resolve_btfids: unresolved symbol //p' build.log | grep -Fxf names.log |
-	sed 's/^/FAIL build: resolve_btfids does not find /' >>results.log
-# From Linux 7 on there are none of those, and CONFIG_WERROR makes any warning fatal.
-! is_linux_7 || sed -n 's/^WARN: \(resolve_btfids\|multiple IDs\)/FAIL build: \1/p' build.log >>results.log
+# Linux also asks for names that this configuration only declares, or does not compile.
+sed -n 's/.*resolve_btfids: unresolved symbol //p' build.log | sort -u | while read -r name; do
+	! llvm-dwarfdump --name="$name" linux/vmlinux | grep -qE 'DW_AT_(byte_size|low_pc|ranges)' ||
+		echo "FAIL build: resolve_btfids does not find $name"
+done >>results.log
+! is_linux_7 || sed -n 's/^WARN: multiple IDs/FAIL build: &/p' build.log >>results.log
 tr -d '\r' <results.log | grep -v '^end'
 ! grep -q FAIL results.log || { echo "The reasons are in $work/console.log" >&2 && exit 1; }

@@ -5,6 +5,7 @@ from typing import Iterable
 
 # Each abbreviation's tag, whether it has children, and its attributes with their forms.
 NAME, TYPE, SIZE, ADDRESS = (0x03, 0x08), (0x49, 0x13), (0x0B, 0x06), (0x02, 0x18)
+ANNOTATION = (0x2139, 0x13)  # as GCC 16 has it
 ABBREVIATIONS: dict[str, tuple[int, bool, list[tuple[int, int]]]] = {
     "unit": (0x11, True, [NAME, (0x13, 0x0B)]),
     "base": (0x24, False, [NAME, SIZE, (0x3E, 0x0B)]),
@@ -26,6 +27,11 @@ ABBREVIATIONS: dict[str, tuple[int, bool, list[tuple[int, int]]]] = {
     "immutable": (0x4B, False, [TYPE]),
     "future qualifier": (0x60, False, [TYPE]),
     "future type": (0x61, False, [TYPE, SIZE]),
+    "annotation": (0x6001, False, [NAME, (0x1C, 0x08)]),
+    "chained annotation": (0x6001, False, [NAME, (0x1C, 0x08), ANNOTATION]),
+    "tagged pointer": (0x0F, False, [TYPE, ANNOTATION]),
+    "tagged member": (0x0D, False, [NAME, TYPE, (0x38, 0x06), ANNOTATION]),
+    "tagged variable": (0x34, False, [NAME, TYPE, (0x3F, 0x19), ANNOTATION]),
     "skippable struct": (0x13, True, [(0x03, 0x0E), SIZE, (0x01, 0x13)]),
 }
 CODES = {name: code for code, name in enumerate(ABBREVIATIONS, 1)}
@@ -42,7 +48,7 @@ END = ".byte 0"  # of an entry's children
 
 def entry(kind: str, *values: object, label: object = "") -> str:
     """A type is cited by its label; `int` is always there."""
-    forms = [form for _, form in ABBREVIATIONS[kind][2]]
+    forms = [form for _, form in ABBREVIATIONS[kind][2] if form in DIRECTIVES]
     fields = [DIRECTIVES[form].format(value) for form, value in zip(forms, values)]
     return "; ".join([f".L{label}:" * (label != "") + f".byte {CODES[kind]}", *fields])
 
