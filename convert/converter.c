@@ -403,6 +403,22 @@ static bool can_abridge(const struct job *job)
 	       !conversion->keeps->call_facts;
 }
 
+/*
+ * Each worker learns the common types anew, in a cache of its own. So one more is worth its memory
+ * and its time only if there is enough for it to read.
+ */
+static struct team team_for_units(const struct job *job)
+{
+	enum { FEW = 8, BYTES_FOR_EACH = 16 << 20 };
+	struct team team = job->conversion->team;
+	const size_t size = job->dwarf.sections.bytes[DEBUG_INFO].size;
+
+	/* A file of skeletons is small, whatever the size of its split units. */
+	if (job->abridges && size / 1024 >= job->dwarf.units.count)
+		team.size = (uint32_t)MIN(team.size, MAX(size / BYTES_FOR_EACH + 1, (size_t)FEW));
+	return team;
+}
+
 static void summarise(const struct job *job, struct conversion_summary *summary)
 {
 	summary->dwarf_size = job->dwarf.sections.bytes[DEBUG_INFO].size +
@@ -443,7 +459,7 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 			      job.dwarf.sections.bytes[DEBUG_INFO].size +
 				      job.dwarf.sections.bytes[DEBUG_TYPES].size);
 		ok = find_char_sign(&job, err) &&
-		     parallel_for(conversion->team, job.dwarf.units.count, convert_source_unit,
+		     parallel_for(team_for_units(&job), job.dwarf.units.count, convert_source_unit,
 				  &job, err) &&
 		     convert_unreached_type_units(&job, &job.dwarf, err) &&
 		     (!job.uses_package ||

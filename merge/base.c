@@ -11,14 +11,44 @@
  * The last has one exception. Say that the base was built where `struct inner` is only declared:
  *
  *	base:	struct inner;  typedef struct inner inner_t;
- *	unit:	struct inner { int x; };  typedef struct inner inner_t;  struct outer { inner_t in;
- *};
+ *	unit:	struct inner { int x; };  typedef struct inner inner_t;
+ *		struct outer { inner_t in; };
  *
  * The two typedefs have one shape, but the base's is *hollow*: it holds a forward by value. With
  * it, `outer` would have a member of no size, so the unit keeps its own. Behind a pointer that is
  * no harm.
  */
+#include "common/model/sketch.h"
 #include "merge/state.h"
+
+static string_id leaf_of(const struct merger *merger, shape_id id)
+{
+	for (int steps = 0; id && steps < MAX_SKETCH_STEPS; steps++) {
+		const struct type *type = &merger_shape(merger, id)->type;
+
+		if (sketch_ends_at(type->kind, type->name))
+			return type->kind <= KIND_FLOAT ? NO_NAME : type->name;
+		id = type->ref;
+	}
+	return NO_NAME;
+}
+
+void merger_sketch(const struct merger *merger, struct map *sketches)
+{
+	for (shape_id id = 1; id < intern_count(&merger->shapes); id++) {
+		const struct shape *shape = merger_shape(merger, id);
+		const struct type *type = &shape->type;
+
+		if (!kind_has_sketch(type->kind))
+			continue;
+		uint64_t sketch = type_sketch(type->kind, type->size, leaf_of(merger, type->ref));
+
+		for (uint32_t i = 0; type->kind == KIND_FUNCTION && i < type->count; i++)
+			sketch += parameter_sketch(i, shape->members[i].name,
+						   leaf_of(merger, shape->members[i].type));
+		*map_at(sketches, sketch) = true;
+	}
+}
 
 void base_take(struct merger *merger, struct graph *graph)
 {

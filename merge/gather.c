@@ -13,7 +13,7 @@ static void describe_shapes(void *context, uint32_t task, uint32_t worker)
 	for (shape_id id = task * SHAPES_PER_TASK; id < end; id++) {
 		const struct shape *shape = merger_shape(merger, id);
 		struct shape_facts *facts = &merger->facts[id];
-		/* These bits are apart from those of the flags. */
+		/* No type has both a visibility and a flag with one of these bits. */
 		const uint32_t visibility =
 			shape->type.visibility == SHADOWING ? 8 : shape->type.visibility;
 

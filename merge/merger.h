@@ -47,7 +47,8 @@ struct merge_request {
 	 * Types that the parent must define, as the first image does. NULL, or ends with no name.
 	 */
 	const struct type_name *parent_types;
-	const struct graph *base; /* all of its types, or NULL: see lowering_follow_base() */
+	const struct graph
+		*base; /* its base types and arrays, or NULL: see lowering_follow_base() */
 };
 
 struct merger *merger_new(const struct merge_request *request);
@@ -59,6 +60,8 @@ bool merger_add(struct merger *merger, uint32_t image, struct unit *unit, uint32
 
 /* Adds the base, of whose types the output may refer to those up to `limit`: see base.c. */
 bool merger_add_base(struct merger *merger, struct unit *unit, type_id limit, struct error *err);
+/* Adds those of the types so far to the set: see model/sketch.h. */
+void merger_sketch(const struct merger *merger, struct map *sketches);
 
 /* With a base unit, the family's parent is that unit, with the ids that it had. */
 bool merger_finish(struct merger *merger, struct family *family, struct merge_summary *summary,

@@ -30,6 +30,11 @@ extern const struct decoder ctf_decoder, btf_decoder;
 bool ctf_decode(struct dictionary *dict, struct name_tape *names, struct error *err);
 bool btf_decode(struct dictionary *dict, struct name_tape *names, struct error *err);
 
+enum mark { UNJUDGED, LEFT_OUT, WHOLE, AS_STUB };
+
+/* Decodes a partial dictionary again, with the records that have one of the last two marks. */
+bool btf_decode_marked(struct dictionary *dict, const uint8_t *marks, struct error *err);
+
 /* ---- ctf/dimensions.c ---- */
 
 /*

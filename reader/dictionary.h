@@ -85,6 +85,7 @@ struct dictionary {
 	index_list record_types; /* the index of each in the graph; 0 for what is no type */
 	/* The graph has no room for symbols, or for the signatures that only they use. */
 	bool is_compact;
+	bool is_partial;      /* the same, and it has only some types: see base.c */
 	index_list decl_tags; /* the ids of those records */
 	uint32_t newer_count; /* records of kinds that we do not know, and have stepped over */
 };

@@ -122,7 +122,7 @@ static bool join_to_base(struct outside_parent *parent, const char *const *ances
 	const struct dictionary *split;
 	struct buffer whole = {0};
 
-	file->request.borrower = NULL;
+	file->request.borrower = NULL; /* so that both are decoded whole */
 	bool ok =
 		has_own_base || parent_open(&below, *ancestors, ancestors + 1, file->request, err);
 

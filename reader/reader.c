@@ -285,7 +285,8 @@ bool dictionary_lend_names(const struct dictionary *dict)
 		return false;
 	if (!borrower->borrowed) {
 		borrower->borrowed = (const char *)table.data;
-		memory_expect(6 * dict->image->sections[SECTION_TYPES].size);
+		memory_expect((dict->file->request.is_for_selection ? 4 : 6) *
+			      dict->image->sections[SECTION_TYPES].size);
 	}
 	return borrower->borrowed == (const char *)table.data;
 }
@@ -308,7 +309,7 @@ static bool decode(struct opened_file *file, image_id id, const struct dictionar
 	dict->pointer_size =
 		file->is_elf ? file->target.pointer_size
 			     : graph_implied_pointer_size(&dict->graph, file->request.strings);
-	if (ok && !dict->pointer_size && !dict->is_child &&
+	if (ok && !dict->pointer_size && !dict->is_child && !dict->is_partial &&
 	    graph_needs_short_pointers(&dict->graph))
 		dict->pointer_size = 4;
 	/* A wrong parent explains a missing type better than the decoder can. */

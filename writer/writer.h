@@ -35,6 +35,8 @@ struct write_request {
 	/* For split BTF: how many records the base has, and its string section. */
 	uint32_t base_type_count;
 	struct bytes base_strings;
+	table_strings shared_strings; /* those of them among the pool's first so many */
+	uint32_t sought_string_count;
 	/* With BASE_EXTEND, the labels that come before the new one; otherwise NULL. */
 	const ctf_entries *base_labels;
 };

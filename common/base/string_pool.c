@@ -22,6 +22,45 @@ string_id string_find(const struct strings *strings, const char *text, size_t le
 	return found ? found->id : NO_NAME;
 }
 
+enum { SKETCH_BITS = 18 };
+
+/* A hash of its length and last eight bytes, which takes far less time than the pool's own. */
+static inline uint32_t sketch_of(const uint8_t *text, size_t length)
+{
+	uint64_t tail = 0;
+
+	if (length >= sizeof tail)
+		memcpy(&tail, text + length - sizeof tail, sizeof tail);
+	for (size_t i = 0; length < sizeof tail && i < length; i++)
+		tail = tail << 8 | text[i];
+	return (uint32_t)((tail + length) * 0x9e3779b97f4a7c15U >> (64 - SKETCH_BITS));
+}
+
+table_strings strings_find_all(const struct strings *strings, struct bytes table)
+{
+	SCOPED uint8_t *sketches = NEW(uint8_t, 1 << (SKETCH_BITS - 3));
+	table_strings found = {0};
+
+	for (string_id id = 1; id < strings_count(strings); id++) {
+		const struct interned *string = intern_get(&strings->pool, id);
+		const uint32_t sketch = sketch_of(string->data, string->size);
+
+		sketches[sketch / 8] |= (uint8_t)(1U << sketch % 8);
+	}
+	for (size_t at = 0, length; at < table.size; at += length + 1) {
+		const char *text = (const char *)table.data + at;
+		const uint32_t sketch =
+			sketch_of(table.data + at, length = strnlen(text, table.size - at));
+		const string_id id = sketches[sketch / 8] >> sketch % 8 & 1
+					     ? string_find(strings, text, length)
+					     : NO_NAME;
+
+		if (id && at + length < table.size)
+			vec_push(&found, {(uint32_t)at, id});
+	}
+	return found;
+}
+
 /* Sorting compares eight bytes at a time, kept beside the id so that it seldom visits the text. */
 struct sort_key {
 	uint64_t chunk;

@@ -78,3 +78,14 @@ static inline uint32_t strings_count(const struct strings *strings)
 
 /* Puts `ids` in strcmp() order. */
 void strings_sort(const struct strings *strings, string_id *ids, uint32_t count);
+
+/* A string of some table that is also in the pool. */
+struct table_string {
+	uint32_t offset;
+	string_id id;
+};
+
+typedef VEC(struct table_string) table_strings;
+
+/* For a large table of strings that end in NUL, of which the pool has few. They come in order. */
+table_strings strings_find_all(const struct strings *strings, struct bytes table);

@@ -5,10 +5,14 @@
 bool convert_path(const struct convert_request *request, const char *path, const char *output,
 		  struct team team, struct error *err)
 {
+	enum { SMALL_MODULE_SIZE = 8 << 20 };
 	struct file file;
 
 	if (!file_open(&file, path, err))
 		return false;
+	/* Threads would cost it more than they save, and its build runs others beside it. */
+	if (request->base && file.bytes.size < SMALL_MODULE_SIZE)
+		team = team_of_one(team.first);
 	const struct source source = {.path = path, .opened = &file};
 	const struct job_request job = {.convert = request,
 					.sources = &source,

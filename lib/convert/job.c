@@ -208,7 +208,9 @@ static bool open_base(struct job *job, const char *path, struct error *err)
 
 	if (parent_is_among(job->run.output, path, ancestors))
 		return error_set(err, "%s: is the base, which must not change", job->run.output);
-	if (!base_open(&job->base, path, ancestors, target->format, &job->run.strings, err) ||
+	if (!base_open(&job->base, path, ancestors,
+		       (struct open_request){.preferred = target->format, .is_for_selection = true},
+		       &job->run.strings, err) ||
 	    !base_settle(&job->base, &job->run, NULL, err))
 		return false;
 	if (other->big_endian != target->big_endian ||

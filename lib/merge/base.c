@@ -1,16 +1,11 @@
 #include "lib/merge/base.h"
 
-#include "reader/import.h"
-
 bool base_open(struct base *base, const char *path, const char *const *ancestors,
-	       const struct format *preferred, struct strings *strings, struct error *err)
+	       struct open_request request, struct strings *strings, struct error *err)
 {
-	const struct open_request request = {.strings = strings,
-					     .preferred = preferred,
-					     .skips_symbols = true,
-					     .borrower = strings};
-
 	*base = (struct base){0};
+	request.strings = request.borrower = strings;
+	request.skips_symbols = true;
 	return parent_open(&base->parent, path, ancestors, request, err);
 }
 
@@ -75,21 +70,26 @@ const struct graph *base_graph(const struct base *base)
 /* How many of the selected types have ids up to `last`. */
 static uint32_t count_selected(const struct base *base, type_id last)
 {
-	uint32_t count = base->ids.count - 1;
+	uint32_t count = base->selected.ids.count - 1;
 
-	while (base->ids.items[count] > last)
+	while (base->selected.ids.items[count] > last)
 		count--;
 	return count;
 }
 
 bool base_merge(struct base *base, const struct run *run, struct merger *merger, struct error *err)
 {
+	const bool takes_all = run->settings.base_use == BASE_EXTEND;
+	SCOPED struct map sketches = {0};
 	struct unit unit = {0};
 
 	if (!base->parent.dict)
 		return true;
-	base_select(base->parent.dict->image->decoded, base->limit,
-		    run->settings.base_use == BASE_EXTEND, &unit, &base->ids);
+	if (!takes_all)
+		merger_sketch(merger, &sketches);
+	if (!base_select(base->parent.dict->image->decoded, base->limit,
+			 takes_all ? NULL : &sketches, &unit, &base->selected, err))
+		return false;
 	const bool ok = merger_add_base(merger, &unit, count_selected(base, base->limit), err);
 
 	unit_free(&unit);
@@ -101,9 +101,11 @@ void base_describe(const struct base *base, struct write_request *request)
 	request->base_name = string_intern(request->strings, base->parent.name);
 	request->base_label = base->label;
 	request->base_type_count = base->parent.dict->type_count;
-	request->base_ids = (index_list){base->ids.items,
+	request->base_ids = (index_list){base->selected.ids.items,
 					 count_selected(base, request->base_type_count) + 1, 0};
 	request->base_strings = base->parent.dict->image->sections[SECTION_STRINGS];
+	request->shared_strings = base->selected.strings;
+	request->sought_string_count = base->selected.string_count;
 	if (request->settings->base_use == BASE_EXTEND)
 		request->base_labels = &base->parent.dict->labels;
 	else
@@ -113,5 +115,6 @@ void base_describe(const struct base *base, struct write_request *request)
 void base_close(struct base *base)
 {
 	parent_close(&base->parent);
-	vec_free(&base->ids);
+	vec_free(&base->selected.ids);
+	vec_free(&base->selected.strings);
 }

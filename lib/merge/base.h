@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/run.h"
+#include "reader/import.h"
 #include "reader/parent.h"
 
 /* It must not move. A zeroed one is closed. */
@@ -9,14 +10,14 @@ struct base {
 	struct outside_parent parent; /* its file's target suggests the output's */
 	string_id label;	      /* as a child should refer to it */
 	uint32_t limit;		      /* the last id that a child may refer to */
-	index_list ids;		      /* those of the types that were selected, after NO_TYPE */
+	struct base_selection selected;
 };
 
 /* Call these in order. Errors name the file. */
 
-/* `preferred` chooses among an ELF file's sections. Close the base even after a failure. */
+/* Of the request, set `preferred` and `is_for_selection`. Close the base even after a failure. */
 bool base_open(struct base *base, const char *path, const char *const *ancestors,
-	       const struct format *preferred, struct strings *strings, struct error *err);
+	       struct open_request request, struct strings *strings, struct error *err);
 /* Checks it against the run's settings. With a `label`, only the types up to that are used. */
 bool base_settle(struct base *base, const struct run *run, const char *label, struct error *err);
 /* For the merge request. This and the next take a closed base too. */

@@ -55,7 +55,8 @@ static bool open_base(struct job *job, struct target *target, struct error *err)
 	if (request->base_use == BASE_PARENT &&
 	    parent_is_among(request->output, request->base, request->ancestors))
 		return error_set(err, "%s: is the parent, which must not change", request->output);
-	if (!base_open(&job->base, request->base, request->ancestors, job->inputs.opening.preferred,
+	if (!base_open(&job->base, request->base, request->ancestors,
+		       (struct open_request){.preferred = job->inputs.opening.preferred},
 		       &job->run.strings, err))
 		return false;
 	job->inputs.opening.parent = &job->base.parent;

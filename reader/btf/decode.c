@@ -23,6 +23,7 @@ struct decoding {
 	 */
 	index_list later;
 	btf_id current;
+	const uint8_t *marks; /* by id, for a partial dictionary */
 	bool skips_symbols, has_failed;
 	struct error *err; /* holds the first fault */
 	/* Signs that the base is another's: see check_own_strings(). */
@@ -97,7 +98,7 @@ static type_id refer_to_other(struct decoding *decoding, btf_id id)
 						.encoding = INTEGER_SIGNED});
 	if (!record.id)
 		return decoding->void_type;
-	if (id > dict->id_base && record.kind == BTF_FUNC_PROTO) {
+	if (id > dict->id_base && record.kind == BTF_FUNC_PROTO && !dict->is_partial) {
 		vec_push(&decoding->later, id);
 		return dict->record_types.items[id - 1] = add_type(decoding, (struct type){0});
 	}
@@ -318,7 +319,7 @@ INLINED void read_record(struct decoding *decoding, struct btf_record record, en
 	} else if (kind != BTF_NEWER) {
 		type = read_type(decoding, &record);
 	}
-	if (!dict->is_compact || btf_is_type(&record))
+	if (!dict->is_compact || dict->record_types.items[index - 1])
 		type_store(graph_type(&dict->graph, dict->is_compact
 							    ? dict->record_types.items[index - 1]
 							    : index),
@@ -328,14 +329,12 @@ INLINED void read_record(struct decoding *decoding, struct btf_record record, en
 static void read_records(struct decoding *decoding)
 {
 	struct dictionary *dict = decoding->dict;
-	const struct bytes section = dict->image->sections[SECTION_TYPES];
 
-	vec_reserve(&dict->graph.members, section.size / 12);
+	vec_reserve(&dict->graph.members, dict->image->sections[SECTION_TYPES].size / 12);
 	for (uint32_t index = 0; index < dict->type_count; index++) {
-		struct btf_record record = btf_read_record(
-			section.data + dict->record_places.items[index], dict->image->big_endian);
+		const struct btf_record record = btf_own_record(dict, index);
 
-		decoding->current = record.id = dict->id_base + index + 1;
+		decoding->current = record.id;
 		/* Nine in ten of a kernel's records are of the first four kinds. */
 		if (record.kind == BTF_FUNC)
 			read_record(decoding, record, BTF_FUNC);
@@ -364,6 +363,25 @@ static void read_records(struct decoding *decoding)
 	vec_free(&decoding->later);
 }
 
+/* Of a partial dictionary: those that have a place in the graph. */
+static void read_chosen_records(struct decoding *decoding)
+{
+	struct dictionary *dict = decoding->dict;
+
+	for (uint32_t index = 0; index < dict->type_count; index++) {
+		if (!dict->record_types.items[index])
+			continue;
+		struct btf_record record = btf_own_record(dict, index);
+
+		decoding->current = record.id;
+		if (decoding->marks && decoding->marks[record.id] == AS_STUB)
+			record.count = 0;
+		read_record(decoding, record, record.kind);
+	}
+	dict->referable_count = UINT32_MAX; /* whatever is selected */
+	vec_free(&decoding->later);
+}
+
 /* 0 unless a layout table gives it. Split BTF goes by its base's. */
 static size_t size_of_newer(const struct dictionary *dict, const struct btf_record *record)
 {
@@ -384,7 +402,11 @@ static bool find_records(struct dictionary *dict, uint32_t *last_name, struct er
 {
 	const struct bytes types = dict->image->sections[SECTION_TYPES];
 	const bool big_endian = dict->image->big_endian;
-	const uint32_t put_off = dict->is_compact ? BTF_FUNC_PROTO : 0;
+	/* The kinds, as bits, that get no place in a compact graph for now. */
+	const uint32_t put_off = dict->is_partial
+					 ? ~(1U << BTF_INT | 1U << BTF_FLOAT | 1U << BTF_ARRAY)
+				 : dict->is_compact ? 1U << BTF_FUNC_PROTO
+						    : 0;
 	uint32_t count = 0, last = 0, last_type = 0;
 
 	vec_reserve(&dict->record_places, types.size / BTF_RECORD_SIZE + 1);
@@ -408,7 +430,7 @@ static bool find_records(struct dictionary *dict, uint32_t *last_name, struct er
 				err, "damaged BTF: record %" PRIu32 " runs past the type section",
 				count + 1);
 		dict->record_places.items[count] = (uint32_t)at;
-		const bool is_type = btf_is_type(&record) & (record.kind != put_off);
+		const bool is_type = btf_is_type(&record) & !(put_off >> record.kind & 1);
 
 		last_type += is_type | !put_off;
 		dict->record_types.items[count] = is_type ? last_type : NO_TYPE;
@@ -418,7 +440,7 @@ static bool find_records(struct dictionary *dict, uint32_t *last_name, struct er
 	dict->type_count = dict->record_places.count = dict->record_types.count = count;
 	*last_name = last;
 	/* What the file only implies, and what lowering adds, is little. */
-	vec_reserve(&dict->graph.types, (size_t)last_type + count / 16 + 1);
+	vec_reserve(&dict->graph.types, (size_t)last_type + last_type / 8 + 1);
 	dict->graph.types.count = last_type + 1;
 	return true;
 }
@@ -465,8 +487,10 @@ bool btf_decode(struct dictionary *dict, struct name_tape *names, struct error *
 
 	if (dictionary_lend_names(dict))
 		decoding.lent = dict->image->sections[SECTION_STRINGS];
-	dict->is_compact = decoding.lent.size && dict->file->request.may_renumber &&
-			   !dict->image->needs_parent;
+	const bool may_renumber = decoding.lent.size && !dict->image->needs_parent;
+
+	dict->is_partial = may_renumber && dict->file->request.is_for_selection;
+	dict->is_compact = dict->is_partial || (may_renumber && dict->file->request.may_renumber);
 	if (dict->image->needs_parent && !dict->parent)
 		return lacks_base(err);
 	if (!find_records(dict, &last_name, err))
@@ -486,8 +510,27 @@ bool btf_decode(struct dictionary *dict, struct name_tape *names, struct error *
 			return false;
 	}
 	decoding.real_ids = real_ids;
-	read_records(&decoding);
+	(dict->is_partial ? read_chosen_records : read_records)(&decoding);
 	map_free(&decoding.slices);
 	map_free(&decoding.symbols);
 	return !decoding.has_failed && check_own_strings(&decoding, err);
+}
+
+bool btf_decode_marked(struct dictionary *dict, const uint8_t *marks, struct error *err)
+{
+	struct decoding decoding = {.dict = dict,
+				    .strings = dict->file->request.strings,
+				    .lent = dict->image->sections[SECTION_STRINGS],
+				    .marks = marks,
+				    .skips_symbols = true,
+				    .err = err};
+	type_id last = 0;
+
+	for (uint32_t index = 0; index < dict->type_count; index++)
+		dict->record_types.items[index] = marks[index + 1] >= WHOLE ? ++last : NO_TYPE;
+	graph_reset(&dict->graph);
+	vec_extend(&dict->graph.types, (size_t)last + 1);
+	read_chosen_records(&decoding);
+	map_free(&decoding.slices);
+	return !decoding.has_failed;
 }

@@ -6,12 +6,7 @@ struct btf_record btf_record(const struct dictionary *dict, btf_id id)
 		return (struct btf_record){0};
 	if (id <= dict->id_base)
 		dict = dict->split_from;
-	const uint32_t place = dict->record_places.items[id - dict->id_base - 1];
-	struct btf_record record = btf_read_record(
-		dict->image->sections[SECTION_TYPES].data + place, dict->image->big_endian);
-
-	record.id = id;
-	return record;
+	return btf_own_record(dict, id - dict->id_base - 1);
 }
 
 const char *btf_string(const struct dictionary *dict, uint32_t offset)

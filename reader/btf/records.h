@@ -56,6 +56,17 @@ static inline size_t btf_record_size(const struct btf_record *record)
 	       4 * (facts->words + (size_t)facts->words_per_entry * record->count);
 }
 
+/* By its index among the dictionary's own. */
+static inline struct btf_record btf_own_record(const struct dictionary *dict, uint32_t index)
+{
+	struct btf_record record = btf_read_record(dict->image->sections[SECTION_TYPES].data +
+							   dict->record_places.items[index],
+						   dict->image->big_endian);
+
+	record.id = dict->id_base + index + 1;
+	return record;
+}
+
 /* Any id that the dictionary may refer to, its base's included. Void is all zero. */
 struct btf_record btf_record(const struct dictionary *dict, btf_id id);
 

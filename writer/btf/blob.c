@@ -9,31 +9,33 @@ void blob_begin(struct btf_blob *blob, bool big_endian)
 	buffer_uint(&blob->text, 0, 1); /* offset 0 is no name */
 }
 
-void blob_follow(struct btf_blob *blob, btf_id base_count, struct bytes base_text,
-		 const struct strings *strings)
+void blob_follow(struct btf_blob *blob, btf_id base_count, struct bytes base_text)
 {
-	struct cursor in = cursor_over(base_text, false);
-
 	blob->last_id = base_count;
-	blob->text_start = (uint32_t)base_text.size;
+	blob->base_text = base_text;
 	blob->text.size = 0;
-	vec_extend(&blob->offsets, strings_count(strings));
-	while (cursor_left(&in)) {
-		const size_t offset = base_text.size - cursor_left(&in);
-		const char *text = cursor_string(&in);
-		const string_id known = string_find(strings, text, strlen(text));
+}
 
-		if (known)
-			blob->offsets.items[known] = (uint32_t)offset;
-	}
+void blob_share(struct btf_blob *blob, table_strings shared, uint32_t sought_count)
+{
+	vec_extend(&blob->offsets, sought_count);
+	EACH (string, &shared)
+		blob->offsets.items[string->id] = string->offset;
 }
 
 uint32_t blob_text(struct btf_blob *blob, const struct strings *strings, string_id text)
 {
-	if (text >= blob->offsets.count)
-		vec_extend(&blob->offsets, strings_count(strings));
+	/* Few modules need a string that was not yet sought in the base, and that is done once. */
+	if (text >= blob->offsets.count) {
+		SCOPED table_strings shared = blob->base_text.size && !blob->has_searched
+						      ? strings_find_all(strings, blob->base_text)
+						      : (table_strings){0};
+
+		blob->has_searched = true;
+		blob_share(blob, shared, strings_count(strings));
+	}
 	if (text && !blob->offsets.items[text]) {
-		blob->offsets.items[text] = blob->text_start + (uint32_t)blob->text.size;
+		blob->offsets.items[text] = (uint32_t)(blob->base_text.size + blob->text.size);
 		buffer_append(&blob->text, string_text(strings, text),
 			      string_length(strings, text) + 1);
 	}
@@ -55,7 +57,7 @@ static bool check_limits(const struct btf_blob *blob, struct error *err)
 	if (blob->last_id > BTF_MAX_ID)
 		return error_set(err, "%" PRIu32 " records are more than the %d that BTF holds",
 				 blob->last_id, BTF_MAX_ID);
-	return blob->text_start + blob->text.size <= BTF_MAX_NAME_AT + 1 ||
+	return blob->base_text.size + blob->text.size <= BTF_MAX_NAME_AT + 1 ||
 	       error_set(err, "the names take more than BTF's 16 MiB");
 }
 

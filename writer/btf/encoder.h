@@ -8,9 +8,10 @@
 /* One whole file of BTF, being made. */
 struct btf_blob {
 	struct buffer records, text;
-	btf_id last_id;	     /* counting those of its base */
-	uint32_t text_start; /* the size of its base's strings */
-	index_list offsets;  /* by string id; 0 if it has none yet */
+	btf_id last_id; /* counting those of its base */
+	struct bytes base_text;
+	bool has_searched;
+	index_list offsets; /* by string id; 0 if it has none yet */
 };
 
 struct btf_encoder {
@@ -26,11 +27,10 @@ struct btf_encoder {
 /* ---- blob.c ---- */
 
 void blob_begin(struct btf_blob *blob, bool big_endian);
-/*
- * Makes `blob` split, with a base of that many records and those strings, which it will refer to.
- */
-void blob_follow(struct btf_blob *blob, btf_id base_count, struct bytes base_text,
-		 const struct strings *strings);
+/* Makes `blob` split, with a base of that many records and those strings, which must last. */
+void blob_follow(struct btf_blob *blob, btf_id base_count, struct bytes base_text);
+/* Tells it which of the pool's first strings the base has, if that is known. */
+void blob_share(struct btf_blob *blob, table_strings shared, uint32_t sought_count);
 /* Fails if it is beyond the format's limits. It frees the blob either way. */
 bool blob_finish(struct btf_blob *blob, bool has_layout, struct buffer *out, struct error *err);
 
@@ -60,7 +60,7 @@ void btf_limit_depth(struct btf_encoder *encoder);
 
 /* ---- symbols.c ---- */
 
-/* A split blob takes from its base only the strings that were interned before it began. */
+/* A split blob takes from its base only the strings that were interned before it searched. */
 void btf_intern_symbol_words(const struct write_request *request);
 void btf_put_symbols(struct btf_encoder *encoder);
 

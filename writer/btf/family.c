@@ -107,9 +107,12 @@ static bool put_distilled_base(struct numbering *numbering, struct buffer *out, 
 		btf_put_type(encoder, &base, *id, true);
 		encoder->ids[*id] = base.last_id;
 	}
-	blob_follow(&encoder->blob, base.last_id, buffer_bytes(&base.text),
-		    encoder->request->strings);
-	return blob_finish(&base, false, out, err);
+	const size_t text_size = base.text.size;
+	const bool ok = blob_finish(&base, false, out, err);
+
+	blob_follow(&encoder->blob, base.last_id,
+		    (struct bytes){out->data + out->size - text_size, text_size});
+	return ok;
 }
 
 /* The kernel refuses BTF with no records. */
@@ -143,11 +146,12 @@ bool btf_encode(const struct write_request *request, const struct family *family
 	btf_limit_depth(&encoder);
 	btf_intern_symbol_words(request);
 	blob_begin(&encoder.blob, settings->target.big_endian);
-	if (settings->base_use == BASE_PARENT && settings->distills_base)
+	if (settings->base_use == BASE_PARENT && settings->distills_base) {
 		ok = put_distilled_base(&numbering, &out->distilled_base, err);
-	else if (settings->base_use == BASE_PARENT)
-		blob_follow(&encoder.blob, request->base_type_count, request->base_strings,
-			    request->strings);
+	} else if (settings->base_use == BASE_PARENT) {
+		blob_follow(&encoder.blob, request->base_type_count, request->base_strings);
+		blob_share(&encoder.blob, request->shared_strings, request->sought_string_count);
+	}
 	for (uint32_t i = 0; i < encoder.order.count; i++)
 		ids[encoder.order.items[i]] = encoder.blob.last_id + 1 + i;
 	EACH (id, &encoder.order)
