@@ -35,12 +35,12 @@ enum mark { UNJUDGED, LEFT_OUT, WHOLE, AS_STUB };
 /* Decodes a partial dictionary again, with the records that have one of the last two marks. */
 bool btf_decode_marked(struct dictionary *dict, const uint8_t *marks, struct error *err);
 
-/* ---- ctf/dimensions.c ---- */
+/* ---- dimensions.c ---- */
 
 /*
- * With -gctf, GCC 12 and 13 write `char names[4][16]` as 16 arrays of 4. Nothing in a dictionary
- * says so, but its ELF file's .comment names the compilers, and GCC's dictionaries have their
- * marks.
+ * With -gctf or -gbtf, GCC 12 and 13 write `char names[4][16]` as 16 arrays of 4. Nothing in a
+ * dictionary says so, but its ELF file's .comment names the compilers, and GCC's dictionaries have
+ * their marks.
  */
 
 /* Notes how the dictionary nests arrays, and puts them right unless it was asked for as written. */

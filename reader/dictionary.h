@@ -43,11 +43,11 @@ struct dict_image {
 	struct dictionary *decoded;
 };
 
-/* How a producer nests arrays: see ctf/dimensions.h. */
+/* How a producer nests arrays: see dimensions.c. */
 enum dimension_order { DIMENSIONS_RIGHT, DIMENSIONS_REVERSED, DIMENSIONS_UNSURE };
 
 #define SUSPECT_ARRAYS_MESSAGE                                                                     \
-	"it may be from GCC 12 or 13, whose CTF has arrays' dimensions backwards"
+	"it may be from GCC 12 or 13, which writes arrays' dimensions backwards"
 
 struct dictionary {
 	struct opened_file *file;

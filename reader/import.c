@@ -154,12 +154,43 @@ static enum symbol_kind kind_of_variable(const struct dictionary *dict, type_id 
 	return dictionary_type(dict, id)->kind == KIND_FUNCTION ? SYMBOL_FUNCTION : SYMBOL_DATA;
 }
 
+static bool has_unnamed_parameter(const struct dictionary *dict, type_id id)
+{
+	const struct type *type = dictionary_type(dict, id);
+
+	return type->kind == KIND_FUNCTION && type->count &&
+	       !graph_find_members(&dict->graph, type)->name;
+}
+
+/* pahole and GCC 12 call every function static, even one that is only declared. */
+static void add_described_symbols(struct import *import)
+{
+	const struct dictionary *dict = import->dict;
+	const struct file_symbols *symbols = import->symbols;
+	bool tells_linkage = false;
+
+	EACH (symbol, &dict->described)
+		tells_linkage |=
+			symbol->kind == SYMBOL_FUNCTION && symbol->linkage != LINKAGE_LOCAL;
+	EACH (described, &dict->described) {
+		struct unit_symbol symbol = *described;
+		const uint32_t found = tells_linkage || symbol.kind != SYMBOL_FUNCTION
+					       ? 0
+					       : map_get(&symbols->first_named, symbol.name);
+
+		if (found && symbols->fullest.entries.items[found - 1].linkage != LINKAGE_LOCAL)
+			symbol.linkage = has_unnamed_parameter(dict, symbol.type)
+						 ? LINKAGE_DECLARED
+						 : LINKAGE_EXTERNAL;
+		add_symbol(import, symbol, symbol.type);
+	}
+}
+
 static void add_symbols(struct import *import)
 {
 	const struct dictionary *dict = import->dict;
 
-	EACH (symbol, &dict->described)
-		add_symbol(import, *symbol, symbol->type);
+	add_described_symbols(import);
 	for (enum symbol_kind kind = 0; !dict->described.count && kind < SYMBOL_KIND_COUNT;
 	     kind++) {
 		if (dict->is_indexed[kind]) {

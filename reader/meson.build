@@ -6,7 +6,7 @@ reader_sources = files(
   'btf/records.c',
   'ctf/container.c',
   'ctf/decode.c',
-  'ctf/dimensions.c',
+  'dimensions.c',
   'import.c',
   'normalise.c',
   'parent.c',

@@ -513,6 +513,8 @@ bool btf_decode(struct dictionary *dict, struct name_tape *names, struct error *
 	(dict->is_partial ? read_chosen_records : read_records)(&decoding);
 	map_free(&decoding.slices);
 	map_free(&decoding.symbols);
+	if (!decoding.has_failed && !dict->is_partial)
+		mend_dimensions(dict);
 	return !decoding.has_failed && check_own_strings(&decoding, err);
 }
 

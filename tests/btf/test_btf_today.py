@@ -224,17 +224,21 @@ class Today(harness.Case):
         self.quietly(bpftool.PROGRAM, "gen", "object", "linked.o", "a.o")
 
     def test_the_compilers_own_btf_serves_without_dwarf(self):
-        shared = "struct s { int a; };"
-        per_cpu = '__attribute__((section(".data..percpu"))) struct s mine = {1}; int usual = 1;'
+        shared = "struct s { char a[1][4]; };"
+        per_cpu = (
+            '__attribute__((section(".data..percpu"))) struct s mine = {{"a"}}; int usual = 1;'
+        )
         for name, text in (
             ("a", per_cpu + "int f(struct s *p) {}"),
             ("b", "int g(struct s *q) {}"),
         ):
-            self.compile(name, shared + text, "-g0", "-gbtf")
+            self.call("gcc", "-gbtf", "-c", self.write(f"{name}.c", shared + text))
         self.call("ld", "-e0", "--unique=.data..percpu", "-o", "k", "a.o", "b.o")
         found = self.read_back("k")
         self.assertEqual((set(found.symbols), self.structs("out")), ({"f", "g", "mine"}, ["s"]))
         self.assertEqual(found.sections, {".data..percpu": [("mine", 0, 4)]})
+        self.assertEqual(repr(found.type("struct s").members[0].type), "[1] [4] char")
+        self.assertNotIn(".debug_info", self.elf("k").sections)
 
     def test_the_header_of_a_32_bit_kernel_compiles_for_bpf(self):
         self.btf(self.compile("k", "struct task { struct task *up; long state; } t;", "-m32"))

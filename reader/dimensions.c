@@ -48,6 +48,12 @@ static bool has_text(const struct elf_section *section, const char *text)
  */
 static enum dimension_order order_by_marks(const struct dictionary *dict)
 {
+	const struct bytes table = dict->image->sections[SECTION_STRINGS];
+
+	/* In BTF, GCC alone writes a second empty string. */
+	if (!dict->image->ctf)
+		return table.size && memmem(table.data, table.size, "\0", 2) ? DIMENSIONS_REVERSED
+									     : DIMENSIONS_RIGHT;
 	if (!(dict->image->flags & FLAG_SORTED_INDEX))
 		return DIMENSIONS_REVERSED;
 	if (!is_from_ld(dict))
@@ -125,7 +131,8 @@ static void reverse_arrays(struct dictionary *dict, const index_list *arrays)
 
 void mend_dimensions(struct dictionary *dict)
 {
-	if (!dict->image->ctf->is_for_libctf || (dict->image->flags & FLAG_ARRAYS_IN_ORDER))
+	if (dict->image->ctf &&
+	    (!dict->image->ctf->is_for_libctf || (dict->image->flags & FLAG_ARRAYS_IN_ORDER)))
 		return;
 	const enum dimension_order by_compilers = order_of_compilers(dict->file);
 	const bool has_own_parent = dict->parent && dict->parent->file == dict->file;
