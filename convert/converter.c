@@ -104,13 +104,13 @@ static bool translate_and_send(struct job *job, const struct unit_root *root, bo
 	worker->translator.type_unit_tags = job->type_unit_tags.count ? &job->type_unit_tags : NULL;
 	if (!translate_unit(&worker->translator, root, unit_root_path(root), abridges, err))
 		return locate_error(job, root->context.unit, root->name, err);
-	/* BTF's annotations are no part of a key, and may first be met in the middle of a unit. */
-	if (abridges && translator_meets_tags(&worker->translator))
+	struct unit *unit = &worker->translator.unit;
+
+	unit->char_sign = strstr(text_of(job, root->producer), " -funsigned-char") ? CHAR_UNSIGNED
+										   : job->char_sign;
+	if (abridges && !repeats_fit_char_sign(&worker->translator))
 		return false;
-	worker->translator.unit.char_sign = strstr(text_of(job, root->producer), " -funsigned-char")
-						    ? CHAR_UNSIGNED
-						    : job->char_sign;
-	return sink->take(sink->context, &worker->translator.unit, number, err);
+	return sink->take(sink->context, unit, number, err);
 }
 
 /* Converts the unit that the worker's reader has open: abridged if that works, or else whole. */
@@ -123,7 +123,6 @@ static bool convert_open_unit(struct job *job, const struct unit_root *root, uin
 
 	if (job->abridges && root->is_c && (size_t)(unit->end - unit->start) <= MAX_ABRIDGED_SIZE &&
 	    unit->address_size == job->conversion->pointer_size &&
-	    !translator_meets_tags(translator) &&
 	    translate_and_send(job, root, true, number, err)) {
 		repeats_keep_shapes(translator);
 		return true;
@@ -389,18 +388,14 @@ static void count_type_unit_tags(struct job *job)
 			type_units_count_tags(reader, files[i], &job->type_unit_tags);
 }
 
-/*
- * libdwarf is the reference, so it takes no short cut. The Sun family spells a type by what else
- * its unit has, and keys lack the facts about calls.
- */
+/* libdwarf is the reference, so it takes no short cut. Keys lack the facts about calls. */
 static bool can_abridge(const struct job *job)
 {
 	const struct conversion *conversion = job->conversion;
 
 	return (job->dwarf.units.count > 1 || conversion->is_module) &&
 	       conversion->sink.reports_shapes && !job->type_unit_tags.count &&
-	       !job->converter->use_libdwarf && !conversion->format->dialect.has_sun_spelling &&
-	       !conversion->keeps->call_facts;
+	       !job->converter->use_libdwarf && !conversion->keeps->call_facts;
 }
 
 /*

@@ -47,6 +47,7 @@ struct shape_list {
 static inline bool shape_list_is_notable(const struct shape_list *list, const struct shape *shape)
 {
 	return shape_is_definition(shape) || shape->type.kind == KIND_ENUM ||
+	       (shape->type.kind == KIND_DECL_TAG && shape->type.encoding == TAG_ON_TYPE) ||
 	       (list->keeps_all_types &&
 		(kind_is_record(shape->type.kind) || shape->type.kind == KIND_ARRAY));
 }

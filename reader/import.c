@@ -178,7 +178,8 @@ static void add_described_symbols(struct import *import)
 					       ? 0
 					       : map_get(&symbols->first_named, symbol.name);
 
-		if (found && symbols->fullest.entries.items[found - 1].linkage != LINKAGE_LOCAL)
+		if (found && !map_get(&symbols->shared_names, symbol.name) &&
+		    symbols->fullest.entries.items[found - 1].linkage != LINKAGE_LOCAL)
 			symbol.linkage = has_unnamed_parameter(dict, symbol.type)
 						 ? LINKAGE_DECLARED
 						 : LINKAGE_EXTERNAL;

@@ -137,7 +137,7 @@ HOT key_id settle(struct keys *keys, uint32_t offset, bool is_marked, key_id gue
 
 	/* A named one in an inner scope is no root, so nothing would bring its definition. */
 	if (!head.end || !head.abbrev->is_type || depth >= MAX_DEPTH ||
-	    (!is_marked && head.packed.name))
+	    (!is_marked && head.packed.name && head.abbrev->tag != DW_TAG_pointer_type))
 		return NO_KEY;
 	const key_id tag = tag_of(&head);
 
@@ -213,8 +213,7 @@ void keys_begin(struct keys *keys, struct translator *translator)
 	keys->translator = translator;
 	keys->outline = &reader->outline;
 	keys->last_root = NO_KEY;
-	packer_begin(&keys->packer, &reader->abbrevs, &reader->roots.items[0].context,
-		     !reader->uses_tape && !reader->unit->file->is_split);
+	packer_begin(&keys->packer, reader, !reader->uses_tape && !reader->unit->file->is_split);
 	vec_reset(&keys->entry_keys, reader->outline.buckets.count);
 	keys->entry_keys.items[0] = slot_of(VOID_KEY, 0);
 	map_clear(&keys->others);

@@ -13,9 +13,35 @@ static bool can_have_key(const struct abbrev *abbrev)
 	return abbrev->is_type || abbrev->tag == DW_TAG_subprogram;
 }
 
+/* Those of a function are not part of its type. */
+static bool may_have_tags(const struct abbrev *abbrev)
+{
+	return abbrev->tag != DW_TAG_subprogram && abbrev->tag != DW_TAG_formal_parameter &&
+	       (abbrev->has_chain || (abbrev->has_children && !abbrev->part_tag));
+}
+
+/* A pointer has no name, so the text of its one tag takes that place. No other tag fits in a key.
+ */
+static bool pack_tag(const struct packer *packer, entry_ref ref, struct entry *entry)
+{
+	struct error ignored; /* translating it will meet the same */
+	const struct body *body = &packer->reader->body;
+
+	if (entry->tag != DW_TAG_pointer_type || entry->name ||
+	    !unit_reader_body(packer->reader, ref, true, &ignored) ||
+	    body->annotations.count != 1 || !body->annotations.items->is_type_tag)
+		return false;
+	entry->name = body->annotations.items->text;
+	entry->encoding = 1; /* which sets it apart from a pointer that has a name */
+	return true;
+}
+
 static struct packing_plan plan_for(const struct abbrev *abbrev, uint32_t raw_limit)
 {
-	const bool is_head = abbrev->is_plain_head && can_have_key(abbrev);
+	const bool is_head =
+		abbrev->is_plain_head && can_have_key(abbrev) && !may_have_tags(abbrev);
+	const bool is_indexed =
+		abbrev->name_form >= DW_FORM_strx1 && abbrev->name_form <= DW_FORM_strx4;
 	const struct spot none = {0};
 	const struct spot value = is_head ? abbrev->width : abbrev->value;
 	const struct spot width = is_head ? none : abbrev->width;
@@ -27,7 +53,10 @@ static struct packing_plan plan_for(const struct abbrev *abbrev, uint32_t raw_li
 		.name_mask = abbrev->name.mask,
 		.type_mask = abbrev->type.mask,
 		.value_mask = value.mask,
-		.name_limit = abbrev->name_form == DW_FORM_strp ? raw_limit : !abbrev->name_form,
+		.is_indexed = is_indexed,
+		.name_flag = abbrev->name_form ? RAW_NAME : 0,
+		.name_limit = abbrev->name_form == DW_FORM_strp || is_indexed ? raw_limit
+									      : !abbrev->name_form,
 		.name_at = (uint8_t)(1 + abbrev->name.at),
 		.type_at = (uint8_t)(1 + abbrev->type.at),
 		.value_at = (uint8_t)(1 + value.at),
@@ -35,20 +64,23 @@ static struct packing_plan plan_for(const struct abbrev *abbrev, uint32_t raw_li
 		.width_mask = (uint8_t)width.mask,
 		.value_shift = (uint8_t)(VALUE_SHIFT + abbrev->value_shift),
 		.size = (uint8_t)(1 + abbrev->plain_size),
-		.role = is_head ? ROLE_HEAD : (uint8_t)abbrev->plain_part_tag,
+		.role = is_head		    ? ROLE_HEAD
+			: abbrev->has_chain ? 0
+					    : (uint8_t)abbrev->plain_part_tag,
 	};
 }
 
-void packer_begin(struct packer *packer, const struct abbrev_cache *abbrevs,
-		  struct unit_context *context, bool trusts_offsets)
+void packer_begin(struct packer *packer, struct unit_reader *reader, bool trusts_offsets)
 {
+	struct unit_context *context = &reader->roots.items[0].context;
 	const struct dwarf_unit *unit = context->unit;
 	const struct bytes *sections = unit->file->sections.bytes;
 	const struct bytes offsets = sections[DEBUG_STR_OFFSETS];
 	/* Plans are for the commoner byte order alone. */
 	const uint32_t count = unit->file->big_endian ? 0 : context->direct_count;
 
-	packer->scanner = scanner_at(abbrevs, context, (entry_ref)unit->root);
+	packer->reader = reader;
+	packer->scanner = scanner_at(&reader->abbrevs, context, (entry_ref)unit->root);
 	packer->start = unit->start;
 	packer->raw_limit =
 		trusts_offsets ? (uint32_t)MIN(sections[DEBUG_STR].size, SHORT_NAME - RAW_NAME) : 0;
@@ -165,7 +197,12 @@ struct found_entry read_any(struct packer *packer, const uint8_t *at, uint16_t p
 	bool fits = true;
 
 	read_attributes(packer, abbrev, &entry);
-	if (!part_tag)
+	if (scanner->context->reads_bodies && (!part_tag || entry.tag == part_tag) &&
+	    may_have_tags(abbrev))
+		fits = pack_tag(packer, (entry_ref)at, &entry) && find_head_facts(&entry, &facts);
+	else if (entry.tag == DW_TAG_LLVM_annotation)
+		fits = part_tag == DW_TAG_formal_parameter || !scanner->context->reads_bodies;
+	else if (!part_tag)
 		fits = can_have_key(abbrev) && find_head_facts(&entry, &facts);
 	else if (entry.tag == part_tag)
 		fits = find_part_facts(entry_as_part(&entry, scanner->unit), &facts);

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "convert/dwarf/scanner.h"
+#include "convert/dwarf/unit_reader.h"
 
 /* Equal tokens are equal names. One name may have several, which only costs another key. */
 typedef uint32_t name_token;
@@ -28,16 +29,19 @@ struct packed_entry {
 struct packing_plan {
 	uint64_t facts; /* those that its abbreviation fixes */
 	uint32_t name_mask, type_mask, value_mask;
+	uint32_t name_flag;  /* RAW_NAME, unless it has no name */
 	uint32_t name_limit; /* a smaller number there is an offset that serves as a token */
 	uint8_t name_at, type_at, value_at, width_at;
 	uint8_t width_mask, value_shift, size;
-	uint8_t role; /* a part's tag, ROLE_HEAD, or 0 if it is not plain */
+	bool is_indexed; /* its name is an index into the name table */
+	uint8_t role;	 /* a part's tag, ROLE_HEAD, or 0 if it is not plain */
 };
 
 enum { ROLE_HEAD = UINT8_MAX };
 
 /* For one unit. */
 struct packer {
+	struct unit_reader *reader;
 	struct scanner scanner;
 	const uint8_t *start;
 	uint32_t raw_limit;	 /* as `name_limit` */
@@ -54,8 +58,7 @@ struct found_entry {
 };
 
 /* A converter may let offsets stand for names in only one of its files. */
-void packer_begin(struct packer *packer, const struct abbrev_cache *abbrevs,
-		  struct unit_context *context, bool trusts_offsets);
+void packer_begin(struct packer *packer, struct unit_reader *reader, bool trusts_offsets);
 
 /* Any head if `part_tag` is 0, or else any child. A child that says nothing has no facts. */
 struct found_entry read_any(struct packer *packer, const uint8_t *at, uint16_t part_tag);
@@ -73,10 +76,14 @@ HOT const uint8_t *read_plain(const struct packer *packer, const uint8_t *at, ui
 	if (at >= packer->scanner.plain_end || packer->plans[*at].role != role)
 		return NULL;
 	const struct packing_plan *plan = &packer->plans[*at];
-	const uint32_t word = load_u32(at + plan->name_at, false);
+	uint32_t word = load_u32(at + plan->name_at, false) & plan->name_mask;
 
-	packed->name = (word | RAW_NAME) & plan->name_mask;
-	if (__builtin_expect((word & plan->name_mask) >= plan->name_limit, 0)) {
+	if (plan->is_indexed)
+		word = word < packer->name_table.size / 4
+			       ? load_u32(packer->name_table.data + 4 * (size_t)word, false)
+			       : UINT32_MAX;
+	packed->name = word | plan->name_flag;
+	if (__builtin_expect(word >= plan->name_limit, 0)) {
 		name_token name;
 
 		if (!(at = read_odd_name(packer, at, &name)))

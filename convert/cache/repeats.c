@@ -32,6 +32,27 @@ bool translator_finds_usual(struct translator *translator, entry_ref ref)
 	}
 }
 
+/* Such a type is translated in every unit, so that lowering can see it. */
+static bool tells_char_sign(const struct translator *translator, const struct entry *entry)
+{
+	return translator->format->dialect.signs_plain_char && entry->tag == DW_TAG_base_type &&
+	       entry->size == 1;
+}
+
+bool repeats_fit_char_sign(struct translator *translator)
+{
+	struct repeats *repeats = &translator->repeats;
+
+	if (!translator->format->dialect.signs_plain_char)
+		return true;
+	const enum char_sign sign =
+		graph_char_sign(&translator->unit.graph, string_intern(translator->strings, "char"),
+				translator->unit.char_sign);
+
+	repeats->char_sign = repeats->char_sign ? repeats->char_sign : sign;
+	return sign && sign == repeats->char_sign;
+}
+
 static void take_root(struct translator *translator, mark_id id)
 {
 	struct repeats *repeats = &translator->repeats;
@@ -49,7 +70,7 @@ static void take_root(struct translator *translator, mark_id id)
 	if (!head || !translator_keeps(translator, reader_head(translator->reader, head)))
 		return;
 	vec_push(&translator->roots, head);
-	if (key != NO_KEY)
+	if (key != NO_KEY && !tells_char_sign(translator, reader_head(translator->reader, head)))
 		vec_push(&repeats->new_roots, {head, NO_TYPE, key});
 }
 

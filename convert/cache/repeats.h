@@ -34,7 +34,8 @@
 /* One worker's memory, for as long as it feeds one sink. A zeroed one is empty. */
 struct repeats {
 	struct keys keys;
-	index_list notable; /* the marks that may be roots */
+	enum char_sign char_sign; /* of the units so far, where that matters */
+	index_list notable;	  /* the marks that may be roots */
 	VEC(struct new_root {
 		head_id head;
 		type_id type; /* of a function, which has no head of its own */
@@ -48,6 +49,8 @@ bool repeats_recognise(struct translator *translator, const struct unit_root *ro
 type_id translate_declared(struct translator *translator, entry_ref ref);
 /* For the repeats that had to be translated all the same, since something new refers to them. */
 void repeats_attach_shapes(struct translator *translator);
+/* The Sun formats spell types by the sign of `char`, so a cache serves only units of one sign. */
+bool repeats_fit_char_sign(struct translator *translator);
 /* Call when the sink has taken that unit. */
 void repeats_keep_shapes(struct translator *translator);
 void repeats_free(struct repeats *repeats);

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "common/base/hash.h"
+
 /* Bounds the work that one byte of .debug_info can ask for. Real entries have up to about 20. */
 enum { MAX_ATTRIBUTES = 256 };
 
@@ -123,6 +125,11 @@ static void add_attribute(struct planner *planner, struct step step)
 
 	step.is_wanted = step.name == DW_AT_sibling || is_unit_tag(abbrev->tag) ||
 			 entry_wants(abbrev->tag, step.name, cache->reads_bodies);
+	step.is_number = step.form == DW_FORM_udata || step.form == DW_FORM_strx ||
+			 step.form == DW_FORM_addrx || step.form == DW_FORM_loclistx ||
+			 step.form == DW_FORM_rnglistx;
+	step.constant |= step.form == DW_FORM_flag_present;
+	abbrev->has_sibling |= step.name == DW_AT_sibling;
 	planner->has_name |= step.name == DW_AT_name;
 	abbrev->has_chain |= step.name == DW_AT_GNU_annotation && cache->reads_bodies;
 	cache->has_annotations |= abbrev->has_chain;
@@ -192,7 +199,7 @@ static enum standing standing_of(const struct planner *planner)
 	}
 }
 
-static bool read_abbrev(struct abbrev_cache *cache, struct cursor *in,
+static bool plan_abbrev(struct abbrev_cache *cache, struct cursor *in,
 			const struct dwarf_unit *unit, uint64_t code, struct error *err)
 {
 	const uint64_t wide_tag = cursor_uleb(in);
@@ -208,7 +215,6 @@ static bool read_abbrev(struct abbrev_cache *cache, struct cursor *in,
 				  .is_kept = tag_is_kept(tag),
 				  .is_type = tag_is_type(tag),
 				  .flags = tag == DW_TAG_subrange_type ? ENTRY_UNBOUNDED : 0};
-	abbrev->place = (uint32_t)(in->at - unit->file->sections.bytes[DEBUG_ABBREV].data);
 	cache->has_annotations |= tag == DW_TAG_LLVM_annotation && cache->reads_bodies;
 	if (!read_attributes(&planner, in, code, err))
 		return false;
@@ -230,6 +236,47 @@ static uint32_t dialect_of(const struct dwarf_unit *unit)
 {
 	return (uint32_t)unit->offset_size << 16 | (uint32_t)unit->address_size << 8 |
 	       (uint32_t)(unit->version == 2) << 1 | unit->file->big_endian;
+}
+
+/* Where it ends, or some place before that if it is damaged. */
+static struct bytes measure_abbrev(struct cursor in)
+{
+	const uint8_t *start = in.at;
+
+	cursor_uleb(&in);
+	cursor_u8(&in);
+	for (uint64_t name = 1, form = 0; (name || form) && !in.overrun;) {
+		name = cursor_uleb(&in);
+		form = cursor_uleb(&in);
+		if (form == DW_FORM_implicit_const)
+			cursor_leb128(&in, true);
+	}
+	return (struct bytes){start, in.overrun ? 0 : (size_t)(in.at - start)};
+}
+
+static bool read_abbrev(struct abbrev_cache *cache, struct cursor *in,
+			const struct dwarf_unit *unit, uint64_t code, struct error *err)
+{
+	const struct bytes written = measure_abbrev(*in);
+	uint32_t *index = map_at(&cache->by_hash, hash_bytes(written.data, written.size));
+	const struct known_abbrev *known = *index ? &cache->known.items[*index - 1] : NULL;
+	struct cursor attributes = *in;
+
+	if (known && known->dialect == dialect_of(unit) && known->written.size == written.size &&
+	    memcmp(known->written.data, written.data, written.size) == 0) {
+		*vec_add(&cache->abbrevs) = known->plan;
+		cursor_skip(in, written.size);
+	} else if (plan_abbrev(cache, in, unit, code, err)) {
+		vec_push(&cache->known, {written, dialect_of(unit), *vec_last(&cache->abbrevs)});
+		*index = cache->known.count;
+	} else {
+		return false;
+	}
+	cursor_uleb(&attributes);
+	vec_last(&cache->abbrevs)->code = code;
+	vec_last(&cache->abbrevs)->place =
+		(uint32_t)(attributes.at + 1 - unit->file->sections.bytes[DEBUG_ABBREV].data);
+	return true;
 }
 
 static int compare_codes(const void *a, const void *b)
@@ -309,10 +356,23 @@ const struct abbrev *abbrev_search(const struct abbrev *table, uint32_t count, u
 	return bsearch(&key, table, count, sizeof *table, compare_codes);
 }
 
+void abbrev_drop_tables(struct abbrev_cache *cache)
+{
+	/* GCC writes line numbers into some, so there may be no end to new ones. */
+	enum { MAX_KNOWN = 4096 };
+
+	cache->abbrevs.count = cache->tables.count = 0;
+	map_clear(&cache->by_address);
+	if (cache->known.count < MAX_KNOWN)
+		return;
+	cache->known.count = cache->steps.count = 0;
+	map_clear(&cache->by_hash);
+}
+
 void abbrev_cache_clear(struct abbrev_cache *cache)
 {
-	cache->abbrevs.count = cache->steps.count = cache->tables.count = 0;
-	map_clear(&cache->by_address);
+	cache->known.count = UINT32_MAX;
+	abbrev_drop_tables(cache);
 }
 
 void abbrev_cache_free(struct abbrev_cache *cache)
@@ -320,5 +380,7 @@ void abbrev_cache_free(struct abbrev_cache *cache)
 	vec_free(&cache->abbrevs);
 	vec_free(&cache->steps);
 	vec_free(&cache->tables);
+	vec_free(&cache->known);
 	map_free(&cache->by_address);
+	map_free(&cache->by_hash);
 }

@@ -9,6 +9,7 @@ struct step {
 	uint32_t skip;	   /* bytes of unwanted attributes before it */
 	uint16_t name, form;
 	int8_t size;
+	bool is_number; /* of variable size, as an unsigned LEB128 */
 	bool is_wanted; /* by entry_apply(); a step that is not may still be one for body_read() */
 };
 
@@ -36,6 +37,7 @@ struct abbrev {
 	uint8_t standing;
 	bool has_children, is_kept, is_type, states_alignment, has_rare_forms;
 	bool has_chain; /* of GCC's annotations: see body.h */
+	bool has_sibling;
 	/*
 	 * Nearly every entry is plain: after a name, perhaps, it is of fixed size, with no wanted
 	 * attribute but flags and these. It is read without going through the steps.
@@ -60,12 +62,22 @@ struct abbrev_cache {
 	}) tables;
 	struct map by_address; /* to 1 + an index in `tables` */
 	VEC(struct step) steps;
+	/* Each unit numbers the same abbreviations in its own way, so their plans outlast the
+	 * tables. */
+	VEC(struct known_abbrev {
+		struct bytes written; /* from its tag on */
+		uint32_t dialect;
+		struct abbrev plan;
+	}) known;
+	struct map by_hash; /* to 1 + an index in those */
 	bool reads_bodies, has_annotations;
 };
 
 /* Sets the context's range of abbreviations. Pointers into the cache do not survive the call. */
 bool abbrev_load(struct abbrev_cache *cache, struct unit_context *context, struct error *err);
 bool abbrev_is_loaded(const struct abbrev_cache *cache, const struct dwarf_unit *unit);
+void abbrev_drop_tables(struct abbrev_cache *cache);
+/* Drops the plans too, which refer to their file. */
 void abbrev_cache_clear(struct abbrev_cache *cache);
 void abbrev_cache_free(struct abbrev_cache *cache);
 

@@ -25,8 +25,8 @@ struct unit_context {
 	/* Of the first abbreviations, whose codes are 1, 2, 3... in one byte. */
 	uint32_t direct_count;
 	uint64_t loclists_base;
-	bool reads_bodies;   /* see body.h */
-	bool has_rare_forms; /* see libdwarf_can_read() */
+	bool reads_bodies, lists_callees; /* see body.h */
+	bool has_rare_forms;		  /* see libdwarf_can_read() */
 	/* The first fault met. The functions below give 0 after one, so it can be checked late. */
 	const char *damage;
 };

@@ -81,43 +81,86 @@ static bool may_hold_types(uint16_t tag)
 	       tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
 }
 
+static void find_callees(struct scanner *scanner, struct entries *entries,
+			 const struct abbrev *abbrev)
+{
+	for (size_t depth = 0;; abbrev = next_abbrev(scanner)) {
+		if (abbrev &&
+		    (abbrev->tag == DW_TAG_call_site || abbrev->tag == DW_TAG_GNU_call_site))
+			vec_push(&entries->callees,
+				 read_details(scanner, abbrev).as_parameter.origin);
+		else if (abbrev)
+			skip_attributes(scanner, abbrev);
+		if (!(depth = abbrev ? depth + abbrev->has_children : depth - 1))
+			return;
+	}
+}
+
+void body_survey(struct scanner *scanner, struct entry *function, struct entries *entries)
+{
+	const uint64_t sibling = scanner->sibling;
+	const uint8_t *parts_end = scanner->in.at;
+
+	for (size_t depth = 1; depth;) {
+		const struct abbrev *abbrev = next_abbrev(scanner);
+
+		if (!abbrev) {
+			depth--;
+			continue;
+		}
+		if (names_type(abbrev->tag))
+			vec_push(&entries->local_types, scanner->position);
+		if (abbrev->has_children && may_hold_types(abbrev->tag)) {
+			skip_attributes(scanner, abbrev);
+			depth++;
+		} else if (scanner->context->lists_callees) {
+			find_callees(scanner, entries, abbrev);
+		} else {
+			skip_attributes(scanner, abbrev);
+			if (abbrev->has_children)
+				skip_children(scanner);
+		}
+		if (depth == 1 && (abbrev->tag == DW_TAG_formal_parameter ||
+				   abbrev->tag == DW_TAG_unspecified_parameters ||
+				   abbrev->tag == DW_TAG_LLVM_annotation))
+			parts_end = scanner->in.at;
+	}
+	check_sibling(scanner, sibling, scanner->in.at);
+	function->parts_size = (uint32_t)MIN((entry_ref)parts_end - function->position, UINT32_MAX);
+}
+
 bool body_read(struct body *body, const struct abbrev_cache *cache, struct unit_context *context,
-	       entry_ref ref, struct error *err)
+	       entry_ref ref, uint32_t parts_size, struct error *err)
 {
 	struct scanner scanner = scanner_at(cache, context, ref);
+	const uint8_t *end = parts_size ? scanner.in.at + parts_size : NULL;
 	const struct abbrev *head = next_abbrev(&scanner);
 	uint32_t parts = 0;
-	bool is_in_part = false; /* the entry at depth 1 is a member or a parameter */
 
-	body->annotations.count = body->chains.count = 0;
-	body->parameters.count = body->types.count = 0;
+	body->annotations.count = body->chains.count = body->parameters.count = 0;
 	if (head)
 		read_owner(body, &scanner, head, 0);
-	for (size_t depth = head && head->has_children; depth;) {
+	/* At depth 2 it is among the children of a member or a parameter. */
+	for (uint32_t depth = head && head->has_children; depth && scanner.in.at != end;) {
 		const struct abbrev *abbrev = next_abbrev(&scanner);
 
 		if (!abbrev) {
 			depth--;
 			continue;
 		}
-		if (depth == 1) {
-			is_in_part = abbrev->tag == tag_of_parts(head->tag);
-			parts += is_in_part;
-		}
-		if (names_type(abbrev->tag))
-			vec_push(&body->types, scanner.position);
-		if (depth == 1 && is_in_part) {
-			read_owner(body, &scanner, abbrev, parts);
-		} else if (abbrev->tag == DW_TAG_LLVM_annotation && depth == 1U + is_in_part) {
+		const bool is_part = depth == 1 && abbrev->tag == tag_of_parts(head->tag);
+
+		if (is_part) {
+			read_owner(body, &scanner, abbrev, ++parts);
+		} else if (abbrev->tag == DW_TAG_LLVM_annotation) {
 			const struct details details = read_details(&scanner, abbrev);
 
 			if (is_sound(&scanner))
-				add_annotation(body, context, &details, is_in_part ? parts : 0);
+				add_annotation(body, context, &details, depth == 2 ? parts : 0);
 		} else {
 			skip_attributes(&scanner, abbrev);
 		}
-		if (abbrev->has_children &&
-		    (may_hold_types(abbrev->tag) || (depth == 1 && is_in_part)))
+		if (abbrev->has_children && is_part)
 			depth++;
 		else if (abbrev->has_children)
 			skip_children(&scanner);
@@ -140,26 +183,9 @@ bool body_read_link(struct body *body, const struct abbrev_cache *cache,
 	return finish(&scanner, err);
 }
 
-void body_find_callees(const struct abbrev_cache *cache, struct unit_context *context,
-		       struct map *callees)
-{
-	struct scanner scanner = scanner_at(cache, context, (entry_ref)context->unit->root);
-
-	while (cursor_left(&scanner.in)) {
-		const struct abbrev *abbrev = next_abbrev(&scanner);
-
-		if (abbrev &&
-		    (abbrev->tag == DW_TAG_call_site || abbrev->tag == DW_TAG_GNU_call_site))
-			*map_at(callees, read_details(&scanner, abbrev).as_parameter.origin) = true;
-		else if (abbrev)
-			skip_attributes(&scanner, abbrev);
-	}
-}
-
 void body_free(struct body *body)
 {
 	vec_free(&body->chains);
 	vec_free(&body->annotations);
 	vec_free(&body->parameters);
-	vec_free(&body->types);
 }

@@ -31,19 +31,24 @@ struct body {
 		uint32_t part;
 	}) chains; /* whose annotations are still to be added */
 	VEC(struct parameter) parameters;
-	VEC(entry_ref) types; /* the tags and typedefs that are defined anywhere within */
 };
+
+struct scanner;
+
+/*
+ * Passes over a function's children, which are most of a unit and so are walked only this once. It
+ * lists the tags and typedefs among them, and if the context asks, what they call directly. It also
+ * sets `parts_size`, at which later readers stop.
+ */
+void body_survey(struct scanner *scanner, struct entry *function, struct entries *entries);
 
 /* The context's abbreviations are loaded, with `reads_bodies` set. Errors do not name the unit. */
 bool body_read(struct body *body, const struct abbrev_cache *cache, struct unit_context *context,
-	       entry_ref ref, struct error *err);
+	       entry_ref ref, uint32_t parts_size, struct error *err);
 /* Adds the annotation at `*link`, and moves that on to the next of its chain, or to 0. */
 bool body_read_link(struct body *body, const struct abbrev_cache *cache,
 		    struct unit_context *context, entry_ref *link, uint32_t part,
 		    struct error *err);
-/* Adds to `callees` each function that the unit says it calls directly. Damage ends the search. */
-void body_find_callees(const struct abbrev_cache *cache, struct unit_context *context,
-		       struct map *callees);
 void body_free(struct body *body);
 
 /* ---- facts.c ---- */

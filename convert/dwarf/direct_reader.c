@@ -1,14 +1,7 @@
 #include "convert/dwarf/direct_reader.h"
 
+#include "convert/dwarf/body.h"
 #include "convert/dwarf/scanner.h"
-
-/* NULL if the entry at `at` must take the general route, or is the end of a list. */
-HOT const struct abbrev *peek_abbrev(const struct scanner *scanner, const uint8_t *at)
-{
-	return at < scanner->plain_end && *at - 1U < scanner->direct_count
-		       ? &scanner->abbrevs[*at - 1U]
-		       : NULL;
-}
 
 /* An inline name moves the other attributes along. Sets `*bytes` to NULL if it is a long one. */
 static string_id other_name(const struct scanner *scanner, const struct abbrev *abbrev,
@@ -81,7 +74,8 @@ HOT const uint8_t *read_plain_parts(const struct scanner *scanner, const uint8_t
 /* Takes one child of any sort. False at the end of the list. */
 static bool read_child(struct scanner *scanner, struct entry *head, struct entries *entries)
 {
-	const struct abbrev *abbrev = next_abbrev(scanner);
+	const struct abbrev *abbrev =
+		scanner->in.at == scanner->parts_end ? NULL : next_abbrev(scanner);
 
 	if (!abbrev)
 		return false;
@@ -151,6 +145,16 @@ static const struct abbrev *read_any_head(struct scanner *scanner, struct entry 
 	return abbrev;
 }
 
+static inline void pass_children(struct scanner *scanner, const struct abbrev *abbrev,
+				 struct entry *head, struct entries *entries)
+{
+	if (scanner->context->reads_bodies && abbrev->tag == DW_TAG_subprogram &&
+	    !(head->flags & ENTRY_DECLARATION))
+		body_survey(scanner, head, entries);
+	else
+		skip_children(scanner);
+}
+
 HOT void read_file_scope(struct scanner *scanner, struct entries *entries, bool big_endian)
 {
 	/* Some producers leave out the null entry that ends the unit. */
@@ -165,7 +169,7 @@ HOT void read_file_scope(struct scanner *scanner, struct entries *entries, bool 
 		if (abbrev->part_tag && abbrev->is_type)
 			read_parts(scanner, head, abbrev->part_tag, entries, big_endian);
 		else if (abbrev->has_children)
-			skip_children(scanner);
+			pass_children(scanner, abbrev, head, entries);
 	}
 }
 
@@ -255,10 +259,14 @@ static bool skim_any_entry(struct scanner *scanner, const struct skim *skim)
 {
 	struct entries *entries = skim->entries;
 	struct entry *head = vec_add(&entries->heads);
-	const struct abbrev *abbrev = read_plain_head(scanner, head, scanner->in.big_endian);
+	const struct abbrev *abbrev = peek_abbrev(scanner, scanner->in.at);
 
-	if (!abbrev)
+	if (abbrev && abbrev->is_type) {
+		head->position = (entry_ref)scanner->in.at;
+		skip_attributes(scanner, next_abbrev(scanner));
+	} else if (!(abbrev = read_plain_head(scanner, head, scanner->in.big_endian))) {
 		abbrev = read_any_head(scanner, head, false);
+	}
 	const bool is_read = abbrev && abbrev->is_kept && !abbrev->is_type;
 
 	if (abbrev && abbrev->standing >= skim->least)
@@ -269,7 +277,7 @@ static bool skim_any_entry(struct scanner *scanner, const struct skim *skim)
 			{head->position, is_read ? entries->heads.count - 1 : NO_HEAD, NOT_CACHED});
 	entries->heads.count -= !is_read;
 	if (abbrev && abbrev->has_children)
-		skip_children(scanner);
+		pass_children(scanner, abbrev, head, entries);
 	return abbrev;
 }
 
@@ -313,10 +321,12 @@ static bool read_entry(struct scanner *scanner, const struct mark *mark, struct 
 }
 
 bool direct_read_entry(const struct abbrev_cache *cache, struct unit_context *context,
-		       entry_ref ref, struct entries *entries, struct error *err)
+		       entry_ref ref, uint32_t parts_size, struct entries *entries,
+		       struct error *err)
 {
 	struct scanner scanner = scanner_at(cache, context, ref);
 
+	scanner.parts_end = parts_size ? scanner.in.at + parts_size : NULL;
 	return read_entry(&scanner, NULL, entries, err);
 }
 

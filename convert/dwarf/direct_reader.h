@@ -32,9 +32,10 @@ bool direct_skim_unit(const struct abbrev_cache *cache, struct unit_context *con
 bool direct_read_marked(const struct abbrev_cache *cache, struct unit_context *context,
 			const struct mark *mark, struct entries *entries, struct error *err);
 
-/* Adds one entry of the unit, with its parts. */
+/* Adds one entry of the unit, with its parts. `parts_size` is as in `struct entry`. */
 bool direct_read_entry(const struct abbrev_cache *cache, struct unit_context *context,
-		       entry_ref ref, struct entries *entries, struct error *err);
+		       entry_ref ref, uint32_t parts_size, struct entries *entries,
+		       struct error *err);
 
 /* Walks every entry of the unit, and checks the sibling pointers that the others trust. */
 bool direct_check_unit(const struct abbrev_cache *cache, struct unit_context *context,

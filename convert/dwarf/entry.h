@@ -37,6 +37,7 @@ struct entry {
 	};
 	string_id name;
 	type_id translation;
+	uint32_t parts_size; /* of a function: the bytes up to its last parameter or tag, or 0 */
 	uint16_t bit_size;
 	uint16_t tag, flags;
 	uint8_t encoding;
@@ -62,6 +63,8 @@ enum { NO_HEAD = 0 };
 struct entries {
 	VEC(struct entry) heads;
 	VEC(struct part) parts;
+	/* What lies in the functions: see body_survey(). */
+	VEC(entry_ref) local_types, callees;
 };
 
 /* Whether entry_apply() has any use for this attribute. */

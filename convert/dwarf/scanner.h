@@ -18,7 +18,9 @@ struct scanner {
 	size_t unit_size;
 	const uint8_t *plain_end; /* a plain entry before this can be read without checks */
 	entry_ref position;	  /* of the latest entry */
-	uint64_t sibling;	  /* its DW_AT_sibling as an offset in the unit, or 0 */
+	const uint8_t
+		*parts_end; /* if set, the function being read has nothing of use after this */
+	uint64_t sibling;   /* its DW_AT_sibling as an offset in the unit, or 0 */
 };
 
 static inline struct scanner scanner_at(const struct abbrev_cache *cache,
@@ -95,7 +97,9 @@ static inline struct attribute take_step(struct scanner *scanner, const struct s
 	cursor_skip(&scanner->in, step->skip);
 	if (step->size > 0 && step->size <= 8)
 		attribute.value = cursor_uint(&scanner->in, (size_t)step->size);
-	else if (!attribute_read(&attribute, &scanner->in, scanner->unit))
+	else if (step->is_number)
+		attribute.value = cursor_uleb(&scanner->in);
+	else if (step->size && !attribute_read(&attribute, &scanner->in, scanner->unit))
 		stop(scanner, "an attribute has an unknown form");
 	return attribute;
 }
@@ -133,7 +137,7 @@ static inline void take_steps(struct scanner *scanner, const struct abbrev *abbr
 
 static inline void skip_attributes(struct scanner *scanner, const struct abbrev *abbrev)
 {
-	if (abbrev->size != VARIABLE_SIZE && !abbrev->has_children)
+	if (abbrev->size != VARIABLE_SIZE && !abbrev->has_sibling)
 		cursor_skip(&scanner->in, (uint64_t)abbrev->size);
 	else
 		take_steps(scanner, abbrev, NULL);
@@ -153,9 +157,29 @@ static inline bool jump_to_sibling(struct scanner *scanner)
 	return true;
 }
 
+/* NULL if the entry at `at` must take the general route, or is the end of a list. */
+static inline const struct abbrev *peek_abbrev(const struct scanner *scanner, const uint8_t *at)
+{
+	return at < scanner->plain_end && *at - 1U < scanner->direct_count
+		       ? &scanner->abbrevs[*at - 1U]
+		       : NULL;
+}
+
+/* Clang writes no sibling pointers, so each member of each struct is passed in this way. */
+static inline void skip_plain_parts(struct scanner *scanner)
+{
+	const uint8_t *at = scanner->in.at;
+
+	for (const struct abbrev *abbrev;
+	     (abbrev = peek_abbrev(scanner, at)) && abbrev->plain_part_tag && abbrev->size >= 0;)
+		at += 1 + abbrev->size;
+	scanner->in.at = at;
+}
+
 static inline void skip_children(struct scanner *scanner)
 {
 	for (size_t depth = !jump_to_sibling(scanner); depth;) {
+		skip_plain_parts(scanner);
 		const struct abbrev *abbrev = next_abbrev(scanner);
 
 		if (!abbrev) {

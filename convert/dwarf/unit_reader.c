@@ -1,5 +1,7 @@
 #include "convert/dwarf/unit_reader.h"
 
+#include "convert/dwarf/scanner.h"
+
 static bool is_c_language(const struct attribute *attribute)
 {
 	const uint64_t language = attribute->value;
@@ -127,6 +129,7 @@ static bool read_root(struct unit_reader *reader, const struct dwarf_unit *unit,
 	const char *producer = string_text(reader->strings, root->producer);
 
 	root->is_c &= !only_claims_c(producer);
+	root->context.lists_callees = strstr(producer, "clang");
 	root->is_link_time =
 		root->tag == DW_TAG_compile_unit && strncmp(producer, "GNU GIMPLE", 10) == 0;
 	return !root->context.damage || error_set(err, "damaged DWARF: %s", root->context.damage);
@@ -167,7 +170,7 @@ bool unit_reader_open(struct unit_reader *reader, const struct dwarf_unit *unit,
 {
 	/* Units mostly have a table each, but after dwz they all share one. */
 	if (!abbrev_is_loaded(&reader->abbrevs, unit))
-		abbrev_cache_clear(&reader->abbrevs);
+		abbrev_drop_tables(&reader->abbrevs);
 	reader->unit = unit;
 	return read_root(reader, unit, skeleton, root, err);
 }
@@ -180,17 +183,52 @@ bool unit_reader_check(struct unit_reader *reader, const struct dwarf_unit *unit
 	       direct_check_unit(&reader->abbrevs, &root.context, err);
 }
 
+static uint32_t parts_size_at(const struct unit_reader *reader, entry_ref ref)
+{
+	return reader_head(reader,
+			   reader->outline.marks.items[outline_peek(&reader->outline, ref)].head)
+		->parts_size;
+}
+
+#if HAVE_LIBDWARF
+/* The direct reader surveys each function as it passes. */
+static bool survey_functions(struct unit_reader *reader, struct unit_context *context,
+			     head_id first, struct error *err)
+{
+	for (head_id id = first; context->reads_bodies && id < reader->entries.heads.count; id++) {
+		struct entry function = *reader_head(reader, id);
+		struct scanner scanner = scanner_at(&reader->abbrevs, context, function.position);
+		const struct abbrev *abbrev = next_abbrev(&scanner);
+
+		if (function.tag != DW_TAG_subprogram || (function.flags & ENTRY_DECLARATION) ||
+		    !abbrev || !abbrev->has_children)
+			continue;
+		skip_attributes(&scanner, abbrev);
+		body_survey(&scanner, &function, &reader->entries);
+		if (!finish(&scanner, err))
+			return false;
+	}
+	return true;
+}
+#endif
+
 /* The unit's root stands for its whole file scope. */
 static bool read_at(struct unit_reader *reader, struct unit_context *context, entry_ref ref,
 		    struct error *err)
 {
 #if HAVE_LIBDWARF
+	const head_id first = reader->entries.heads.count;
+
 	if (reader->use_libdwarf && libdwarf_can_read(context))
-		return libdwarf_read_entry(&reader->libdwarf, context, ref, &reader->entries, err);
+		return libdwarf_read_entry(&reader->libdwarf, context, ref, &reader->entries,
+					   err) &&
+		       (ref != (entry_ref)context->unit->root ||
+			survey_functions(reader, context, first, err));
 #endif
 	if (ref == (entry_ref)context->unit->root)
 		return direct_read_unit(&reader->abbrevs, context, &reader->entries, err);
-	return direct_read_entry(&reader->abbrevs, context, ref, &reader->entries, err);
+	return direct_read_entry(&reader->abbrevs, context, ref, parts_size_at(reader, ref),
+				 &reader->entries, err);
 }
 
 static bool read_file_scope(struct unit_reader *reader, struct unit_context *context,
@@ -258,7 +296,8 @@ static struct unit_context *begin_reading(struct unit_reader *reader, const stru
 	vec_push(&reader->roots, *root);
 	map_clear(&reader->root_index);
 	map_clear(&reader->others);
-	reader->has_callees = false;
+	map_clear(&reader->callees);
+	reader->entries.local_types.count = reader->entries.callees.count = 0;
 	vec_reset(&reader->entries.heads, 1);
 	vec_reset(&reader->entries.parts, 0);
 	vec_reset(&reader->outline.marks, 1);
@@ -299,10 +338,15 @@ bool unit_reader_skim(struct unit_reader *reader, const struct unit_root *root, 
 	       end_reading(reader, err);
 }
 
+static bool is_in_open_unit(const struct unit_reader *reader, entry_ref ref)
+{
+	return ref > (entry_ref)reader->unit->root && ref < (entry_ref)reader->unit->end;
+}
+
 /* As root_of(), for the unit that holds `ref`. */
 static struct unit_root *root_holding(struct unit_reader *reader, entry_ref ref, struct error *err)
 {
-	if (ref > (entry_ref)reader->unit->root && ref < (entry_ref)reader->unit->end)
+	if (is_in_open_unit(reader, ref))
 		return reader->roots.items;
 	struct dwarf_unit *other = unit_holding(reader, ref, err);
 
@@ -311,7 +355,7 @@ static struct unit_root *root_holding(struct unit_reader *reader, entry_ref ref,
 	return other ? root_of(reader, other, err) : NULL;
 }
 
-static bool follow_chain(struct unit_reader *reader, struct annotation_chain chain,
+static bool follow_chain(struct unit_reader *reader, struct annotation_chain chain, bool stays,
 			 struct error *err)
 {
 	enum { MAX_LINKS = 1024 };
@@ -319,6 +363,8 @@ static bool follow_chain(struct unit_reader *reader, struct annotation_chain cha
 	uint32_t first = body->annotations.count;
 
 	for (int links = 0; chain.first; links++) {
+		if (stays && !is_in_open_unit(reader, chain.first))
+			return error_set(err, "a tag lies in another unit");
 		struct unit_root *root = root_holding(reader, chain.first, err);
 
 		if (links == MAX_LINKS)
@@ -337,14 +383,16 @@ static bool follow_chain(struct unit_reader *reader, struct annotation_chain cha
 	return true;
 }
 
-struct unit_context *unit_reader_body(struct unit_reader *reader, entry_ref ref, struct error *err)
+struct unit_context *unit_reader_body(struct unit_reader *reader, entry_ref ref, bool stays,
+				      struct error *err)
 {
 	struct unit_root *root = root_holding(reader, ref, err);
 
-	if (!root || !body_read(&reader->body, &reader->abbrevs, &root->context, ref, err))
+	if (!root || !body_read(&reader->body, &reader->abbrevs, &root->context, ref,
+				parts_size_at(reader, ref), err))
 		return NULL;
 	EACH (chain, &reader->body.chains)
-		if (!follow_chain(reader, *chain, err))
+		if (!follow_chain(reader, *chain, stays, err))
 			return NULL;
 	/* A chain in another unit may have moved the roots. */
 	return &root_holding(reader, ref, err)->context;
@@ -352,13 +400,8 @@ struct unit_context *unit_reader_body(struct unit_reader *reader, entry_ref ref,
 
 bool unit_reader_calls(struct unit_reader *reader, const struct entry *function)
 {
-	if (!reader->has_callees) {
-		struct unit_context context = reader->roots.items[0].context;
-
-		map_clear(&reader->callees);
-		body_find_callees(&reader->abbrevs, &context, &reader->callees);
-		reader->has_callees = true;
-	}
+	while (reader->entries.callees.count)
+		*map_at(&reader->callees, vec_pop(&reader->entries.callees)) = true;
 	return map_get(&reader->callees, function->position) ||
 	       (function->origin && map_get(&reader->callees, function->origin));
 }
@@ -462,6 +505,8 @@ void unit_reader_free(struct unit_reader *reader)
 	abbrev_cache_free(&reader->abbrevs);
 	vec_free(&reader->entries.heads);
 	vec_free(&reader->entries.parts);
+	vec_free(&reader->entries.local_types);
+	vec_free(&reader->entries.callees);
 	outline_free(&reader->outline);
 	vec_free(&reader->roots);
 	vec_free(&reader->files);

@@ -47,8 +47,7 @@ struct unit_reader {
 	address_list range_starts;
 	struct root_entry root_entry;
 	struct body body;
-	struct map callees; /* filled on first use */
-	bool has_callees;
+	struct map callees;	     /* filled on first use */
 	struct abbrev_cache abbrevs; /* its `reads_bodies` may be set while it is empty */
 	struct libdwarf_reader libdwarf;
 };
@@ -73,8 +72,12 @@ bool unit_reader_check(struct unit_reader *reader, const struct dwarf_unit *unit
 void unit_reader_forget(struct unit_reader *reader, const struct dwarf_file *file);
 void unit_reader_free(struct unit_reader *reader);
 
-/* Fills `reader->body` for the entry at `ref`, and gives its unit's context; NULL on failure. */
-struct unit_context *unit_reader_body(struct unit_reader *reader, entry_ref ref, struct error *err);
+/*
+ * Fills `reader->body` for the entry at `ref`, and gives its unit's context; NULL on failure. With
+ * `stays` it fails rather than open another unit, which would move what a scanner points to.
+ */
+struct unit_context *unit_reader_body(struct unit_reader *reader, entry_ref ref, bool stays,
+				      struct error *err);
 
 /* Whether the open unit records a direct call of this function of its own. */
 bool unit_reader_calls(struct unit_reader *reader, const struct entry *function);

@@ -5,7 +5,7 @@
 static const struct body *body_of(struct translator *translator, entry_ref ref)
 {
 	translator->has_failed = translator->has_failed ||
-				 !unit_reader_body(translator->reader, ref, translator->err);
+				 !unit_reader_body(translator->reader, ref, false, translator->err);
 	return translator->has_failed ? NULL : &translator->reader->body;
 }
 
@@ -108,17 +108,8 @@ void translate_local_types(struct translator *translator)
 {
 	const struct unit_reader *reader = translator->reader;
 
-	for (head_id id = 1; id < reader->scope_end; id++) {
-		const struct entry *entry = reader_head(reader, id);
-		const bool is_searched =
-			entry->tag == DW_TAG_subprogram && !(entry->flags & ENTRY_DECLARATION);
-		const struct body *body = is_searched ? body_of(translator, entry->position) : NULL;
-
-		/* These are only scheduled, so nothing reads another body meanwhile. */
-		for (uint32_t i = 0; body && i < body->types.count; i++)
-			if (!(reader_head(reader, translator_find(translator, body->types.items[i]))
-				      ->flags &
-			      ENTRY_DECLARATION))
-				translate_reference(translator, body->types.items[i]);
-	}
+	EACH (ref, &reader->entries.local_types)
+		if (!(reader_head(reader, translator_find(translator, *ref))->flags &
+		      ENTRY_DECLARATION))
+			translate_reference(translator, *ref);
 }

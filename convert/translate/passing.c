@@ -154,7 +154,7 @@ static struct arrivals find_arrivals(struct translator *translator, const struct
 				     uint64_t address, const struct entry *prototype)
 {
 	struct unit_context *found =
-		unit_reader_body(translator->reader, code->position, translator->err);
+		unit_reader_body(translator->reader, code->position, false, translator->err);
 	const struct body *body = &translator->reader->body;
 	/* Clang's lists start after the call or the padding that a tracer patches. */
 	const uint64_t slack = translator->clang_version ? 16 : 0;

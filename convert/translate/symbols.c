@@ -139,14 +139,12 @@ static void give_type(struct translator *translator, const struct entry *entry,
 	const bool is_judged = translator->format->is_for_tracers &&
 			       symbol->kind == SYMBOL_FUNCTION && symbol->place == PLACE_STATIC;
 	struct entry prototype = {0};
+	const bool may_repeat = translator->abridges && symbol->kind == SYMBOL_FUNCTION &&
+				!entry->place && (entry->flags & ENTRY_DECLARATION) &&
+				!entry->origin &&
+				outline_peek(&translator->reader->outline, entry->position);
 
-	if (translator->abridges && symbol->kind == SYMBOL_FUNCTION && !entry->place &&
-	    (entry->flags & ENTRY_DECLARATION) && !entry->origin &&
-	    outline_peek(&translator->reader->outline, entry->position)) {
-		symbol->type = translate_declared(translator, entry->position);
-		return;
-	}
-	if (symbol->kind == SYMBOL_FUNCTION && (is_judged || !description->foreign))
+	if (symbol->kind == SYMBOL_FUNCTION && !may_repeat && (is_judged || !description->foreign))
 		prototype =
 			load_prototype(translator, description->foreign ? description->foreign
 									: description->signature);
@@ -162,7 +160,8 @@ static void give_type(struct translator *translator, const struct entry *entry,
 		return;
 	symbol->type = symbol->kind == SYMBOL_DATA
 			       ? translate_reference(translator, description->type)
-			       : translate_function(translator, &prototype);
+		       : may_repeat ? translate_declared(translator, entry->position)
+				    : translate_function(translator, &prototype);
 	if (translator_meets_tags(translator) && symbol->passing != PASSING_RESTATED)
 		symbol->type = annotate_symbol(translator, description->signature, symbol->type);
 }
