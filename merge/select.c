@@ -18,7 +18,7 @@ struct same_name {
 struct selector {
 	struct merger *merger;
 	const struct strings *strings;
-	struct map by_name;
+	index_list by_name;
 	VEC(struct same_name) all;
 	struct map loaned; /* by address, an `enum passing`: see survey_loans() */
 	struct map clones; /* by address, 1 + an index in the symbols of the one image */
@@ -27,7 +27,8 @@ struct selector {
 /* The pointer holds until the next call. */
 static struct same_name *named_like(struct selector *selector, string_id name)
 {
-	uint32_t *index = map_at(&selector->by_name, name);
+	vec_extend(&selector->by_name, (size_t)name + 1);
+	uint32_t *index = &selector->by_name.items[name];
 
 	if (!*index) {
 		vec_extend(&selector->all, (size_t)selector->all.count + 1);
@@ -37,8 +38,11 @@ static struct same_name *named_like(struct selector *selector, string_id name)
 }
 
 /* What LTO renamed is listed under its name in the source, as the kernel looks it up. */
-static string_id listed_name(const struct selector *selector, string_id name)
+static string_id listed_name(const struct selector *selector, const struct symtab_entry *entry,
+			     string_id name)
 {
+	if (entry && !entry->has_suffix)
+		return name;
 	const char *text = string_text(selector->strings, name);
 	const size_t length = symbol_source_length(text);
 
@@ -51,21 +55,21 @@ static bool is_named_function(const struct selector *selector, const struct symt
 {
 	return kind == SYMBOL_FUNCTION &&
 	       (!entry || (!entry->is_old_version &&
-			   !symbol_is_clone(string_text(selector->strings, entry->name))));
+			   !(entry->has_suffix &&
+			     symbol_is_clone(string_text(selector->strings, entry->name)))));
 }
 
 static void survey_symbols(struct selector *selector, const struct symtab *symtab)
 {
 	EACH (entry, &symtab->entries) {
 		const char *name = string_text(selector->strings, entry->name);
-		const string_id wanted = entry->kind == SYMBOL_DATA
-						 ? linux_wanted_function(name, selector->strings)
-						 : NO_NAME;
+		const string_id wanted =
+			entry->is_btf_id ? linux_wanted_function(name, selector->strings) : NO_NAME;
 
 		if (wanted) {
 			named_like(selector, wanted)->is_wanted = true;
 		} else if (is_named_function(selector, entry, entry->kind)) {
-			named_like(selector, listed_name(selector, entry->name))->untyped++;
+			named_like(selector, listed_name(selector, entry, entry->name))->untyped++;
 		} else if (entry->kind == SYMBOL_FUNCTION && !entry->is_old_version &&
 			   !strstr(name, ".cold") && !strstr(name, ".part")) {
 			struct same_name *same_name = named_like(
@@ -102,7 +106,7 @@ static void hear_function(struct selector *selector, uint32_t index)
 	const struct merger *merger = selector->merger;
 	const struct binding *binding = &merger->bindings.items[index];
 	struct same_name *same_name =
-		named_like(selector, listed_name(selector, binding_name(binding)));
+		named_like(selector, listed_name(selector, binding->entry, binding_name(binding)));
 
 	const uint32_t loaned =
 		binding->entry ? map_get(&selector->loaned, binding->entry->address) : 0;
@@ -128,7 +132,7 @@ static bool keeps_function(struct selector *selector, struct binding *binding, u
 			   struct ledger *ledger)
 {
 	const struct merger *merger = selector->merger;
-	const string_id name = listed_name(selector, binding_name(binding));
+	const string_id name = listed_name(selector, binding->entry, binding_name(binding));
 	const struct same_name *same_name = named_like(selector, name);
 	const char *fault =
 		same_name->untyped ? "also names a function of unknown type" : same_name->fault;
@@ -173,8 +177,7 @@ static const struct symtab_entry *find_true_clone(struct selector *selector,
 {
 	const uint32_t found = map_get(&selector->clones, symbol->address);
 
-	if (!found || !symbol->type || symbol->is_fragment ||
-	    (symbol->passing != PASSING_CONFIRMED && symbol->passing != PASSING_RESTATED))
+	if (!found || !symbol->type || symbol->is_fragment)
 		return NULL;
 	const struct symtab_entry *entry =
 		&selector->merger->request.images->symtab.entries.items[found - 1];
@@ -189,6 +192,9 @@ static bool lists_clone(struct selector *selector, struct binding *binding)
 {
 	const struct settings *settings = selector->merger->request.settings;
 
+	if (binding->symbol->passing != PASSING_CONFIRMED &&
+	    binding->symbol->passing != PASSING_RESTATED)
+		return false;
 	if (settings_keeps(settings)->true_signatures)
 		return (binding->entry = find_true_clone(selector, binding->symbol));
 	return settings->lists_clones && is_faithful_clone(selector, binding->symbol);
@@ -215,6 +221,8 @@ void select_bindings(struct merger *merger, struct ledger *ledger)
 	__typeof__(merger->bindings) kept = {0};
 	uint32_t next = 0;
 
+	vec_extend(&selector.by_name, strings_count(selector.strings));
+	vec_reserve(&kept, merger->bindings.count);
 	survey(&selector);
 	for (uint32_t unit = 0; unit < merger->units.count; unit++) {
 		const struct unit_record *record = &merger->units.items[unit];
@@ -241,7 +249,7 @@ void select_bindings(struct merger *merger, struct ledger *ledger)
 	}
 	vec_free(&merger->bindings);
 	merger->bindings = kept;
-	map_free(&selector.by_name);
+	vec_free(&selector.by_name);
 	map_free(&selector.loaned);
 	map_free(&selector.clones);
 	vec_free(&selector.all);

@@ -212,6 +212,9 @@ bool elf_read_symtab(const struct elf *elf, const struct elf_section *section,
 			.has_slot = has_slot(&symbol, name),
 			.is_slot_disputed = is_slot_disputed(name),
 			.is_indirect = symbol.type == TYPE_IFUNC,
+			.is_prefix =
+				strncmp(name, "__pfx_", 6) == 0 || strncmp(name, "__cfi_", 6) == 0,
+			.is_btf_id = strncmp(name, "__BTF_ID_", 9) == 0,
 		};
 
 		if (!*name || (symbol.type == STT_OBJECT && !entry.has_slot))
@@ -223,6 +226,7 @@ bool elf_read_symtab(const struct elf *elf, const struct elf_section *section,
 		const struct bytes bare = split_version(&table, name, &entry);
 
 		entry.name = intern(&strings->pool, bare.data, bare.size);
+		entry.has_suffix = memchr(bare.data, '.', bare.size);
 		locate(&table, &symbol, &entry);
 		vec_push(&symtab->entries, entry);
 	}

@@ -31,7 +31,11 @@ struct symtab_entry {
 	bool has_address;      /* one that DWARF would give too */
 	bool is_thread_local;
 	bool is_indirect; /* IFUNC: the address is that of a resolver, whose type differs */
-	bool is_versioned, is_old_version;
+	bool is_versioned : 1, is_old_version : 1;
+	/* What its name says, since looking at that later would miss the processor's cache. */
+	bool has_suffix : 1; /* after a dot */
+	bool is_prefix : 1;  /* Linux's `__pfx_f` or `__cfi_f`: the padding before `f` */
+	bool is_btf_id : 1;  /* see linux_wanted_function() */
 };
 
 /* In the ELF table's order. */

@@ -54,6 +54,7 @@ static struct packing_plan plan_for(const struct abbrev *abbrev, uint32_t raw_li
 		.type_mask = abbrev->type.mask,
 		.value_mask = value.mask,
 		.is_indexed = is_indexed,
+		.number_limit = abbrev->number_limit,
 		.name_flag = abbrev->name_form ? RAW_NAME : 0,
 		.name_limit = abbrev->name_form == DW_FORM_strp || is_indexed ? raw_limit
 									      : !abbrev->name_form,
@@ -64,9 +65,10 @@ static struct packing_plan plan_for(const struct abbrev *abbrev, uint32_t raw_li
 		.width_mask = (uint8_t)width.mask,
 		.value_shift = (uint8_t)(VALUE_SHIFT + abbrev->value_shift),
 		.size = (uint8_t)(1 + abbrev->plain_size),
-		.role = is_head		    ? ROLE_HEAD
-			: abbrev->has_chain ? 0
-					    : (uint8_t)abbrev->plain_part_tag,
+		.role = is_head		       ? ROLE_HEAD
+			: abbrev->has_chain    ? 0
+			: abbrev->number_limit ? DW_TAG_enumerator
+					       : (uint8_t)abbrev->plain_part_tag,
 	};
 }
 

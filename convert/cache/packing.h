@@ -33,8 +33,9 @@ struct packing_plan {
 	uint32_t name_limit; /* a smaller number there is an offset that serves as a token */
 	uint8_t name_at, type_at, value_at, width_at;
 	uint8_t width_mask, value_shift, size;
-	bool is_indexed; /* its name is an index into the name table */
-	uint8_t role;	 /* a part's tag, ROLE_HEAD, or 0 if it is not plain */
+	uint8_t number_limit; /* as its abbreviation's */
+	bool is_indexed;      /* its name is an index into the name table */
+	uint8_t role;	      /* a part's tag, ROLE_HEAD, or 0 if it is not plain */
 };
 
 enum { ROLE_HEAD = UINT8_MAX };
@@ -95,7 +96,13 @@ HOT const uint8_t *read_plain(const struct packer *packer, const uint8_t *at, ui
 	packed->type = load_u32(at + plan->type_at, false) & plan->type_mask;
 	packed->facts = plan->facts + (value << plan->value_shift) +
 			(at[plan->width_at] & plan->width_mask);
-	return at + plan->size;
+	at += plan->size;
+	if (!plan->number_limit)
+		return at;
+	const uint32_t high = at[0] & 0x80 ? at[1] : 0, last = at[at[0] >> 7];
+
+	packed->facts += (uint64_t)((at[0] & 0x7fU) | high << 7) << plan->value_shift;
+	return last < plan->number_limit ? at + 1 + (at[0] >> 7) : NULL;
 }
 
 HOT struct found_entry read_head(struct packer *packer, const uint8_t *at)

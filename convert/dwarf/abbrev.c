@@ -136,6 +136,13 @@ static void add_attribute(struct planner *planner, struct step step)
 	abbrev->states_alignment |= step.name == DW_AT_alignment;
 	abbrev->has_rare_forms |=
 		step.size == 3 || step.form == DW_FORM_ref_sup4 || step.form == DW_FORM_ref_sup8;
+	const bool ends_in_number =
+		planner->is_plain && abbrev->tag == DW_TAG_enumerator && !abbrev->has_children &&
+		abbrev->size != VARIABLE_SIZE && !abbrev->value.mask && !abbrev->value.constant &&
+		abbrev->plain_size < MAX_PLAIN_SIZE && step.name == DW_AT_const_value &&
+		(step.form == DW_FORM_udata || step.form == DW_FORM_sdata);
+
+	abbrev->number_limit = !ends_in_number ? 0 : step.form == DW_FORM_udata ? 0x80 : 0x40;
 	if (planner->is_plain)
 		planner->is_plain =
 			step.is_wanted ? note_spot(planner, &step) : step.size != VARIABLE_SIZE;

@@ -43,6 +43,11 @@ struct abbrev {
 	 * attribute but flags and these. It is read without going through the steps.
 	 */
 	bool is_plain_head;
+	/*
+	 * Not 0 for an enumerator that is plain but for a last LEB128, as Clang writes it. If its
+	 * last byte is below this, the number has ended and is not negative.
+	 */
+	uint8_t number_limit;
 	bool is_skimmable;	 /* a plain type whose size or sibling leads to the next */
 	uint8_t value_shift;	 /* from bytes to bits */
 	uint16_t plain_part_tag; /* its own tag, if it is a plain part */

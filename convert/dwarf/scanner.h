@@ -170,9 +170,16 @@ static inline void skip_plain_parts(struct scanner *scanner)
 {
 	const uint8_t *at = scanner->in.at;
 
-	for (const struct abbrev *abbrev;
-	     (abbrev = peek_abbrev(scanner, at)) && abbrev->plain_part_tag && abbrev->size >= 0;)
-		at += 1 + abbrev->size;
+	for (const struct abbrev *abbrev; (abbrev = peek_abbrev(scanner, at));) {
+		const uint8_t *end = at + 1 + abbrev->plain_size;
+
+		if (abbrev->plain_part_tag && abbrev->size != VARIABLE_SIZE)
+			at = end;
+		else if (abbrev->number_limit && (end[0] & end[1]) < 0x80)
+			at = end + 1 + (end[0] >> 7);
+		else
+			break;
+	}
 	scanner->in.at = at;
 }
 

@@ -21,7 +21,8 @@ void symbol_names_init(struct symbol_names *names, const struct symtab *symtab,
 		.symtab = symtab, .strings = strings, .is_present = symtab->is_present};
 	EACH (entry, &symtab->entries) {
 		vec_push(&all, entry->name);
-		vec_push(&all, source_name(strings, entry->name));
+		if (entry->has_suffix)
+			vec_push(&all, source_name(strings, entry->name));
 	}
 	names->count = strings_count(strings);
 	names->bits = NEW(uint64_t, names->count / 64 + 1);
@@ -67,7 +68,7 @@ static const struct map *indexes_of(struct symbol_names *names)
 	for (uint32_t i = 0; i < symtab->entries.count; i++) {
 		const struct symtab_entry *entry = &symtab->entries.items[i];
 
-		if (entry->kind == SYMBOL_FUNCTION &&
+		if (entry->kind == SYMBOL_FUNCTION && entry->has_suffix &&
 		    symbol_is_clone(string_text(names->strings, entry->name)))
 			*map_at(&indexes[CLONES], entry->address) = true;
 		if (entry->kind != SYMBOL_DATA || !entry->size)

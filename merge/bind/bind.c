@@ -65,6 +65,7 @@ static uint32_t collect_candidates(struct binder *binder, const index_list *unit
 	uint32_t definitions = 0;
 
 	vec_reset(&binder->candidates, 1);
+	vec_extend(&binder->is_candidate, strings_count(binder->strings));
 	binder->has_loans = binder->has_stored_units = false;
 	EACH (index, units) {
 		const struct unit_record *unit = &binder->merger->units.items[*index];
@@ -75,6 +76,7 @@ static uint32_t collect_candidates(struct binder *binder, const index_list *unit
 							   ? vec_last(&binder->candidates)->whole
 							   : binder->candidates.count;
 
+			binder->is_candidate.items[symbol->name] = true;
 			binder->has_loans |= !symbol->type && !symbol->name;
 			definitions += unit->role == UNIT_COMPILED
 					       ? symbol->place && !symbol->is_fragment
@@ -101,9 +103,12 @@ static void bind_image(struct binder *binder, const index_list *units, struct le
 	binder->sorted.count = 0;
 	vec_reset(&binder->states, symtab->entries.count);
 	vec_reset(&binder->run_units, (size_t)symtab->files.count + 1);
-	vec_reset(&binder->open, symtab->entries.count);
+	vec_reset(&binder->open, 0);
 	for (entry_id id = 0; id < symtab->entries.count; id++)
-		binder->open.items[id] = id;
+		if (!entry_at(binder, id)->is_prefix ||
+		    binder->is_candidate.items[entry_at(binder, id)->name])
+			vec_push(&binder->open, id);
+	binder->prefix_count = symtab->entries.count - binder->open.count;
 	if (symtab->is_present) {
 		bind_by_address(binder);
 		bind_by_name(binder);
@@ -154,6 +159,7 @@ void bind_symbols(struct merger *merger, struct ledger *ledger)
 	vec_free(&binder.candidates);
 	vec_free(&binder.states);
 	vec_free(&binder.open);
+	vec_free(&binder.is_candidate);
 	vec_free(&binder.run_units);
 	vec_free(&binder.sorted);
 	vec_free(&binder.extents);

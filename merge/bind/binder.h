@@ -76,6 +76,9 @@ struct binder {
 	VEC(struct candidate) candidates;
 	VEC(struct entry_state) states;
 	index_list open; /* the entries that have no type yet */
+	/* A third of a kernel's symbols are prefixes. Only one that a candidate names is opened. */
+	uint32_t prefix_count;
+	VEC(bool) is_candidate; /* by name */
 	/* For an STT_FILE's run of symbols, 1 + the unit that it proved to be. */
 	index_list run_units;
 	bool has_stored_units;

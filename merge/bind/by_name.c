@@ -44,7 +44,8 @@ struct namer {
  */
 static bool names_stray(const struct binder *binder, const struct symtab_entry *entry)
 {
-	const char *name = entry_name(binder, entry), *suffix = strchr(name, '.');
+	const char *name = entry_name(binder, entry),
+		   *suffix = entry->has_suffix ? strchr(name, '.') : NULL;
 
 	if (suffix && suffix[1] > '9')
 		return symbol_is_renamed(name);

@@ -4,6 +4,8 @@
 
 string_id source_name(const struct binder *binder, const struct symtab_entry *entry)
 {
+	if (!entry->has_suffix)
+		return entry->name;
 	const char *name = entry_name(binder, entry);
 	const size_t length = symbol_source_length(name);
 

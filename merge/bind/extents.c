@@ -55,7 +55,7 @@ void extents_update(struct binder *binder)
 
 		extent->count++;
 		extent->size = MAX(extent->size, entry->size);
-		if (entry->kind == SYMBOL_FUNCTION && strchr(name, '.') &&
+		if (entry->kind == SYMBOL_FUNCTION && entry->has_suffix &&
 		    !name[symbol_source_length(name)])
 			extent->suffixed = name;
 	}

@@ -163,13 +163,8 @@ static void report_near_miss(const struct binder *binder, const struct symtab_en
 
 static bool is_generated(const struct audit *audit, const struct symtab_entry *entry)
 {
-	static const char *const prefixes[] = {"__pfx_", "__cfi_", "__odr_asan"};
-	const char *name = entry_name(audit->binder, entry);
-
-	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-		if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-			return true;
-	return strchr(name, '.') || map_get(&audit->remade, entry->name);
+	return entry->is_prefix || entry->has_suffix || map_get(&audit->remade, entry->name) ||
+	       strncmp(entry_name(audit->binder, entry), "__odr_asan", strlen("__odr_asan")) == 0;
 }
 
 static enum symbol_class classify(struct audit *audit, entry_id id)
@@ -200,6 +195,7 @@ void balance_ledger(struct binder *binder, struct ledger *ledger)
 	uint32_t symbols[SYMBOL_CLASS_COUNT] = {[SYMBOL_TYPED] = binder->merger->bindings.count -
 								 binder->first_binding};
 
+	symbols[SYMBOL_GENERATED] = binder->prefix_count;
 	extents_update(binder);
 	hear_definitions(&audit);
 	EACH (id, &binder->open)

@@ -84,7 +84,7 @@ struct occupant occupant_of(const struct occupants *occupants, const struct bind
 
 	/* A suffix such as .isra or .cold marks code whose signature is not that of the source. */
 	if (entry->is_indirect ||
-	    (!occupant.is_unnamed && strchr(name, '.') && !symbol_is_renamed(name)))
+	    (!occupant.is_unnamed && entry->has_suffix && !symbol_is_renamed(name)))
 		return (struct occupant){0};
 	return occupant;
 }
