@@ -24,6 +24,11 @@ xxhash = dependency('libxxhash').partial_dependency(compile_args: true, includes
 probe = '#include <@0@>\nint main(void) { void *volatile use = (void *)@1@; return !use; }'
 optional_libraries = {
   'zstd': {'package': 'libzstd', 'headers': ['zstd.h'], 'function': 'ZSTD_decompressStream'},
+  'libdeflate': {
+    'package': 'libdeflate',
+    'headers': ['libdeflate.h'],
+    'function': 'libdeflate_zlib_decompress_ex',
+  },
   'xz': {'package': 'liblzma', 'headers': ['lzma.h'], 'function': 'lzma_stream_decoder'},
   # The BSDs' own libdwarf lacks this function, and so cannot take sections from memory.
   'libdwarf': {
@@ -55,6 +60,7 @@ foreach feature, wanted : optional_libraries
   summary(feature, choice['library'].found(), bool_yn: true, section: 'Optional libraries')
 endforeach
 zstd = usable['zstd']['library']
+libdeflate = usable['libdeflate']['library']
 lzma = usable['xz']['library']
 
 default_format = get_option('default_format')
@@ -70,6 +76,7 @@ defines = [
   '-DCTFKIT_VERSION="@0@"'.format(meson.project_version()),
   '-DDEFAULT_FORMAT=format_' + default_format,
   '-DLINKS_FROM_BINDIR="../@0@/ctfkit"'.format(get_option('libexecdir')),
+  '-DHAVE_LIBDEFLATE=@0@'.format(libdeflate.found().to_int()),
   '-DHAVE_LZMA=@0@'.format(lzma.found().to_int()),
   '-DHAVE_ZSTD=@0@'.format(zstd.found().to_int()),
 ]

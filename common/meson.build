@@ -33,7 +33,7 @@ common_sources = files(
   'model/losses.c',
   'model/symtab.c',
 )
-common_libraries = [threads, iconv, zlib, zstd, lzma, libelf, xxhash]
+common_libraries = [threads, iconv, zlib, libdeflate, zstd, lzma, libelf, xxhash]
 
 common_library = static_library(
   'common',

@@ -224,12 +224,16 @@ static bool convert_split_unit(struct job *job, const struct unit_root *skeleton
 
 /* ---- The loops ---- */
 
-/* Units do not say how much of these sections is theirs, so now and then all is given back. */
+/*
+ * Units do not say how much of these sections is theirs, so now and then all is given back. Nor
+ * does giving back each unit suffice, since a slower worker brings its neighbours in again.
+ */
 static void release_lists(const struct job *job, uint32_t unit)
 {
 	enum { UNITS_BETWEEN = 64 };
-	static const enum debug_section lists[] = {DEBUG_ABBREV, DEBUG_RNGLISTS, DEBUG_LOC,
-						   DEBUG_LOCLISTS, DEBUG_LINE};
+	static const enum debug_section lists[] = {
+		DEBUG_INFO,	DEBUG_ABBREV, DEBUG_RNGLISTS,	 DEBUG_LOC,
+		DEBUG_LOCLISTS, DEBUG_LINE,   DEBUG_STR_OFFSETS, DEBUG_ADDR};
 
 	for (size_t i = 0; unit % UNITS_BETWEEN == UNITS_BETWEEN - 1 && i < COUNT_OF(lists); i++)
 		file_release(job->dwarf.file, job->dwarf.sections.bytes[lists[i]]);
@@ -326,7 +330,9 @@ static bool prepare_step(void *context, uint32_t step, uint32_t worker, struct e
 	const struct input *input = conversion->input;
 
 	(void)worker;
-	if (step == 1)
+	memory_expect((input->file.bytes.size + input->separate.file.bytes.size) / 4 /
+		      conversion->team.size);
+	if (step == 0)
 		return load_files(job, err);
 	if (input->has_deferred_symbols &&
 	    !input_read_symbols(input, job->converter->strings, conversion->symtab, err))
@@ -398,20 +404,23 @@ static bool can_abridge(const struct job *job)
 	       !job->converter->use_libdwarf && !conversion->keeps->call_facts;
 }
 
-/*
- * Each worker learns the common types anew, in a cache of its own. So one more is worth its memory
- * and its time only if there is enough for it to read.
- */
+struct team converter_team(struct team team, uint64_t size)
+{
+	enum { FEW = 8, MANY = 16, BYTES_FOR_EACH = 16 << 20 };
+	const uint64_t shares = size / BYTES_FOR_EACH;
+	const uint64_t most = MAX(MAX(MIN(shares, (uint64_t)MANY), shares / 4), (uint64_t)FEW);
+
+	return (struct team){team.first, (uint32_t)MIN(team.size, most)};
+}
+
 static struct team team_for_units(const struct job *job)
 {
-	enum { FEW = 8, BYTES_FOR_EACH = 16 << 20 };
-	struct team team = job->conversion->team;
 	const size_t size = job->dwarf.sections.bytes[DEBUG_INFO].size;
 
 	/* A file of skeletons is small, whatever the size of its split units. */
-	if (job->abridges && size / 1024 >= job->dwarf.units.count)
-		team.size = (uint32_t)MIN(team.size, MAX(size / BYTES_FOR_EACH + 1, (size_t)FEW));
-	return team;
+	return job->abridges && size / 1024 >= job->dwarf.units.count
+		       ? converter_team(job->conversion->team, size)
+		       : job->conversion->team;
 }
 
 static void summarise(const struct job *job, struct conversion_summary *summary)

@@ -36,3 +36,9 @@ struct conversion_summary {
 /* Errors name the file and the unit. */
 bool convert_file(struct converter *converter, const struct conversion *conversion,
 		  struct conversion_summary *summary, struct error *err);
+
+/*
+ * The workers that are worth their memory for so many bytes of DWARF. Each learns the common types
+ * anew, in a cache of its own.
+ */
+struct team converter_team(struct team team, uint64_t size);

@@ -9,7 +9,8 @@
  *
  * Both pointers have one shape. But if b.c has another `struct config`, nothing tells which c.c
  * means, so its pointer must lead to a forward. fold_graph() then removes the copies that came out
- * alike.
+ * alike. Many units may lose a vote in the same way, so copies are also folded whenever they have
+ * doubled the graph. That keeps memory in step with the output, and at most doubles the work.
  */
 #include "merge/state.h"
 
@@ -269,7 +270,7 @@ void expand_graph(struct merger *merger)
 				    .scope = &merger->workers[0].scope,
 				    .shapes = shapes,
 				    .stamp = 1};
-	uint32_t binding = 0;
+	uint32_t binding = 0, settled = 0;
 
 	/* Nearly every shape becomes one node. */
 	vec_reserve(&merger->graph.types, merger->shape_count);
@@ -285,6 +286,10 @@ void expand_graph(struct merger *merger)
 			reserve_group_names(&expander, i);
 		expander.unit = i;
 		binding = expand_unit(&expander, binding);
+		if (merger->nodes.count - settled > MAX(settled, merger->shape_count)) {
+			fold_copies(merger, shared);
+			settled = merger->nodes.count;
+		}
 	}
 	vec_free(&expander.pending_shared);
 	vec_free(&expander.pending_local);

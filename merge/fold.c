@@ -66,25 +66,78 @@ static node_id *choose_survivors(struct merger *merger)
 	return survivor;
 }
 
-/* What a folded node was is no longer reachable. The base's own edges stay as they are. */
-static void redirect(struct merger *merger, const node_id *survivor)
+/* Drops each node that another stands for, and turns `survivor` into the new ids. */
+static void drop_folded(struct merger *merger, node_id *survivor)
 {
 	struct graph *graph = &merger->graph;
 	struct node *nodes = merger->nodes.items;
+	const uint32_t count = graph->types.count, first = MAX(merger->base.types.count, 1U);
+	SCOPED node_id *moved = NEW(node_id, count);
 
-	for (node_id node = merger->base.types.count; node < graph->types.count; node++) {
-		struct node *kept = &nodes[survivor[node]];
+	for (node_id node = first; node < count; node++)
+		nodes[survivor[node]].owner =
+			owner_join(nodes[survivor[node]].owner, nodes[node].owner);
+	graph->types.count = first;
+	graph->members.count = merger->base.members.count;
+	for (node_id node = 1; node < count; node++) {
+		struct type type = *graph_type(graph, node);
 
-		kept->owner = owner_join(kept->owner, nodes[node].owner);
-		if (survivor[node] != node)
-			*graph_type(graph, node) = (struct type){0};
+		moved[node] = node < first ? node : graph->types.count;
+		if (node < first || survivor[node] != node)
+			continue;
+		if (type.count) {
+			memmove(graph->members.items + graph->members.count,
+				graph_members(graph, &type), type.count * sizeof(struct member));
+			type.first = graph->members.count;
+			graph->members.count += type.count;
+		}
+		nodes[graph_add(graph, type)] = nodes[node];
+	}
+	merger->nodes.count = graph->types.count;
+	for (node_id node = 1; node < count; node++)
+		survivor[node] = moved[survivor[node]];
+}
+
+/* The base's own edges stay as they are. */
+static void redirect(struct merger *merger, node_id *survivor)
+{
+	struct graph *graph = &merger->graph;
+	SCOPED bool *is_root = NEW(bool, graph->types.count);
+	uint32_t roots = 0;
+
+	drop_folded(merger, survivor);
+	for (node_id node = merger->base.types.count; node < graph->types.count; node++)
 		for (uint32_t edge = 0; edge < type_edge_count(graph_type(graph, node)); edge++)
 			*graph_edge(graph, node, edge) = survivor[*graph_edge(graph, node, edge)];
+	EACH (root, &merger->roots) {
+		const node_id node = survivor[*root];
+
+		if (!is_root[node])
+			merger->roots.items[roots++] = node;
+		is_root[node] = true;
 	}
-	EACH (root, &merger->roots)
-		*root = survivor[*root];
+	merger->roots.count = roots;
 	EACH (binding, &merger->bindings)
 		binding->node = survivor[binding->node];
+}
+
+void fold_copies(struct merger *merger, node_id *shared)
+{
+	SCOPED node_id *survivor = find_alike(merger);
+	SCOPED struct map firsts = {0};
+
+	for (node_id node = 1; node < merger->nodes.count; node++) {
+		const struct node *copy = &merger->nodes.items[node];
+		node_id *first = map_at(
+			&firsts, map_pair(2 * copy->home + copy->wants_name, survivor[node]));
+
+		if (!*first && !is_base(merger, node))
+			*first = node;
+		survivor[node] = is_base(merger, node) ? node : *first;
+	}
+	redirect(merger, survivor);
+	for (shape_id id = 1; id < merger->shape_count; id++)
+		shared[id] = survivor[shared[id]];
 }
 
 /* Moves a type that only one group uses, directly or through other types, to that group's child. */

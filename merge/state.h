@@ -211,6 +211,8 @@ void route_bindings(struct merger *merger, const struct image *image, uint32_t f
 /* For BTF: keeps only the bindings that it lists, each function once. */
 void select_bindings(struct merger *merger, struct ledger *ledger);
 void expand_graph(struct merger *merger);
+/* A step of that, between units: joins alike nodes of one home, and renumbers those in `shared`. */
+void fold_copies(struct merger *merger, node_id *shared);
 void fold_graph(struct merger *merger);
 void group_symbols(struct merger *merger);
 void assemble_family(struct merger *merger, struct family *family);

@@ -4,6 +4,9 @@
 #include <limits.h>
 #define ZLIB_CONST
 #include <zlib.h>
+#if HAVE_LIBDEFLATE
+#include <libdeflate.h>
+#endif
 #if HAVE_LZMA
 #include <lzma.h>
 #endif
@@ -100,6 +103,27 @@ static bool inflate_zlib(struct inflation *job)
 	return ok;
 }
 
+/* libdeflate is three times as fast as zlib, but must be told the size. */
+static bool inflate_zlib_of_known_size(struct inflation *job)
+{
+#if HAVE_LIBDEFLATE
+	struct libdeflate_decompressor *state = libdeflate_alloc_decompressor();
+
+	if (!state)
+		memory_exhausted();
+	const enum libdeflate_result result = libdeflate_zlib_decompress_ex(
+		state, job->packed.data, job->packed.size, job->out.data, job->out.capacity,
+		&job->used, &job->out.size);
+
+	libdeflate_free_decompressor(state);
+	return result == LIBDEFLATE_SUCCESS ||
+	       damaged(job, "",
+		       result == LIBDEFLATE_BAD_DATA ? "it is no whole zlib stream" : NULL);
+#else
+	return inflate_zlib(job);
+#endif
+}
+
 #if HAVE_LZMA
 static void end_xz(void *stream)
 {
@@ -170,7 +194,8 @@ bool inflate_into(enum compression method, struct bytes packed, uint8_t *out, si
 {
 	struct inflation job = {
 		.packed = packed, .out = {.data = out, .capacity = size}, .err = err};
-	const bool ok = (method == COMPRESSION_ZLIB ? inflate_zlib : inflate_zstd)(&job);
+	const bool ok =
+		(method == COMPRESSION_ZLIB ? inflate_zlib_of_known_size : inflate_zstd)(&job);
 
 	*used = job.used;
 	return ok && (job.out.size == size || damaged(&job, "", NULL));

@@ -12,9 +12,11 @@
 #include "common/base/recovery.h"
 #include "common/base/vec.h"
 
+enum { WORTH_HUGE_PAGES = 4 << 20 };
+
 static void (*on_exhaustion)(void) = abort;
 /* So the heap is ours, not that of a library's user. */
-static bool is_tuned __attribute__((unused));
+static bool is_tuned;
 
 void memory_on_exhaustion(void (*give_up)(void))
 {
@@ -104,19 +106,34 @@ void memory_prepare(void *block, size_t size)
 #endif
 }
 
-void memory_expect(size_t size)
+void memory_prefer_huge(void *block, size_t size)
 {
-#if defined __GLIBC__ && defined MADV_HUGEPAGE
-	enum { PAGE = 4096, LEAST = 4 << 20, MOST = 30 << 20 };
-	/* The block returns to the heap, which keeps the advice. */
-	char *block = is_tuned && size >= LEAST ? malloc(MIN(size, (size_t)MOST)) : NULL;
+#ifdef MADV_HUGEPAGE
+	enum { PAGE = 4096 };
 
-	if (block)
-		madvise(block - (uintptr_t)block % PAGE, MIN(size, (size_t)MOST), MADV_HUGEPAGE);
-	(free)(block);
+	if (block && size >= WORTH_HUGE_PAGES)
+		madvise((char *)block - (uintptr_t)block % PAGE, size, MADV_HUGEPAGE);
 #else
+	(void)block;
 	(void)size;
 #endif
+}
+
+void memory_expect(size_t size)
+{
+	enum { STEP = 28 << 20 }; /* a larger block would not come from the heap */
+	void *blocks[4] = {0};
+
+	/* The blocks return to the heap, which keeps the advice. */
+	for (size_t i = 0; is_tuned && i < COUNT_OF(blocks) && size >= WORTH_HUGE_PAGES; i++) {
+		const size_t part = MIN(size, (size_t)STEP);
+
+		blocks[i] = malloc(part);
+		memory_prefer_huge(blocks[i], part);
+		size -= part;
+	}
+	for (size_t i = 0; i < COUNT_OF(blocks); i++)
+		(free)(blocks[i]);
 }
 
 void memory_trim(void)

@@ -26,7 +26,10 @@ char *text_format_list(const char *format, va_list args) PRINTF_LIKE(1, 0) RETUR
 /* Has the pages of a block that is about to be filled made in one step, where the system can. */
 void memory_prepare(void *block, size_t size);
 
-/* Says that a program is about to fill about that much, which is cheaper in huge pages. */
+/* A large block is cheaper to fill, and to read in no order, if it lies in huge pages. */
+void memory_prefer_huge(void *block, size_t size);
+/* The same for about that much of what this thread will allocate, if the heap is a program's own.
+ */
 void memory_expect(size_t size);
 
 /* Gives freed memory back to the system, where the allocator would keep it. */

@@ -190,6 +190,7 @@ static bool load_piece(const struct loader *loader, const struct piece *piece,
 	}
 	if (!sections->copies[kind]) {
 		sections->copies[kind] = memory_resize(NULL, (size_t)loader->sizes[kind], 1);
+		memory_prefer_huge(sections->copies[kind], (size_t)loader->sizes[kind]);
 		sections->bytes[kind] =
 			(struct bytes){sections->copies[kind], (size_t)loader->sizes[kind]};
 	}

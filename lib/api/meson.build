@@ -54,7 +54,7 @@ sealed = custom_target(
 )
 static_ctfkit = static_library('ctfkit', sealed, install: true)
 
-needed = [threads, iconv, zlib, zstd, lzma, libelf]
+needed = [threads, iconv, zlib, libdeflate, zstd, lzma, libelf]
 needed += libdwarf.partial_dependency(link_args: true, links: true)
 install_headers('include/ctfkit.h')
 import('pkgconfig').generate(

@@ -131,6 +131,7 @@ static enum verdict read_sources(struct job *job, struct error *err)
 {
 	const struct job_request *request = job->request;
 	struct run *run = &job->run;
+	uint64_t size = 0; /* of the modules */
 
 	job->converter = converter_new(&run->strings, &run->losses, run->team,
 				       request->convert->use_libdwarf);
@@ -138,13 +139,14 @@ static enum verdict read_sources(struct job *job, struct error *err)
 		if (request->sources[i].child)
 			job->images[i].child =
 				string_intern(&run->strings, request->sources[i].child);
-		progress_tell(run->client->progress, PROGRESS_EXPECT,
-			      i ? request->sources[i].size : 0);
+		size += i ? request->sources[i].size : 0;
 	}
+	progress_tell(run->client->progress, PROGRESS_EXPECT, size);
 	enum verdict verdict = read_image(job, &job->first, 0, run->team, err);
 
 	if (verdict != VERDICT_FAIL &&
-	    !parallel_for(run->team, request->source_count - 1, read_other_source, job, err))
+	    !parallel_for(converter_team(run->team, size), request->source_count - 1,
+			  read_other_source, job, err))
 		verdict = VERDICT_FAIL;
 	converter_free(job->converter);
 	progress_tell(run->client->progress, PROGRESS_FINISH, 0);

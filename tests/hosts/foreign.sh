@@ -24,7 +24,7 @@ fetch_libraries() (
 	cd "$work/apt"
 	apt-get "${apt[@]}" update
 	apt-get "${apt[@]}" download "libgcc-$(gcc -dumpversion)-dev" linux-libc-dev \
-		lib{c6,dwarf,elf,lzma,xxhash,zstd}-dev zlib1g-dev
+		lib{c6,deflate,dwarf,elf,lzma,xxhash,zstd}-dev zlib1g-dev
 	for package in *.deb; do
 		dpkg-deb --extract "$package" unpacked
 	done

@@ -12,7 +12,7 @@ headers=$work/zig/lib/zig/libc/include
 
 # The portable libraries lend their headers from this system. The BSDs have their own libelf.
 mkdir -p "$work"/{lent,lent-to-musl}
-cp -r /usr/include/{zlib.h,zconf.h,zstd*.h,xxh*.h,lzma*,libdwarf} "$work/lent"
+cp -r /usr/include/{zlib.h,zconf.h,zstd*.h,xxh*.h,lzma*,libdeflate.h,libdwarf} "$work/lent"
 cp -r /usr/include/{libelf.h,gelf.h,libdwarf} "$work/lent-to-musl"
 sed -i 's/struct Elf\b/struct _Elf/' "$work/lent/libdwarf/libdwarf.h"
 
