@@ -6,18 +6,22 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from bench import adoption, gate, peers, scaling
+from bench import adoption, gate, peers, routes, scaling
 
 PARTS = {
     part.__name__: part
     for part in (
+        peers.linux,
+        peers.clang,
+        peers.zlib,
         peers.vmlinux,
         peers.arm64,
-        peers.btf,
-        peers.modules,
-        peers.split,
+        peers.threads,
+        peers.archives,
         peers.objects,
         peers.merge,
+        routes.programs,
+        routes.dwarf,
         scaling.scaling,
         adoption.launcher,
         adoption.library,

@@ -77,16 +77,18 @@ def launcher(inputs: Path, scratch: Path, rounds: int) -> None:
         compare(commands, scratch, rounds)
 
 
-def library(inputs: Path, scratch: Path, rounds: int) -> None:
-    fetch_kernel(inputs)
+def build_library_client(scratch: Path) -> None:
+    """Makes `libctf` and `libctfkit`, which lay out a struct through the library of their name."""
     built = Path(shutil.which("ctfcc") or "").parent / "lib/api"
     cc = f"cc -O2 -I{HERE.parents[1]} {HERE}/lay_out.c"
-    run_once(
-        f"""ctfconvert --kernel -o ctfa inputs/vmlinux inputs/modules/
-        {cc} -o libctf -DWITH_LIBCTF -lctf
-        {cc} -o libctfkit -L{built} -Wl,-rpath,{built} -lctfkit""",
-        scratch,
-    )
+    run_once(f"{cc} -o libctf -DWITH_LIBCTF -lctf", scratch)
+    run_once(f"{cc} -o libctfkit -L{built} -Wl,-rpath,{built} -lctfkit", scratch)
+
+
+def library(inputs: Path, scratch: Path, rounds: int) -> None:
+    fetch_kernel(inputs)
+    build_library_client(scratch)
+    run_once("ctfconvert --kernel -o ctfa inputs/vmlinux inputs/modules/", scratch)
     print("\nopening the kernel's archive and laying out struct task_struct")
     commands = {
         name: [f"./{name}", "ctfa", "struct task_struct"] for name in ("libctf", "libctfkit")

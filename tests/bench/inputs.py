@@ -7,8 +7,9 @@ import subprocess
 from pathlib import Path
 from typing import Sequence
 
+ROOT = Path(__file__).resolve().parents[2]
 DEBUG_PACKAGE = "linux-image-cloud-amd64-dbg"
-ARM64_PACKAGE = r"linux-image-6\.12\..*-cloud-arm64-dbg"
+ARM64_PACKAGE = r"linux-image-\d.*-cloud-arm64-dbg"
 SOURCE_PACKAGE = "linux-source"
 SUBSYSTEMS = ["fs/", "kernel/", "mm/", "net/core/", "net/ipv4/"]
 
@@ -32,19 +33,31 @@ def unpack(package: str, folder: Path, options: Sequence[str] = ()) -> None:
     archive.unlink()
 
 
+def link_kernel(folder: Path, suffix: str) -> None:
+    root = folder / f"debug{suffix}/usr/lib/debug"
+    (folder / f"modules{suffix}").unlink(missing_ok=True)
+    (folder / f"modules{suffix}").symlink_to(next(root.glob("lib/modules/*/kernel")))
+    (folder / f"vmlinux{suffix}").symlink_to(next(root.glob("boot/vmlinux-*")))
+
+
 def fetch_kernel(folder: Path) -> None:
     """Makes `vmlinux` and `modules`."""
-    if (folder / "vmlinux").exists():
+    if not (folder / "vmlinux").exists():
+        unpack(versioned(DEBUG_PACKAGE), folder / "debug")
+        link_kernel(folder, "")
+
+
+def fetch_clang_kernel(folder: Path) -> None:
+    """Makes `vmlinux-clang`. No distribution ships one, so it is that of `./dev kernel clang`."""
+    if (folder / "vmlinux-clang").exists():
         return
-    unpack(versioned(DEBUG_PACKAGE), folder / "debug")
-    root = folder / "debug/usr/lib/debug"
-    (folder / "modules").unlink(missing_ok=True)
-    (folder / "modules").symlink_to(next(root.glob("lib/modules/*/kernel")))
-    (folder / "vmlinux").symlink_to(next(root.glob("boot/vmlinux-*")))
+    subprocess.run([ROOT / "dev", "kernel", "clang"], check=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copy(max(ROOT.glob("build/linux-*-clang/linux/vmlinux")), folder / "vmlinux-clang")
 
 
 def fetch_arm64_kernel(folder: Path) -> None:
-    """Makes `vmlinux-arm64`, by a private list of packages, so that the system's stays as it is."""
+    """The same with `-arm64`, by a private list of packages, so that the system's stays as it is."""
     if (folder / "vmlinux-arm64").exists():
         return
     apt = folder / "apt-arm64"
@@ -56,11 +69,11 @@ def fetch_arm64_kernel(folder: Path) -> None:
     names = subprocess.check_output(["apt-cache", *options, "pkgnames", "linux-image"], text=True)
     found = [name for name in names.split() if re.fullmatch(ARM64_PACKAGE, name)]
     if not found:
-        raise SystemExit(f"apt knows no {ARM64_PACKAGE}: this needs Debian 12 or 13")
+        raise SystemExit(f"apt knows no {ARM64_PACKAGE}: this needs Debian")
     latest = max(found, key=lambda name: [int(number) for number in re.findall(r"\d+", name)])
     unpack(latest, folder / "debug-arm64", options)
     shutil.rmtree(apt)
-    (folder / "vmlinux-arm64").symlink_to(next(folder.glob("debug-arm64/**/boot/vmlinux-*")))
+    link_kernel(folder, "-arm64")
 
 
 def fetch_objects(folder: Path) -> None:

@@ -38,7 +38,7 @@ static int lay_out(const char *path, const char *name)
 	const ctfkit_dict *dict;
 	ctfkit_file *file;
 
-	if (ctfkit_open(NULL, path, NULL, &file) || ctfkit_dict_named(file, "shared_ctf", &dict))
+	if (ctfkit_open(NULL, path, NULL, &file) || ctfkit_dict_at(file, 0, &dict))
 		return 1;
 	const ctfkit_type type = ctfkit_find_type(dict, name);
 

@@ -3,10 +3,11 @@
 import re
 from pathlib import Path
 
-from bench.inputs import fetch_arm64_kernel, fetch_kernel, fetch_objects
-from bench.measure import Cost, measure
+from bench.inputs import fetch_arm64_kernel, fetch_clang_kernel, fetch_kernel, fetch_objects
+from bench.measure import Cost, measure, run_once
 from support.elf import Elf
 
+TOOLS = ("btfconvert", "pahole")
 PAHOLE = "pahole --btf_encode_detached"
 
 
@@ -18,67 +19,85 @@ def report(title: str, ours: Cost, peer_name: str, peer: Cost) -> None:
         print(f"  seconds by stage: {stages}")
 
 
-def kernel(name: str, scratch: Path, rounds: int) -> None:
-    ours = f"ctfconvert --stats --raw inputs/{name}"
+def linux_flags(scratch: Path) -> str:
+    """What Linux 7.2's scripts/Makefile.btf gives a pahole of this version."""
+    minor = int(run_once("pahole --version", scratch).output.split(".")[1])
+    if minor < 26:
+        return "--btf_gen_floats"
+    features = "encode_force,var,float,enum64,decl_tag,type_tag,optimized_func,consistent_func"
+    features += ",decl_tag_kfuncs" + ",attributes" * (minor >= 30) + ",layout" * (minor >= 31)
+    return f"--btf_features={features} --lang_exclude=rust"
+
+
+def to_btf(title: str, path: str, threads: int, scratch: Path, rounds: int) -> None:
+    flags = f"{linux_flags(scratch)} -j{threads}"
+    scripts = [f"{name} {flags} --btf_encode_detached={name} {path}" for name in TOOLS]
+    ours, peer = measure(scripts, scratch, rounds)
+    report(f"{title} to BTF, -j{threads}", ours, "pahole", peer)
+    print(" ", " bytes against ".join(str((scratch / name).stat().st_size) for name in TOOLS))
+
+
+def linux(inputs: Path, scratch: Path, rounds: int) -> None:
+    """As Linux's build does it: vmlinux, and then a process for each module."""
+    fetch_kernel(inputs)
+    flags = f"{linux_flags(scratch)} -j2"
     scripts = [
-        f"{ours} -j1 -o gnu",
-        f"{ours} -j2 -o gnu",
-        f"{ours} -j2 --format=freebsd -o freebsd",
+        f"""{name} {flags} --btf_encode_detached=base inputs/vmlinux
+        find inputs/modules/ -name '*.ko' |
+            xargs -P2 -n1 {name} {flags} --btf_base base --btf_encode_detached=split"""
+        for name in TOOLS
     ]
-    scripts += [f"{PAHOLE} btf -j{threads} inputs/{name}" for threads in (1, 2)]
-    scripts += [f"bare-scan inputs/{name}"]
-    one, two, freebsd, peer_one, peer_two, scan = measure(scripts, scratch, rounds)
-    report(f"{name}, one thread", one, "pahole", peer_one)
-    print(f"  {one.seconds / scan.seconds:.1f} times a bare scan of {scan.seconds:.3f} s")
-    report(f"{name}, two threads", two, "pahole", peer_two)
-    speedup = one.seconds / two.seconds
-    print(f"  {speedup:.2f} times one thread: by Amdahl's law, {2 / speedup - 1:.0%} is serial")
-    print(f"  FreeBSD's format takes {freebsd.seconds / two.seconds:.2f} times as long")
-    print(*(f"  {each} {(scratch / each).stat().st_size} bytes" for each in ("gnu", "btf")))
+    scripts += ["ctfconvert --stats -j2 --kernel -o ctfa inputs/vmlinux inputs/modules/"]
+    ours, peer, archive = measure(scripts, scratch, min(rounds, 3))
+    count = len(list((inputs / "modules").rglob("*.ko")))
+    report(f"vmlinux and then {count} modules to BTF, two at a time", ours, "pahole", peer)
+    report("the same to one CTF archive, by ctfconvert --kernel", archive, "pahole", peer)
 
 
 def vmlinux(inputs: Path, scratch: Path, rounds: int) -> None:
     fetch_kernel(inputs)
-    kernel("vmlinux", scratch, rounds)
+    for threads in (1, 2):
+        to_btf("vmlinux", "inputs/vmlinux", threads, scratch, rounds)
+
+
+def clang(inputs: Path, scratch: Path, rounds: int) -> None:
+    fetch_clang_kernel(inputs)
+    to_btf("a kernel from Clang", "inputs/vmlinux-clang", 1, scratch, rounds)
+
+
+def zlib(inputs: Path, scratch: Path, rounds: int) -> None:
+    fetch_kernel(inputs)
+    run_once("objcopy --compress-debug-sections=zlib inputs/vmlinux packed", scratch)
+    to_btf("vmlinux with compressed DWARF", "packed", 1, scratch, rounds)
 
 
 def arm64(inputs: Path, scratch: Path, rounds: int) -> None:
     fetch_arm64_kernel(inputs)
-    kernel("vmlinux-arm64", scratch, rounds)
+    to_btf("vmlinux for arm64", "inputs/vmlinux-arm64", 1, scratch, rounds)
 
 
-def btf(inputs: Path, scratch: Path, rounds: int) -> None:
+def threads(inputs: Path, scratch: Path, rounds: int) -> None:
     fetch_kernel(inputs)
-    scripts = [
-        f"{name} --btf_gen_floats -j{threads} --btf_encode_detached={name}.btf inputs/vmlinux"
-        for threads in (1, 2)
-        for name in ("btfconvert", "pahole")
-    ]
-    one, peer_one, two, peer_two = measure(scripts, scratch, rounds)
-    report("vmlinux to BTF, one thread", one, "pahole", peer_one)
-    report("vmlinux to BTF, two threads", two, "pahole", peer_two)
-    print(*(f"  {path.name} {path.stat().st_size} bytes" for path in sorted(scratch.glob("*.btf"))))
+    scripts = [f"ctfconvert --stats --raw -j{count} -o ctf inputs/vmlinux" for count in (1, 2, 64)]
+    one, two, many, scan = measure([*scripts, "bare-scan inputs/vmlinux"], scratch, rounds)
+    print(f"\nvmlinux to {(scratch / 'ctf').stat().st_size} bytes of CTF")
+    for count, cost in ((1, one), (2, two), (64, many)):
+        print(f"  -j{count:<3} {cost} ", *re.findall("seconds: +(.*)", cost.output))
+    print(f"  one thread takes {one.seconds / scan.seconds:.1f} times a bare scan")
+    print(f"  by Amdahl's law, {2 * two.seconds / one.seconds - 1:.0%} is serial")
+    print(f"  64 threads take {many.mebibytes / one.mebibytes:.1f} times the memory of one")
 
 
-def modules(inputs: Path, scratch: Path, rounds: int) -> None:
+def archives(inputs: Path, scratch: Path, _rounds: int) -> None:
+    """Two kernels disagree about the structs that nearly all others lead to."""
     fetch_kernel(inputs)
-    ours = "ctfconvert --stats -j2 --kernel -o ctfa inputs/vmlinux inputs/modules/"
-    peer = f"""{PAHOLE} base -j2 inputs/vmlinux
-        find inputs/modules/ -name '*.ko' | xargs -P2 -n1 {PAHOLE} btf --btf_base base"""
-    costs = measure([ours, peer], scratch, min(rounds, 3))
-    count = len(list((inputs / "modules").rglob("*.ko")))
-    report(f"vmlinux and {count} modules, two threads", costs[0], "pahole", costs[1])
-
-
-def split(inputs: Path, scratch: Path, rounds: int) -> None:
-    """As Linux's build does it: a process for each module, here for every tenth."""
-    fetch_kernel(inputs)
-    chosen = sorted((inputs / "modules").rglob("*.ko"))[::10]
-    (scratch / "list").write_text("".join(f"{path}\n" for path in chosen))
-    flags = "--btf_gen_floats --btf_base inputs/vmlinux --btf_encode_detached=btf"
-    scripts = [f"xargs -d '\\n' -n1 {name} {flags} <list" for name in ("btfconvert", "pahole")]
-    ours, peer = measure(scripts, scratch, min(rounds, 3))
-    report(f"split BTF for {len(chosen)} modules, one at a time", ours, "pahole", peer)
+    fetch_arm64_kernel(inputs)
+    for name, suffix in (("a", ""), ("b", "-arm64")):
+        operands = f"inputs/vmlinux{suffix} inputs/modules{suffix}/"
+        run_once(f"ctfconvert --kernel --raw -o {name} {operands}", scratch)
+    (cost,) = measure(["ctfmerge --format=btf --raw -o btf a b"], scratch, 1)
+    size = sum((scratch / name).stat().st_size for name in "ab")
+    print(f"\nmerging two kernels' archives, of {size} bytes together\n  ctfkit  {cost}")
 
 
 def objects(inputs: Path, scratch: Path, rounds: int) -> None:

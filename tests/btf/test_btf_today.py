@@ -1,5 +1,6 @@
 """What Linux 7, pahole 1.32 and current compilers add to BTF."""
 
+import re
 import struct
 
 from support import bpftool, dwarf, harness
@@ -151,6 +152,14 @@ class Today(harness.Case):
         module = self.compile("m", shared + "int m(struct f *f) {}")
         self.quietly("pahole", "--btf_base=base", "--btf_encode_detached=split", module)
         self.assertEqual(self.structs("split", "base"), [])
+
+    def test_a_module_shares_the_bases_arrays_and_function_types(self):
+        shared = "struct s { int (*f)(struct s *, long); struct s *all[3]; const char c[2][2]; };"
+        self.btf(self.compile("k", shared + "struct s s;"), output="base")
+        own = shared.replace("struct s {", "struct own {") + shared + "struct own o; struct s s;"
+        self.btf(self.compile("m", own), base=["base"])
+        listing = self.quietly("ctfdump", "-t", "-pbase", "out")
+        self.assertEqual(re.findall(r"^\[\d+\] (\w+)", listing, re.MULTILINE), ["STRUCT"])
 
     def test_a_module_follows_its_base_and_keeps_its_own_dimensions(self):
         shared = "struct s { unsigned long a[2][3]; double d; };"

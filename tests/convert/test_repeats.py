@@ -44,6 +44,7 @@ class Repeats(harness.Case):
         return count
 
     def alike(self):
+        self.repeats("ctfconvert", "--raw", "--format=freebsd", "lib.so")  # none without a `char`
         options = ["--format=gnu", "--format=btf", "--share=duplicated"]
         return min(self.repeats("ctfconvert", "--raw", option, "lib.so") for option in options)
 
@@ -84,6 +85,30 @@ class Repeats(harness.Case):
         stats = self.quietly("ctfconvert", "-j1", "--stats", "--raw", "-o", "out", "lib.so")
         self.assertIn("struct s: 6 definitions", stats)
         self.assertIn("enum e: 2 definitions", stats)
+
+    def test_a_tag_tells_two_types_apart(self):
+        text = "typedef int {} *p; struct s {{ p m {}; }} {}; struct plain {{ int m; }};"
+        on_type, on_name = (f'__attribute__((btf_{kind}_tag("%s")))' for kind in ("type", "decl"))
+        variants = [("", "", "")]
+        for word in "ab":
+            variants += [(on_type % word, "", ""), ("", on_name % word, "")]
+            variants += [("", "", on_name % word)]
+        self.link([text.format(*each) for each in variants * 2], ALL_TYPES, cc="clang")
+        self.assertGreater(self.alike(), len(variants))
+
+    def test_the_sign_of_char_tells_two_types_apart(self):
+        text = "struct s { signed char s; unsigned char u; }; typedef char t;"
+        for number, sign in enumerate(["signed", "signed", "unsigned", "unsigned", "signed"]):
+            self.compile(str(number), text, ALL_TYPES, f"-f{sign}-char")
+        self.call("ld", "-shared", "-o", "lib.so", *(f"{n}.o" for n in range(5)))
+        self.assertGreater(self.repeats("ctfconvert", "--raw", "--format=freebsd", "lib.so"), 0)
+
+    def test_clangs_enumerators_of_every_length(self):
+        values = [0, 63, 64, 127, 128, 8191, 8192, 16383, 16384, -1, -64, -65, -8192, -8193]
+        texts = [f"enum e {{ A = {v}, B = {sign}5 }};" for sign in "+-" for v in values]
+        padding = "".join(f"typedef int t{n};" for n in range(20))
+        self.link([text + padding for text in texts * 2], ALL_TYPES, cc="clang")
+        self.assertGreater(self.alike(), 0)
 
     def test_a_loss_does_not_go_to_the_unit_that_was_read_first(self):
         text = "enum wide { FAR = 1L << 35 }; struct s { enum { FARTHER = 1L << 36 } m; int n; };"

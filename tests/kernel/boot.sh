@@ -45,7 +45,8 @@ configure() {
 	done
 	linux/scripts/config --file linux/.config -d KERNEL_XZ -d DEBUG_INFO_NONE -d SLOB -d VT
 	# TCP brings CUBIC, whose kfuncs are static, and a struct_ops. libbpf needs memfd_create.
-	! is_linux_7 || linux/scripts/config --file linux/.config -e NET -e INET -e SYSCTL \
+	# Without UNIX, Clang describes no unix_sock, which resolve_btfids seeks all the same.
+	! is_linux_7 || linux/scripts/config --file linux/.config -e NET -e INET -e UNIX -e SYSCTL \
 		-e PROC_SYSCTL -e MEMFD_CREATE -d IPV6 -d INET_DIAG -d WIRELESS -d ETHTOOL_NETLINK
 	touch configured
 }

@@ -1,5 +1,6 @@
 """Which definition of a name is chosen. Each test fails if one small rule is taken away."""
 
+from support import harness
 from support.builds import Builds
 from support.forge import Forge, archive
 
@@ -22,6 +23,25 @@ class Votes(Builds):
 
     def assert_sees(self, dictionary, kind):
         self.assertEqual(repr(dictionary.type("struct s").members[0].type), kind)
+
+    def test_units_that_lose_alike_share_their_copies(self):
+        def dictionary(number):
+            forge = Forge()
+            forge.unit_name = f"u{number}.c"
+            config = forge.pointer(forge.record("c", 4, [(f"m{number % 3}", forge.integer(), 0)]))
+            for n in range(300):
+                forge.record(f"s{n}", 128, [(f"m{m}", config, 64 * m) for m in range(16)])
+            return forge.build()
+
+        def peak(count):
+            self.write("in", archive({f"u{n:03}": dictionary(n) for n in range(count)}))
+            merge = ["ctfmerge", "-j1", "--format=btf", "--raw", "-o", "out", "in"]
+            kilobytes = int(self.call("time", "-f%M", *merge).stderr)
+            self.assertEqual(self.quietly("ctfdump", "-t", "out").count("STRUCT 's7'"), 3)
+            return kilobytes - len(self.read("in")) // 1024
+
+        few, many = peak(30), peak(300)
+        self.assertTrue(harness.IS_SANITIZED or many < 3 * few, (few, many))
 
     def test_citations_count_before_units(self):
         for one, two in CONTESTANTS:
