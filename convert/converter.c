@@ -26,6 +26,7 @@ struct job {
 	struct dwarf_file dwarf;
 	struct debug_file supplement, package;
 	atomic_bool uses_package; /* one may be left over from an earlier build */
+	_Atomic uint64_t split_size;
 	struct symbol_names symbol_names;
 	struct unit_sink sink;
 	enum char_sign char_sign;
@@ -212,6 +213,7 @@ static bool convert_split_unit(struct job *job, const struct unit_root *skeleton
 		   locate_error(job, search.found, NO_NAME, err));
 
 	if (ok) {
+		job->split_size += (uint64_t)(search.found->end - search.found->start);
 		root.folder = root.folder ? root.folder : skeleton->folder;
 		*result = (struct unit_result){.source = root.name,
 					       .outcome = root.is_c ? C_SOURCE : OTHER_SOURCE};
@@ -425,7 +427,7 @@ static struct team team_for_units(const struct job *job)
 
 static void summarise(const struct job *job, struct conversion_summary *summary)
 {
-	summary->dwarf_size = job->dwarf.sections.bytes[DEBUG_INFO].size +
+	summary->dwarf_size = job->split_size + job->dwarf.sections.bytes[DEBUG_INFO].size +
 			      job->dwarf.sections.bytes[DEBUG_TYPES].size;
 	for (uint32_t i = 0; i < job->dwarf.units.count; i++) {
 		const struct unit_result *result = &job->results[i];

@@ -213,7 +213,7 @@ void keys_begin(struct keys *keys, struct translator *translator)
 	keys->translator = translator;
 	keys->outline = &reader->outline;
 	keys->last_root = NO_KEY;
-	packer_begin(&keys->packer, reader, !reader->uses_tape && !reader->unit->file->is_split);
+	packer_begin(&keys->packer, reader, !reader->roots.items[0].context.names);
 	vec_reset(&keys->entry_keys, reader->outline.buckets.count);
 	keys->entry_keys.items[0] = slot_of(VOID_KEY, 0);
 	map_clear(&keys->others);

@@ -126,13 +126,18 @@ const uint8_t *read_odd_name(const struct packer *packer, const uint8_t *at, nam
 {
 	const struct scanner *scanner = &packer->scanner;
 	const struct abbrev *abbrev = &scanner->abbrevs[*at - 1];
-	const struct attribute attribute = {.value = number_at(at + 1, &abbrev->name, false),
-					    .form = abbrev->name_form};
+	struct attribute attribute = {.value = number_at(at + 1, &abbrev->name, false),
+				      .form = abbrev->name_form};
 
 	if (attribute.form == DW_FORM_string) {
 		const uint32_t length = take_short_name(at + 1, name);
 
 		return length ? at + length + 1 : NULL;
+	}
+	if (form_is_long_index(attribute.form)) {
+		if (!(at = take_index(at + 1, &attribute.value)))
+			return NULL;
+		at--;
 	}
 	*name = attribute.form == DW_FORM_strp
 			? debug_string(scanner->context, scanner->file, attribute.value)

@@ -57,8 +57,9 @@ static bool take_spot(struct planner *planner, struct spot *spot, const struct s
 
 static bool is_plain_name(const struct planner *planner, const struct step *step)
 {
-	if (step->form == DW_FORM_string)
-		return planner->abbrev.plain_size == 0;
+	if (step->size == VARIABLE_SIZE)
+		return (step->form == DW_FORM_string || form_is_long_index(step->form)) &&
+		       planner->abbrev.plain_size == 0;
 	return step->form == DW_FORM_strp ||
 	       (step->form >= DW_FORM_strx1 && step->form <= DW_FORM_strx4);
 }

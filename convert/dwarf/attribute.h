@@ -56,6 +56,12 @@ static inline bool form_is_block(uint16_t form)
 	       form == DW_FORM_block4 || form == DW_FORM_block;
 }
 
+/* A LEB128, by which GCC's split units name a string. */
+static inline bool form_is_long_index(uint16_t form)
+{
+	return form == DW_FORM_strx || form == DW_FORM_GNU_str_index;
+}
+
 string_id intern_debug_string(struct unit_context *context, const struct dwarf_file *file,
 			      uint64_t offset);
 

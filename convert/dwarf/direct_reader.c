@@ -13,6 +13,8 @@ static string_id other_name(const struct scanner *scanner, const struct abbrev *
 		const uint8_t *end = memchr(*bytes, 0, MAX_SHORT_NAME + 1);
 
 		*bytes = end ? end + 1 : NULL;
+	} else if (form_is_long_index(name.form)) {
+		*bytes = take_index(*bytes, &name.value);
 	} else {
 		name.value = number_at(*bytes, &abbrev->name, scanner->in.big_endian);
 	}

@@ -198,6 +198,15 @@ static inline void skip_children(struct scanner *scanner)
 	}
 }
 
+/* For a plain entry whose name is a LEB128. Returns what follows that, or NULL if it is long. */
+static inline const uint8_t *take_index(const uint8_t *bytes, uint64_t *index)
+{
+	struct cursor in = cursor_over((struct bytes){bytes, MAX_SHORT_NAME}, false);
+
+	*index = cursor_uleb(&in);
+	return in.overrun ? NULL : in.at;
+}
+
 /* What the loops over plain entries share; see struct abbrev. */
 
 /*

@@ -100,7 +100,9 @@ static bool read_root(struct unit_reader *reader, const struct dwarf_unit *unit,
 
 	*root = (struct unit_root){.context = {.unit = unit,
 					       .strings = reader->strings,
-					       .names = reader->uses_tape ? &reader->tape : NULL,
+					       .names = reader->uses_tape || unit->file->is_split
+								? &reader->tape
+								: NULL,
 					       .range_starts = &reader->range_starts,
 					       .reads_bodies = reader->abbrevs.reads_bodies,
 					       .address_file = unit->file},

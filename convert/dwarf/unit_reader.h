@@ -40,7 +40,8 @@ struct unit_reader {
 	struct map others; /* a reference to a head that has no mark */
 	VEC(struct unit_root) roots;
 	struct map root_index; /* by unit */
-	/* Each of a kernel's modules has its own copy of the same names. */
+	/* Each of a kernel's modules has its own copy of the same names, as each split unit does.
+	 */
 	bool uses_tape;
 	struct name_tape tape;
 	index_list files;

@@ -47,7 +47,7 @@ def programs(inputs: Path, scratch: Path, rounds: int) -> None:
 
 
 def build_flavours(inputs: Path) -> Path:
-    """libbfd for five machines, as `FLAVOUR/libbfd.so`. It takes some ten processor minutes."""
+    """libbfd for five machines, as `FLAVOUR/libbfd.so`."""
     folder, source = inputs / "bfd", fetch_binutils(inputs)
     for name, flags in FLAVOURS.items():
         if (folder / name / "libbfd.so").exists():
@@ -55,10 +55,10 @@ def build_flavours(inputs: Path) -> Path:
         (folder / name).mkdir(parents=True, exist_ok=True)
         targets = "aarch64-linux-gnu,powerpc64le-linux-gnu,riscv64-linux-gnu,s390x-linux-gnu"
         run_once(
-            f"""{source}/configure --enable-shared --disable-nls --enable-targets={targets} \\
-                CFLAGS='-O1 -g -w {flags}'
+            f"""export CFLAGS='-O1 -g -w {flags}'
+            {source}/configure --with-pic --disable-nls --enable-targets={targets}
             make -s -j{os.cpu_count()} MAKEINFO=true all-bfd
-            cp bfd/.libs/libbfd.so .""",
+            cc $CFLAGS -shared -o libbfd.so bfd/*.o""",
             folder / name,
         )
     return folder

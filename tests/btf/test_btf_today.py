@@ -154,10 +154,9 @@ class Today(harness.Case):
         self.assertEqual(self.structs("split", "base"), [])
 
     def test_a_module_shares_the_bases_arrays_and_function_types(self):
-        shared = "struct s { int (*f)(struct s *, long); struct s *all[3]; const char c[2][2]; };"
-        self.btf(self.compile("k", shared + "struct s s;"), output="base")
-        own = shared.replace("struct s {", "struct own {") + shared + "struct own o; struct s s;"
-        self.btf(self.compile("m", own), base=["base"])
+        text = "struct %s { int (*f)(char *, long); long *all[3]; const char c[2][2]; } *v;"
+        self.btf(self.compile("k", text % "other"), output="base")
+        self.btf(self.compile("m", text % "own"), base=["base"])
         listing = self.quietly("ctfdump", "-t", "-pbase", "out")
         self.assertEqual(re.findall(r"^\[\d+\] (\w+)", listing, re.MULTILINE), ["STRUCT"])
 
