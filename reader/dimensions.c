@@ -43,15 +43,14 @@ static bool has_text(const struct elf_section *section, const char *text)
 }
 
 /*
- * GCC alone leaves the tables unsorted. What GNU ld has merged may have come from GCC or from us,
- * and only the compiler's options, which GCC records in DWARF, can tell which.
+ * In CTF, GCC alone leaves the tables unsorted. What GNU ld has merged may have come from GCC or
+ * from us, and only the compiler's options, which GCC records in DWARF, can tell which.
  */
 static enum dimension_order order_by_marks(const struct dictionary *dict)
 {
 	const struct bytes table = dict->image->sections[SECTION_STRINGS];
 
-	/* In BTF, GCC alone writes a second empty string. */
-	if (!dict->image->ctf)
+	if (dict->image->format->dialect.gcc_mark == GCC_REPEATS_EMPTY_STRING)
 		return table.size && memmem(table.data, table.size, "\0", 2) ? DIMENSIONS_REVERSED
 									     : DIMENSIONS_RIGHT;
 	if (!(dict->image->flags & FLAG_SORTED_INDEX))
@@ -131,8 +130,8 @@ static void reverse_arrays(struct dictionary *dict, const index_list *arrays)
 
 void mend_dimensions(struct dictionary *dict)
 {
-	if (dict->image->ctf &&
-	    (!dict->image->ctf->is_for_libctf || (dict->image->flags & FLAG_ARRAYS_IN_ORDER)))
+	if (dict->image->format->dialect.gcc_mark == GCC_NEVER_WRITES_IT ||
+	    (dict->image->flags & FLAG_ARRAYS_IN_ORDER))
 		return;
 	const enum dimension_order by_compilers = order_of_compilers(dict->file);
 	const bool has_own_parent = dict->parent && dict->parent->file == dict->file;

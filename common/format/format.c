@@ -17,7 +17,7 @@ const struct format format_gnu = {
 	.names_symbols = true,
 	.keeps.enum_forwards = true,
 	/* libctf from 2.43 on finds `T *` only if it follows T. */
-	.dialect.needs_pointers_last = true,
+	.dialect = {.needs_pointers_last = true, .gcc_mark = GCC_LEAVES_TABLES_UNSORTED},
 };
 
 #define SUN CTF, .section = ".SUNW_ctf", .spells_signatures = true
@@ -77,7 +77,9 @@ const struct format format_btf = {
 	.shares_strings = true,
 	.is_for_tracers = true,
 	.keeps = {BEYOND_CTF, .bit_ints = BIT_INT_AS_BYTES, .decl_tags = true, .all_types = true},
-	.dialect = {.obeys_verifier = true, .ranks_by_units = true},
+	.dialect = {.obeys_verifier = true,
+		    .ranks_by_units = true,
+		    .gcc_mark = GCC_REPEATS_EMPTY_STRING},
 };
 
 const struct format format_c = {

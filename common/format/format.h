@@ -46,6 +46,9 @@ enum lookup {
 	LOOKUP_LAST,  /* of its kind; but the first integer or float */
 };
 
+/* How to tell what GCC wrote, whose arrays may need mending: see reader/dimensions.c. */
+enum gcc_mark { GCC_NEVER_WRITES_IT, GCC_LEAVES_TABLES_UNSORTED, GCC_REPEATS_EMPTY_STRING };
+
 /* What an output keeps of C. The converter gathers nothing else, and lowering drops it. */
 struct kept_facts {
 	enum bit_field_form bit_fields;
@@ -73,6 +76,7 @@ struct dialect {
 	bool ranks_by_units;   /* the first of a name is the one that most units hold */
 	bool needs_pointers_last;
 	enum lookup lookup;
+	enum gcc_mark gcc_mark;
 	bool signs_plain_char;	   /* on every target, or `char *` is no string to DTrace and mdb */
 	bool puts_const_outermost; /* then volatile, then restrict */
 	bool sizes_arrays;
