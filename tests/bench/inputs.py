@@ -57,7 +57,7 @@ def fetch_clang_kernel(folder: Path) -> None:
 
 
 def fetch_arm64_kernel(folder: Path) -> None:
-    """The same with `-arm64`, by a private list of packages, so that the system's stays as it is."""
+    """The same with `-arm64`, by a private list of packages, which leaves the system's alone."""
     if (folder / "vmlinux-arm64").exists():
         return
     apt = folder / "apt-arm64"

@@ -147,7 +147,8 @@ class Today(harness.Case):
         self.assertEqual(set(self.read_back(self.compile("a", source)).symbols), {"plain"})
 
     def test_pahole_finds_its_modules_types_in_our_base(self):
-        shared = "struct name { const char text[8]; volatile const int n; }; struct f { struct name *n; };"
+        shared = "struct name { const char text[8]; volatile const int n; };"
+        shared += "struct f { struct name *n; };"
         self.btf(self.compile("k", shared + "int k(struct f *f) {}"), output="base")
         module = self.compile("m", shared + "int m(struct f *f) {}")
         self.quietly("pahole", "--btf_base=base", "--btf_encode_detached=split", module)
