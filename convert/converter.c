@@ -131,6 +131,12 @@ static bool convert_open_unit(struct job *job, const struct unit_root *root, uin
 	return translate_and_send(job, root, false, number, err);
 }
 
+static bool is_wanted(const struct job *job, const struct unit_root *root)
+{
+	return root->is_c || root->is_link_time ||
+	       (job->conversion->keeps->other_languages && root->language != LANGUAGE_ASSEMBLER);
+}
+
 /* ---- Split units ---- */
 
 struct split_search {
@@ -217,7 +223,7 @@ static bool convert_split_unit(struct job *job, const struct unit_root *skeleton
 		root.folder = root.folder ? root.folder : skeleton->folder;
 		*result = (struct unit_result){.source = root.name,
 					       .outcome = root.is_c ? C_SOURCE : OTHER_SOURCE};
-		ok = !root.is_c || convert_open_unit(job, &root, worker, err);
+		ok = !is_wanted(job, &root) || convert_open_unit(job, &root, worker, err);
 	}
 	unit_reader_forget(reader, &dwo.dwarf);
 	debug_file_close(&dwo);
@@ -264,8 +270,7 @@ static bool convert_source_unit(void *context, uint32_t index, uint32_t worker, 
 	}
 	job->results[index] = (struct unit_result){.source = root.name,
 						   .outcome = root.is_c ? C_SOURCE : OTHER_SOURCE};
-	const bool ok =
-		!(root.is_c || root.is_link_time) || convert_open_unit(job, &root, worker, err);
+	const bool ok = !is_wanted(job, &root) || convert_open_unit(job, &root, worker, err);
 
 	file_release(job->dwarf.file, bytes);
 	release_lists(job, index);
@@ -449,6 +454,7 @@ bool convert_file(struct converter *converter, const struct conversion *conversi
 		struct unit_reader *reader = &worker_of(&job, conversion->team.first + i)->reader;
 
 		reader->abbrevs.reads_bodies = conversion->keeps->parameter_names;
+		reader->takes_other_languages = conversion->keeps->other_languages;
 		reader->uses_tape = conversion->is_module;
 	}
 	bool ok = prepare(&job, err);

@@ -54,7 +54,7 @@ static enum input_kind classify_without_dwarf(const struct elf *elf, const struc
 		if (strcmp(string_text(strings, entry->name), "__gnu_lto_slim") == 0)
 			return INPUT_LTO;
 	/* A stripped file no longer tells what it was made from. */
-	if (elf_has_debug_link(elf) ||
+	if (elf_debug_link(elf) ||
 	    (elf->header.e_type != ET_REL && !elf_section_typed(elf, SHT_SYMTAB)))
 		return INPUT_DWARF_MISSING;
 	EACH (file, &symtab->files)
@@ -100,8 +100,7 @@ bool input_read_headers(struct input *input, const struct input_options *options
 	const struct elf *elf = &input->elf;
 	bool has_dwarf = !options->debug_file && elf_has_dwarf(elf);
 
-	if (!has_dwarf &&
-	    (options->debug_file || elf_build_id(elf).size || elf_has_debug_link(elf)))
+	if (!has_dwarf && (options->debug_file || elf_build_id(elf).size || elf_debug_link(elf)))
 		has_dwarf = open_separate_debug_file(&input->separate, &input->file, elf,
 						     options->debug_file, &options->folders,
 						     &input->search_failure);

@@ -153,12 +153,13 @@ static inline struct merge_worker *merger_worker(const struct merger *merger, ui
 	return &merger->workers[worker - merger->request.team.first];
 }
 
-/* A base takes one child. */
+/* A base takes one child, and the ABI gate wants equal copies folded. */
 static inline bool merger_has_one_output(const struct merger *merger)
 {
 	const struct settings *settings = merger->request.settings;
 
-	return !settings->target.format->has_archives || settings->base_use != BASE_NONE;
+	return !settings->target.format->has_archives || settings->base_use != BASE_NONE ||
+	       settings->keeps_own_definitions;
 }
 
 static inline bool merger_inlines_signatures(const struct merger *merger)

@@ -14,6 +14,11 @@
  * it, and expand.c puts it in their children, where a lookup finds it first. In a format that has
  * no children, it lies in the one dictionary, hidden from lookup by name, and so does a second copy
  * of each type that leads to it.
+ *
+ * The ABI gate must give one verdict whichever wins, so it asks to keep each unit's own
+ * definitions. Then all those of a tag are outvoted, and a unit that only declares the tag keeps
+ * its forward. That costs a copy for each holder of all that leads to the tag, so one that many
+ * units hold may still win, if it has no such rival.
  */
 #include "merge/state.h"
 
@@ -21,7 +26,10 @@
 struct claim {
 	shape_id best;
 	uint32_t definition_count;
+	uint32_t common_count; /* of those that many units hold */
 };
+
+enum { MANY_UNITS = 32 };
 
 struct election {
 	struct merger *merger;
@@ -47,7 +55,9 @@ bool outranks(const struct merger *merger, shape_id a, shape_id b)
 	if (merger->request.settings->share_duplicated &&
 	    (x->owner == MANY_OWNERS) != (y->owner == MANY_OWNERS))
 		return x->owner == MANY_OWNERS;
-	if (merger->request.settings->target.format->dialect.ranks_by_units && x->units != y->units)
+	if ((merger->request.settings->target.format->dialect.ranks_by_units ||
+	     merger->request.settings->keeps_own_definitions) &&
+	    x->units != y->units)
 		return x->units > y->units;
 	if (x->votes != y->votes)
 		return x->votes > y->votes;
@@ -127,6 +137,7 @@ static void stake(struct election *election, shape_id id, struct claim *claim, s
 		facts[id].is_conflicting = facts[claim->best].is_conflicting = true;
 	claim->best = id;
 	claim->definition_count++;
+	claim->common_count += facts[id].units > MANY_UNITS;
 }
 
 static void contend(struct election *election, shape_id id, struct claim *claim, string_id name)
@@ -140,8 +151,11 @@ static void judge(struct election *election, shape_id id, struct claim *claim, s
 {
 	const struct shape *shape = merger_shape(election->merger, id);
 	struct shape_facts *facts = &election->merger->facts[id];
+	const bool may_win = !election->merger->request.settings->keeps_own_definitions ||
+			     claim != &election->tags[shape->tag] || claim->definition_count == 1 ||
+			     (facts->units > MANY_UNITS && claim->common_count == 1);
 
-	if (claim->best != id)
+	if (claim->best != id || !may_win)
 		facts->is_outvoted = !facts->base_type;
 	else if (claim->definition_count > 1 && !shape->variant)
 		vec_push(&election->summary->conflicts,

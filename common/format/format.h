@@ -61,6 +61,7 @@ struct kept_facts {
 	bool all_types;	      /* those in functions, and those that nothing names or refers to */
 	bool call_facts;      /* stated alignments, vectors and calling conventions */
 	bool sources;	      /* the file in which each type is defined */
+	bool other_languages; /* the C interface of C++ units, and where any unit's symbols lie */
 	bool spelling;	      /* of base types, as each compiler has it */
 	bool qualifiers;      /* in the compiler's order, and on an array if it puts them there */
 	bool int_indexes;     /* of arrays, as pahole has them */

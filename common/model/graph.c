@@ -1,5 +1,7 @@
 #include "common/model/graph.h"
 
+#include "common/base/hash.h"
+
 #include "common/model/walk.h"
 
 void graph_reset(struct graph *graph)
@@ -129,4 +131,38 @@ void graph_sort_members(struct graph *graph, type_id own_mark)
 		    *index < target->count)
 			*index = new_index[target->first + *index];
 	}
+}
+
+uint64_t type_digest(const struct graph *graph, const struct type *type)
+{
+	uint64_t digest = hash_add(hash_add(type->kind, type->size), (uint64_t)type->name << 8);
+
+	for (uint32_t i = 0; kind_has_tag(type->kind) && i < type->count; i++)
+		digest = hash_add(digest, graph_members(graph, type)[i].name);
+	return digest;
+}
+
+uint64_t *graph_digests(const struct graph *graph, int depth)
+{
+	const uint32_t count = graph->types.count;
+	uint64_t *digests = NEW(uint64_t, count);
+
+	for (type_id id = 1; depth >= 0 && id < count; id++)
+		digests[id] = type_digest(graph, graph_type(graph, id));
+	while (depth-- > 0) {
+		SCOPED uint64_t *shallower = memory_copy(digests, count * sizeof *digests);
+
+		for (type_id id = 1; id < count; id++) {
+			const struct type *type = graph_type(graph, id);
+
+			digests[id] = hash_add(digests[id], shallower[type->ref]);
+			for (uint32_t i = 0; type->kind != KIND_ARRAY && i < type->count; i++) {
+				const struct member *member = &graph_members(graph, type)[i];
+
+				digests[id] = hash_add(digests[id],
+						       member->value + shallower[member->type]);
+			}
+		}
+	}
+	return digests;
 }

@@ -254,6 +254,14 @@ static inline uint64_t type_name_key(const struct type *type)
 	return name_key(type_name_space(type), type->name);
 }
 
+/* A hash of its kind, size and names, to tell apart types of one name. It holds for one run. */
+uint64_t type_digest(const struct graph *graph, const struct type *type);
+/*
+ * By type: the same, with the offsets and all that lies within `depth` edges; 0 if that is
+ * negative. The caller frees it.
+ */
+uint64_t *graph_digests(const struct graph *graph, int depth);
+
 /* "struct ", "union ", "enum " or "": what precedes the type's name in C. */
 const char *type_keyword(const struct type *type);
 

@@ -16,6 +16,24 @@ static uint64_t size_given_ref(const struct type *type, uint64_t ref_size, uint8
 	return size_follows_ref(type->kind) ? ref_size : type->size;
 }
 
+static uint8_t record_alignment(const struct layout *layout, const struct type *record)
+{
+	const struct member *members = graph_members(layout->graph, record);
+	uint8_t most = 1;
+
+	for (uint32_t i = 0; i < record->count; i++) {
+		const uint8_t own = layout_of(layout, members[i].type)->alignment;
+
+		if (!own)
+			return 0;
+		if (graph_find(layout->graph, members[i].type)->kind != KIND_SLICE &&
+		    members[i].value / 8 % alignment_bytes(own))
+			return 1;
+		most = MAX(most, own);
+	}
+	return record->size % alignment_bytes(most) ? 1 : most;
+}
+
 /* All that the type holds has been measured. */
 static void measure(const struct layout *layout, const struct type *type, type_id id,
 		    struct measure *own)
@@ -24,6 +42,7 @@ static void measure(const struct layout *layout, const struct type *type, type_i
 	const struct measure *target = layout_of(layout, follows_ref ? type->ref : NO_TYPE);
 	const uint64_t size = size_given_ref(type, target->size, layout->pointer_size);
 	uint8_t natural = target->natural_alignment, stated = target->stated_alignment;
+	uint8_t likely = target->alignment;
 
 	if (kind_is_record(type->kind)) {
 		for (uint32_t i = 0; i < type->count; i++) {
@@ -33,13 +52,20 @@ static void measure(const struct layout *layout, const struct type *type, type_i
 			natural = MAX(natural, held->natural_alignment);
 			stated = MAX(stated, held->stated_alignment);
 		}
+		likely = record_alignment(layout, type);
 	} else if (!follows_ref || (type->flags & TYPE_VECTOR)) {
 		natural = alignment_code(size >> type_is_complex(type));
 		stated = 0;
+		likely = layout->is_i386 && !follows_ref && natural == alignment_code(8)
+				 ? natural - 1
+				 : natural;
 	}
+	/* Only on a typedef can an attribute also lower it. */
+	if (type->alignment > likely || (type->alignment && type->kind == KIND_TYPEDEF))
+		likely = type->alignment;
 	if (kind_is_alias(type->kind))
 		id = (type->kind == KIND_SLICE ? layout_base : layout_resolve)(layout, type->ref);
-	*own = (struct measure){size, id, natural, MAX(stated, (uint8_t)type->alignment)};
+	*own = (struct measure){size, id, natural, MAX(stated, (uint8_t)type->alignment), likely};
 }
 
 type_id layout_measure(struct layout *layout)

@@ -11,6 +11,8 @@ struct measure {
 	type_id bare;  /* see layout_resolve() */
 	/* As alignment_code() gives them, through all that the type holds by value. */
 	uint8_t natural_alignment, stated_alignment;
+	/* As _Alignof most likely is, since only its effects show packing; 0 if that is unknown. */
+	uint8_t alignment;
 };
 
 /* A graph with each type measured. Questions then take constant time, and allocate nothing. */
@@ -18,6 +20,7 @@ struct layout {
 	const struct graph *graph;
 	const struct layout *parent; /* that of the graph's parent, if it has one */
 	uint8_t pointer_size;
+	bool is_i386;		  /* where a scalar of 8 bytes is aligned to 4 */
 	struct measure *measures; /* by type */
 };
 

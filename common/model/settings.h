@@ -34,6 +34,7 @@ struct settings {
 	bool wraps_in_elf; /* that file is ELF all the same, with the types as its one section */
 	bool kernel;	   /* the layout of DTrace's kernel archive */
 	bool share_duplicated;
+	bool keeps_own_definitions; /* no vote may change what a unit's types lead to: see vote.c */
 	bool no_variables;
 	bool no_compress;
 	bool compresses_objects; /* even those of one unit, since they may go into a library */

@@ -79,3 +79,10 @@ size_t symbol_source_length(const char *name);
 bool symbol_is_renamed(const char *name);
 /* Whether the name is that of a clone or a part, such as `f.isra.0`, whose signature may differ. */
 bool symbol_is_clone(const char *name);
+
+/* Whether it is spelled as C++, Rust or Swift spell names for the linker. */
+static inline bool symbol_is_mangled(const char *name)
+{
+	return (name[0] == '_' && name[1] == 'Z') || strncmp(name, "_RN", 3) == 0 ||
+	       strncmp(name, "_RI", 3) == 0 || strncmp(name, "$s", 2) == 0;
+}

@@ -72,9 +72,15 @@ struct unit {
 		type_id type;
 		string_id file;
 	}) sources;
-	string_id name;	  /* its source's path, as fully as it is known */
-	string_id folder; /* in which it was compiled, if that is known */
-	bool is_nameless; /* `name` is only that of the file it was read from */
+	/* With `other_languages`: symbols that get no type here, or state an alignment. */
+	VEC(struct symbol_note {
+		uint64_t address;
+		uint8_t alignment; /* see alignment_code() */
+	}) notes;
+	bool has_only_lines; /* it has code, but describes none of its symbols */
+	string_id name;	     /* its source's path, as fully as it is known */
+	string_id folder;    /* in which it was compiled, if that is known */
+	bool is_nameless;    /* `name` is only that of the file it was read from */
 	enum unit_role role;
 	uint32_t described_types; /* by its DWARF, at file scope; for statistics */
 	enum char_sign char_sign; /* of its plain `char`, where its types do not tell */
@@ -99,7 +105,7 @@ static inline void unit_reset(struct unit *unit, string_id name, enum unit_role 
 {
 	graph_reset(&unit->graph);
 	unit->symbols.count = unit->sources.count = unit->repeats.count = 0;
-	unit->uncacheable.count = unit->cached_shapes.count = 0;
+	unit->notes.count = unit->uncacheable.count = unit->cached_shapes.count = 0;
 	unit->name = name;
 	unit->folder = NO_NAME;
 	unit->is_nameless = unit->is_from_sun = false;
@@ -112,6 +118,7 @@ static inline void unit_free(struct unit *unit)
 	graph_free(&unit->graph);
 	vec_free(&unit->symbols);
 	vec_free(&unit->sources);
+	vec_free(&unit->notes);
 	vec_free(&unit->repeats);
 	vec_free(&unit->uncacheable);
 	vec_free(&unit->cached_shapes);

@@ -26,7 +26,8 @@ struct unit_context {
 	uint32_t direct_count;
 	uint64_t loclists_base;
 	bool reads_bodies, lists_callees; /* see body.h */
-	bool has_rare_forms;		  /* see libdwarf_can_read() */
+	bool enters_namespaces; /* for their functions and variables, as if at file scope */
+	bool has_rare_forms;	/* see libdwarf_can_read() */
 	/* The first fault met. The functions below give 0 after one, so it can be checked late. */
 	const char *damage;
 };

@@ -60,11 +60,12 @@ struct entry_facts {
 	uint64_t file;	    /* an index into its unit's files */
 	uint8_t convention;
 	bool has_file, is_vector;
+	bool is_beyond_c; /* a struct of C++ with a base, a method, a static member or the like */
 };
 
 /* Damage gives no facts; the reader that made the entry has reported it. */
 struct entry_facts facts_read(const struct abbrev_cache *cache, struct unit_context *context,
-			      entry_ref ref);
+			      entry_ref ref, bool is_cxx);
 
 /* Lists by index the base names in the line table at `offset`, as far as they can be read. */
 void facts_read_files(struct unit_context *context, uint64_t offset, index_list *names);

@@ -113,7 +113,7 @@ static const char *read_debug_link(const struct elf *elf, uint32_t *checksum)
 	return in.overrun ? NULL : name;
 }
 
-bool elf_has_debug_link(const struct elf *elf)
+const char *elf_debug_link(const struct elf *elf)
 {
 	uint32_t checksum;
 
@@ -168,6 +168,8 @@ bool open_separate_debug_file(struct debug_file *debug, const struct file *file,
 		add_path(&search, text_format("%s", given));
 		return run_search(&search, err);
 	}
+	if (folders->likely)
+		add_path(&search, text_format("%s", folders->likely));
 	add_build_id_path(&search, folders, elf_build_id(elf));
 	if (link) {
 		SCOPED char *real = resolve_links(file->path);
@@ -176,6 +178,13 @@ bool open_separate_debug_file(struct debug_file *debug, const struct file *file,
 		add_path(&search, path_beside(real, link));
 		add_path(&search, text_format("%s.debug/%s", folder, link));
 		add_path(&search, text_format("%s%s%s", folders->root, folder, link));
+		/* In an unpacked package, only the end of the folder is where the file belongs. */
+		for (const char *end = folder; (end = strchr(end + 1, '/'));) {
+			SCOPED char *path = text_format("%s%s%s", folders->root, end, link);
+
+			if (path_is_file(path))
+				add_path(&search, text_format("%s", path));
+		}
 	}
 	return run_search(&search, err);
 }

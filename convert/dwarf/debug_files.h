@@ -6,8 +6,9 @@
 #define SYSTEM_DEBUG_ROOT "/usr/lib/debug"
 
 struct debug_folders {
-	const char *root;  /* of the system's debug files */
-	const char *cache; /* debuginfod's, or NULL */
+	const char *root;   /* of the system's debug files */
+	const char *cache;  /* debuginfod's, or NULL */
+	const char *likely; /* a file to try before them, or NULL */
 };
 
 /* A zeroed one is closed. It must not move while it is open. */
@@ -28,7 +29,8 @@ void debug_file_close(struct debug_file *debug);
 bool open_separate_debug_file(struct debug_file *debug, const struct file *file,
 			      const struct elf *elf, const char *given,
 			      const struct debug_folders *folders, struct error *err);
-bool elf_has_debug_link(const struct elf *elf);
+/* The name that it gives for its debug file, or NULL. */
+const char *elf_debug_link(const struct elf *elf);
 
 /* The file that dwz moved shared entries to. If `dwarf` names none, `debug` stays closed. */
 bool open_supplement(struct debug_file *debug, const struct dwarf_file *dwarf,

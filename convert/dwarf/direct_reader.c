@@ -157,19 +157,34 @@ static inline void pass_children(struct scanner *scanner, const struct abbrev *a
 		skip_children(scanner);
 }
 
+static bool is_entered(const struct scanner *scanner, const struct abbrev *abbrev)
+{
+	return scanner->context->enters_namespaces &&
+	       (abbrev->tag == DW_TAG_namespace || abbrev->tag == DW_TAG_module);
+}
+
 HOT void read_file_scope(struct scanner *scanner, struct entries *entries, bool big_endian)
 {
+	size_t namespaces = 0;
+
 	/* Some producers leave out the null entry that ends the unit. */
 	while (cursor_left(&scanner->in)) {
 		vec_reserve(&entries->heads, (size_t)entries->heads.count + 1);
 		struct entry *head = entries->heads.items + entries->heads.count;
 		const struct abbrev *abbrev = read_plain_head(scanner, head, big_endian);
 
-		if (!abbrev && !(abbrev = read_any_head(scanner, head, false)))
+		if (!abbrev && !(abbrev = read_any_head(scanner, head, false))) {
+			if (namespaces--)
+				continue;
 			break;
-		entries->heads.count += abbrev->is_kept;
-		if (abbrev->part_tag && abbrev->is_type)
+		}
+		const bool is_kept = abbrev->is_kept && !(namespaces && abbrev->is_type);
+
+		entries->heads.count += is_kept;
+		if (abbrev->part_tag && abbrev->is_type && is_kept)
 			read_parts(scanner, head, abbrev->part_tag, entries, big_endian);
+		else if (abbrev->has_children && is_entered(scanner, abbrev))
+			namespaces++;
 		else if (abbrev->has_children)
 			pass_children(scanner, abbrev, head, entries);
 	}

@@ -18,7 +18,8 @@ enum {
 	DW_TAG_type_unit = 0x41, DW_TAG_atomic_type = 0x47, DW_TAG_skeleton_unit = 0x4a,
 	DW_TAG_packed_type = 0x2d, DW_TAG_shared_type = 0x40, DW_TAG_immutable_type = 0x4b,
 	DW_TAG_LLVM_annotation = 0x6000, DW_TAG_GNU_annotation = 0x6001, DW_TAG_call_site = 0x48,
-	DW_TAG_GNU_call_site = 0x4109,
+	DW_TAG_GNU_call_site = 0x4109, DW_TAG_class_type = 0x2, DW_TAG_module = 0x1e,
+	DW_TAG_namespace = 0x39,
 };
 enum {
 	DW_AT_sibling = 0x1, DW_AT_location = 0x2, DW_AT_name = 0x3, DW_AT_byte_size = 0xb,
@@ -35,7 +36,7 @@ enum {
 	DW_AT_GNU_dwo_name = 0x2130, DW_AT_GNU_dwo_id = 0x2131, DW_AT_GNU_ranges_base = 0x2132,
 	DW_AT_GNU_addr_base = 0x2133, DW_AT_stmt_list = 0x10, DW_AT_decl_file = 0x3a,
 	DW_AT_alignment = 0x88, DW_AT_GNU_vector = 0x2107, DW_AT_GNU_annotation = 0x2139,
-	DW_AT_call_origin = 0x7f,
+	DW_AT_call_origin = 0x7f, DW_AT_artificial = 0x34,
 };
 enum {
 	DW_FORM_addr = 0x1, DW_FORM_block2 = 0x3, DW_FORM_block4 = 0x4, DW_FORM_data2 = 0x5,
@@ -61,10 +62,13 @@ enum {
 };
 enum {
 	DW_LANG_C89 = 0x1, DW_LANG_C = 0x2, DW_LANG_C99 = 0xc, DW_LANG_C11 = 0x1d,
-	DW_LANG_C17 = 0x2c, DW_LANG_C23 = 0x3e,
+	DW_LANG_C17 = 0x2c, DW_LANG_C23 = 0x3e, DW_LANG_C_plus_plus = 0x4,
+	DW_LANG_C_plus_plus_03 = 0x19, DW_LANG_C_plus_plus_11 = 0x1a, DW_LANG_C_plus_plus_14 = 0x21,
+	DW_LANG_C_plus_plus_17 = 0x2a, DW_LANG_C_plus_plus_20 = 0x2b, DW_LANG_C_plus_plus_23 = 0x3a,
+	DW_LANG_Assembly = 0x31, DW_LANG_Mips_Assembler = 0x8001,
 };
 enum {
-	DW_LNAME_C = 0x3,
+	DW_LNAME_C = 0x3, DW_LNAME_C_plus_plus = 0x4, DW_LNAME_Assembly = 0x1d,
 };
 enum {
 	DW_CC_normal = 0x1, DW_CC_nocall = 0x3,

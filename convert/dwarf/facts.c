@@ -25,11 +25,13 @@ static void read_attributes(struct scanner *scanner, const struct abbrev *abbrev
 			facts->convention = (uint8_t)attribute.value;
 		facts->has_file |= name == DW_AT_decl_file;
 		facts->is_vector |= name == DW_AT_GNU_vector;
+		facts->is_beyond_c |= abbrev->tag == DW_TAG_member &&
+				      (name == DW_AT_artificial || name == DW_AT_declaration);
 	}
 }
 
 struct entry_facts facts_read(const struct abbrev_cache *cache, struct unit_context *context,
-			      entry_ref ref)
+			      entry_ref ref, bool is_cxx)
 {
 	struct scanner scanner = scanner_at(cache, context, ref);
 	const struct abbrev *head = next_abbrev(&scanner), *child;
@@ -40,7 +42,8 @@ struct entry_facts facts_read(const struct abbrev_cache *cache, struct unit_cont
 	read_attributes(&scanner, head, &facts);
 	while (head->has_children && tag_of_parts(head->tag) == DW_TAG_member &&
 	       (child = next_abbrev(&scanner))) {
-		if (child->states_alignment && child->tag == DW_TAG_member)
+		facts.is_beyond_c |= child->tag != DW_TAG_member && !child->is_type;
+		if ((child->states_alignment || is_cxx) && child->tag == DW_TAG_member)
 			read_attributes(&scanner, child, &members);
 		else
 			skip_attributes(&scanner, child);
@@ -48,6 +51,7 @@ struct entry_facts facts_read(const struct abbrev_cache *cache, struct unit_cont
 			skip_children(&scanner);
 	}
 	facts.alignment = MAX(facts.alignment, members.alignment);
+	facts.is_beyond_c |= members.is_beyond_c;
 	return facts;
 }
 

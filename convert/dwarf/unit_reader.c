@@ -2,14 +2,35 @@
 
 #include "convert/dwarf/scanner.h"
 
-static bool is_c_language(const struct attribute *attribute)
+static enum language language_of(const struct attribute *attribute)
 {
-	const uint64_t language = attribute->value;
-
 	if (attribute->name == DW_AT_language_name)
-		return language == DW_LNAME_C;
-	return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
-	       language == DW_LANG_C11 || language == DW_LANG_C17 || language == DW_LANG_C23;
+		return attribute->value == DW_LNAME_C		  ? LANGUAGE_C
+		       : attribute->value == DW_LNAME_C_plus_plus ? LANGUAGE_CXX
+		       : attribute->value == DW_LNAME_Assembly	  ? LANGUAGE_ASSEMBLER
+								  : LANGUAGE_OTHER;
+	switch (attribute->value) {
+	case DW_LANG_C89:
+	case DW_LANG_C:
+	case DW_LANG_C99:
+	case DW_LANG_C11:
+	case DW_LANG_C17:
+	case DW_LANG_C23:
+		return LANGUAGE_C;
+	case DW_LANG_C_plus_plus:
+	case DW_LANG_C_plus_plus_03:
+	case DW_LANG_C_plus_plus_11:
+	case DW_LANG_C_plus_plus_14:
+	case DW_LANG_C_plus_plus_17:
+	case DW_LANG_C_plus_plus_20:
+	case DW_LANG_C_plus_plus_23:
+		return LANGUAGE_CXX;
+	case DW_LANG_Assembly:
+	case DW_LANG_Mips_Assembler:
+		return LANGUAGE_ASSEMBLER;
+	default:
+		return LANGUAGE_OTHER;
+	}
 }
 
 /* These compilers of other languages call their units C, for the sake of debuggers. */
@@ -119,18 +140,22 @@ static bool read_root(struct unit_reader *reader, const struct dwarf_unit *unit,
 		take_fact(root, attribute);
 		if (attribute->name == DW_AT_language || attribute->name == DW_AT_language_name) {
 			names_language = true;
-			root->is_c |= is_c_language(attribute);
+			root->language = MAX(root->language, language_of(attribute));
 		}
 	}
 	if (skeleton) {
 		root->line_unit = skeleton->line_unit;
 		root->line_offset = skeleton->line_offset;
 	}
-	if (!names_language)
-		root->is_c = text_ends_with(string_text(reader->strings, root->name), ".c");
 	const char *producer = string_text(reader->strings, root->producer);
 
-	root->is_c &= !only_claims_c(producer);
+	if (!names_language && text_ends_with(string_text(reader->strings, root->name), ".c"))
+		root->language = LANGUAGE_C;
+	if (only_claims_c(producer))
+		root->language = LANGUAGE_OTHER;
+	root->is_c = root->language == LANGUAGE_C ||
+		     (root->language == LANGUAGE_CXX && reader->takes_other_languages);
+	root->context.enters_namespaces = reader->takes_other_languages;
 	root->context.lists_callees = strstr(producer, "clang");
 	root->is_link_time =
 		root->tag == DW_TAG_compile_unit && strncmp(producer, "GNU GIMPLE", 10) == 0;
@@ -415,7 +440,9 @@ struct entry_facts unit_reader_facts(struct unit_reader *reader, entry_ref ref, 
 
 	if (!root)
 		return (struct entry_facts){0};
-	const struct entry_facts facts = facts_read(&reader->abbrevs, &root->context, ref);
+	const struct entry_facts facts =
+		facts_read(&reader->abbrevs, &root->context, ref,
+			   reader->roots.items[0].language == LANGUAGE_CXX);
 
 	if (!file || !facts.has_file || !root->line_unit)
 		return facts;

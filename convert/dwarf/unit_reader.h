@@ -8,6 +8,9 @@
 #include "convert/dwarf/direct_reader.h"
 #include "convert/dwarf/libdwarf_reader.h"
 
+/* Of two that a unit states, the later holds. */
+enum language { LANGUAGE_OTHER, LANGUAGE_ASSEMBLER, LANGUAGE_CXX, LANGUAGE_C };
+
 /* What a unit's root entry says. */
 struct unit_root {
 	struct unit_context context;
@@ -19,7 +22,9 @@ struct unit_root {
 	uint32_t first_file, file_count; /* a range of the reader's `files` */
 	bool has_read_files;
 	uint16_t tag;
-	bool is_c, has_code;
+	enum language language;
+	bool is_c; /* or is read as C */
+	bool has_code;
 	bool is_link_time; /* made by GCC's LTO, with addresses for the units of every language */
 };
 
@@ -30,6 +35,7 @@ string_id unit_root_path(const struct unit_root *root);
 struct unit_reader {
 	const struct strings *strings;
 	bool use_libdwarf;
+	bool takes_other_languages; /* see `struct kept_facts` */
 
 	struct entries entries; /* head 0 is a placeholder */
 	uint32_t type_count;	/* at file scope, whether read or not */

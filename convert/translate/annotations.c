@@ -90,7 +90,8 @@ void annotate_calls(struct translator *translator, const struct entry *entry, ty
 	if (translator->has_failed ||
 	    (!is_definition && type->kind != KIND_ARRAY && type->kind != KIND_FUNCTION))
 		return;
-	const bool needs_file = is_definition && type->name && translator->keeps->sources;
+	const bool needs_file = is_definition && (type->name || type->kind == KIND_ENUM) &&
+				translator->keeps->sources;
 	const struct entry_facts facts =
 		unit_reader_facts(translator->reader, entry->position, needs_file ? &file : NULL);
 

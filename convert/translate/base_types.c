@@ -124,3 +124,30 @@ struct type translate_stand_in(struct translator *translator, const struct entry
 	return (struct type){
 		.kind = KIND_TYPEDEF, .name = entry->name, .ref = graph_add(graph, bytes)};
 }
+
+/* A class keeps its name and size, so that a rule can hide it, and has one member of no type. */
+bool translate_beyond_c(struct translator *translator, const struct entry *entry, struct type *type)
+{
+	const bool is_class = entry->tag == DW_TAG_class_type;
+	const uint8_t kind = entry->tag == DW_TAG_union_type ? KIND_UNION : KIND_STRUCT;
+	struct graph *graph = &translator->unit.graph;
+
+	if (!is_class && !tag_is_type(entry->tag))
+		*type = (struct type){.name = string_intern(translator->strings, "C++")};
+	else if (is_class && entry->name && (entry->flags & ENTRY_DECLARATION))
+		*type = (struct type){.kind = KIND_FORWARD, .encoding = kind, .name = entry->name};
+	else if (is_class ||
+		 (tag_of_parts(entry->tag) == DW_TAG_member &&
+		  !(entry->flags & ENTRY_DECLARATION) &&
+		  unit_reader_facts(translator->reader, entry->position, NULL).is_beyond_c))
+		*type = (struct type){.kind = kind,
+				      .name = entry->name,
+				      .size = entry->size,
+				      .first = graph->members.count,
+				      .count = 1};
+	else
+		return false;
+	if (type->count)
+		vec_push(&graph->members, {.name = string_intern(translator->strings, "C++")});
+	return true;
+}

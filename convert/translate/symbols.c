@@ -178,6 +178,19 @@ static void add_ranges(struct translator *translator, const struct entry *entry,
 	}
 }
 
+static void note_symbol(struct translator *translator, const struct unit_symbol *symbol,
+			const struct entry *entry, const struct description *description)
+{
+	const entry_ref places[] = {entry->position, description->foreign ? description->foreign
+									  : description->signature};
+	uint64_t alignment = 0;
+
+	for (size_t i = 0; symbol->kind == SYMBOL_DATA && i < COUNT_OF(places); i++)
+		alignment |= unit_reader_facts(translator->reader, places[i], NULL).alignment;
+	if (alignment || !symbol->type)
+		vec_push(&translator->unit.notes, {symbol->address, alignment_code(alignment)});
+}
+
 static void add_symbol(struct translator *translator, const struct unit_root *root,
 		       struct entry entry, bool has_types)
 {
@@ -187,8 +200,17 @@ static void add_symbol(struct translator *translator, const struct unit_root *ro
 		translator->has_failed = true;
 		return;
 	}
-	if (description.foreign ? !entry.place || !description.is_c
-				: !root->is_c || !is_wanted(translator, root, &entry, &description))
+	const bool is_c =
+		description.foreign
+			? description.is_c
+			: root->is_c && !(translator->is_cxx &&
+					  symbol_is_mangled(string_text(translator->strings,
+									description.name)));
+
+	if (!is_c && entry.place && translator->keeps->other_languages)
+		vec_push(&translator->unit.notes, {start_of(translator, &entry, 0), 0});
+	if (!is_c || (description.foreign ? !entry.place
+					  : !is_wanted(translator, root, &entry, &description)))
 		return;
 	struct unit_symbol symbol = {
 		.address = start_of(translator, &entry, 0),
@@ -207,6 +229,8 @@ static void add_symbol(struct translator *translator, const struct unit_root *ro
 		give_type(translator, &entry, &description, &symbol);
 	if (symbol.type || symbol.place)
 		add_ranges(translator, &entry, symbol);
+	if (symbol.place && translator->keeps->other_languages)
+		note_symbol(translator, &symbol, &entry, &description);
 }
 
 void translate_symbols(struct translator *translator, const struct unit_root *root, bool has_types)
@@ -219,8 +243,12 @@ void translate_symbols(struct translator *translator, const struct unit_root *ro
 		if (entry->tag == DW_TAG_subprogram || entry->tag == DW_TAG_variable)
 			add_symbol(translator, root, *entry, has_types);
 	}
-	if (root->has_code && reader->outline.marks.count == 1 &&
-	    !strstr(string_text(translator->strings, root->producer), "GNU"))
+	translator->unit.has_only_lines =
+		root->has_code && root->is_c && !reader->type_count &&
+		!strstr(string_text(translator->strings, root->producer), "GNU");
+	EACH (symbol, &translator->unit.symbols)
+		translator->unit.has_only_lines &= !symbol->type;
+	if (translator->unit.has_only_lines && reader->outline.marks.count == 1)
 		losses_add(translator->losses, LOSS_SYMBOL, translator->unit.name,
 			   "the DWARF of %s has only line numbers; compile with -g",
 			   string_text(translator->strings, translator->unit.name));

@@ -367,8 +367,10 @@ static void fill_pending(struct translator *translator)
 	while (translator->pending.count) {
 		const struct pending_type pending = vec_pop(&translator->pending);
 		const struct entry entry = *head_of(translator, pending.head);
-		struct type type = make_type(translator, &entry, pending.qualifiers);
+		struct type type;
 
+		if (!translator->is_cxx || !translate_beyond_c(translator, &entry, &type))
+			type = make_type(translator, &entry, pending.qualifiers);
 		if ((entry.flags & ENTRY_LOCAL) &&
 		    (type.kind == KIND_TYPEDEF || kind_has_tag(type.kind)) && type.name)
 			type.visibility = HIDDEN;
@@ -448,6 +450,7 @@ bool translate_unit(struct translator *translator, const struct unit_root *root,
 	note_producer(translator, string_text(translator->strings, root->producer));
 	translator->err = err;
 	translator->abridges = abridges;
+	translator->is_cxx = root->language == LANGUAGE_CXX;
 	translator->has_failed = translator->has_reversed = translator->has_own_typedefs = false;
 	translator->void_type = NO_TYPE;
 	translator->doubts.count = translator->roots.count = 0;

@@ -41,7 +41,7 @@ struct translator {
 	struct error *err;
 	type_id void_type;
 	bool abridges; /* see repeats.h */
-	bool is_from_clang, is_from_gcc;
+	bool is_cxx, is_from_clang, is_from_gcc;
 	uint32_t clang_version; /* the major one, or 0 */
 	bool has_own_typedefs;
 	struct map own_typedefs; /* by name, to a head; filled on first use */
@@ -138,6 +138,10 @@ void type_units_count_tags(struct unit_reader *reader, const struct dwarf_file *
 			   struct map *counts);
 type_id translate_type_unit_pointee(struct translator *translator, const struct entry *pointer);
 void report_ambiguous_tags(const struct translator *translator);
+
+/* For an entry of C++ that C has nothing like, sets what stands for it. */
+bool translate_beyond_c(struct translator *translator, const struct entry *entry,
+			struct type *type);
 
 /* Whether a base type is one of the program's that CTF can express. */
 bool base_type_is_plain(const struct translator *translator, const struct entry *entry);

@@ -49,8 +49,7 @@ static enum verdict judge_missing_dwarf(const struct evidence *evidence, struct 
 {
 	const struct input *input = evidence->input;
 	const struct settings *settings = &evidence->run->settings;
-	const bool names_sources =
-		evidence->symtab->files.count && !elf_has_debug_link(&input->elf);
+	const bool names_sources = evidence->symtab->files.count && !elf_debug_link(&input->elf);
 	const char *search = input->search_failure.message, *separator = *search ? "; " : "";
 	const struct format *format = settings->target.format;
 	const bool has_types = elf_section_named(&input->elf, format->section);
