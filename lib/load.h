@@ -2,10 +2,11 @@
 #pragma once
 
 #include "common/base/parallel.h"
+#include "convert/dwarf/debug_files.h"
 #include "inspect/abi/interface.h"
 
 struct load_request {
-	const char *debug_root, *debug_cache; /* where to seek separate debug files */
+	struct debug_folders folders;
 	const struct warning_sink *warnings;
 	uint32_t threads;
 	bool needs_sources; /* only for an interface */
@@ -16,9 +17,25 @@ bool load_types(struct types *types, const struct types_request *request,
 		const struct load_request *loading, const struct strings *strings,
 		struct error *err);
 
+/* One ELF file of a library. Only Linux has several, of which the first is the largest. */
+struct library_file {
+	const char *path;
+	struct debug_folders folders;
+	string_id module;
+};
+
 /*
- * Reads an interface from a baseline, or else from DWARF, which tells most, or else from CTF or
- * BTF. The interface has been initialised, and is finished here. Errors name the file.
+ * Reads an interface from DWARF, which tells most, or else from CTF or BTF. Having none of them is
+ * an error, except for a part of a package, whose exports then count as not judged.
  */
-bool load_interface(struct interface *interface, const struct load_request *request,
-		    struct error *err);
+bool load_library(struct interface *interface, const struct library_file *files, uint32_t count,
+		  const struct load_request *request, struct error *err);
+
+/* ---- package.c ---- */
+
+/*
+ * Reads one package, or two at once, each from a folder, a baseline or a file. Each has only its
+ * strings and its path so far. Errors name the file.
+ */
+bool load_packages(struct package *packages, const struct load_request *requests, uint32_t count,
+		   struct error *err);

@@ -1,4 +1,4 @@
-lib_sources = files('load.c', 'run.c')
+lib_sources = files('load.c', 'package.c', 'run.c', 'tree.c')
 subdir('convert')
 subdir('kernel')
 subdir('merge')

@@ -13,18 +13,21 @@ enum {
 	OPTION_HEADERS,
 	OPTION_SUPPRESS,
 	OPTION_SYMBOLS,
+	OPTION_USED_BY,
 	OPTION_STRICT,
 	OPTION_DEBUG_DIR,
 };
 
 const struct option_spec gate_option_specs[] = {
 	{OPTION_ABI, "abi", NULL, "Tell whether programs linked against OLD work with NEW"},
-	{OPTION_WRITE_BASELINE, "write-baseline", "FILE", "Save one library's interface as text"},
+	{OPTION_WRITE_BASELINE, "write-baseline", "FILE",
+	 "Save the interface of a file or folder as text"},
 	{OPTION_OPAQUE, "opaque", "GLOB", "Clients never see the layout of these types"},
 	{OPTION_HEADERS, "headers", "DIR", "The same for types not defined under DIR"},
 	{OPTION_SUPPRESS, "suppress", "FILE", "Accept the changes that FILE lists"},
 	{OPTION_SYMBOLS, "symbols", "FILE", "Judge only the symbols that FILE lists"},
-	{OPTION_STRICT, "strict", NULL, "Fail if something could not be compared"},
+	{OPTION_USED_BY, "used-by", "FILE", "Judge only what this program or module imports"},
+	{OPTION_STRICT, "strict", NULL, "Exit 1 if anything was not compared, even assembler"},
 	{OPTION_DEBUG_DIR, "debug-dir", "DIR", "Seek debug files in DIR; a second is for NEW"},
 	{0},
 };
@@ -44,23 +47,10 @@ bool gate_take_option(struct gate_options *options, int id, const char *value)
 struct gate {
 	struct strings strings;
 	struct policy policy;
-	struct interface sides[BOTH];
+	struct package sides[BOTH];
 	struct judge judge;
 	struct abi_report report;
 };
-
-struct loading {
-	struct interface *sides;
-	struct load_request requests[BOTH];
-};
-
-static bool load_side(void *context, uint32_t side, uint32_t worker, struct error *err)
-{
-	struct loading *loading = context;
-
-	(void)worker;
-	return load_interface(&loading->sides[side], &loading->requests[side], err);
-}
 
 static bool read_settings(struct policy *policy, const char *roots[BOTH],
 			  const struct gate_options *options, struct error *err)
@@ -76,6 +66,7 @@ static bool read_settings(struct policy *policy, const char *roots[BOTH],
 		}
 		if ((id == OPTION_HEADERS && !policy_add_headers(policy, setting->value, err)) ||
 		    (id == OPTION_SYMBOLS && !policy_add_symbols(policy, setting->value, err)) ||
+		    (id == OPTION_USED_BY && !policy_add_importer(policy, setting->value, err)) ||
 		    (id == OPTION_SUPPRESS &&
 		     !policy_add_suppressions(policy, setting->value, err)))
 			return false;
@@ -89,26 +80,24 @@ static bool gate_open(struct gate *gate, const struct gate_options *options, str
 	SCOPED char *cache = find_debuginfod_cache();
 	const uint32_t count = options->baseline ? 1 : BOTH, threads = parallel_cpu_count();
 	const char *roots[BOTH] = {0};
-	struct loading loading = {.sides = gate->sides};
+	struct load_request requests[BOTH];
 
 	*gate = (struct gate){.policy.strings = &gate->strings};
 	strings_init(&gate->strings);
 	if (!read_settings(&gate->policy, roots, options, err))
 		return false;
 	for (uint32_t side = 0; side < count; side++) {
-		interface_init(&gate->sides[side], options->paths[side], &gate->strings);
-		loading.requests[side] = (struct load_request){
-			roots[side], cache, &standard_error, MAX(threads / count, 1U),
-			side == BEFORE && (options->baseline || gate->policy.headers.count)};
+		gate->sides[side] =
+			(struct package){.strings = &gate->strings, .path = options->paths[side]};
+		requests[side] = (struct load_request){
+			{roots[side] ? roots[side] : SYSTEM_DEBUG_ROOT, cache, NULL},
+			&standard_error,
+			threads,
+			options->baseline || gate->policy.headers.count};
 	}
-	if (!parallel_for((struct team){0, MIN(threads, count)}, count, load_side, &loading, err))
+	if (!load_packages(gate->sides, requests, count, err) ||
+	    !policy_apply(&gate->policy, gate->sides, count, &standard_error, err))
 		return false;
-	for (uint32_t side = 0; side < count; side++)
-		policy_select(&gate->policy, &gate->sides[side]);
-	if (gate->policy.headers.count && !(gate->sides->knows & KNOWS_SOURCES))
-		report("%s: warning: no DWARF tells where its types are defined, so --headers "
-		       "hides none",
-		       gate->sides->path);
 	if (count == BOTH) {
 		judge_run(&gate->judge, gate->sides, &gate->policy);
 		abi_report_make(&gate->report, &gate->judge, &gate->policy, options->max_symbols);
@@ -120,8 +109,8 @@ static void gate_close(struct gate *gate)
 {
 	abi_report_free(&gate->report);
 	judge_free(&gate->judge);
-	interface_free(&gate->sides[BEFORE]);
-	interface_free(&gate->sides[AFTER]);
+	package_free(&gate->sides[BEFORE]);
+	package_free(&gate->sides[AFTER]);
 	policy_free(&gate->policy);
 	strings_free(&gate->strings);
 }
@@ -132,7 +121,8 @@ static bool save_baseline(const struct gate *gate, const char *path, struct erro
 	return (!paths_name_one_file(path, gate->sides->path) ||
 		error_set(err, "%s: is the input, which the baseline would overwrite", path)) &&
 	       baseline_write(&text, gate->sides, &gate->policy, err) &&
-	       output_save(path, buffer_bytes(&text), NULL, err);
+	       (gate->policy.has_only_idle_globs ||
+		output_save(path, buffer_bytes(&text), NULL, err));
 }
 
 static int give_verdict(const struct gate *gate, const struct gate_options *options)
@@ -149,8 +139,13 @@ static int give_verdict(const struct gate *gate, const struct gate_options *opti
 		if (!entry->is_used)
 			report("%s:%u: warning: '%s' matches nothing", entry->path, entry->line,
 			       entry->text);
-	return counts[GRADE_BREAK] || (options->is_strict && counts[GRADE_UNKNOWN]) ? EXIT_DIFFERENT
-										    : EXIT_SAME;
+	if (counts[GRADE_BREAK] || (options->is_strict && counts[GRADE_UNKNOWN]))
+		return EXIT_DIFFERENT;
+	if (gate->report.is_incomplete)
+		report("%s: no break was found, but not all was judged; see 'Not compared', and "
+		       "accept with --suppress what may stay so",
+		       gate->sides->path);
+	return gate->report.is_incomplete ? EXIT_TROUBLE : EXIT_SAME;
 }
 
 int gate_run(const struct gate_options *options)
@@ -164,6 +159,10 @@ int gate_run(const struct gate_options *options)
 		status = options->baseline ? EXIT_SAME : give_verdict(&gate, options);
 	else
 		report_error(&err);
+	if (status == EXIT_SAME && gate.policy.has_only_idle_globs) {
+		report("--opaque selects nothing");
+		status = EXIT_TROUBLE;
+	}
 	gate_close(&gate);
 	return status;
 }

@@ -104,9 +104,10 @@ static bool take_option(void *context, int id, const char *value, struct error *
 static const struct command command = {
 	.usage = "[OPTION...] OLD NEW",
 	.summary = "Compare the CTF, BTF or DWARF of two files, and say what changed.\n"
-		   "Exit status: 0 same, 1 different, 2 bad usage, 3 error.",
+		   "Exit status: 0 same, 1 different, 2 bad usage, 3 error or not all judged.",
 	.examples = "  ctfdiff old/libz.so new/libz.so\n"
 		    "  ctfdiff --abi --headers=include old/libz.so new/libz.so\n"
+		    "  ctfdiff --abi --used-by=/usr/bin/prog old-tree new-tree\n"
 		    "  ctfdiff --abi --write-baseline=libz.abi libz.so\n"
 		    "  ctfdiff -I -T 'struct stat' lib32.so lib64.so\n"
 		    "  ctfdiff --old-format=gnu --new-format=btf prog prog\n",
@@ -127,7 +128,8 @@ static bool read_inputs(struct types inputs[SIDE_COUNT], const struct options *o
 			const struct strings *strings)
 {
 	SCOPED char *cache = find_debuginfod_cache();
-	const struct load_request loading = {.debug_cache = cache, .threads = parallel_cpu_count()};
+	const struct load_request loading = {.folders = {SYSTEM_DEBUG_ROOT, cache, NULL},
+					     .threads = parallel_cpu_count()};
 	struct error err;
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
@@ -184,12 +186,12 @@ static int run(const struct options *options)
 static const char *find_misuse(const struct options *options, uint32_t operand_count)
 {
 	if (options->gate.settings.count && !options->gate.is_chosen)
-		return "--opaque, --headers, --suppress, --symbols, --strict and --debug-dir go "
-		       "only with --abi";
+		return "--opaque, --headers, --suppress, --symbols, --used-by, --strict and "
+		       "--debug-dir go only with --abi";
 	if (options->gate.is_chosen && options->has_diff_option)
 		return "--abi takes only its own options, -q, --json and --max-symbols";
 	if (options->gate.baseline)
-		return operand_count == 1 ? NULL : "give one library to write a baseline of";
+		return operand_count == 1 ? NULL : "give one file or folder to write a baseline of";
 	return operand_count == SIDE_COUNT ? NULL : "give two files to compare";
 }
 

@@ -228,7 +228,8 @@ static bool dump(struct types *types, const struct options *options, struct erro
 static bool read_and_dump(const struct options *options, struct strings *strings)
 {
 	SCOPED char *cache = find_debuginfod_cache();
-	const struct load_request loading = {.debug_cache = cache, .threads = parallel_cpu_count()};
+	const struct load_request loading = {.folders = {SYSTEM_DEBUG_ROOT, cache, NULL},
+					     .threads = parallel_cpu_count()};
 	struct types_request request = options->request;
 	struct types types;
 	struct error err;

@@ -4,7 +4,9 @@
 #include "inspect/abi/policy.h"
 
 struct parser {
-	struct interface *interface;
+	struct package *package;
+	struct interface *interface; /* the library being read */
+	uint32_t entry;		     /* how many it has had */
 	const struct word *at, *end; /* what is left of the line */
 	uint32_t line;
 	struct error *err;
@@ -13,6 +15,10 @@ struct parser {
 	struct map referenced_at, defined_at; /* a type to a line */
 	type_id owner;			      /* of the members that follow */
 	VEC(struct member) members;	      /* the owner's, then the parameters being read */
+	VEC(struct source {
+		type_id type;
+		string_id file;
+	}) sources;
 };
 
 static void fail(struct parser *parser, const char *expected, const char *found)
@@ -192,6 +198,8 @@ static void read_export(struct parser *parser, enum export_kind kind)
 	symbol.flags |= strcmp(peek(parser), "crc") == 0 ? EXPORT_HAS_CRC : 0;
 	symbol.crc = (uint32_t)field(parser, "crc", UINT32_MAX);
 	symbol.space = skip(parser, "namespace") ? take_name(parser) : NO_NAME;
+	symbol.alignment = alignment_code(field(parser, "align", INT64_MAX));
+	symbol.module = skip(parser, "module") ? take_name(parser) : NO_NAME;
 	symbol.type = take_ending(parser);
 	vec_push(&parser->interface->exports, symbol);
 }
@@ -206,7 +214,9 @@ static void read_definition(struct parser *parser, enum type_kind kind)
 	if (map_get(&parser->defined_at, id))
 		fail(parser, "a type that is not yet defined", label);
 	*map_at(&parser->defined_at, id) = parser->line;
-	if (kind_has_tag((uint8_t)kind) && skip(parser, "declared"))
+	if (strcmp(peek(parser), "opaque") == 0)
+		*map_at(&interface->opaque, id) = true;
+	if (kind_has_tag((uint8_t)kind) && (skip(parser, "declared") || skip(parser, "opaque")))
 		type = (struct type){
 			.kind = KIND_FORWARD, .encoding = (uint8_t)kind, .name = type.name};
 	else if (kind != KIND_TYPEDEF)
@@ -215,11 +225,12 @@ static void read_definition(struct parser *parser, enum type_kind kind)
 		type.encoding = take_bits(parser, baseline_encodings, COUNT_OF(baseline_encodings));
 	else if (type.kind == KIND_FLOAT)
 		type.encoding = skip(parser, "complex") ? FLOAT_COMPLEX : FLOAT_SINGLE;
-	else if (type.kind != KIND_FORWARD)
+	if (skip(parser, "public"))
+		vec_push(&interface->public_enums, id);
+	if (kind_is_record(type.kind) || kind == KIND_TYPEDEF)
 		type_set_alignment(&type, field(parser, "align", INT64_MAX));
 	while (skip(parser, "in"))
-		vec_push(&interface->sources, {type_name_key(&type),
-					       string_text(interface->strings, take_name(parser))});
+		vec_push(&parser->sources, {id, take_name(parser)});
 	if (kind == KIND_TYPEDEF)
 		type.ref = take_ending(parser);
 	*graph_type(&interface->graph, id) = type;
@@ -287,39 +298,12 @@ static void read_entry(struct parser *parser)
 		read_definition(parser, kind);
 	else if (skip(parser, "soname"))
 		parser->interface->soname = take_name(parser);
+	else if (skip(parser, "needs"))
+		vec_push(&parser->interface->needed, take_name(parser));
 	else if (skip(parser, "version"))
 		vec_push(&parser->interface->versions, take_name(parser));
 	else
 		fail(parser, "a symbol, a type or a member of the type above", peek(parser));
-}
-
-/* The first three entries have fixed places. Returns whether this one is the last. */
-static bool read_line(struct parser *parser, uint32_t entry)
-{
-	struct interface *interface = parser->interface;
-
-	if (entry == 0) {
-		if (!skip(parser, BASELINE_MARK) ||
-		    field(parser, "format", UINT8_MAX) != BASELINE_VERSION)
-			fail(parser,
-			     "an ELF file, CTF, BTF, or a baseline that starts '" BASELINE_MARK
-			     " format 1'",
-			     peek(parser));
-	} else if (entry == 1) {
-		interface->machine = (uint16_t)needed_field(parser, "machine", UINT16_MAX);
-		interface->pointer_size = (uint8_t)needed_field(parser, "pointer", 8);
-		interface->big_endian = skip(parser, "big-endian");
-	} else if (entry == 2) {
-		if (!skip(parser, "knows"))
-			fail(parser, "knows", peek(parser));
-		interface->knows =
-			take_bits(parser, baseline_knowledge, COUNT_OF(baseline_knowledge));
-	} else if (skip(parser, "end")) {
-		return true;
-	} else {
-		read_entry(parser);
-	}
-	return false;
 }
 
 static bool check_types(struct parser *parser)
@@ -333,6 +317,10 @@ static bool check_types(struct parser *parser)
 					 interface->path, map_get(&parser->referenced_at, id),
 					 string_text(interface->strings,
 						     interface_type(interface, id)->name));
+	EACH (source, &parser->sources)
+		vec_push(&interface->sources,
+			 {type_digest(&interface->graph, interface_type(interface, source->type)),
+			  string_text(interface->strings, source->file)});
 	type_id cyclic = interface_finish(interface);
 
 	while (cyclic && !map_get(&parser->defined_at, cyclic))
@@ -341,20 +329,83 @@ static bool check_types(struct parser *parser)
 				    map_get(&parser->defined_at, cyclic));
 }
 
-bool baseline_read(struct interface *interface, struct error *err)
+static void read_machine(struct parser *parser)
+{
+	static const char *const facts[CALLING_FACT_COUNT] = {"floats", "wide", "variant"};
+	struct interface *interface = parser->interface;
+
+	interface->machine = (uint16_t)needed_field(parser, "machine", UINT16_MAX);
+	interface->pointer_size = (uint8_t)needed_field(parser, "pointer", 8);
+	interface->big_endian = skip(parser, "big-endian");
+	for (int i = 0; i < CALLING_FACT_COUNT; i++)
+		interface->calling_facts[i] = (uint8_t)field(parser, facts[i], UINT8_MAX);
+}
+
+static void read_library(struct parser *parser)
+{
+	if (parser->package->is_folder) {
+		parser->has_failed = !check_types(parser);
+		parser->interface = package_add(parser->package, parser->package->path);
+		parser->sources.count = 0;
+		map_clear(&parser->labels);
+		map_clear(&parser->referenced_at);
+		map_clear(&parser->defined_at);
+	}
+	parser->package->is_folder = true;
+	parser->interface->name = take_name(parser);
+	parser->interface->folder = skip(parser, "in")
+					    ? take_name(parser)
+					    : string_intern(parser->package->strings, ".");
+	parser->entry = 1;
+}
+
+/* The first entries have fixed places. Returns whether this one is the last. */
+static bool read_line(struct parser *parser)
+{
+	const uint32_t entry = parser->entry++;
+
+	if (entry == 0) {
+		if (!skip(parser, BASELINE_MARK) ||
+		    field(parser, "format", UINT8_MAX) - 1 >= BASELINE_VERSION)
+			fail(parser,
+			     "an ELF file, CTF, BTF, or a baseline that starts '" BASELINE_MARK
+			     " format' and 1 or 2",
+			     peek(parser));
+	} else if ((parser->package->is_folder ? entry > 2 : entry == 1) &&
+		   skip(parser, "library")) {
+		read_library(parser);
+	} else if (entry == 1) {
+		read_machine(parser);
+	} else if (entry == 2) {
+		if (!skip(parser, "knows"))
+			fail(parser, "knows", peek(parser));
+		parser->interface->knows =
+			take_bits(parser, baseline_knowledge, COUNT_OF(baseline_knowledge));
+	} else if (skip(parser, "end")) {
+		return true;
+	} else {
+		read_entry(parser);
+	}
+	return false;
+}
+
+bool baseline_read(struct package *package, struct error *err)
 {
 	struct word_file file;
-	struct parser parser = {.interface = interface, .err = err, .line = 1};
+	struct parser parser = {.package = package,
+				.interface = package_add(package, package->path),
+				.err = err,
+				.line = 1};
 	bool has_ended = false;
 
 	vec_reserve(&parser.members, 1);
-	parser.has_failed = !word_file_read(&file, interface->path, WORDS, err);
-	for (uint32_t at = 0, entry = 0, count;
+	parser.has_failed = !word_file_read(&file, package->path, WORDS, err);
+	for (uint32_t at = 0, count;
 	     !parser.has_failed && (count = word_file_line_length(&file, at)); at += count) {
 		parser.at = &file.words.items[at];
 		parser.end = parser.at + count;
 		parser.line = parser.at->line;
-		has_ended = has_ended || read_line(&parser, entry++);
+		has_ended = has_ended || read_line(&parser);
 		if (parser.at < parser.end)
 			fail(&parser, has_ended ? "nothing after 'end'" : "the end of the line",
 			     peek(&parser));
@@ -368,5 +419,6 @@ bool baseline_read(struct interface *interface, struct error *err)
 	map_free(&parser.referenced_at);
 	map_free(&parser.defined_at);
 	vec_free(&parser.members);
+	vec_free(&parser.sources);
 	return ok;
 }

@@ -5,8 +5,9 @@
 #include "inspect/abi/policy.h"
 #include "reader/types.h"
 
-const char *const baseline_flags[] = {"weak", "protected", "read-only", "gpl-only"};
-const char *const baseline_knowledge[] = {"symbols", "wide-enumerators", "calls", "sources"};
+const char *const baseline_flags[] = {"weak", "protected", "read-only", "gpl-only", "described"};
+const char *const baseline_knowledge[] = {"symbols", "wide-enumerators",  "calls",
+					  "sources", "aligned-variables", "public-enums"};
 const char *const baseline_encodings[] = {"signed", "char", "bool"};
 
 enum { MAX_LABEL = 200, MAX_LINE = 1 << 20 };
@@ -32,7 +33,7 @@ struct writer {
 	bool is_too_deep;
 };
 
-enum sight { SEEN_HELD = 1, SEEN_POINTED_TO = 2, SEEN_OPAQUE = 4 };
+enum sight { SEEN_HELD = 1, SEEN_POINTED_TO = 2, SEEN_OPAQUE = 4, SEEN_IN_HEADER = 8 };
 
 #define PUT(writer, ...)                                                                           \
 	do {                                                                                       \
@@ -115,8 +116,13 @@ static void take_visit(struct writer *writer, struct visit visit)
 	if (!writer->sights[visit.id] && *keyword_of(type))
 		give_label(writer, &visit);
 	writer->sights[visit.id] |= visit.sight;
-	if (kind_has_tag(type->kind) && visit.sight == SEEN_OPAQUE)
+	if (*type_keyword(type) && visit.sight == SEEN_OPAQUE)
 		return;
+	for (type_id each = type_is_declaration(type)
+				    ? map_get(&interface->definitions, type_name_key(type))
+				    : NO_TYPE;
+	     each; each = interface->next_definition[each])
+		vec_push(&writer->visits, {each, NO_NAME, SEEN_POINTED_TO});
 	const char *label = string_text(writer->strings, writer->labels[visit.id]);
 	const char *owner =
 		*label ? label + (*label == '~') : string_text(writer->strings, visit.owner);
@@ -208,6 +214,10 @@ static void put_export(struct writer *writer, const struct exported *symbol)
 		PUT(writer, " crc %" PRIu32, symbol->crc);
 	if (symbol->space)
 		PUT(writer, " namespace %s", word_of(writer, symbol->space));
+	if (symbol->alignment)
+		PUT(writer, " align %" PRIu64, alignment_bytes(symbol->alignment));
+	if (symbol->module)
+		PUT(writer, " module %s", word_of(writer, symbol->module));
 	end_with_type(writer, symbol->type);
 }
 
@@ -237,11 +247,13 @@ static void put_definition(struct writer *writer, const struct definition *defin
 {
 	const struct interface *interface = writer->interface;
 	const struct type *type = interface_type(interface, definition->id);
+	const bool is_opaque = *type_keyword(type) && writer->sights[definition->id] == SEEN_OPAQUE;
+	const struct type_source *sources;
+	const uint32_t source_count = interface_sources(interface, type, &sources);
 
 	PUT(writer, "%s%s", definition->keyword, definition->label);
-	if (type->kind == KIND_FORWARD ||
-	    (kind_has_tag(type->kind) && writer->sights[definition->id] == SEEN_OPAQUE)) {
-		PUT(writer, " declared\n");
+	if (type->kind == KIND_FORWARD || is_opaque) {
+		PUT(writer, is_opaque ? " opaque\n" : " declared\n");
 		return;
 	}
 	if (type->kind != KIND_TYPEDEF)
@@ -250,15 +262,13 @@ static void put_definition(struct writer *writer, const struct definition *defin
 		put_bits(writer, baseline_encodings, COUNT_OF(baseline_encodings), type->encoding);
 	if (type_is_complex(type))
 		PUT(writer, " complex");
+	if (writer->sights[definition->id] & SEEN_IN_HEADER)
+		PUT(writer, " public");
 	if (type->alignment)
 		PUT(writer, " align %" PRIu64, alignment_bytes(type->alignment));
-	for (uint32_t i = map_get(&interface->first_source, type_name_key(type));
-	     i && i <= interface->sources.count &&
-	     interface->sources.items[i - 1].key == type_name_key(type);
-	     i++)
+	for (uint32_t i = 0; i < source_count; i++)
 		PUT(writer, " in %s",
-		    word_of(writer,
-			    string_intern(writer->strings, interface->sources.items[i - 1].file)));
+		    word_of(writer, string_intern(writer->strings, sources[i].file)));
 	end_with_type(writer, type->ref);
 	for (uint32_t i = 0; kind_has_tag(type->kind) && i < type->count; i++)
 		put_member(writer, type, i);
@@ -272,8 +282,34 @@ static int compare_definitions(const void *first, const void *second)
 	return order ? order : strcmp(a->label, b->label);
 }
 
-bool baseline_write(struct buffer *out, const struct interface *interface,
-		    const struct policy *policy, struct error *err)
+static void put_head(struct writer *writer)
+{
+	const struct interface *interface = writer->interface;
+	const uint8_t *facts = interface->calling_facts;
+	const bool has_enums = writer->policy->headers.count || interface->public_enums.count;
+
+	if (interface->folder)
+		PUT(writer, "library %s in %s\n", word_of(writer, interface->name),
+		    word_of(writer, interface->folder));
+	PUT(writer, "machine %u pointer %u%s", interface->machine, interface->pointer_size,
+	    interface->big_endian ? " big-endian" : "");
+	if (facts[CALLING_FLOATS] || facts[CALLING_WIDE_VALUES] || facts[CALLING_VARIANT])
+		PUT(writer, " floats %u wide %u variant %u", facts[CALLING_FLOATS],
+		    facts[CALLING_WIDE_VALUES], facts[CALLING_VARIANT]);
+	PUT(writer, "\nknows");
+	put_bits(writer, baseline_knowledge, COUNT_OF(baseline_knowledge),
+		 interface->knows & ~(has_enums ? 0U : KNOWS_PUBLIC_ENUMS));
+	PUT(writer, "\n");
+	if (interface->soname)
+		PUT(writer, "soname %s\n", word_of(writer, interface->soname));
+	EACH (name, &interface->needed)
+		PUT(writer, "needs %s\n", word_of(writer, *name));
+	EACH (version, &interface->versions)
+		PUT(writer, "version %s\n", word_of(writer, *version));
+}
+
+static bool put_library(struct buffer *out, const struct interface *interface,
+			const struct policy *policy, struct error *err)
 {
 	SCOPED string_id *labels = NEW(string_id, interface->graph.types.count);
 	SCOPED uint8_t *sights = NEW(uint8_t, interface->graph.types.count);
@@ -291,25 +327,38 @@ bool baseline_write(struct buffer *out, const struct interface *interface,
 			  SEEN_HELD});
 	for (uint32_t i = 0; i < writer.visits.count; i++)
 		take_visit(&writer, writer.visits.items[i]);
+	EACH (id, &interface->public_enums) {
+		const struct type *bare = interface_bare(interface, *id);
+		const string_id first = string_intern(
+			writer.strings,
+			word_of(&writer, bare->count ? graph_members(&interface->graph, bare)->name
+						     : NO_NAME));
+
+		take_visit(&writer, (struct visit){*id, first, SEEN_IN_HEADER});
+		take_visit(&writer, (struct visit){layout_base(&interface->layout, *id), first,
+						   SEEN_IN_HEADER});
+	}
 	vec_sort(&writer.definitions, compare_definitions);
-	PUT(&writer, BASELINE_MARK " format %d\nmachine %u pointer %u%s\nknows", BASELINE_VERSION,
-	    interface->machine, interface->pointer_size,
-	    interface->big_endian ? " big-endian" : "");
-	put_bits(&writer, baseline_knowledge, COUNT_OF(baseline_knowledge), interface->knows);
-	PUT(&writer, "\n");
-	if (interface->soname)
-		PUT(&writer, "soname %s\n", word_of(&writer, interface->soname));
-	EACH (version, &interface->versions)
-		PUT(&writer, "version %s\n", word_of(&writer, *version));
+	put_head(&writer);
 	EACH (symbol, &interface->exports)
 		put_export(&writer, symbol);
 	EACH (definition, &writer.definitions)
 		put_definition(&writer, definition);
-	PUT(&writer, "end\n");
 	map_free(&writer.taken);
 	map_free(&writer.scalars);
 	vec_free(&writer.definitions);
 	vec_free(&writer.visits);
 	return !writer.is_too_deep ||
 	       error_set(err, "%s: a type is nested too deeply for a baseline", interface->path);
+}
+
+bool baseline_write(struct buffer *out, const struct package *package, const struct policy *policy,
+		    struct error *err)
+{
+	PUT(&(struct writer){.out = out}, BASELINE_MARK " format %d\n", BASELINE_VERSION);
+	EACH (library, &package->libraries)
+		if (!put_library(out, *library, policy, err))
+			return false;
+	text_append(out, "end\n");
+	return true;
 }

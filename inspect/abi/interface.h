@@ -1,30 +1,8 @@
 /* A library's interface: what it exports, as the loader sees it, and the types behind that. */
 #pragma once
 
-#include "common/elf/elf_file.h"
+#include "common/elf/exports.h"
 #include "reader/types.h"
-
-/* A label is an assembler's symbol that claims to be neither code nor data. */
-enum export_kind { EXPORT_FUNCTION, EXPORT_DATA, EXPORT_THREAD, EXPORT_LABEL, EXPORT_KIND_COUNT };
-
-enum export_flag {
-	EXPORT_WEAK = 1 << 0,
-	EXPORT_PROTECTED = 1 << 1, /* the library's own references do not go through the loader */
-	EXPORT_READ_ONLY = 1 << 2,
-	EXPORT_GPL_ONLY = 1 << 3,
-	EXPORT_OLD_VERSION = 1 << 4, /* `name@V`, which only programs already linked can use */
-	EXPORT_HAS_CRC = 1 << 5,
-};
-
-struct exported {
-	const char *text, *version_text; /* for sorting */
-	uint64_t address, size;
-	string_id name, version;
-	string_id space; /* Linux's namespace, which a module must import */
-	type_id type;
-	uint32_t crc;
-	uint8_t kind, flags;
-};
 
 /* What the source of an interface could tell. Only what both sides know is compared. */
 enum knowledge {
@@ -32,11 +10,13 @@ enum knowledge {
 	KNOWS_WIDE_ENUMERATORS = 1 << 1,
 	KNOWS_CALL_FACTS = 1 << 2,
 	KNOWS_SOURCES = 1 << 3,
+	KNOWS_ALIGNED_VARIABLES = 1 << 4,
+	KNOWS_PUBLIC_ENUMS = 1 << 5, /* a baseline does only if it was written with the headers */
 };
 
 /* The base name of a file that defines a tag or a typedef. */
 struct type_source {
-	uint64_t key; /* see name_key() */
+	uint64_t key; /* see type_digest() */
 	const char *file;
 };
 
@@ -44,27 +24,41 @@ struct interface {
 	const struct strings *strings;
 	const char *path;
 	struct graph graph;
-	VEC(struct exported) exports;
+	export_list exports;
 	index_list versions; /* names; the loader gives the first to programs that ask for none */
 	VEC(struct type_source) sources;
 	string_id soname;
+	string_id name, folder;	 /* by which it is paired; and in a folder, where it lies */
+	index_list needed;	 /* the names of other libraries */
+	index_list unselected;	 /* the types of the exports that the user left out */
+	index_list public_enums; /* of the headers, or their typedefs if they have no tag */
+	struct map opaque;	 /* the types that a baseline only declares, as the user asked */
+	uint8_t calling_facts[CALLING_FACT_COUNT];
 	uint16_t machine; /* 0 if unknown */
 	uint8_t pointer_size, knows;
 	bool big_endian;
 
 	/* These are set by interface_finish(). */
-	struct map first_source; /* a key to 1 + an index in `sources` */
+	struct map first_source;  /* a key to 1 + an index in `sources` */
+	struct map definitions;	  /* a tag's name_key() to one of its definitions */
+	type_id *next_definition; /* by type: another of its tag */
 	struct layout layout;
 };
 
-void interface_init(struct interface *interface, const char *path, const struct strings *strings);
-void interface_free(struct interface *interface);
+/* One side of a comparison: a file, or the libraries in a folder. Linux with its modules is one. */
+struct package {
+	const struct strings *strings;
+	const char *path;
+	VEC(struct interface *) libraries;
+	bool is_folder;
+};
+
+/* Adds an empty library. `path` must last. */
+struct interface *package_add(struct package *package, const char *path);
+void package_free(struct package *package);
 
 /* Sorts and measures it. Returns NO_TYPE, or else a type that holds itself. */
 type_id interface_finish(struct interface *interface);
-
-/* Fills in all but the types. Errors do not name the file. */
-bool exports_read(struct interface *interface, const struct elf *elf, struct error *err);
 
 /* Takes the types from CTF or BTF, and for a raw file the exports too. Errors name the file. */
 bool interface_read_stored(struct interface *interface, const struct warning_sink *warnings,
@@ -80,6 +74,11 @@ static inline const struct type *interface_bare(const struct interface *interfac
 	return interface_type(interface, layout_base(&interface->layout, id));
 }
 
-/* `name`, `name@V` or `name@@V`. */
-string_id export_full_name(const struct interface *interface, const struct exported *symbol);
-const char *export_kind_name(enum export_kind kind);
+static inline bool type_is_definition(const struct type *type)
+{
+	return kind_has_tag(type->kind) && !type_is_declaration(type);
+}
+
+/* The files that define a type, as far as that is known. Returns how many. */
+uint32_t interface_sources(const struct interface *interface, const struct type *type,
+			   const struct type_source **first);

@@ -15,29 +15,41 @@ struct enums {
 	uint64_t mask;		/* of the bits that both sides know */
 };
 
-static bool is_word(const char *at, size_t length, const char *word)
-{
-	return strlen(word) == length && strncasecmp(at, word, length) == 0;
-}
-
 /* As in COLOR_COUNT, NR_ZONES and __MAX_BPF_LINK_TYPE. */
-static bool names_a_count(const char *name)
+static bool has_end_word(const char *name, const char *word)
 {
-	static const char *const words[] = {"count", "cnt", "num", "nr", "max", "last", "end"};
 	const char *first = name + strspn(name, "_");
+	const size_t length = strlen(word);
 	size_t end = strlen(first);
 
 	while (end && first[end - 1] == '_')
 		end--;
-	size_t start = end;
+	return end >= length &&
+	       ((strcspn(first, "_") == length && strncasecmp(first, word, length) == 0) ||
+		(end > length && first[end - length - 1] == '_' &&
+		 strncasecmp(first + end - length, word, length) == 0));
+}
 
-	while (start && first[start - 1] != '_')
-		start--;
-	for (size_t i = 0; i < COUNT_OF(words); i++)
-		if (is_word(first, strcspn(first, "_"), words[i]) ||
-		    is_word(first + start, end - start, words[i]))
+/*
+ * ALIGN_END is a value that programs pass, and so is LEVEL_MAX beside a LEVEL_MIN. Such a word
+ * marks a bound only with more evidence: underscores in front, or that it repeats the value before
+ * it.
+ */
+static bool names_a_count(const struct enums *enums, const struct member *last)
+{
+	static const char *const counts[] = {"count", "cnt", "num", "nr"};
+	const char *name = string_text(enums->judge->strings, last->name);
+	const bool is_bound = *name == '_' || last->value == last[-1].value;
+	bool has_minimum = false;
+
+	for (size_t i = 0; i < COUNT_OF(counts); i++)
+		if (has_end_word(name, counts[i]))
 			return true;
-	return false;
+	for (const struct member *other = enums->members[BEFORE]; other < last; other++)
+		has_minimum |= has_end_word(string_text(enums->judge->strings, other->name), "min");
+	return has_end_word(name, "max")
+		       ? is_bound || !has_minimum
+		       : is_bound && (has_end_word(name, "last") || has_end_word(name, "end"));
 }
 
 /* A last enumerator that counts the others must grow when one is appended. */
@@ -46,12 +58,13 @@ static bool is_growing_count(const struct enums *enums, uint32_t old, uint32_t n
 	const struct member *before = &enums->members[BEFORE][old];
 	const struct member *after = &enums->members[AFTER][new];
 
-	return old && old + 1 == enums->types[BEFORE]->count &&
-	       new > old &&new + 1 == enums->types[AFTER]->count && after->value > before->value &&
-	       before->value - before[-1].value <= 1 &&
-	       after->value - after[-1].value ==
-		       before->value - before[-1].value &&names_a_count(
-					       string_text(enums->judge->strings, before->name));
+	if (!old || old + 1 != enums->types[BEFORE]->count || new <= old ||
+	    new + 1 != enums->types[AFTER]->count)
+		return false;
+	const uint64_t step = before->value - before[-1].value;
+
+	return step <= 1 && after->value > before->value &&
+	       after->value - after[-1].value == step && names_a_count(enums, before);
 }
 
 static const char *spell_value(const struct enums *enums, int side, uint32_t index)
@@ -128,6 +141,7 @@ void judge_enum(struct judge *judge, subject_id id)
 	else if (!has_wide && before > 4)
 		judge_remark(judge, id, GRADE_UNKNOWN, NO_NAME,
 			     "may have enumerators that are too wide for CTF");
+	account_keep(judge, judge_subject(judge, id)->types[BEFORE], id);
 	index_enumerators(&enums);
 	for (uint32_t i = 0; i < enums.types[BEFORE]->count; i++)
 		judge_enumerator(&enums, i);

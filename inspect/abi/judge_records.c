@@ -27,7 +27,7 @@ struct slot {
 	string_id name;
 	type_id type;
 	uint32_t whole; /* the index of the member */
-	bool is_bit_field, is_reserved;
+	bool is_bit_field, is_reserved, is_in_union;
 	bool is_settled; /* matched or opened */
 	bool is_missed;	 /* a member with a part that found no match */
 	bool has_match;	 /* a member with a part that did */
@@ -42,8 +42,9 @@ struct records {
 	slot_list slots[BOTH];
 	uint32_t member_counts[BOTH];
 	VEC(struct move { uint32_t old, new; }) moves;
-	subject_id cause; /* a member's type that changed its size */
-	bool is_edited;	  /* in a way that may itself have moved members */
+	subject_id cause;	 /* a member's type that changed its size */
+	bool is_edited;		 /* in a way that may itself have moved members */
+	bool inherits_alignment; /* from a member whose own subject tells of the change */
 };
 
 static const char *shown(const struct records *records, string_id name)
@@ -51,23 +52,25 @@ static const char *shown(const struct records *records, string_id name)
 	return name ? text_shown(records->judge->strings, name) : "(unnamed)";
 }
 
-/* As in `__glibc_reserved2` and `pad`, but not `pad_left`. */
+/*
+ * As in `__glibc_reserved2` and `pad`. The word comes last, as it does not in `reserved_blocks`,
+ * unless the rest shows that clients are to keep off: `_padding_word1`, `reserved_for_future_use`.
+ */
 static bool names_spare_room(const char *name)
 {
 	static const char *const words[] = {"reserved", "resv", "rsvd",	   "unused",
 					    "spare",	"pad",	"padding", "filler"};
-	size_t end = strlen(name);
+	const bool is_off_limits = *name == '_' || strstr(name, "future");
 
-	while (end && (name[end - 1] == '_' || isdigit((unsigned char)name[end - 1])))
-		end--;
-	size_t start = end;
+	for (const char *at = name + strspn(name, "_0123456789"); *at;) {
+		const size_t length = strcspn(at, "_0123456789");
+		const char *next = at + length + strspn(at + length, "_0123456789");
 
-	while (start && name[start - 1] != '_')
-		start--;
-	for (size_t i = 0; i < COUNT_OF(words); i++)
-		if (strlen(words[i]) == end - start &&
-		    strncasecmp(name + start, words[i], end - start) == 0)
-			return true;
+		for (size_t i = 0; (is_off_limits || !*next) && i < COUNT_OF(words); i++)
+			if (strlen(words[i]) == length && strncasecmp(at, words[i], length) == 0)
+				return true;
+		at = next;
+	}
 	return false;
 }
 
@@ -81,6 +84,9 @@ static void list_members(struct records *records, int side, const struct type *r
 	const struct interface *interface = records->judge->sides[side];
 	slot_list *slots = &records->slots[side];
 
+	if (side == BEFORE)
+		account_keep(records->judge, (type_id)(record - interface->graph.types.items),
+			     records->id);
 	for (uint32_t i = 0; i < record->count; i++) {
 		const struct field field = layout_field(&interface->layout, record, i);
 		const struct slot slot = {.offset = outer.offset + field.offset,
@@ -89,6 +95,7 @@ static void list_members(struct records *records, int side, const struct type *r
 					  .type = field.type,
 					  .whole = outer.is_settled ? outer.whole : slots->count,
 					  .is_bit_field = field.is_bit_field,
+					  .is_in_union = record->kind == KIND_UNION,
 					  .is_reserved = names_spare_room(
 						  string_text(interface->strings, field.name))};
 
@@ -151,13 +158,22 @@ static void match(struct records *records, uint32_t old_index, uint32_t new_inde
 	struct slot *new = &records->slots[AFTER].items[new_index];
 	const string_id name =
 		old->name ? old->name : records->slots[BEFORE].items[old->whole].name;
+	const struct type *type = interface_type(judge->sides[BEFORE], old->type);
+	const bool is_unnamed = kind_is_record(type->kind) && !type->name;
 	const struct use use = {records->id,
 				name,
 				"member",
 				{old->type, new->type},
-				old->is_bit_field || new->is_bit_field};
+				old->is_bit_field || new->is_bit_field,
+				is_unnamed && old->is_in_union};
 	const subject_id held = judge_use(judge, &use);
 
+	const type_id *held_types = judge_subject(judge, held)->types;
+
+	records->inherits_alignment |=
+		held && !use.is_arm &&
+		kind_is_record(interface_type(judge->sides[BEFORE], held_types[BEFORE])->kind) &&
+		judge_alignments(judge, held_types[BEFORE], held_types[AFTER]);
 	old->is_settled = new->is_settled = true;
 	records->slots[AFTER].items[new->whole].has_match = true;
 	if (old->offset != new->offset)
@@ -168,7 +184,7 @@ static void match(struct records *records, uint32_t old_index, uint32_t new_inde
 		judge_remark(judge, records->id, GRADE_BREAK, name,
 			     "member '%s': %" PRIu64 " -> %" PRIu64 " bits", shown(records, name),
 			     old->bits, new->bits);
-	if (use.is_bit_field || !changes_size(judge, held))
+	if (use.is_bit_field || use.is_arm || !changes_size(judge, held))
 		records->is_edited = true;
 	else if (!records->cause)
 		records->cause = held;
@@ -197,7 +213,21 @@ static bool is_regrouped(const struct records *records, const struct slot *old,
 	       records->types[BEFORE]->size == records->types[AFTER]->size;
 }
 
-/* Reserved room may shrink and move as it is put to use. */
+/*
+ * Reserved room shrinks as it is put to use, and numbered words of it move up. A member that goes
+ * anywhere else has moved, whatever its name.
+ */
+static bool is_room_in_use(const struct records *records, const struct slot *old,
+			   const struct slot *new)
+{
+	const char *name = string_text(records->judge->strings, old->name);
+
+	return old->is_reserved && (old->offset != new->offset || old->bits != new->bits) &&
+	       new->offset >= old->offset &&
+	       (new->offset < old->offset + old->bits || strpbrk(name, "0123456789") ||
+		(*name == '_' && new->bits < old->bits));
+}
+
 static void match_names(struct records *records)
 {
 	struct map names[BOTH] = {{0}};
@@ -213,8 +243,7 @@ static void match_names(struct records *records)
 			continue;
 		const struct slot *new = &records->slots[AFTER].items[found - 1];
 
-		if (is_regrouped(records, old, new) ||
-		    (old->is_reserved && (old->offset != new->offset || old->bits != new->bits))) {
+		if (is_regrouped(records, old, new) || is_room_in_use(records, old, new)) {
 			records->slots[AFTER].items[found - 1].has_match = true;
 			continue;
 		}
@@ -281,9 +310,9 @@ static bool match_places(struct records *records)
 static void match_members(struct records *records)
 {
 	match_names(records);
-	for (int round = 0;
-	     round < MAX_ROUNDS && !records->moves.count &&
-	     records->types[BEFORE]->size == records->types[AFTER]->size && match_places(records);
+	for (int round = 0; round < MAX_ROUNDS && !records->moves.count &&
+			    records->types[BEFORE]->size <= records->types[AFTER]->size &&
+			    !records->cause && match_places(records);
 	     round++) {
 		const bool has_old_parts = open_slots(records, BEFORE);
 
@@ -304,7 +333,12 @@ static const char *spell_offset(const struct records *records, uint64_t bits)
 				  : text_intern(strings, "%" PRIu64, bits / 8));
 }
 
-static void remark_on_leftovers(struct records *records, bool is_broken)
+static void mark_growth(const struct records *records, bool is_growth)
+{
+	vec_last(&judge_subject(records->judge, records->id)->remarks)->is_growth = is_growth;
+}
+
+static void remark_on_leftovers(struct records *records, bool is_broken, bool has_grown)
 {
 	struct judge *judge = records->judge;
 	slot_list *olds = &records->slots[BEFORE];
@@ -313,6 +347,8 @@ static void remark_on_leftovers(struct records *records, bool is_broken)
 		olds->items[old->whole].is_missed |= !old->is_settled && !old->is_reserved;
 	EACH (old, olds) {
 		records->is_edited |= old->is_missed;
+		if (!old->is_settled)
+			account_cover(judge, old->type, records->id);
 		if (old->is_missed)
 			judge_remark(judge, records->id, GRADE_BREAK, old->name,
 				     "member '%s' removed from offset %s: %s",
@@ -330,6 +366,7 @@ static void remark_on_leftovers(struct records *records, bool is_broken)
 			     shown(records, new->name), spell_offset(records, new->offset),
 			     spell(&judge->spellers[AFTER], new->type, ""),
 			     is_broken ? "" : ", in room that was there");
+		mark_growth(records, has_grown);
 	}
 }
 
@@ -358,30 +395,21 @@ static void remark_on_moves(const struct records *records)
 	}
 }
 
-/* Only what the source asks for is sure, since a packed struct is not marked as such. */
-static void judge_alignment(const struct records *records)
-{
-	struct judge *judge = records->judge;
-	const type_id *types = judge_subject(judge, records->id)->types;
-	const struct measure *old = layout_of(&judge->sides[BEFORE]->layout, types[BEFORE]);
-	const struct measure *new = layout_of(&judge->sides[AFTER]->layout, types[AFTER]);
-	const uint8_t before = MAX(old->natural_alignment, old->stated_alignment);
-	const uint8_t after = MAX(new->natural_alignment, new->stated_alignment);
-
-	if ((judge->knows & KNOWS_CALL_FACTS) &&
-	    (new->stated_alignment > before || old->stated_alignment > after))
-		judge_remark(judge, records->id, GRADE_BREAK, NO_NAME,
-			     "alignment %" PRIu64 " -> %" PRIu64, alignment_bytes(before),
-			     alignment_bytes(after));
-}
-
 static void remark_on_layout(struct records *records)
 {
 	struct judge *judge = records->judge;
 	const uint64_t before = records->types[BEFORE]->size, after = records->types[AFTER]->size;
 	const uint32_t moved = records->moves.count;
+	const bool has_grown = !moved && after > before;
+	const type_id *types = judge_subject(judge, records->id)->types;
+	const char *realignment = judge_alignments(judge, types[BEFORE], types[AFTER]);
+	/* A client that is too old for the new members is too old to need their alignment. */
+	const bool is_for_new_members =
+		judge_subject(judge, records->id)->uses == USED_AS_ARM ||
+		(has_grown && layout_of(&judge->sides[AFTER]->layout, types[AFTER])->alignment <=
+				      alignment_code(8));
 
-	remark_on_leftovers(records, moved || before != after);
+	remark_on_leftovers(records, moved || before != after, has_grown);
 	if (records->cause && !records->is_edited) {
 		judge_subject(judge, records->id)->cause = records->cause;
 		if (moved || before != after)
@@ -391,10 +419,15 @@ static void remark_on_layout(struct records *records)
 		return;
 	}
 	remark_on_moves(records);
-	if (before != after)
+	if (before != after) {
 		judge_remark(judge, records->id, GRADE_BREAK, NO_NAME,
 			     "size %" PRIu64 " -> %" PRIu64, before, after);
-	judge_alignment(records);
+		mark_growth(records, has_grown);
+	}
+	if (realignment && !records->inherits_alignment) {
+		judge_remark(judge, records->id, GRADE_BREAK, NO_NAME, "%s", realignment);
+		mark_growth(records, is_for_new_members);
+	}
 }
 
 void judge_record(struct judge *judge, subject_id id)

@@ -16,6 +16,8 @@ struct site {
 	bool is_opaque;
 	bool is_buffer; /* a pointer's target or an array's element */
 	bool is_passed; /* an argument or a result */
+	bool is_element;
+	bool is_aligned; /* an outer type has answered for the alignment */
 };
 
 /* These give the reason why the new type will not do, which may be empty; or NULL. */
@@ -48,7 +50,7 @@ static bool has_remark(const struct judged *subject, string_id text)
 static void break_once(struct judge *judge, subject_id id, string_id text)
 {
 	if (!has_remark(judge_subject(judge, id), text))
-		vec_push(&judge_subject(judge, id)->remarks, {GRADE_BREAK, NO_NAME, text});
+		vec_push(&judge_subject(judge, id)->remarks, {GRADE_BREAK, NO_NAME, text, false});
 }
 
 /* ---- Subjects ---- */
@@ -87,9 +89,49 @@ static subject_id pair_up(struct judge *judge, struct site site, type_id old, ty
 			vec_push(&judge->pending, id);
 	}
 	judge_link(judge, site.use->owner, id);
+	judge_subject(judge, id)->uses |=
+		site.use->is_arm && site.use->types[BEFORE] == old ? USED_AS_ARM
+		: site.held || site.is_passed || site.is_element   ? USED_BY_VALUE
+								   : USED_BY_POINTER;
 	if (site.held)
 		*site.held = id;
 	return id;
+}
+
+void judge_pair_types(struct judge *judge, subject_id user, type_id old, type_id new)
+{
+	pair_up(judge, (struct site){.use = &(struct use){.owner = user}}, old, new);
+}
+
+/* For a type that NEW only declares, or has erased to `void` or an integer. */
+static const char *pair_by_name(struct judge *judge, struct site site, type_id old, type_id new)
+{
+	site.held = NULL;
+	if (site.is_opaque)
+		account_cover(judge, old, HIDDEN_SUBJECT);
+	else if (*type_keyword(type_in(judge, BEFORE, old)))
+		pair_up(judge, site, old, new);
+	else
+		account_cover(judge, old, site.use->owner);
+	return NULL;
+}
+
+/* Less alignment harms only code that relies on more than a word's. */
+const char *judge_alignments(const struct judge *judge, type_id old, type_id new)
+{
+	const struct measure *before = measures_in(judge, BEFORE, old);
+	const uint8_t after = measures_in(judge, AFTER, new)->alignment;
+	const bool is_comparable =
+		before->alignment && after &&
+		!((judge->sides[BEFORE]->knows ^ judge->sides[AFTER]->knows) & KNOWS_CALL_FACTS);
+
+	if (!is_comparable || after == before->alignment ||
+	    (after < before->alignment && before->alignment <= alignment_code(8) &&
+	     before->stated_alignment <= after))
+		return NULL;
+	return string_text(judge->strings,
+			   text_intern(judge->strings, "alignment %" PRIu64 " -> %" PRIu64,
+				       alignment_bytes(before->alignment), alignment_bytes(after)));
 }
 
 static string_id spell_change(struct judge *judge, type_id old, type_id new, const char *reason)
@@ -140,17 +182,22 @@ static const char *float_misfit(const struct judge *judge, const struct type *ol
 static const char *pointer_misfit(struct judge *judge, struct site site, type_id old, type_id new)
 {
 	const struct interface *side = judge->sides[BEFORE];
+	struct site inner = {.use = site.use,
+			     .alias = site.alias,
+			     .depth = site.depth,
+			     .is_opaque =
+				     site.is_opaque || policy_is_private(judge->policy, side, old),
+			     .is_buffer = true};
 
-	if (is_void(interface_bare(side, old)) || is_void(interface_bare(judge->sides[AFTER], new)))
+	if (is_void(interface_bare(side, old)))
 		return NULL;
-	return misfit(judge,
-		      (struct site){.use = site.use,
-				    .alias = site.alias,
-				    .depth = site.depth,
-				    .is_opaque = site.is_opaque ||
-						 policy_is_private(judge->policy, side, old),
-				    .is_buffer = true},
-		      old, new);
+	if (!is_void(interface_bare(judge->sides[AFTER], new)))
+		return misfit(judge, inner, old, new);
+	for (; kind_is_alias(type_in(judge, BEFORE, old)->kind);
+	     old = type_in(judge, BEFORE, old)->ref)
+		inner.is_opaque |= policy_names_opaque(judge->policy, type_in(judge, BEFORE, old));
+	inner.is_opaque |= policy_names_opaque(judge->policy, type_in(judge, BEFORE, old));
+	return pair_by_name(judge, inner, old, layout_base(&judge->sides[AFTER]->layout, new));
 }
 
 /* Some producers of BTF write `int [2][3]` as `int [6]`. */
@@ -178,7 +225,7 @@ static const char *array_misfit(struct judge *judge, struct site site, const str
 	/* A missing bound says nothing; the size of what holds the array does. */
 	if (counts[BEFORE] && counts[AFTER] && counts[BEFORE] != counts[AFTER])
 		return "";
-	site.is_buffer = true;
+	site.is_buffer = site.is_element = true;
 	site.is_passed = false;
 	return misfit(judge, site, elements[BEFORE], elements[AFTER]);
 }
@@ -203,10 +250,12 @@ static const char *tagged_misfit(struct judge *judge, struct site site, type_id 
 					   text_intern(judge->strings,
 						       "size %" PRIu64 " -> %" PRIu64, before->size,
 						       after->size));
-		if (site.is_opaque)
+		if (site.is_opaque) {
+			account_cover(judge, old, HIDDEN_SUBJECT);
 			return site.is_passed && !travels_alike(judge, old, new)
 				       ? "it is passed in other registers"
 				       : NULL;
+		}
 	}
 	const subject_id id = pair_up(judge, site, old, new);
 
@@ -243,6 +292,8 @@ static const char *function_misfit(struct judge *judge, struct site site, type_i
 	const struct site inner = {.use = site.use, .depth = site.depth, .is_passed = true};
 	const char *reason = call_misfit(judge, before, after);
 
+	if (is_unprototyped(after) && before->count)
+		account_cover(judge, old, site.use->owner);
 	if (!reason && (*map_at(&judge->signatures, map_pair(old, new)))++)
 		return NULL;
 	for (uint32_t edge = 0; !reason && edge <= MIN(before->count, after->count); edge++)
@@ -278,6 +329,8 @@ static const char *wrapped_misfit(struct judge *judge, struct site site, type_id
 	if (site.is_passed && !travels_alike(judge, old, new))
 		return "it is passed in other registers";
 	site.is_passed = false;
+	if (inner_old && kind_is_record(type_in(judge, BEFORE, old)->kind))
+		account_keep(judge, old, site.use->owner);
 	return misfit(judge, site, inner_old ? inner_old : old, inner_old ? new : inner_new);
 }
 
@@ -296,15 +349,16 @@ static const char *bare_misfit(struct judge *judge, struct site site, type_id ol
 
 	if (before->kind == KIND_UNKNOWN || after->kind == KIND_UNKNOWN) {
 		judge_remark(judge, site.use->owner, GRADE_UNKNOWN, site.use->part,
-			     "uses a type that its file could not describe");
+			     "uses a type that is not C's, or that its file could not describe");
 		return NULL;
 	}
-	/* Whoever has only a declaration depends on no layout. */
 	if (type_is_declaration(before) ||
 	    (site.is_opaque && !site.held && !site.is_passed && kind_has_tag(before->kind)))
-		return NULL;
+		return pair_by_name(judge, site, old, new);
 	if (type_is_declaration(after))
-		return kind_has_tag(before->kind) ? NULL : "";
+		return kind_has_tag(before->kind) ? pair_by_name(judge, site, old, new) : "";
+	if (before->kind == KIND_ENUM && after->kind == KIND_INTEGER)
+		pair_by_name(judge, site, old, new);
 	if (family_of(before) != family_of(after))
 		return wrapped_misfit(judge, site, old, new);
 	if (kind_has_tag(before->kind) && kind_has_tag(after->kind))
@@ -330,7 +384,18 @@ static type_id unqualified(const struct judge *judge, int side, type_id id)
 	return id;
 }
 
-/* A typedef that keeps its name takes the blame for all its uses. */
+/* Whether the step inwards from these bare types meets their alignments again. */
+static bool passes_alignment_on(struct site site, const struct type *old, const struct type *new)
+{
+	return kind_is_record(old->kind) ? kind_is_record(new->kind) && !site.is_opaque
+					 : old->kind == KIND_ARRAY && new->kind == KIND_ARRAY &&
+						   !((old->flags | new->flags) & TYPE_VECTOR);
+}
+
+/*
+ * A typedef that keeps its name takes the blame for all its uses. A new alignment is blamed on the
+ * innermost type that has it.
+ */
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_DEPTH
 static const char *misfit(struct judge *judge, struct site site, type_id old, type_id new)
 {
@@ -345,18 +410,31 @@ static const char *misfit(struct judge *judge, struct site site, type_id old, ty
 		return NULL;
 	}
 	site.is_opaque |= policy_names_opaque(judge->policy, before);
-	if (before->kind != KIND_TYPEDEF)
-		return bare_misfit(judge, site, layout_base(&judge->sides[BEFORE]->layout, old),
-				   layout_base(&judge->sides[AFTER]->layout, new));
-	site.alias = before->name;
-	if (after->kind != KIND_TYPEDEF || after->name != before->name)
-		return misfit(judge, site, before->ref, new);
-	const char *reason = misfit(judge, site, before->ref, after->ref);
+	const bool is_typedef = before->kind == KIND_TYPEDEF;
+	const bool keeps_name =
+		is_typedef && after->kind == KIND_TYPEDEF && after->name == before->name;
+	const type_id inner_old =
+		is_typedef ? before->ref : layout_base(&judge->sides[BEFORE]->layout, old);
+	const type_id inner_new = keeps_name   ? after->ref
+				  : is_typedef ? new
+					       : layout_base(&judge->sides[AFTER]->layout, new);
+	const char *realignment =
+		site.is_aligned || (site.is_opaque && !site.held && !site.is_passed)
+			? NULL
+			: judge_alignments(judge, old, new);
 
-	if (reason)
+	site.is_aligned =
+		!realignment || !judge_alignments(judge, inner_old, inner_new) ||
+		(!is_typedef && !passes_alignment_on(site, type_in(judge, BEFORE, inner_old),
+						     type_in(judge, AFTER, inner_new)));
+	site.alias = is_typedef ? before->name : site.alias;
+	const char *reason = (is_typedef ? misfit : bare_misfit)(judge, site, inner_old, inner_new);
+
+	reason = reason || !site.is_aligned ? reason : realignment;
+	if (reason && keeps_name)
 		break_once(judge, pair_up(judge, site, old, new),
-			   spell_change(judge, before->ref, after->ref, reason));
-	return NULL;
+			   spell_change(judge, inner_old, inner_new, reason));
+	return keeps_name ? NULL : reason;
 }
 
 /* ---- Uses ---- */
@@ -364,7 +442,9 @@ static const char *misfit(struct judge *judge, struct site site, type_id old, ty
 static subject_id judge_site(struct judge *judge, const struct use *use, bool is_passed)
 {
 	subject_id held = NO_SUBJECT;
-	const struct site site = {.use = use, .held = &held, .is_passed = is_passed};
+	/* A member's alignment shows in that of its record. */
+	const struct site site = {
+		.use = use, .held = &held, .is_passed = is_passed, .is_aligned = use->part};
 
 	map_clear(&judge->signatures);
 	const char *reason = misfit(judge, site, use->types[BEFORE], use->types[AFTER]);
@@ -390,9 +470,9 @@ static void find_exchange(struct judge *judge, subject_id owner, const struct me
 	enum { MAX_PARAMETERS = 127 };
 
 	for (uint32_t i = 0; i < count && i < MAX_PARAMETERS; i++)
-		for (uint32_t j = i + 1; old[i].name != new[i].name &&j < count; j++)
-			if (old[i].name && old[j].name &&
-			    old[i].name == new[j].name &&old[j].name == new[i].name)
+		for (uint32_t j = i + 1; j < count && old[i].name != new[i].name; j++)
+			if (old[i].name && old[j].name && (old[i].name == new[j].name) &&
+			    (old[j].name == new[i].name))
 				judge_remark(judge, owner, GRADE_BREAK, NO_NAME,
 					     "parameters '%s' and '%s' changed places",
 					     text_shown(judge->strings, old[i].name),
@@ -413,6 +493,9 @@ void judge_signatures(struct judge *judge, subject_id owner, type_id old, type_i
 			     string_text(judge->strings, spell_change(judge, old, new, reason)));
 		return;
 	}
+	if (is_unprototyped(after) && before->count)
+		judge_remark(judge, owner, GRADE_UNKNOWN, NO_NAME,
+			     "has no prototype in the new file");
 	if (is_void(interface_bare(judge->sides[BEFORE], before->ref)) &&
 	    measures_in(judge, AFTER, after->ref)->size &&
 	    calling_can_ignore(judge->sides[AFTER], after->ref))
@@ -423,15 +506,18 @@ void judge_signatures(struct judge *judge, subject_id owner, type_id old, type_i
 	else
 		judge_site(
 			judge,
-			&(struct use){owner, NO_NAME, "result", {before->ref, after->ref}, false},
+			&(struct use){
+				owner, NO_NAME, "result", {before->ref, after->ref}, false, false},
 			true);
 	for (uint32_t i = 0; i < count; i++) {
 		char role[sizeof "parameter 4294967295"];
 
 		snprintf(role, sizeof role, "parameter %u", i + 1);
-		judge_site(judge,
-			   &(struct use){owner, NO_NAME, role, {olds[i].type, news[i].type}, false},
-			   true);
+		judge_site(
+			judge,
+			&(struct use){
+				owner, NO_NAME, role, {olds[i].type, news[i].type}, false, false},
+			true);
 	}
 	find_exchange(judge, owner, olds, news, count);
 }

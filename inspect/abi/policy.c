@@ -1,95 +1,45 @@
 #include "inspect/abi/policy.h"
 
 #include <fnmatch.h>
-#include <glob.h>
 
 #include "common/base/text.h"
 
 /* ---- Opaque types ---- */
 
-static void add_folder_pattern(struct buffer *pattern, const char *folder)
+static bool glob_names(const struct policy *policy, const char *glob, const struct type *type)
 {
-	for (const char *at = folder; *at; at++) {
-		if (strchr("*?[\\", *at))
-			text_append(pattern, "\\");
-		buffer_append(pattern, at, 1);
-	}
-}
+	const char *keyword = type_keyword(type);
+	const size_t skipped = strncmp(glob, keyword, strlen(keyword)) == 0 ? strlen(keyword) : 0;
 
-/* Headers are installed elsewhere than they were compiled, so only base names can be matched. */
-bool policy_add_headers(struct policy *policy, const char *folder, struct error *err)
-{
-	enum { MAX_DEPTH = 12 }; /* links may form a loop */
-	SCOPED struct buffer pattern = {0};
-	size_t files = 0;
-	bool has_folders = true;
-
-	if (!path_is_directory(folder))
-		return error_set(err, "%s: is not a folder", folder);
-	add_folder_pattern(&pattern, folder);
-	for (int depth = 0; has_folders && depth < MAX_DEPTH; depth++) {
-		glob_t found = {0};
-
-		text_append(&pattern, "/*");
-		has_folders = false;
-		glob(text_of(&pattern), GLOB_MARK | GLOB_NOSORT, NULL, &found);
-		for (size_t i = 0; i < found.gl_pathc; i++) {
-			const char *path = found.gl_pathv[i];
-
-			has_folders |= text_ends_with(path, "/");
-			if (text_ends_with(path, "/") || text_ends_with(path, ".c"))
-				continue;
-			*map_at(&policy->headers,
-				string_intern(policy->strings, path_base_name(path))) = true;
-			files++;
-		}
-		globfree(&found);
-	}
-	return files ||
-	       error_set(err, "%s: holds no headers, so every type would be opaque", folder);
+	return type->name && (*keyword || type->kind == KIND_TYPEDEF) &&
+	       fnmatch(glob + skipped, string_text(policy->strings, type->name), 0) == 0;
 }
 
 bool policy_names_opaque(const struct policy *policy, const struct type *type)
 {
-	const char *keyword = type_keyword(type);
-
-	if (!type->name || (!*keyword && type->kind != KIND_TYPEDEF))
-		return false;
-	EACH (glob, &policy->opaque) {
-		const bool has_keyword = *keyword && strncmp(*glob, keyword, strlen(keyword)) == 0;
-
-		if (fnmatch(*glob + (has_keyword ? strlen(keyword) : 0),
-			    string_text(policy->strings, type->name), 0) == 0)
+	EACH (glob, &policy->opaque)
+		if (glob_names(policy, *glob, type))
 			return true;
-	}
 	return false;
 }
 
-bool policy_is_private(const struct policy *policy, const struct interface *interface, type_id id)
+static bool has_type(const struct policy *policy, const struct package *package, const char *glob)
 {
-	const struct type *bare = interface_bare(interface, id), *named = bare;
-
-	if (!policy->headers.count || !kind_has_tag(bare->kind))
-		return false;
-	/* A type without a tag is defined where its typedef is. */
-	for (const struct type *type = interface_type(interface, id); !bare->name && type != bare;
-	     type = interface_type(interface, type->ref))
-		named = type->kind == KIND_TYPEDEF ? type : named;
-	const uint64_t key = type_name_key(named);
-	const uint32_t first = map_get(&interface->first_source, key);
-
-	for (uint32_t i = first; i && i <= interface->sources.count; i++) {
-		const struct type_source *source = &interface->sources.items[i - 1];
-
-		if (source->key != key)
-			break;
-		if (map_get(&policy->headers, string_intern(policy->strings, source->file)))
-			return false;
-	}
-	return first;
+	EACH (library, &package->libraries)
+		EACH (type, &(*library)->graph.types)
+			if (glob_names(policy, glob, type))
+				return true;
+	return false;
 }
 
-/* ---- Lists of symbols ---- */
+/* ---- The symbols that count ---- */
+
+static void want(struct policy *policy, struct import import, const char *path, bool is_listed)
+{
+	vec_push(&policy->wanted, {import, path, map_get(&policy->first_wanted, import.name),
+				   .is_listed = is_listed});
+	*map_at(&policy->first_wanted, import.name) = policy->wanted.count;
+}
 
 bool policy_add_symbols(struct policy *policy, const char *path, struct error *err)
 {
@@ -100,96 +50,135 @@ bool policy_add_symbols(struct policy *policy, const char *path, struct error *e
 	     at += count) {
 		const struct word *words = &file.words.items[at];
 		const bool has_crc = strncmp(words->text, "0x", 2) == 0; /* as in Module.symvers */
+		const char *name = words[has_crc && count > 1].text,
+			   *end = name + strcspn(name, "@");
 
 		if (has_crc ? count < 2 : count > 1)
 			ok = error_set(err, "%s:%u: expected a name, or a checksum and then a name",
 				       path, words->line);
-		else
-			*map_at(&policy->symbols,
-				string_intern(policy->strings, words[has_crc].text)) = true;
+		want(policy,
+		     (struct import){
+			     string_intern_sized(policy->strings, name, (size_t)(end - name)),
+			     string_intern(policy->strings, end + strspn(end, "@"))},
+		     path, true);
 	}
 	ok = ok && (file.words.count || error_set(err, "%s: names no symbols", path));
 	word_file_free(&file);
 	return ok;
 }
 
-void policy_select(const struct policy *policy, struct interface *interface)
+bool policy_add_importer(struct policy *policy, const char *path, struct error *err)
+{
+	struct linked_elf importer;
+	SCOPED import_list imports = {0};
+	const bool ok = linked_elf_open(&importer, path, policy->strings, err);
+
+	if (ok)
+		elf_list_imports(&imports, &importer.elf, &importer.dynamic, policy->strings);
+	EACH (import, &imports)
+		want(policy, *import, path, false);
+	EACH (name, &importer.dynamic.needed)
+		*map_at(&policy->needed, *name) = true;
+	linked_elf_close(&importer);
+	return ok && (imports.count || error_set(err, "%s: imports no symbols", path));
+}
+
+static void select_exports(struct policy *policy, struct interface *interface, bool is_old)
 {
 	uint32_t kept = 0;
 
-	EACH (symbol, &interface->exports)
-		if (!policy->symbols.count || map_get(&policy->symbols, symbol->name))
+	EACH (symbol, &interface->exports) {
+		bool counts = !policy->wanted.count;
+
+		for (uint32_t place = map_get(&policy->first_wanted, symbol->name); place;) {
+			struct wanted *wanted = &policy->wanted.items[place - 1];
+
+			if (!wanted->import.version || !symbol->version ||
+			    wanted->import.version == symbol->version)
+				counts = *(is_old ? &wanted->is_in_old : &wanted->is_in_new) = true;
+			place = wanted->next;
+		}
+		if (counts)
 			interface->exports.items[kept++] = *symbol;
+		else
+			vec_push(&interface->unselected, symbol->type);
+	}
 	interface->exports.count = kept;
 }
 
-/* ---- Suppressions ---- */
-
-static const struct topic_word {
-	const char *word;
-	enum topic topic;
-	const char *keyword;
-} topic_words[] = {
-	{"struct", TOPIC_TYPE, "struct "}, {"union", TOPIC_TYPE, "union "},
-	{"enum", TOPIC_TYPE, "enum "},	   {"typedef", TOPIC_TYPE, "typedef "},
-	{"type", TOPIC_TYPE, NULL},	   {"symbol", TOPIC_SYMBOL, NULL},
-	{"function", TOPIC_SYMBOL, NULL},  {"variable", TOPIC_SYMBOL, NULL},
-	{"label", TOPIC_SYMBOL, NULL},	   {"thread-local", TOPIC_SYMBOL, NULL},
-	{"version", TOPIC_VERSION, NULL},  {"library", TOPIC_FILE, NULL},
-};
-
-static const char *keep(const struct policy *policy, const char *text)
+/* Each file's entries lie together. */
+static bool check_wanted(const struct policy *policy, const char *old,
+			 const struct warning_sink *warnings, struct error *err)
 {
-	return string_text(policy->strings, string_intern(policy->strings, text));
-}
+	const struct wanted *missed = NULL;
+	uint32_t misses = 0, matches = 0;
 
-static bool add_suppression(struct policy *policy, const char *path, const struct word *words,
-			    uint32_t count, struct error *err)
-{
-	struct suppression entry = {.path = path, .line = words->line, .topic = TOPIC_ANY};
-
-	for (size_t i = 0; i < COUNT_OF(topic_words); i++) {
-		if (strcmp(words->text, topic_words[i].word) != 0)
+	EACH (wanted, &policy->wanted) {
+		matches += wanted->is_in_old;
+		if (wanted->is_listed && !wanted->is_in_old && !wanted->is_in_new && !misses++)
+			missed = wanted;
+		if (wanted != vec_last(&policy->wanted) && wanted[1].path == wanted->path)
 			continue;
-		entry.topic = topic_words[i].topic;
-		entry.keyword = topic_words[i].keyword;
+		if (!matches)
+			return error_set(err, "%s: %s nothing that %s exports", wanted->path,
+					 wanted->is_listed ? "names" : "imports", old);
+		if (misses)
+			warn_about(warnings, ERROR_INPUT, wanted->path,
+				   "%u of its names match%s no export, starting with '%s'", misses,
+				   misses == 1 ? "es" : "",
+				   string_text(policy->strings, missed->import.name));
+		misses = matches = 0;
 	}
-	if (entry.topic == TOPIC_ANY && count > 1)
-		return error_set(err,
-				 "%s:%u: '%s' is not one of struct, union, enum, typedef, type, "
-				 "function, variable, symbol, version and library",
-				 path, words->line, words->text);
-	if (entry.topic != TOPIC_ANY && count == 1)
-		return error_set(err, "%s:%u: '%s' needs a name", path, words->line, words->text);
-	if (count > (entry.topic == TOPIC_TYPE ? 3 : 2))
-		return error_set(err, "%s:%u: '%s' follows the entry; a comment starts with #",
-				 path, words->line, words[entry.topic == TOPIC_TYPE ? 3 : 2].text);
-	entry.name = keep(policy, words[count > 1].text);
-	entry.part = count == 3 ? keep(policy, words[2].text) : NULL;
-	entry.text =
-		string_text(policy->strings,
-			    text_intern(policy->strings, "%s%s%s%s%s", count > 1 ? words->text : "",
-					count > 1 ? " " : "", entry.name, entry.part ? " " : "",
-					entry.part ? entry.part : ""));
-	vec_push(&policy->suppressions, entry);
 	return true;
 }
 
-bool policy_add_suppressions(struct policy *policy, const char *path, struct error *err)
-{
-	struct word_file file;
-	bool ok = word_file_read(&file, path, WORDS, err);
+/* ---- All of it ---- */
 
-	for (uint32_t at = 0, count; ok && (count = word_file_line_length(&file, at)); at += count)
-		ok = add_suppression(policy, path, &file.words.items[at], count, err);
-	word_file_free(&file);
-	return ok;
+bool policy_apply(struct policy *policy, struct package *sides, uint32_t count,
+		  const struct warning_sink *warnings, struct error *err)
+{
+	bool fits_headers = false;
+	unsigned knows = 0; /* of some library in OLD */
+	uint32_t idle_globs = 0;
+
+	for (uint32_t side = 0; side < count; side++) {
+		EACH (each, &sides[side].libraries) {
+			fits_headers |=
+				policy->headers.count && policy_apply_headers(policy, *each);
+			knows |= side ? 0U : (*each)->knows;
+			select_exports(policy, *each, !side);
+		}
+	}
+	EACH (glob, &policy->opaque) {
+		if (has_type(policy, sides, *glob) || has_type(policy, &sides[count - 1], *glob))
+			continue;
+		policy->has_only_idle_globs = ++idle_globs == policy->opaque.count;
+		warn_about(warnings, ERROR_INPUT, sides->path, "it has no type like '%s' to hide",
+			   *glob);
+	}
+	if (policy->headers.count && !fits_headers)
+		return error_set(
+			err,
+			"%s: its headers define no type of %s, and declare none of its symbols",
+			policy->header_folder, sides->path);
+	if (policy->headers.count && !(knows & KNOWS_SOURCES))
+		warn_about(warnings, ERROR_INPUT, sides->path,
+			   "no DWARF tells where its types are defined, so the headers hide none");
+	if (policy->headers.count && !(knows & KNOWS_PUBLIC_ENUMS))
+		warn_about(warnings, ERROR_INPUT, sides->path,
+			   "it lacks the enums that no symbol reaches; write it again with the "
+			   "headers");
+	return check_wanted(policy, sides->path, warnings, err);
 }
 
 void policy_free(struct policy *policy)
 {
 	vec_free(&policy->opaque);
 	map_free(&policy->headers);
-	map_free(&policy->symbols);
+	map_free(&policy->header_words);
+	vec_free(&policy->wanted);
+	map_free(&policy->first_wanted);
+	map_free(&policy->needed);
 	vec_free(&policy->suppressions);
+	map_free(&policy->first_suppression);
 }

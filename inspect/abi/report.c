@@ -1,129 +1,127 @@
 #include "inspect/abi/report.h"
 
-#include <fnmatch.h>
-
 #include "common/base/text.h"
+
+enum { BATCH = 64 };
 
 struct reporter {
 	struct abi_report *report;
 	struct judge *judge;
 	struct policy *policy;
 	struct map alike; /* the text of a finding, to 1 + its index */
-	uint32_t *homes;  /* by subject: 1 + the index of the finding with its breaks */
-	uint32_t *stamps; /* by subject: the latest search that met it */
-	uint32_t stamp;
-	index_list frontier;
+	struct subject_state {
+		uint64_t reaches; /* a bit for each finding of the batch */
+		uint32_t home;	  /* 1 + the index of the finding with its breaks */
+		bool is_queued, is_asked, is_accepted;
+	} * states;
 };
 
-/* ---- Suppressions ---- */
-
-static bool glob_matches(const struct judge *judge, const char *glob, string_id name)
-{
-	return name && fnmatch(glob, string_text(judge->strings, name), 0) == 0;
-}
-
-/* `f@V1` also names `f@@V1`, since a version stops being the default as time goes by. */
-static bool names_subject(const struct judge *judge, const char *glob, const struct judged *subject)
-{
-	const char *name = string_text(judge->strings, subject->name), *marks = strstr(name, "@@");
-	SCOPED char *plain =
-		marks ? text_format("%.*s%s", (int)(marks - name), name, marks + 1) : NULL;
-
-	return glob_matches(judge, glob, subject->name) ||
-	       glob_matches(judge, glob, subject->short_name) ||
-	       (plain && fnmatch(glob, plain, 0) == 0);
-}
-
-static bool covers(const struct judge *judge, const struct suppression *entry,
-		   const struct judged *subject, string_id part)
-{
-	if (entry->topic == TOPIC_ANY)
-		return names_subject(judge, entry->name, subject);
-	return entry->topic == subject->topic &&
-	       (!entry->keyword || strcmp(entry->keyword, subject->keyword) == 0) &&
-	       (!entry->part || glob_matches(judge, entry->part, part)) &&
-	       names_subject(judge, entry->name, subject);
-}
-
 static bool is_accepted(const struct reporter *reporter, const struct judged *subject,
-			string_id part)
+			const struct remark *remark)
 {
-	bool is_covered = false;
-
-	EACH (entry, &reporter->policy->suppressions)
-		if (covers(reporter->judge, entry, subject, part))
-			entry->is_used = is_covered = true;
-	return is_covered;
+	return policy_accepts(reporter->policy,
+			      &(struct change_name){subject->topic, subject->keyword, subject->name,
+						    subject->short_name, subject->library,
+						    remark->part, remark->is_growth});
 }
 
-/* ---- Findings ---- */
-
-/* Lists the symbols that reach the subjects. Those that are accepted are left out if asked. */
-static bool trace(struct reporter *reporter, const index_list *starts, bool drops_accepted,
-		  index_list *names)
+static bool fails(enum grade grade)
 {
-	index_list *frontier = &reporter->frontier;
-	bool has_dropped = false;
-
-	reporter->stamp++;
-	frontier->count = 0;
-	EACH (start, starts) {
-		reporter->stamps[*start] = reporter->stamp;
-		vec_push(frontier, *start);
-	}
-	for (uint32_t i = 0; i < frontier->count; i++) {
-		const struct judged *subject = judge_subject(reporter->judge, frontier->items[i]);
-
-		if (subject->topic == TOPIC_SYMBOL && drops_accepted &&
-		    is_accepted(reporter, subject, NO_NAME))
-			has_dropped = true;
-		else if (subject->topic == TOPIC_SYMBOL)
-			vec_push(names, frontier->items[i]);
-		EACH (user, &subject->users) {
-			if (reporter->stamps[*user] != reporter->stamp)
-				vec_push(frontier, *user);
-			reporter->stamps[*user] = reporter->stamp;
-		}
-	}
-	return has_dropped;
+	return grade == GRADE_BREAK || grade == GRADE_UNKNOWN;
 }
+
+/* ---- The symbols that a change affects ---- */
 
 static int compare_indexes(const void *a, const void *b)
 {
 	return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-/* A change that only accepted symbols reach is accepted too. */
-static void find_symbols(struct reporter *reporter, struct abi_finding *finding)
+static void reach(struct reporter *reporter, subject_id id, uint64_t findings, index_list *queue,
+		  index_list *met)
 {
-	const bool fails = finding->grade == GRADE_BREAK || finding->grade == GRADE_UNKNOWN;
+	struct subject_state *state = &reporter->states[id];
 
-	if (finding->topic == TOPIC_SYMBOL)
+	if (!(findings & ~state->reaches))
 		return;
-	if (trace(reporter, &finding->subjects, fails, &finding->symbols) &&
-	    !finding->symbols.count) {
-		finding->grade = GRADE_ACCEPTED;
-		trace(reporter, &finding->subjects, false, &finding->symbols);
-	}
-	/* The judge met the exports in the order of their names. */
-	vec_sort(&finding->symbols, compare_indexes);
-	EACH (symbol, &finding->symbols)
-		*symbol = judge_subject(reporter->judge, *symbol)->name;
+	if (!state->reaches)
+		vec_push(met, id);
+	if (!state->is_queued)
+		vec_push(queue, id);
+	state->reaches |= findings;
+	state->is_queued = true;
 }
+
+/* Lists the symbols among `met` in those of the batch's findings that are `wanted`. */
+static void list_symbols(struct reporter *reporter, struct abi_finding *batch,
+			 const index_list *met, uint64_t wanted, uint64_t failing)
+{
+	EACH (id, met) {
+		const struct judged *subject = judge_subject(reporter->judge, *id);
+		struct subject_state *state = &reporter->states[*id];
+
+		if (subject->topic != TOPIC_SYMBOL)
+			continue;
+		if ((state->reaches & failing) && !state->is_asked) {
+			state->is_asked = true;
+			state->is_accepted = is_accepted(reporter, subject, &(struct remark){0});
+		}
+		for (uint64_t rest = state->reaches & wanted & ~(state->is_accepted ? failing : 0);
+		     rest; rest &= rest - 1) {
+			struct abi_finding *finding = &batch[__builtin_ctzll(rest)];
+
+			if (finding->symbol_count++ < reporter->report->max_symbols)
+				vec_push(&finding->symbols, subject->name);
+		}
+	}
+}
+
+/*
+ * In a kernel nearly every symbol reaches nearly every type, so one search from the types to their
+ * users serves 64 findings, as bits. A change that only accepted symbols reach is accepted too.
+ */
+static void find_symbols(struct reporter *reporter, struct abi_finding *batch, uint32_t count)
+{
+	SCOPED index_list queue = {0}, met = {0};
+	uint64_t failing = 0, unlisted = 0;
+
+	for (uint32_t i = 0; i < count; i++) {
+		failing |= (uint64_t)fails(batch[i].grade) << i;
+		EACH (id, &batch[i].subjects)
+			reach(reporter, *id, (uint64_t)(batch[i].topic != TOPIC_SYMBOL) << i,
+			      &queue, &met);
+	}
+	for (uint32_t i = 0; i < queue.count; i++) {
+		const subject_id id = queue.items[i];
+
+		reporter->states[id].is_queued = false;
+		EACH (user, &judge_subject(reporter->judge, id)->users)
+			reach(reporter, *user, reporter->states[id].reaches, &queue, &met);
+	}
+	vec_sort(&met, compare_indexes); /* exports were added in the order of their names */
+	list_symbols(reporter, batch, &met, UINT64_MAX, failing);
+	for (uint32_t i = 0; i < count; i++)
+		unlisted |= (uint64_t)!batch[i].symbol_count << i;
+	list_symbols(reporter, batch, &met, unlisted, 0);
+	for (uint32_t i = 0; i < count; i++)
+		if ((unlisted >> i & 1) && batch[i].symbol_count)
+			batch[i].grade = GRADE_ACCEPTED;
+	EACH (id, &met)
+		reporter->states[*id].reaches = 0;
+}
+
+/* ---- Findings ---- */
 
 /* Returns 1 + the index of the finding with the subject's remarks of that grade, or 0. */
 static uint32_t add_finding(struct reporter *reporter, subject_id id, enum grade grade)
 {
 	const struct judged *subject = judge_subject(reporter->judge, id);
 	const struct strings *strings = reporter->judge->strings;
-	struct abi_finding finding = {grade,
-				      subject->topic,
-				      subject->keyword,
-				      string_text(strings, subject->name),
-				      {0},
-				      {0},
-				      {0},
-				      {0}};
+	struct abi_finding finding = {.grade = grade,
+				      .topic = subject->topic,
+				      .keyword = subject->keyword,
+				      .name = string_text(strings, subject->name),
+				      .library = string_text(strings, subject->library)};
 	SCOPED struct buffer key = {0};
 
 	EACH (remark, &subject->remarks)
@@ -134,6 +132,7 @@ static uint32_t add_finding(struct reporter *reporter, subject_id id, enum grade
 		return 0;
 	buffer_u32(&key, grade);
 	buffer_u32(&key, subject->name);
+	buffer_u32(&key, subject->library);
 	text_append(&key, subject->keyword);
 	buffer_append(&key, finding.changes.items, finding.changes.count * sizeof(string_id));
 	uint32_t *known = map_at(&reporter->alike, intern(&strings->pool, key.data, key.size));
@@ -153,14 +152,13 @@ static void add_findings(struct reporter *reporter, subject_id id)
 	struct judged *subject = judge_subject(reporter->judge, id);
 
 	EACH (remark, &subject->remarks)
-		if ((remark->grade == GRADE_BREAK || remark->grade == GRADE_UNKNOWN) &&
-		    is_accepted(reporter, subject, remark->part))
+		if (fails(remark->grade) && is_accepted(reporter, subject, remark))
 			remark->grade = GRADE_ACCEPTED;
 	for (enum grade grade = 0; subject->remarks.count && grade < GRADE_COUNT; grade++) {
 		const uint32_t place = add_finding(reporter, id, grade);
 
-		if (!reporter->homes[id] && (grade == GRADE_BREAK || grade == GRADE_ACCEPTED))
-			reporter->homes[id] = place;
+		if (!reporter->states[id].home && (grade == GRADE_BREAK || grade == GRADE_ACCEPTED))
+			reporter->states[id].home = place;
 	}
 }
 
@@ -173,8 +171,8 @@ static void add_follower(const struct reporter *reporter, const struct judged *s
 	while (judge_subject(judge, root)->cause)
 		root = judge_subject(judge, root)->cause;
 	EACH (remark, &subject->remarks)
-		if (remark->grade == GRADE_FOLLOWS && reporter->homes[root])
-			vec_push(&reporter->report->findings.items[reporter->homes[root] - 1]
+		if (remark->grade == GRADE_FOLLOWS && reporter->states[root].home)
+			vec_push(&reporter->report->findings.items[reporter->states[root].home - 1]
 					  .followers,
 				 text_intern(judge->strings, "%s%s: %s", subject->keyword,
 					     text_shown(judge->strings, subject->name),
@@ -194,16 +192,32 @@ static int compare_findings(const void *first, const void *second)
 	return order ? order : ORDER(a->subjects.items[0], b->subjects.items[0]);
 }
 
+static void add_up(struct abi_report *report, struct judge *judge)
+{
+	EACH (finding, &report->findings) {
+		report->counts[finding->grade]++;
+		EACH (id, &finding->subjects) {
+			enum outcome *outcome = &judge_subject(judge, *id)->outcome;
+
+			if (finding->grade == GRADE_UNKNOWN || finding->grade == GRADE_ACCEPTED)
+				*outcome = MAX(*outcome, finding->grade == GRADE_UNKNOWN
+								 ? OUTCOME_UNJUDGED
+								 : OUTCOME_HIDDEN);
+		}
+	}
+	EACH (subject, &judge->subjects) {
+		report->symbols[subject->outcome] += subject->symbol_count;
+		report->types[subject->outcome] += subject->type_count;
+		report->is_incomplete |= subject->outcome == OUTCOME_UNJUDGED;
+	}
+}
+
 void abi_report_make(struct abi_report *report, struct judge *judge, struct policy *policy,
 		     uint32_t max_symbols)
 {
-	SCOPED uint32_t *homes = NEW(uint32_t, judge->subjects.count);
-	SCOPED uint32_t *stamps = NEW(uint32_t, judge->subjects.count);
-	struct reporter reporter = {.report = report,
-				    .judge = judge,
-				    .policy = policy,
-				    .homes = homes,
-				    .stamps = stamps};
+	SCOPED struct subject_state *states = NEW(struct subject_state, judge->subjects.count);
+	struct reporter reporter = {
+		.report = report, .judge = judge, .policy = policy, .states = states};
 
 	*report = (struct abi_report){.judge = judge, .max_symbols = max_symbols};
 	for (subject_id id = 1; id < judge->subjects.count; id++)
@@ -211,13 +225,12 @@ void abi_report_make(struct abi_report *report, struct judge *judge, struct poli
 	EACH (subject, &judge->subjects)
 		if (subject->cause)
 			add_follower(&reporter, subject);
-	EACH (finding, &report->findings) {
-		find_symbols(&reporter, finding);
-		report->counts[finding->grade]++;
-	}
+	for (uint32_t i = 0; i < report->findings.count; i += BATCH)
+		find_symbols(&reporter, &report->findings.items[i],
+			     MIN(report->findings.count - i, (uint32_t)BATCH));
+	add_up(report, judge);
 	vec_sort(&report->findings, compare_findings);
 	map_free(&reporter.alike);
-	vec_free(&reporter.frontier);
 }
 
 void abi_report_free(struct abi_report *report)

@@ -10,14 +10,24 @@ static const struct {
 	{"Accepted by suppressions", "accepted"},
 };
 
+static const struct {
+	const char *phrase, *key;
+} outcomes[OUTCOME_COUNT] = {
+	{"judged", "judged"},
+	{"hidden by your rules", "hidden"},
+	{"not judged", "not_judged"},
+	{"with no description", "undescribed"},
+};
+
 static void print_finding(FILE *out, const struct abi_report *report,
 			  const struct abi_finding *finding)
 {
 	const struct strings *strings = report->judge->strings;
-	const uint32_t count = finding->symbols.count, listed = MIN(count, report->max_symbols);
+	const uint32_t count = finding->symbol_count, listed = finding->symbols.count;
 	const bool is_brief = finding->changes.count == 1 && finding->topic != TOPIC_TYPE;
 
-	fprintf(out, "  %s%s%s", finding->keyword, text_escape(strings, finding->name),
+	fprintf(out, "  %s%s%s%s%s", finding->keyword, text_escape(strings, finding->name),
+		*finding->library ? " in " : "", text_escape(strings, finding->library),
 		is_brief ? ": " : "\n");
 	EACH (change, &finding->changes)
 		fprintf(out, "%s%s\n", is_brief ? "" : "    ", string_text(strings, *change));
@@ -31,6 +41,14 @@ static void print_finding(FILE *out, const struct abi_report *report,
 	fprintf(out, "%s\n", listed && listed < count ? ", ..." : "");
 }
 
+static void print_account(FILE *out, const char *heading, const uint32_t counts[OUTCOME_COUNT])
+{
+	for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+		fprintf(out, "%s %u %s", outcome ? "," : heading, counts[outcome],
+			outcomes[outcome].phrase);
+	fputc('\n', out);
+}
+
 void abi_report_print(FILE *out, const struct abi_report *report)
 {
 	EACH (finding, &report->findings) {
@@ -41,14 +59,16 @@ void abi_report_print(FILE *out, const struct abi_report *report)
 				grades[finding->grade].heading, report->counts[finding->grade]);
 		print_finding(out, report, finding);
 	}
+	print_account(out, report->findings.count ? "\nSymbols:" : "Symbols:", report->symbols);
+	print_account(out, "Types:", report->types);
 }
 
 static void put_texts(struct json *json, const struct strings *strings, const char *key,
-		      const index_list *texts, uint32_t most)
+		      const index_list *texts)
 {
 	json_array(json, key);
-	for (uint32_t i = 0; i < MIN(texts->count, most); i++)
-		json_text(json, NULL, string_text(strings, texts->items[i]));
+	EACH (text, texts)
+		json_text(json, NULL, string_text(strings, *text));
 	json_close(json);
 }
 
@@ -62,21 +82,35 @@ static void put_finding(struct json *json, const struct abi_report *report,
 	json_object(json, NULL);
 	json_text(json, "kind", kind);
 	json_text(json, "name", finding->name);
-	put_texts(json, strings, "changes", &finding->changes, UINT32_MAX);
-	put_texts(json, strings, "consequences", &finding->followers, UINT32_MAX);
-	put_texts(json, strings, "symbols", &finding->symbols, report->max_symbols);
-	json_unsigned(json, "symbol_count", finding->symbols.count);
+	json_name(json, "library", finding->library);
+	put_texts(json, strings, "changes", &finding->changes);
+	put_texts(json, strings, "consequences", &finding->followers);
+	put_texts(json, strings, "symbols", &finding->symbols);
+	json_unsigned(json, "symbol_count", finding->symbol_count);
+	json_close(json);
+}
+
+static void put_account(struct json *json, const char *key, const uint32_t counts[OUTCOME_COUNT])
+{
+	json_object(json, key);
+	for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+		json_unsigned(json, outcomes[outcome].key, counts[outcome]);
 	json_close(json);
 }
 
 void abi_report_print_json(FILE *out, const struct abi_report *report, const struct policy *policy)
 {
 	struct json json = json_begin(out, 2);
+	uint32_t symbol_count = 0;
 
-	json_text(&json, "old", report->judge->sides[BEFORE]->path);
-	json_text(&json, "new", report->judge->sides[AFTER]->path);
-	json_bool(&json, "compatible", !report->counts[GRADE_BREAK]);
-	json_unsigned(&json, "symbol_count", report->judge->symbol_count);
+	EACH (library, &report->judge->packages[BEFORE].libraries)
+		symbol_count += (*library)->exports.count;
+	json_text(&json, "old", report->judge->packages[BEFORE].path);
+	json_text(&json, "new", report->judge->packages[AFTER].path);
+	json_bool(&json, "compatible", !report->counts[GRADE_BREAK] && !report->is_incomplete);
+	json_unsigned(&json, "symbol_count", symbol_count);
+	put_account(&json, "symbol_account", report->symbols);
+	put_account(&json, "type_account", report->types);
 	for (enum grade grade = 0; grade < GRADE_COUNT; grade++) {
 		json_array(&json, grades[grade].key);
 		EACH (finding, &report->findings)

@@ -104,7 +104,8 @@ bool interface_read_stored(struct interface *interface, const struct warning_sin
 		interface->graph = types.graph;
 		types.graph = (struct graph){0};
 		interface->knows |=
-			types.format->keeps.wide_enumerators ? KNOWS_WIDE_ENUMERATORS : 0;
+			KNOWS_PUBLIC_ENUMS |
+			(types.format->keeps.wide_enumerators ? KNOWS_WIDE_ENUMERATORS : 0);
 		give_types(interface, &types);
 		ok = (interface->knows & KNOWS_SYMBOLS) || interface->exports.count ||
 		     error_set(err, "%s: names no symbols to compare", interface->path);

@@ -146,7 +146,7 @@ static void match_declarations(const struct group *group)
 {
 	const struct item *old = group->declared[SIDE_OLD], *new = group->declared[SIDE_NEW];
 
-	if (old && new &&is_selected(group, old))
+	if (old && new != NULL && is_selected(group, old))
 		add_changed(group, *old, compare_items(group, old, new));
 	else if (old ? !new : new != NULL)
 		add_lone(group, old ? old : new);

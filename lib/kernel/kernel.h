@@ -23,6 +23,8 @@ bool modules_find(module_list *modules, const char *const *operands, uint32_t co
 		  const struct warning_sink *warnings, struct error *err);
 void modules_free(module_list *modules);
 
+/* Where `.ko` starts in the base name of `x.ko`, `x.ko.debug` or `x.ko.xz`; otherwise NULL. */
+const char *module_suffix(const char *path);
 /* The kernel takes `-` and `_` alike, and spells both `_`. The caller frees the name. */
 char *module_name(const char *text, size_t length);
 

@@ -1,16 +1,12 @@
 #include "lib/kernel/kernel.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <sys/stat.h>
 
 #include "common/base/file.h"
+#include "common/base/folder.h"
 #include "common/elf/linux.h"
 
-typedef VEC(char *) path_list;
-
-/* Where `.ko` starts in the base name of `x.ko`, `x.ko.debug` or `x.ko.xz`; otherwise NULL. */
-static const char *module_suffix(const char *path)
+const char *module_suffix(const char *path)
 {
 	static const char *const suffixes[] = {".ko", ".ko.debug", ".ko.xz", ".ko.gz", ".ko.zst"};
 
@@ -43,29 +39,16 @@ static void add_module(module_list *modules, const char *path)
 }
 
 /* Links to folders are not followed: `build` and `source` lead to whole kernel trees. */
-static bool search_folder(module_list *modules, path_list *folders, const char *folder,
-			  struct error *err)
+static bool search_folder(module_list *modules, const char *folder, struct error *err)
 {
-	DIR *stream = opendir(folder);
+	path_list files = {0};
+	const bool ok = folder_list(&files, folder, FOLDER_LINKED_FILES, err);
 
-	if (!stream)
-		return error_set(err, "%s: %s", folder, strerror(errno));
-	for (const struct dirent *entry; (errno = 0, entry = readdir(stream));) {
-		SCOPED char *path = text_format(
-			"%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", entry->d_name);
-		struct stat status;
-
-		if (entry->d_name[0] == '.')
-			continue;
-		if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
-			vec_push(folders, text_format("%s", path));
-		else if (module_suffix(path))
-			add_module(modules, path);
-	}
-	const int cause = errno;
-
-	closedir(stream);
-	return !cause || error_set(err, "%s: %s", folder, strerror(cause));
+	EACH (path, &files)
+		if (module_suffix(*path))
+			add_module(modules, *path);
+	path_list_free(&files);
+	return ok;
 }
 
 static int compare_names(const void *left, const void *right)
@@ -107,7 +90,6 @@ static bool drop_repeats(module_list *modules, struct error *err)
 bool modules_find(module_list *modules, const char *const *operands, uint32_t count,
 		  const struct warning_sink *warnings, struct error *err)
 {
-	SCOPED path_list folders = {0};
 	bool ok = true;
 
 	*modules = (module_list){0};
@@ -115,14 +97,9 @@ bool modules_find(module_list *modules, const char *const *operands, uint32_t co
 		const uint32_t before = modules->count;
 
 		if (path_is_directory(operands[i]))
-			vec_push(&folders, text_format("%s", operands[i]));
+			ok = search_folder(modules, operands[i], err);
 		else
 			add_module(modules, operands[i]);
-		while (folders.count) {
-			SCOPED char *folder = vec_pop(&folders);
-
-			ok = ok && search_folder(modules, &folders, folder, err);
-		}
 		if (ok && modules->count == before)
 			warn_about(warnings, ERROR_NOT_FOUND, operands[i], "it holds no .ko files");
 	}
