@@ -17,7 +17,16 @@ broken_rule = executable(
   build_by_default: false,
 )
 
-helpers = [short_hash, broken_rule]
+# The same for the ABI gate, whose account must report what the rule would have judged.
+broken_gate_rule = executable(
+  'ctfdiff-broken-rule',
+  files('../tools/ctfdiff.c', '../tools/abi_gate.c', 'helpers/broken_gate_rule.c'),
+  link_with: stages,
+  dependencies: [common, libdwarf],
+  build_by_default: false,
+)
+
+helpers = [short_hash, broken_rule, broken_gate_rule]
 
 # The runtimes of sanitizers and gcov cannot take these faults, and the manual needs only one build.
 is_plain_build = get_option('b_sanitize') == 'none' and not get_option('b_coverage')

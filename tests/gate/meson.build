@@ -1,2 +1,2 @@
-modules = ['gate', 'gate_random', 'own_abi']
+modules = ['gate', 'gate_random', 'account', 'packages', 'own_abi']
 helpers += shared_ctfkit

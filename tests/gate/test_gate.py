@@ -1,8 +1,6 @@
 """ctfdiff --abi: each kind of change, and the files that steer it."""
 
-import json
-
-from support.harness import Case
+from support.gate import GateCase, side
 
 # A name that must break or stay compatible, then its source with `<old|new>` for the change.
 BREAKS = {
@@ -22,6 +20,11 @@ BREAKS = {
     "bits": "struct bits { unsigned a : <3|4>; }; void f6(struct bits *p) {}",
     "id": "typedef <int|long> id; id f7(id a) { return a; }",
     "hook": "void hook(<void|int> (*call)(int)) {}",
+    "lane": "typedef struct { float f[4]; } lane <|__attribute__((aligned(16)))>; lane *f8;",
+    "simd": "struct simd { float <f[4]|f __attribute__((vector_size(16)))>; }; struct simd *f9;",
+    "copied": "int copied[8] <|__attribute__((aligned(64)))> = {1};",
+    "align": "enum align { ALIGN_START, <|ALIGN_MIDDLE,> ALIGN_END }; void f10(enum align a) {}",
+    "padded": "struct padded { int <pad|more, pad>, tail; }; void f11(struct padded *p) {}",
     "quad": "void quad(<long double|__float128> x) {}",
 }
 COMPATIBLE = {
@@ -33,43 +36,24 @@ COMPATIBLE = {
     "answers": "<void|int> answers(void) { <|return 1;> }",
     "bytes": "void bytes(<char|const unsigned char> *p) {}",
     "soft": "<|__attribute__((weak))> void soft(void) {}",
+    "later": "struct later { <unsigned reserved_for_future_use|int n>; } g6;",
+    "arms": "union arms { struct { int a; <|int b;> }; long whole; }; void g7(union arms *u) {}",
     "either": "union either { long n; <|double d;> }; void g5(union either e) {}",
 }
+ONLY_TOTALS = r"\ASymbols: .*\nTypes: .*\n\Z"
 V1 = 'int one(int n) { return n; } __asm__(".symver one, scale@V1");'
 V2 = 'long two(long n) { return n; } __asm__(".symver two, scale@@V2");'
 VERSIONS = "V1 { global: ready; scale; local: *; }; V2 { global: scale; } V1;"
 
 
-def side(text, index):
-    parts = text.replace(">", "<").split("<")
-    return "".join(part.split("|")[index] if i % 2 else part for i, part in enumerate(parts))
-
-
-class Gate(Case):
-    def library(self, name, source, *flags, cc="gcc"):
-        self.write(f"{name}.c", source + "\n")
-        self.call(cc, "-g", "-w", "-shared", "-fPIC", *flags, "-o", name, f"{name}.c")
-
-    def pair(self, text, *flags):
-        self.library("old", side(text, 0), *flags)
-        self.library("new", side(text, 1), *flags)
-
-    def judge(self, *words, status):
-        return json.loads(self.call("ctfdiff", "--abi", "--json", *words, status=status).stdout)
-
-    def broken(self, *words):
-        result = self.call("ctfdiff", "--abi", "--json", *words, status=None)
-        names = sorted(each["name"] for each in json.loads(result.stdout)["breaks"])
-        self.assertEqual(result.returncode, int(bool(names)))
-        return names
-
+class Gate(GateCase):
     def test_each_kind_from_dwarf_and_from_a_baseline(self):
         self.pair("\n".join([*BREAKS.values(), *COMPATIBLE.values()]))
         self.quietly("ctfdiff", "--abi", "--write-baseline=base", "old")
         for old in ("old", "base"):
             report = self.judge(old, "new", status=1)
             self.assertEqual(sorted(each["name"] for each in report["breaks"]), sorted(BREAKS))
-        self.assertEqual(self.quietly("ctfdiff", "--abi", "--strict", "base", "old"), "")
+        self.assertRegex(self.quietly("ctfdiff", "--abi", "--strict", "base", "old"), ONLY_TOTALS)
         self.quietly("ctfdiff", "--abi", "--write-baseline=again", "base")
         self.assertEqual(self.read("again"), self.read("base"))
 
@@ -77,7 +61,7 @@ class Gate(Case):
         inner = "struct { struct { int a; }; };"
         self.library("old", f"struct s {{ struct {{ int c; }}; {inner} }} v;")
         self.quietly("ctfdiff", "--abi", "--write-baseline=base", "old")
-        self.assertEqual(self.quietly("ctfdiff", "--abi", "base", "old"), "")
+        self.assertRegex(self.quietly("ctfdiff", "--abi", "base", "old"), ONLY_TOTALS)
 
     def test_toolchains_agree(self):
         source = side("\n".join([*BREAKS.values(), *COMPATIBLE.values()]), 1)
@@ -91,7 +75,7 @@ class Gate(Case):
         unions = {
             "integer": "double d; <|long long n;>",
             "float": "long long n; <|double d;>",
-            "pair": "float f[2]; <|double d;>",
+            "pair": "_Alignas(8) float f[2]; <|double d;>",
             "four": "double d[4]; <|long long n;>",
             "five": "double d[5]; <|long long n;>",
             "same": "float f[2]; <|float g;>",
