@@ -2,7 +2,6 @@
 
 #include <iconv.h>
 
-#include "common/base/buffer.h"
 #include "common/base/file.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -27,8 +26,8 @@ static bool decode_utf16(char **text, size_t *size)
 /* The length of the blank at `at`, or 0. Text copied from a page has no-break spaces. */
 static size_t blank_length(const char *at)
 {
-	if (*at && strchr(" \t\f\v\x1a", *at))
-		return 1;
+	if ((unsigned char)*at < 0x80)
+		return *at && *at <= ' ' && strchr(" \t\f\v\x1a", *at);
 	return strncmp(at, NO_BREAK_SPACE, 2) == 0   ? 2
 	       : strncmp(at, "\xef\xbb\xbf", 3) == 0 ? 3
 						     : 0;
@@ -60,23 +59,26 @@ static bool is_inside_name(const struct line *line, const char *start, const cha
 	       (line->has_plain_blank || line->ends_in_source);
 }
 
-/* Returns what follows the word, or NULL if a quote is left open. */
-static char *read_word(char *at, const struct line *line, struct buffer *word)
+/* Copies the word to `*end`, and moves that. Returns what follows the word, or NULL if a quote is
+ * left open. */
+static char *read_word(char *at, const struct line *line, char **end)
 {
+	char *out = *end;
 	const char *start = at;
 	char quote = 0;
 
 	for (; *at && (quote || !blank_length(at) || is_inside_name(line, start, at)); at++) {
 		if (*at == '\\' && quote != '\'' && at[1] && strchr(" \t\"'\\#", at[1]))
-			buffer_append(word, ++at, 1);
+			*out++ = *++at;
 		else if (*at == quote)
 			quote = 0;
 		else if (!quote && (*at == '"' || *at == '\''))
 			quote = *at;
 		else
-			buffer_append(word, at, 1);
+			*out++ = *at;
 	}
-	buffer_uint(word, 0, 1);
+	*out = 0;
+	*end = out + 1;
 	return quote ? NULL : at;
 }
 
@@ -88,17 +90,16 @@ static bool split_line(struct word_file *file, char *line, uint32_t number, enum
 		at[--end] = 0;
 	if (syntax == WORDS_OR_PATH && strpbrk(at, " \t'\"\\#" NO_BREAK_SPACE) &&
 	    path_is_file(at)) {
-		vec_push(&file->words, {text_format("%s", at), number});
+		vec_push(&file->words, {file->end, number});
+		file->end = stpcpy(file->end, at) + 1;
 		return true;
 	}
 	const struct line facts = {syntax, strpbrk(at, " \t"), text_ends_with(at, ".c")};
 
 	/* A backslash that continues a line, as in a makefile, changes nothing. */
 	while (*at && *at != '#' && strcmp(at, "\\") != 0) {
-		struct buffer word = {0};
-
-		at = read_word(at, &facts, &word);
-		vec_push(&file->words, {(char *)word.data, number});
+		vec_push(&file->words, {file->end, number});
+		at = read_word(at, &facts, &file->end);
 		if (!at)
 			return false;
 		at = skip_blanks(at);
@@ -122,6 +123,7 @@ bool word_file_read(struct word_file *file, const char *path, enum word_syntax s
 		return error_set(err, "%s: is not a text file: it holds a NUL byte", path);
 	char *line = text;
 
+	file->texts = file->end = memory_resize(NULL, size + 1, 1);
 	for (uint32_t number = 1; *line; number++) {
 		char *end = line + strcspn(line, "\r\n");
 		char *next = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end ? 1 : 0);
@@ -136,9 +138,9 @@ bool word_file_read(struct word_file *file, const char *path, enum word_syntax s
 
 void word_file_free(struct word_file *file)
 {
-	EACH (word, &file->words)
-		free(word->text);
+	free(file->texts);
 	vec_free(&file->words);
+	file->texts = NULL;
 }
 
 uint32_t word_file_line_length(const struct word_file *file, uint32_t first)

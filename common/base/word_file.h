@@ -17,6 +17,7 @@ struct word {
 
 struct word_file {
 	VEC(struct word) words;
+	char *texts, *end; /* of all the words, in a row */
 };
 
 enum word_syntax {

@@ -173,7 +173,7 @@ static bool push_response_file(struct parser *parser, struct pending_word word, 
 	const bool ok = word_file_read(&file, word.text + 1, WORDS_OR_PATH, err);
 
 	while (file.words.count) {
-		vec_push(&parser->arguments->words, vec_pop(&file.words).text);
+		vec_push(&parser->arguments->words, text_format("%s", vec_pop(&file.words).text));
 		vec_push(&parser->pending, {*vec_last(&parser->arguments->words), word.depth + 1});
 	}
 	word_file_free(&file);
