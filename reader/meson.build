@@ -15,5 +15,6 @@ reader_sources = files(
   'symbols.c',
   'types.c',
   'types_open.c',
+  'typing.c',
 )
 reader = static_library('reader', reader_sources, pic: true, dependencies: common)
