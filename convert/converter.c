@@ -124,6 +124,7 @@ static bool convert_open_unit(struct job *job, const struct unit_root *root, uin
 
 	if (job->abridges && root->is_c && (size_t)(unit->end - unit->start) <= MAX_ABRIDGED_SIZE &&
 	    unit->address_size == job->conversion->pointer_size &&
+	    strcmp(text_of(job, root->producer), DEBUG_FILE_MARK) != 0 &&
 	    translate_and_send(job, root, true, number, err)) {
 		repeats_keep_shapes(translator);
 		return true;

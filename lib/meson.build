@@ -1,5 +1,6 @@
 lib_sources = files('load.c', 'package.c', 'run.c', 'tree.c')
 subdir('convert')
+subdir('debug')
 subdir('kernel')
 subdir('merge')
 lib = static_library('lib', lib_sources, pic: true, dependencies: [common, libdwarf])

@@ -1,5 +1,6 @@
 #include "reader/reader.h"
 
+#include "common/base/inflate.h"
 #include "common/base/recovery.h"
 #include "common/elf/ar.h"
 #include "common/elf/elf_file.h"
@@ -97,6 +98,9 @@ static bool identify(struct opened_file *file, struct error *err)
 		return error_set(err, "%s (nor is it CTF or BTF)", describe_foreign_file(content));
 	if (!elf_parse(&file->elf, content, err))
 		return false;
+	if (file->elf.header.e_type == ET_CORE)
+		return error_raise(err, ERROR_IS_CORE,
+				   "is a core dump, which holds no types itself");
 	file->is_elf = true;
 	file->target = elf_target(&file->elf);
 	return choose_section(file, err) &&
@@ -108,6 +112,8 @@ bool reader_identify(struct opened_file *file, const struct file_source *source,
 {
 	*file = (struct opened_file){.request = *request, .library = source->library};
 	return source_open(source, &file->file, err) &&
+	       (!request->unpacks || !is_packed(file->file.bytes) ||
+		file_unpack(&file->file, err)) &&
 	       (identify(file, err) || error_wrap(err, "%s", source->name));
 }
 

@@ -24,6 +24,7 @@ struct open_request {
 	const struct format *preferred;
 	const struct outside_parent *parent; /* for children that come without their own, or NULL */
 	bool as_written;		     /* even where the producer is known to be wrong */
+	bool unpacks;			     /* a compressed file is read as its content */
 	bool skips_symbols; /* only types will be asked about, so they may be missing */
 	bool may_renumber;  /* and no child will refer to them: see `is_compact` in dictionary.h */
 	bool is_for_selection; /* at first only its base types and arrays are needed: see base.c */

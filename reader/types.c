@@ -26,6 +26,7 @@ bool types_measure(struct types *types, struct error *err)
 {
 	types->layout.graph = &types->graph;
 	types->layout.pointer_size = types->pointer_size;
+	types->layout.is_i386 = types->files.items->opened.elf.header.e_machine == EM_386;
 	const type_id in_itself = layout_measure(&types->layout);
 	const type_id cycle =
 		in_itself ? in_itself

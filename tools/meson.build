@@ -12,4 +12,4 @@ tools_sources = files(
 tools = static_library('tools', tools_sources, dependencies: [common, libdwarf])
 
 # Each is one file here.
-program_names = ['ctfconvert', 'ctfmerge', 'ctfdump', 'ctfdiff', 'btfconvert']
+program_names = ['ctfconvert', 'ctfmerge', 'ctfdump', 'ctfdiff', 'btfconvert', 'ctf2dwarf']

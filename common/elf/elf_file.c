@@ -1,12 +1,13 @@
 #include "common/elf/elf_file.h"
 
 #include <pthread.h>
+#include <stdio.h>
 
 #include "common/base/inflate.h"
 #include "common/base/recovery.h"
 #include "common/format/format.h"
 
-enum { FIRST_MADE_UP_ADDRESS = 0x10000, NOTE_BUILD_ID = 3 };
+enum { FIRST_MADE_UP_ADDRESS = 0x10000 };
 
 bool is_elf(struct bytes bytes)
 {
@@ -180,6 +181,7 @@ bool elf_is_wrapped_archive(const struct elf *elf)
 {
 	EACH (section, &elf->sections)
 		if (section->header.sh_size && section->header.sh_type != SHT_STRTAB &&
+		    strcmp(section->name, BUILD_ID_SECTION) != 0 &&
 		    strcmp(section->name, format_gnu.section) != 0)
 			return false;
 	return !elf->segments.count && elf_section_named(elf, format_gnu.section);
@@ -237,22 +239,46 @@ struct target elf_target(const struct elf *elf)
 	};
 }
 
-struct bytes elf_build_id(const struct elf *elf)
+struct bytes elf_find_note(struct cursor notes, const char *owner, uint32_t wanted)
 {
-	EACH (section, &elf->sections) {
-		struct cursor notes = cursor_over(section->bytes, elf->big_endian);
+	while (cursor_left(&notes)) {
+		const uint32_t name_size = cursor_u32(&notes), size = cursor_u32(&notes);
+		const uint32_t type = cursor_u32(&notes);
+		const uint8_t *name = notes.at;
 
-		while (section->header.sh_type == SHT_NOTE && cursor_left(&notes)) {
-			const uint32_t name_size = cursor_u32(&notes), size = cursor_u32(&notes);
-			const uint32_t type = cursor_u32(&notes);
-			const uint8_t *name = notes.at;
-
-			cursor_skip(&notes, align_up(name_size, 4));
-			if (type == NOTE_BUILD_ID && name_size == 4 && size && !notes.overrun &&
-			    size <= cursor_left(&notes) && memcmp(name, "GNU", 4) == 0)
-				return (struct bytes){notes.at, size};
-			cursor_skip(&notes, align_up(size, 4));
-		}
+		cursor_skip(&notes, align_up(name_size, 4));
+		if (type == wanted && name_size == strlen(owner) + 1 && size && !notes.overrun &&
+		    size <= cursor_left(&notes) && memcmp(name, owner, name_size) == 0)
+			return (struct bytes){notes.at, size};
+		cursor_skip(&notes, align_up(size, 4));
 	}
 	return (struct bytes){0};
+}
+
+struct bytes elf_build_id(const struct elf *elf)
+{
+	struct bytes id = {0};
+
+	EACH (section, &elf->sections)
+		if (!id.size && section->header.sh_type == SHT_NOTE)
+			id = elf_find_note(cursor_over(section->bytes, elf->big_endian), "GNU",
+					   NOTE_BUILD_ID);
+	return id;
+}
+
+char *build_id_digits(struct bytes id)
+{
+	enum { MAX_ID_SIZE = 64 };
+	char digits[2 * MAX_ID_SIZE + 1];
+
+	if (id.size < 2 || id.size > MAX_ID_SIZE)
+		return NULL;
+	for (size_t i = 0; i < id.size; i++)
+		snprintf(digits + 2 * i, 3, "%02x", id.data[i]);
+	return text_format("%s", digits);
+}
+
+char *build_id_path(const char *root, const char *digits)
+{
+	return text_format("%s/.build-id/%.2s/%s.debug", root, digits, digits + 2);
 }

@@ -51,7 +51,7 @@ bool elf_parse(struct elf *elf, struct bytes bytes, struct error *err);
 /* Safe on a zeroed one. */
 void elf_close(struct elf *elf);
 
-/* Whether it has nothing in it but a section .ctf, as a kernel's vmlinux.ctfa has. */
+/* Whether it has nothing but .ctf and perhaps a build id, as a kernel's vmlinux.ctfa has. */
 bool elf_is_wrapped_archive(const struct elf *elf);
 /* Whether it is what `objcopy --only-keep-debug` leaves of another file. */
 bool elf_is_debug_file(const struct elf *elf);
@@ -70,8 +70,16 @@ static inline uint32_t elf_section_index(const struct elf *elf, const struct elf
 /* The machine, and the dialect that its system uses. */
 struct target elf_target(const struct elf *elf);
 
-/* Empty if there is none. */
+#define BUILD_ID_SECTION ".note.gnu.build-id"
+enum { NOTE_BUILD_ID = 3 };
+
+/* Both are empty if there is none. */
+struct bytes elf_find_note(struct cursor notes, const char *owner, uint32_t wanted);
 struct bytes elf_build_id(const struct elf *elf);
+/* In hexadecimal, or NULL if it is too short or too long to name a file. The caller frees both. */
+char *build_id_digits(struct bytes id);
+/* Where debuggers seek its debug file. */
+char *build_id_path(const char *root, const char *digits);
 
 /* ---- embedded.c ---- */
 

@@ -3,7 +3,7 @@
 #include "common/base/file.h"
 
 /* Not every system's <elf.h> has these. */
-enum { TYPE_IFUNC = 10, SECTION_VERSIONS = 0x6fffffff, VERSION_HIDDEN = 0x8000 };
+enum { SECTION_VERSIONS = 0x6fffffff, VERSION_HIDDEN = 0x8000 };
 
 void elf_symbols_open(struct elf_symbols *table, const struct elf *elf,
 		      const struct elf_section *section)
@@ -39,6 +39,7 @@ struct elf_symbol elf_symbol_at(const struct elf_symbols *table, uint32_t index)
 		.size = is_64 ? load_uint(at + 16, 8, big_endian) : load_u32(at + 8, big_endian),
 		.type = (uint8_t)GELF_ST_TYPE(*info),
 		.binding = (uint8_t)GELF_ST_BIND(*info),
+		.other = info[1],
 		.raw_section = (uint16_t)load_uint(info + 2, 2, big_endian),
 	};
 

@@ -9,8 +9,10 @@ struct elf_symbol {
 	uint32_t name;
 	uint32_t section; /* the real index, or 0 if `raw_section` is a special one */
 	uint16_t raw_section;
-	uint8_t type, binding;
+	uint8_t type, binding, other;
 };
+
+enum { TYPE_IFUNC = 10 }; /* not in every system's <elf.h> */
 
 struct elf_symbols {
 	const struct elf *elf;

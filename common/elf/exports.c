@@ -4,8 +4,6 @@
 #include "common/elf/elf_symbols.h"
 #include "common/elf/linux.h"
 
-enum { TYPE_IFUNC = 10 }; /* not in every system's <elf.h> */
-
 struct exporter {
 	export_list *exports;
 	const struct strings *strings;
@@ -21,15 +19,6 @@ static const char *name_of(const struct exporter *exporter, const struct elf_sym
 	const char *name = bytes_string(exporter->table.names, symbol->name);
 
 	return name ? name : "";
-}
-
-static uint8_t visibility_of(const struct exporter *exporter, uint32_t index)
-{
-	const size_t place = exporter->elf->is_64 ? offsetof(Elf64_Sym, st_other)
-						  : offsetof(Elf32_Sym, st_other);
-
-	return ELF64_ST_VISIBILITY(
-		exporter->table.entries.data[index * elf_symbol_size(exporter->elf) + place]);
 }
 
 static enum export_kind kind_of(uint8_t type)
@@ -52,7 +41,7 @@ static struct exported describe(const struct exporter *exporter, uint32_t index)
 
 	if (result.kind != EXPORT_FUNCTION)
 		result.size = symbol.size;
-	if (visibility_of(exporter, index) == STV_PROTECTED ||
+	if (ELF64_ST_VISIBILITY(symbol.other) == STV_PROTECTED ||
 	    (exporter->dynamic->binds_to_itself && result.kind == EXPORT_DATA))
 		result.flags |= EXPORT_PROTECTED;
 	if (result.kind == EXPORT_DATA && section &&
@@ -85,10 +74,9 @@ static bool is_linkers_own(const char *name)
 	return false;
 }
 
-static bool is_offered(const struct exporter *exporter, uint32_t index,
-		       const struct elf_symbol *symbol)
+static bool is_offered(const struct exporter *exporter, const struct elf_symbol *symbol)
 {
-	const uint8_t visibility = visibility_of(exporter, index);
+	const uint8_t visibility = ELF64_ST_VISIBILITY(symbol->other);
 
 	return symbol->raw_section != SHN_UNDEF && symbol->binding != STB_LOCAL &&
 	       (visibility == STV_DEFAULT || visibility == STV_PROTECTED) &&
@@ -103,7 +91,7 @@ static void read_global_symbols(const struct exporter *exporter)
 		const struct elf_symbol symbol = elf_symbol_at(&exporter->table, index);
 		const uint32_t number = cursor_u16(&numbers), version = number % VERSION_HIDDEN;
 
-		if (!is_offered(exporter, index, &symbol))
+		if (!is_offered(exporter, &symbol))
 			continue;
 		struct exported result = describe(exporter, index);
 

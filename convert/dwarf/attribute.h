@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/name_tape.h"
-#include "convert/dwarf/dwarf_constants.h"
+#include "common/format/dwarf_constants.h"
 #include "convert/dwarf/dwarf_file.h"
 
 struct attribute {

@@ -80,15 +80,11 @@ static char *resolve_links(const char *path)
 static void add_build_id_path(struct search *search, const struct debug_folders *folders,
 			      struct bytes id)
 {
-	enum { MAX_ID_SIZE = 64 };
-	char digits[2 * MAX_ID_SIZE + 1];
+	SCOPED char *digits = build_id_digits(id);
 
-	if (id.size < 2 || id.size > MAX_ID_SIZE)
+	if (!digits)
 		return;
-	for (size_t i = 0; i < id.size; i++)
-		snprintf(digits + 2 * i, 3, "%02x", id.data[i]);
-	add_path(search,
-		 text_format("%s/.build-id/%.2s/%s.debug", folders->root, digits, digits + 2));
+	add_path(search, build_id_path(folders->root, digits));
 	if (folders->cache)
 		add_path(search, text_format("%s/%s/debuginfo", folders->cache, digits));
 }

@@ -25,7 +25,7 @@ typedef Dwarf_Half section_number;
 #define BYTE_ORDER_OF(big_endian) ((big_endian) ? DW_OBJECT_MSB : DW_OBJECT_LSB)
 #endif
 
-#include "convert/dwarf/dwarf_constants.h"
+#include "common/format/dwarf_constants.h"
 
 /* Section 0 is empty, as in ELF. */
 static struct bytes section_bytes(const struct libdwarf_file *opened, section_number number)

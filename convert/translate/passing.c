@@ -351,7 +351,8 @@ enum passing judge_passing(struct translator *translator, const struct function 
 	struct entry *prototype = function->prototype;
 	const struct arrivals arrivals =
 		find_arrivals(translator, function->code, function->address, prototype);
-	const enum passing passing = judge(translator, function, &arrivals);
+	const enum passing passing =
+		translator->is_our_own ? PASSING_CONFIRMED : judge(translator, function, &arrivals);
 
 	if (!translator->keeps->true_signatures || passing == PASSING_CONFIRMED)
 		return passing;

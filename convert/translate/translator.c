@@ -402,8 +402,9 @@ static void fill_pending(struct translator *translator)
 inline bool translator_keeps(const struct translator *translator, const struct entry *entry)
 {
 	const uint64_t records = 1ULL << DW_TAG_structure_type | 1ULL << DW_TAG_union_type;
-	const uint64_t nameless =
-		1ULL << DW_TAG_enumeration_type | (translator->keeps->all_types ? records : 0);
+	const uint64_t nameless = 1ULL << DW_TAG_enumeration_type |
+				  (translator->keeps->all_types ? records : 0) |
+				  (uint64_t)translator->is_our_own << DW_TAG_pointer_type;
 	const uint64_t declared = 1ULL << DW_TAG_typedef, named = nameless | records | declared;
 	const uint64_t tags = (entry->name ? named : nameless) &
 			      (entry->flags & ENTRY_DECLARATION ? declared : UINT64_MAX);
@@ -432,6 +433,7 @@ static void note_producer(struct translator *translator, const char *producer)
 	const char *version = strstr(producer, "clang version ");
 
 	translator->is_from_clang = strstr(producer, "clang");
+	translator->is_our_own = strcmp(producer, DEBUG_FILE_MARK) == 0;
 	translator->is_from_gcc = strncmp(producer, "GNU", 3) == 0;
 	translator->clang_version =
 		version ? (uint32_t)strtoul(version + strlen("clang version "), NULL, 10) : 0;

@@ -42,6 +42,7 @@ struct translator {
 	type_id void_type;
 	bool abridges; /* see repeats.h */
 	bool is_cxx, is_from_clang, is_from_gcc;
+	bool is_our_own; /* it was made from CTF or BTF, so all that it says is meant to be kept */
 	uint32_t clang_version; /* the major one, or 0 */
 	bool has_own_typedefs;
 	struct map own_typedefs; /* by name, to a head; filled on first use */

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "writer/ctf/encoder.h"
+#include "writer/deflate.h"
 
 enum { WORTH_COMPRESSING = 1024 };
 

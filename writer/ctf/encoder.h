@@ -84,11 +84,6 @@ static inline uint32_t string_table_reference(const struct string_table *table, 
 	return table->places.items[name].reference;
 }
 
-/* ---- deflate.c ---- */
-
-/* Makes one zlib stream in the empty buffer `out`. Its bytes do not depend on the team's size. */
-void deflate_in_parallel(struct bytes plain, struct team team, struct buffer *out);
-
 /* The same for all of a family's dictionaries. */
 struct encoding {
 	const struct write_request *request;

@@ -265,6 +265,12 @@ static bool save_elf(const struct write_request *request, struct bytes ctf, cons
 			   "the copy is not signed, as %s was", request->file->path);
 		trailer = (struct bytes){0};
 	}
+	if (request->settings->target.format->has_archives &&
+	    elf_section_named(request->elf, ".gnu_debugdata"))
+		warn_about(
+			request->warnings, ERROR_INPUT, path,
+			"gdb ignores .gnu_debugdata beside CTF, so for names in backtraces give it "
+			"the debug file that ctf2dwarf makes");
 	plan_sections(&plan, request->elf, request->settings, ctf, request->distilled_base);
 	lay_out(&layout, &plan);
 	if (!request->elf->is_64 && layout.table_offset > UINT32_MAX)
@@ -284,39 +290,75 @@ static bool save_elf(const struct write_request *request, struct bytes ctf, cons
 	return ok;
 }
 
-/* An object for the same machine, with nothing in it but the types. */
+static void put_empty_segment(struct buffer *out, const GElf_Phdr *segment, size_t word)
+{
+	const uint64_t fields[] = {segment->p_align ? segment->p_vaddr % segment->p_align : 0,
+				   segment->p_vaddr, segment->p_paddr, 0, segment->p_memsz};
+
+	buffer_u32(out, segment->p_type);
+	if (word == 8)
+		buffer_u32(out, segment->p_flags);
+	for (size_t i = 0; i < COUNT_OF(fields); i++)
+		buffer_uint(out, fields[i], word);
+	if (word == 4)
+		buffer_u32(out, segment->p_flags);
+	buffer_uint(out, segment->p_align, word);
+}
+
+void plan_write_new_file(struct section_plan *plan, struct output_file *output)
+{
+	const struct elf *model = plan->elf;
+	const size_t word = model->is_64 ? 8 : 4;
+	const size_t size = model->is_64 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr);
+	const size_t entry_size = model->is_64 ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
+	SCOPED struct buffer header = {.big_endian = model->big_endian}, segments = header;
+	struct file_layout layout;
+
+	EACH (segment, &model->segments)
+		if (segment->p_type == PT_LOAD || segment->p_type == PT_TLS)
+			put_empty_segment(&segments, segment, word);
+	buffer_append(&header, model->header.e_ident, EI_NIDENT);
+	buffer_uint(&header, model->header.e_type, 2);
+	buffer_uint(&header, model->header.e_machine, 2);
+	buffer_u32(&header, EV_CURRENT);
+	buffer_uint(&header, model->header.e_entry, word);
+	buffer_uint(&header, segments.size ? size : 0, word);
+	buffer_uint(&header, 0, word);
+	buffer_u32(&header, model->header.e_flags);
+	buffer_uint(&header, size, 2);
+	buffer_uint(&header, segments.size ? entry_size : 0, 2);
+	buffer_uint(&header, segments.size / entry_size, 2);
+	buffer_align(&header, size);
+	buffer_append(&header, segments.data, segments.size);
+	const struct elf empty = {.bytes = buffer_bytes(&header),
+				  .header.e_type = ET_REL,
+				  .headers_end = header.size,
+				  .is_64 = model->is_64,
+				  .big_endian = model->big_endian};
+
+	plan->elf = &empty;
+	lay_out(&layout, plan);
+	write_elf(output, plan, &layout, (struct bytes){0});
+	plan->elf = model;
+	vec_free(&layout.moved);
+	section_plan_free(plan);
+}
+
+/* An object for the same machine, with only the types and the build id that they belong to. */
 static void write_wrapped(struct output_file *output, const struct write_request *request,
 			  struct bytes ctf)
 {
-	const struct elf *machine = request->machine;
-	const size_t word = machine->is_64 ? 8 : 4;
-	const size_t size = machine->is_64 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr);
-	SCOPED struct buffer header = {.big_endian = machine->big_endian};
+	struct elf model = *request->machine;
 	struct section_plan plan;
-	struct file_layout layout;
 
-	buffer_append(&header, machine->header.e_ident, EI_NIDENT);
-	buffer_uint(&header, ET_REL, 2);
-	buffer_uint(&header, machine->header.e_machine, 2);
-	buffer_u32(&header, EV_CURRENT);
-	for (int field = 0; field < 3; field++) /* the entry point and the two tables */
-		buffer_uint(&header, 0, word);
-	buffer_u32(&header, machine->header.e_flags);
-	buffer_uint(&header, size, 2);
-	buffer_align(&header, size);
-	const struct elf empty = {.bytes = buffer_bytes(&header),
-				  .header.e_type = ET_REL,
-				  .headers_end = size,
-				  .is_64 = machine->is_64,
-				  .big_endian = machine->big_endian};
-
-	plan_sections(&plan, &empty, request->settings, ctf, (struct bytes){0});
+	model.header.e_type = ET_REL;
+	model.header.e_entry = model.segments.count = 0;
+	plan_new_file(&plan, &model);
 	/* DTrace reads the archive's 64-bit words in place. */
-	plan.sections.items[plan.ctf_index].header.sh_addralign = 8;
-	lay_out(&layout, &plan);
-	write_elf(output, &plan, &layout, (struct bytes){0});
-	vec_free(&layout.moved);
-	section_plan_free(&plan);
+	plan_add(&plan, request->settings->target.format->section,
+		 (GElf_Shdr){.sh_type = SHT_PROGBITS, .sh_addralign = 8}, ctf);
+	plan_add_build_id(&plan, elf_build_id(request->machine), (GElf_Shdr){0});
+	plan_write_new_file(&plan, output);
 }
 
 bool writer_save(const struct write_request *request, struct bytes ctf, const char *path,

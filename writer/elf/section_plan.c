@@ -37,6 +37,43 @@ static uint32_t add_section(struct section_plan *plan, const char *name, uint32_
 	return plan->sections.count - 1;
 }
 
+void plan_new_file(struct section_plan *plan, const struct elf *model)
+{
+	*plan = (struct section_plan){.elf = model, .names_index = 1, .ctf_index = 1};
+	vec_extend(&plan->sections, 1);
+	add_section(plan, ".shstrtab", SHT_STRTAB);
+}
+
+uint32_t plan_add(struct section_plan *plan, const char *name, GElf_Shdr header, struct bytes bytes)
+{
+	const uint32_t index = add_section(plan, name, header.sh_type);
+	struct planned_section *section = &plan->sections.items[index];
+
+	header.sh_name = section->header.sh_name;
+	header.sh_offset = header.sh_type == SHT_NOBITS ? 0 : UINT64_MAX;
+	header.sh_size = header.sh_type == SHT_NOBITS ? header.sh_size : bytes.size;
+	*section = (struct planned_section){.header = header, .bytes = bytes};
+	return index;
+}
+
+void plan_add_build_id(struct section_plan *plan, struct bytes id, GElf_Shdr header)
+{
+	if (!id.size)
+		return;
+	header.sh_type = SHT_NOTE;
+	header.sh_addralign = 4;
+	plan_add(plan, BUILD_ID_SECTION, header, (struct bytes){0});
+	struct buffer *note = plan_edit(plan, vec_last(&plan->sections));
+
+	buffer_u32(note, sizeof "GNU");
+	buffer_uint(note, id.size, 4);
+	buffer_u32(note, NOTE_BUILD_ID);
+	buffer_append(note, "GNU", sizeof "GNU");
+	buffer_append(note, id.data, id.size);
+	buffer_align(note, 4);
+	plan_edited(vec_last(&plan->sections));
+}
+
 /* GCC's .gnu.debuglto_ sections stay, since the intermediate code beside them refers to them. */
 static bool is_debug_section(const struct elf_section *section)
 {
@@ -123,9 +160,8 @@ void plan_sections(struct section_plan *plan, const struct elf *elf,
 			plan->ctf_index = index;
 	}
 	if (!elf->sections.count) {
-		vec_extend(&plan->sections, 1);
-		plan->names_index = 1;
-		add_section(plan, ".shstrtab", SHT_STRTAB);
+		plan_new_file(plan, elf);
+		plan->ctf_index = 0;
 	}
 	if (settings->use_dynsym)
 		remove_symtab(plan);

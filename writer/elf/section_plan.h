@@ -4,6 +4,7 @@
 #include "common/base/buffer.h"
 #include "common/elf/elf_file.h"
 #include "common/model/settings.h"
+#include "writer/file/output_file.h"
 
 struct planned_section {
 	GElf_Shdr header;
@@ -23,6 +24,16 @@ struct section_plan {
 void plan_sections(struct section_plan *plan, const struct elf *elf,
 		   const struct settings *settings, struct bytes ctf, struct bytes distilled_base);
 void section_plan_free(struct section_plan *plan);
+
+/* A file with no sections yet. It has the header of `model`, and its loaded segments, but empty. */
+void plan_new_file(struct section_plan *plan, const struct elf *model);
+/* Borrows the bytes, and returns the section's index. */
+uint32_t plan_add(struct section_plan *plan, const char *name, GElf_Shdr header,
+		  struct bytes bytes);
+/* `header` gives its flags and its address. Does nothing if `id` is empty. */
+void plan_add_build_id(struct section_plan *plan, struct bytes id, GElf_Shdr header);
+/* In save.c. It frees the plan. */
+void plan_write_new_file(struct section_plan *plan, struct output_file *output);
 
 /* A section's bytes in a buffer of its own. Call plan_edited() after changing its size. */
 struct buffer *plan_edit(const struct section_plan *plan, struct planned_section *section);

@@ -2,7 +2,7 @@
  * Blocks of a fixed size are deflated on their own, each primed with the bytes before it and ended
  * on a byte boundary, so that they join into one stream.
  */
-#include "writer/ctf/encoder.h"
+#include "writer/deflate.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

@@ -1,6 +1,9 @@
 /* The numbers that we use from the DWARF standard and its GNU and LLVM extensions. */
 #pragma once
 
+/* The producer and the .comment of the debug files that we make from CTF or BTF. */
+#define DEBUG_FILE_MARK "ctf2dwarf"
+
 /* clang-format off */
 enum {
 	DW_UT_compile = 0x1, DW_UT_type = 0x2, DW_UT_skeleton = 0x4, DW_UT_split_compile = 0x5,
@@ -75,6 +78,7 @@ enum {
 };
 enum {
 	DW_OP_addr = 0x3, DW_OP_deref = 0x6, DW_OP_const1u = 0x8, DW_OP_const8s = 0xf,
+	DW_OP_const4u = 0xc, DW_OP_const8u = 0xe,
 	DW_OP_constu = 0x10, DW_OP_consts = 0x11, DW_OP_minus = 0x1c, DW_OP_plus = 0x22,
 	DW_OP_plus_uconst = 0x23, DW_OP_lit0 = 0x30, DW_OP_lit31 = 0x4f, DW_OP_reg0 = 0x50,
 	DW_OP_reg31 = 0x6f, DW_OP_regx = 0x90, DW_OP_piece = 0x93, DW_OP_deref_size = 0x94,

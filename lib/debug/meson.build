@@ -1,0 +1,1 @@
+lib_sources += files('core.c', 'debug_file.c', 'symbol_list.c')
