@@ -47,6 +47,8 @@ inspect_sources = files(
   'listing/native_statistics.c',
   'listing/native_types.c',
   'query/answers.c',
+  'query/picture.c',
+  'query/reorder.c',
   'query/search.c',
   'query/show.c',
 )

@@ -111,7 +111,7 @@ static bool list_folder(task_list *tasks, struct package *package, struct tree *
 	const char *kernel = NULL;
 
 	package->is_folder = true;
-	if (!tree_read(tree, package->path, package->strings, err))
+	if (!tree_read(tree, package->path, package->strings, NULL, err))
 		return false;
 	vec_sort(&tree->files, compare_worth);
 	EACH (file, &tree->files) {

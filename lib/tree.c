@@ -92,7 +92,7 @@ static void find_debug_files(struct tree *tree, const struct strings *strings)
 }
 
 bool tree_read(struct tree *tree, const char *folder, const struct strings *strings,
-	       struct error *err)
+	       const struct warning_sink *faults, struct error *err)
 {
 	const size_t skipped = strlen(folder) + !text_ends_with(folder, "/");
 	SCOPED char *debug_root = text_format("%s" SYSTEM_DEBUG_ROOT, folder);
@@ -105,10 +105,15 @@ bool tree_read(struct tree *tree, const char *folder, const struct strings *stri
 	EACH (path, &tree->paths) {
 		struct tree_file file = {.path = *path, .place = *path + skipped};
 
-		if (!describe(&file, strings, err))
+		if (describe(&file, strings, err)) {
+			if (file.kind != TREE_OTHER)
+				vec_push(&tree->files, file);
+			continue;
+		}
+		if (!faults)
 			return false;
-		if (file.kind != TREE_OTHER)
-			vec_push(&tree->files, file);
+		faults->take(faults->context, err);
+		tree->fault_count++;
 	}
 	find_debug_files(tree, strings);
 	return true;

@@ -29,15 +29,17 @@ struct tree_file {
 struct tree {
 	VEC(struct tree_file) files; /* by path; none is TREE_OTHER */
 	path_list paths;
+	uint32_t fault_count;
 	char *debug_root; /* its /usr/lib/debug, or NULL */
 };
 
 /*
  * Symbolic links are passed over. A file that cannot be read, or an ELF file that is damaged, is an
- * error that names it. Free the tree even after a failure.
+ * error that names it; or if there is a sink for `faults`, it is told there and counted. Free the
+ * tree even after a failure.
  */
 bool tree_read(struct tree *tree, const char *folder, const struct strings *strings,
-	       struct error *err);
+	       const struct warning_sink *faults, struct error *err);
 void tree_free(struct tree *tree);
 
 /* `usual` with the tree's own places first. A root that the user chose stays. */

@@ -4,6 +4,7 @@
 #include "tools/cli/arguments.h"
 #include "tools/cli/output_options.h"
 #include "tools/cli/run_report.h"
+#include "tools/convert_batch.h"
 
 struct convert_options {
 	struct arguments arguments;
@@ -101,9 +102,10 @@ static bool take(void *context, int id, const char *value, struct error *err)
 }
 
 static const struct command command = {
-	.usage = "[OPTION]... FILE...",
+	.usage = "[OPTION]... FILE|FOLDER...",
 	.summary = "Add CTF, made from its DWARF, to each ELF object, program or library.",
 	.examples = "  ctfconvert prog                         a linked file, in one step\n"
+		    "  ctfconvert debian/tmp                   all that a package installs\n"
 		    "  ctfconvert --exclude-from-link a.o b.o  objects, for ctfmerge to merge\n"
 		    "  ctfconvert --raw -o libc.ctf /usr/lib/x86_64-linux-gnu/libc.so.6\n"
 		    "  ctfconvert --kernel -o vmlinux.ctfa vmlinux modules/\n",
@@ -137,6 +139,11 @@ static bool check(struct convert_options *options, struct error *err)
 		return error_set(err, "no input file");
 	if (count > 1 && options->output.output && !is_kernel)
 		return error_set(err, "-o takes one input file; ctfmerge joins several");
+	if (!is_kernel && path_is_directory(*options->arguments.operands.items) &&
+	    (options->output.output || options->request.input.debug_file))
+		return error_set(err,
+				 "a folder is converted in place, so -o and --debug-file do not "
+				 "go with it");
 	if (count > 1 && options->request.input.debug_file)
 		return error_set(err, "--debug-file takes one input file");
 	if (options->builtin_ranges && !is_kernel)
@@ -145,53 +152,13 @@ static bool check(struct convert_options *options, struct error *err)
 	       output_options_finish(&options->output, err);
 }
 
-struct batch {
-	const struct convert_options *options;
-	const struct progress *progress;
-	linked_files files;
-	struct team team_each;
-	atomic_bool has_failed;
-};
-
-/* As with strip, one bad file does not stop the others. */
-static void convert_operand(void *context, uint32_t index, uint32_t worker)
-{
-	struct batch *batch = context;
-	const struct convert_request *request = &batch->options->request;
-	const struct linked_file *file = &batch->files.items[index];
-	const char *output = batch->options->output.output;
-	struct error err;
-
-	(void)worker;
-	progress_tell(batch->progress, PROGRESS_ADVANCE, 1);
-	if (output ? convert_path(request, file->names.items[0], output, batch->team_each, &err)
-		   : convert_in_place(request, file, batch->team_each, &err))
-		return;
-	report_error(&err);
-	batch->has_failed = true;
-}
-
-static bool convert_operands(const struct convert_options *options, const struct progress *progress)
-{
-	const struct team team = {0, options->output.threads};
-	struct batch batch = {.options = options,
-			      .progress = progress,
-			      .files = hard_links_group(options->arguments.operands.items,
-							options->arguments.operands.count)};
-
-	batch.team_each.size = MAX(team.size / batch.files.count, 1U);
-	progress_tell(progress, PROGRESS_EXPECT, batch.files.count);
-	parallel_each(team, batch.files.count, convert_operand, &batch);
-	progress_tell(progress, PROGRESS_FINISH, 0);
-	hard_links_free(&batch.files);
-	return !batch.has_failed;
-}
-
 static bool run(struct convert_options *options)
 {
 	const struct output_options *output = &options->output;
 	const struct arguments *arguments = &options->arguments;
-	const bool is_batch = !output->settings.kernel && arguments->operands.count > 1;
+	const bool is_batch =
+		!output->settings.kernel &&
+		(arguments->operands.count > 1 || path_is_directory(*arguments->operands.items));
 	const struct progress *progress =
 		meter_start(&options->meter, is_batch ? "converting" : "reading DWARF");
 	struct convert_request *request = &options->request;
@@ -206,7 +173,7 @@ static bool run(struct convert_options *options)
 		  word_file_read(&request->excused, options->excused_path, WORDS, &err);
 
 	if (ok && !output->settings.kernel)
-		return convert_operands(options, is_batch ? progress : NULL);
+		return convert_operands(request, arguments, output, is_batch ? progress : NULL);
 	ok = ok && convert_kernel(request, arguments->operands.items, arguments->operands.count,
 				  options->builtin_ranges, output->output,
 				  (struct team){0, output->threads}, &err);

@@ -9,6 +9,7 @@
 #include "inspect/listing/listing.h"
 #include "lib/load.h"
 #include "tools/cli/arguments.h"
+#include "tools/coverage.h"
 #include "tools/query_options.h"
 #include "writer/file/output_file.h"
 
@@ -23,10 +24,15 @@ enum {
 	OPTION_LAYOUT,
 	OPTION_FORMAT,
 	OPTION_SIZES,
+	OPTION_COVERAGE,
+	OPTION_MIN,
 };
+
+#define RUNNING_KERNEL "/sys/kernel/btf/vmlinux"
 
 static remedy_table remedies = {
 	[ERROR_NO_CTF] = "ctfconvert can add it",
+	[ERROR_IS_CORE] = "name the program, or give the core to ctf2dwarf for a debugger to read",
 	[ERROR_NO_MEMBER] = "--member takes one of those that -h lists",
 	[ERROR_CANNOT_COPY] = "save it with ctfmerge --raw",
 	[ERROR_NO_PARENT] = "name that file with -p",
@@ -43,12 +49,14 @@ static const struct option_spec option_specs[] = {
 	{OPTION_SIZES, "sizes", NULL, "List where the bytes go; part of -S for GNU CTF"},
 	{OPTION_LAYOUT, "layout", "NAME", "List as gnu, freebsd, netbsd or illumos would"},
 	{OPTION_TYPE, "type", "GLOB", "Print types in C, with offsets, sizes and holes"},
-	{OPTION_SYMBOL, "symbol", "NAME", "The same for a function or data object"},
+	{OPTION_SYMBOL, "symbol", "GLOB", "The same for a function or data object"},
 	{'c', "c-header", NULL, "Print a C header that reproduces every layout"},
 	{OPTION_CONFLICTS, "conflicts", NULL, "Show the names that have several definitions"},
 	{OPTION_CHECK, "check", NULL, "Validate the file"},
 	{OPTION_STRICT, "strict", NULL, "With --check, fail on warnings too"},
-	{OPTION_JSON, "json", NULL, "Print the lists, the conflicts or the faults as JSON"},
+	{OPTION_COVERAGE, "coverage", NULL, "Count the typed exports of each file in the operands"},
+	{OPTION_MIN, "min", "PERCENT", "With --coverage, fail if a file is below it"},
+	{OPTION_JSON, "json", NULL, "Print the answer as JSON, unless it is C or a picture"},
 	{'u', "uncompress", "FILE", "Save the raw CTF or BTF, uncompressed, in FILE"},
 	{'p', "parent", "FILE", "Take a child's parent, or split BTF's base, from FILE"},
 	{OPTION_FORMAT, "format", "NAME", "Read the section of gnu, freebsd, illumos or btf"},
@@ -62,7 +70,8 @@ enum mode {
 	MODE_HEADER = 4,
 	MODE_CONFLICTS = 8,
 	MODE_CHECK = 16,
-	MODE_SEARCH = 32
+	MODE_SEARCH = 32,
+	MODE_COVERAGE = 64
 };
 
 struct query {
@@ -78,6 +87,7 @@ struct options {
 	const char *save_path;
 	unsigned modes, parts;
 	const struct format *layout; /* NULL for the file's */
+	const char *minimum;
 	bool as_json, is_strict;
 };
 
@@ -102,12 +112,15 @@ static bool take_option(void *context, int id, const char *value, struct error *
 		parent_name_next(&options->request.parent, options->request.ancestors, value);
 	else if (id == OPTION_MEMBER)
 		options->request.member = value;
+	else if (id == OPTION_MIN)
+		options->minimum = value;
 	options->as_json |= id == OPTION_JSON;
 	options->is_strict |= id == OPTION_STRICT;
 	options->modes |=
 		(options->parts ? MODE_LIST : 0U) | (options->queries.count ? MODE_SHOW : 0U) |
 		(id == 'c' ? MODE_HEADER : 0U) | (id == OPTION_CONFLICTS ? MODE_CONFLICTS : 0U) |
-		(id == OPTION_CHECK ? MODE_CHECK : 0U);
+		(id == OPTION_CHECK ? MODE_CHECK : 0U) |
+		(id == OPTION_COVERAGE ? MODE_COVERAGE : 0U);
 	if (id == OPTION_FORMAT)
 		return parse_format("--format", value, &options->request.format, err);
 	return id != OPTION_LAYOUT || parse_format("--layout", value, &options->layout, err);
@@ -116,12 +129,15 @@ static bool take_option(void *context, int id, const char *value, struct error *
 static const struct command command = {
 	.usage = "[OPTION...] FILE",
 	.summary =
-		"Show the CTF or BTF of an ELF file, a raw file, an archive or a static library.",
+		"Show the CTF or BTF of an ELF file, a raw file, an archive or a static library.\n"
+		"A question with no FILE is put to the running kernel's BTF.",
 	.examples = "  ctfdump -t prog\n"
 		    "  ctfdump --type='struct task_struct' vmlinux.ctfa\n"
 		    "  ctfdump -c vmlinux.ctfa > vmlinux.h\n"
 		    "  ctfdump --type=page --offset=0x34 vmlinux\n"
 		    "  ctfdump --list=holes prog\n"
+		    "  ctfdump --type=server --reorganize --svg prog > server.svg\n"
+		    "  ctfdump --coverage --min=90 debian/tmp\n"
 		    "  ctfdump --conflicts prog\n"
 		    "  ctfdump --check -p genunix module\n"
 		    "  ctfdump --format=btf -p vmlinux --type=xfs_inode xfs.ko\n",
@@ -135,11 +151,13 @@ static const char *find_misuse(const struct options *options, uint32_t operand_c
 	const struct query_options *asked = &options->asked;
 	const bool has_symbols = options->queries.count > options->type_names.count;
 
-	if (operand_count != 1)
-		return operand_count ? "give only one file" : "give a file to show";
+	if (!operand_count && !(options->modes & (MODE_SHOW | MODE_SEARCH | MODE_HEADER)))
+		return "give a file to show";
+	if (operand_count > 1 && options->modes != MODE_COVERAGE)
+		return "give only one file";
 	if ((options->modes & (options->modes - 1)) || asked->kind_count > 1)
 		return "choose one of: the lists, --type and --symbol, -c, --conflicts, --check, "
-		       "--contains, --points-to, --list, --members";
+		       "--contains, --points-to, --list, --members, --coverage";
 	if (options->as_json && (options->modes == MODE_HEADER || has_symbols))
 		return "--json does not go with -c or --symbol, which print C";
 	if (asked->has_offset && (options->modes != MODE_SHOW || has_symbols))
@@ -147,6 +165,14 @@ static const char *find_misuse(const struct options *options, uint32_t operand_c
 	if ((asked->style.expands || asked->style.cacheline) &&
 	    (options->modes != MODE_SHOW || options->as_json || asked->has_offset))
 		return "--expand and --cacheline go only with the C that --type and --symbol print";
+	if ((asked->reorganizes || asked->draws) &&
+	    (options->modes != MODE_SHOW || has_symbols || options->as_json || asked->has_offset))
+		return "--reorganize and --svg go only with --type, and not with --json or "
+		       "--offset";
+	if (asked->draws && asked->style.expands)
+		return "--svg does not go with --expand";
+	if (options->minimum && options->modes != MODE_COVERAGE)
+		return "--min goes only with --coverage";
 	if (asked->preserves_access && options->modes != MODE_HEADER)
 		return "--preserve-access-index goes only with -c";
 	if (options->layout && !options->layout->has_slots)
@@ -154,22 +180,32 @@ static const char *find_misuse(const struct options *options, uint32_t operand_c
 		       "BTF";
 	if (options->is_strict && options->modes != MODE_CHECK)
 		return "--strict goes only with --check";
-	if (options->save_path && options->modes == MODE_CHECK)
-		return "-u does not go with --check";
+	if (options->save_path && (options->modes & (MODE_CHECK | MODE_COVERAGE)))
+		return "-u does not go with --check or --coverage";
 	return NULL;
 }
 
 static bool print_in_c(struct types *types, const struct options *options, struct error *err)
 {
+	const char *const *names = options->type_names.items;
+	const uint32_t count = options->type_names.count;
+	struct show_style style = options->asked.style;
+	SCOPED struct map reordered = {0};
 	bool ok = types_settle(types, DETAIL_ANNOTATED, err);
 
+	if (options->asked.reorganizes) {
+		ok = ok && reorder_structs(&reordered, types, names, count, err);
+		style.reordered = &reordered;
+	}
+	if (options->asked.draws)
+		return ok && picture_print(stdout, types, style, names, count, err);
 	if (options->modes == MODE_CONFLICTS)
 		ok = ok && conflicts_print(stdout, types, options->as_json, err);
 	EACH (query, &options->queries) {
 		if (ok && query > options->queries.items)
 			putchar('\n');
-		ok = ok && (query->is_symbol ? show_symbol : show_type)(
-				   stdout, types, options->asked.style, query->name, err);
+		ok = ok && (query->is_symbol ? show_symbol : show_type)(stdout, types, style,
+									query->name, err);
 	}
 	return ok;
 }
@@ -294,8 +330,13 @@ int main(int argc, char **argv)
 		settle_modes(&options);
 		const char *misuse = find_misuse(&options, arguments.operands.count);
 
-		options.request.path = misuse ? NULL : arguments.operands.items[0];
-		status = misuse ? usage_error(misuse) : run(&options);
+		options.request.path =
+			arguments.operands.count ? arguments.operands.items[0] : RUNNING_KERNEL;
+		status = misuse ? usage_error(misuse)
+			 : options.modes == MODE_COVERAGE
+				 ? coverage_run(&arguments, &options.request, options.minimum,
+						options.as_json)
+				 : run(&options);
 	}
 	vec_free(&options.queries);
 	vec_free(&options.type_names);

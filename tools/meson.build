@@ -7,6 +7,8 @@ tools_sources = files(
   'cli/meter.c',
   'cli/output_options.c',
   'cli/stats.c',
+  'convert_batch.c',
+  'coverage.c',
   'query_options.c',
 )
 tools = static_library('tools', tools_sources, dependencies: [common, libdwarf])

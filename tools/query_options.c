@@ -12,6 +12,8 @@ enum {
 	OPTION_CACHELINE,
 	OPTION_OFFSET,
 	OPTION_PRESERVE,
+	OPTION_REORGANIZE,
+	OPTION_SVG,
 };
 
 enum { DEFAULT_CACHELINE = 64 };
@@ -19,6 +21,8 @@ enum { DEFAULT_CACHELINE = 64 };
 const struct option_spec query_option_specs[] = {
 	{OPTION_EXPAND, "expand", NULL, "With --type, open nested types in place"},
 	{OPTION_CACHELINE, "cacheline", "[BYTES]", "With --type, mark cache lines (64)"},
+	{OPTION_REORGANIZE, "reorganize", NULL, "With --type, order members to take least room"},
+	{OPTION_SVG, "svg", NULL, "With --type, draw the bytes as SVG"},
 	{OPTION_OFFSET, "offset", "N", "With --type, find the member that holds byte N"},
 	{OPTION_CONTAINS, "contains", "TYPE", "List the members that hold a TYPE"},
 	{OPTION_POINTS_TO, "points-to", "TYPE", "List the members that point to a TYPE"},
@@ -47,6 +51,8 @@ bool query_take_option(struct query_options *options, int id, const char *value,
 
 	options->style.expands |= id == OPTION_EXPAND;
 	options->preserves_access |= id == OPTION_PRESERVE;
+	options->reorganizes |= id == OPTION_REORGANIZE;
+	options->draws |= id == OPTION_SVG;
 	options->has_offset |= id == OPTION_OFFSET;
 	if (id == OPTION_OFFSET)
 		return parse_offset(value, &options->offset, err);

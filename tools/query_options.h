@@ -15,7 +15,7 @@ struct query_options {
 	const char *subject;
 	enum list_order order;
 	uint64_t offset;
-	bool has_offset, preserves_access;
+	bool has_offset, preserves_access, reorganizes, draws;
 };
 
 enum { FIRST_QUERY_OPTION = 2 * FIRST_LONG_OPTION };

@@ -5,10 +5,8 @@
 #include "common/lower/lower.h"
 
 /* Most names differ from the query in their first letter, which spares the calls. */
-static bool has_name(const struct type *type, const char *name, const char *query)
+bool match_name(const char *name, const char *query)
 {
-	if (kind_is_base(type->kind) && spell_one_base_type(query, name))
-		return true;
 	if (*query != *name && !strchr("*?[\\", *query))
 		return false;
 	return strcmp(query, name) == 0 || (query_is_glob(query) && fnmatch(query, name, 0) == 0);
@@ -26,7 +24,10 @@ bool match_type(const struct types *types, type_id id, const char *query)
 		query += strlen(keyword);
 	while (*query == ' ')
 		query++;
-	return has_name(type, string_text(types->strings, type->name), query);
+	const char *name = string_text(types->strings, type->name);
+
+	return (kind_is_base(type->kind) && spell_one_base_type(query, name)) ||
+	       match_name(name, query);
 }
 
 bool *match_types(const struct types *types, const char *const *names, uint32_t count,

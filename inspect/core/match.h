@@ -8,7 +8,9 @@ static inline bool query_is_glob(const char *query)
 	return strpbrk(query, "*?[");
 }
 
-/* Whether `query`, which may be a glob, is the type's name, with or without its keyword. */
+/* `query` may be a glob. */
+bool match_name(const char *name, const char *query);
+/* The same for the type's name, with or without its keyword. */
 bool match_type(const struct types *types, type_id id, const char *query);
 
 /*

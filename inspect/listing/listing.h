@@ -44,7 +44,8 @@ void native_print_signature(const struct listing *listing, const struct type *fu
 void native_print_btf_header(const struct listing *listing);
 void native_print_btf_types(const struct listing *listing);
 void native_print_statistics(const struct listing *listing);
-void native_print_sizes(const struct listing *listing);
+/* A total is of all the dictionaries up to the listing's. */
+void native_print_sizes(const struct listing *listing, bool is_total);
 
 /* The name, or "(anon)". */
 const char *native_name(const struct listing *listing, string_id name);

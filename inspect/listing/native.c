@@ -183,7 +183,7 @@ static void print_dict(struct listing *listing, unsigned parts)
 	}
 	if ((parts & PART_SIZES) || ((parts & PART_STATISTICS) && listing->style == LISTING_GNU)) {
 		print_title(listing, "Sizes");
-		native_print_sizes(listing);
+		native_print_sizes(listing, false);
 	}
 }
 
@@ -210,10 +210,14 @@ void native_print(FILE *out, const struct types *types, unsigned parts, const st
 		listing.dict = dict;
 		if (types->is_library || types->has_archive || file->part_count > 1)
 			fprintf(out, "\n= Dictionary %td: %s\n",
-				types->is_library ? listed++
-						  : dict->read->image - file->images.items,
+				types->is_library ? listed : dict->read->image - file->images.items,
 				native_name(&listing, dict->name));
 		print_dict(&listing, parts);
+		listed++;
+	}
+	if ((parts & PART_SIZES) && listed > 1) {
+		fprintf(out, "\n= Total of %td dictionaries\n\n", listed);
+		native_print_sizes(&listing, true);
 	}
 	speller_free(&listing.speller);
 }

@@ -171,24 +171,38 @@ static void print_share(const struct listing *listing, const char *label, const 
 		100.0 * (double)bytes / (double)whole);
 }
 
-void native_print_sizes(const struct listing *listing)
+void native_print_sizes(const struct listing *listing, bool is_total)
 {
-	const struct dict_image *image = listing->dict->read->image;
-	const struct record_bytes bytes = records_measure(listing->dict->read);
-	const uint64_t header = image->header_size;
-	const uint64_t whole = header + image->body.size;
+	const struct types *types = listing->types;
+	const struct types_dict *first = is_total ? types->dicts.items : listing->dict;
+	uint64_t header = 0, whole = 0, stored = 0;
+	uint64_t sections[SECTION_COUNT] = {0}, kinds[RECORD_KIND_COUNT] = {0};
 
+	for (const struct types_dict *dict = first; dict <= listing->dict; dict++) {
+		const struct dict_image *image = dict->read->image;
+
+		if (!dict->is_selected)
+			continue;
+		const struct record_bytes bytes = records_measure(dict->read);
+
+		header += image->header_size;
+		whole += image->header_size + image->body.size;
+		stored += image->stored.size;
+		for (enum section section = 0; section < SECTION_COUNT; section++)
+			sections[section] += image->sections[section].size;
+		for (record_kind kind = 0; kind < RECORD_KIND_COUNT; kind++)
+			kinds[kind] += bytes.by_kind[kind];
+	}
 	print_share(listing, "bytes of ", "header", header, whole);
 	for (enum section section = 0; section < SECTION_COUNT; section++) {
 		if (records_have_section(listing->dict->read, section))
-			print_share(listing, "bytes of ", section_name(section),
-				    image->sections[section].size, whole);
+			print_share(listing, "bytes of ", section_name(section), sections[section],
+				    whole);
 		for (record_kind kind = 0; section == SECTION_TYPES && kind < RECORD_KIND_COUNT;
 		     kind++)
-			if (bytes.by_kind[kind])
-				print_share(listing, "  ", kind_plural(kind), bytes.by_kind[kind],
-					    whole);
+			if (kinds[kind])
+				print_share(listing, "  ", kind_plural(kind), kinds[kind], whole);
 	}
 	print_share(listing, "bytes in all", "", whole, whole);
-	print_share(listing, "bytes as stored", "", image->stored.size, whole);
+	print_share(listing, "bytes as stored", "", stored, whole);
 }

@@ -11,8 +11,9 @@
 /* Chosen types and symbols in C, with offsets, sizes and holes, for people to read. */
 
 struct show_style {
-	uint32_t cacheline; /* in bytes, or 0 for no marks */
-	bool expands;	    /* members' structs, unions and typedefs are opened in place */
+	uint32_t cacheline;	     /* in bytes, or 0 for no marks */
+	bool expands;		     /* members' structs, unions and typedefs are opened in place */
+	const struct map *reordered; /* from reorder_structs(), or NULL */
 	const struct warning_sink *warnings;
 };
 
@@ -21,6 +22,27 @@ bool show_type(FILE *out, const struct types *types, struct show_style style, co
 	       struct error *err);
 bool show_symbol(FILE *out, const struct types *types, struct show_style style, const char *name,
 		 struct error *err);
+
+/* ---- picture.c ---- */
+
+/* One SVG document, with each distinct struct or union that has one of the names. */
+bool picture_print(FILE *out, const struct types *types, struct show_style style,
+		   const char *const *names, uint32_t count, struct error *err);
+
+/* ---- reorder.c ---- */
+
+/*
+ * For each struct that has one of the names and can be made smaller, adds a copy with its members
+ * in a better order, and maps the struct's id to the copy's.
+ */
+bool reorder_structs(struct map *reordered, struct types *types, const char *const *names,
+		     uint32_t count, struct error *err);
+/* That copy, or else `type` itself. `reordered` may be NULL. */
+const struct type *reorder_result(const struct types *types, const struct map *reordered,
+				  const struct type *type);
+/* What was saved, in words that last as long as the strings. */
+const char *reorder_verdict(const struct types *types, const struct type *type,
+			    const struct type *result);
 
 /* ---- search.c ---- */
 

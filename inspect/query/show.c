@@ -21,7 +21,7 @@ struct shower {
 	bool is_cut_short;
 	struct answers answers;
 	struct map defined; /* types that have been printed */
-	string_id symbol;   /* the one that has been printed, if any */
+	struct map symbols; /* the same, by name */
 };
 
 /* Where a declaration stands. */
@@ -157,6 +157,9 @@ static void print_fields(struct shower *shower, const struct type *record, struc
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_NESTING
 static void print_body(struct shower *shower, const struct type *type, struct spot place)
 {
+	const struct type *shown =
+		place.depth ? type : reorder_result(shower->types, shower->style.reordered, type);
+
 	fprintf(shower->out, "%s%s%s{\n", type_keyword(type),
 		text_shown(shower->strings, type->name), type->name ? " " : "");
 	for (uint32_t i = 0; type->kind == KIND_ENUM && i < type->count; i++) {
@@ -167,7 +170,9 @@ static void print_body(struct shower *shower, const struct type *type, struct sp
 			text_of_number(member->value, type->encoding).digits);
 	}
 	if (type->kind != KIND_ENUM)
-		print_fields(shower, type, place);
+		print_fields(shower, shown, place);
+	if (shower->style.reordered && !place.depth && type->kind == KIND_STRUCT)
+		fprintf(shower->out, "\t/* %s */\n", reorder_verdict(shower->types, type, shown));
 	indent(shower, place.depth);
 	fputc('}', shower->out);
 }
@@ -289,7 +294,7 @@ static bool finish(FILE *out, struct shower *shower, const char *what, const cha
 		print_answer(out, shower->strings, answer);
 	}
 	EACH (tag, &shower->types->tags)
-		if (tag->symbol ? tag->symbol == shower->symbol
+		if (tag->symbol ? map_get(&shower->symbols, tag->symbol)
 				: map_get(&shower->defined, tag->type))
 			fprintf(out, "/* tag %s */\n", text_shown(shower->strings, tag->phrase));
 	if (shower->is_cut_short)
@@ -300,6 +305,7 @@ static bool finish(FILE *out, struct shower *shower, const char *what, const cha
 	answers_free(&shower->answers);
 	speller_free(&shower->speller);
 	map_free(&shower->defined);
+	map_free(&shower->symbols);
 	return is_found || error_set(err, "no %s is named '%s'", what, name);
 }
 
@@ -350,17 +356,18 @@ bool show_symbol(FILE *out, const struct types *types, struct show_style style, 
 		 struct error *err)
 {
 	struct shower shower = make_shower(types, style);
-	const string_id wanted = string_find(shower.strings, name, strlen(name));
 
 	for (enum rank rank = RANK_OWN; rank <= RANK_PARENTS && !shower.answers.all.count; rank++) {
 		EACH (symbol, &types->symbols) {
 			const struct types_dict *dict = &types->dicts.items[symbol->dict];
 
-			if (symbol->name != wanted || dict->is_selected != (rank == RANK_OWN))
+			if (dict->is_selected != (rank == RANK_OWN) ||
+			    !match_name(string_text(shower.strings, symbol->name), name))
 				continue;
-			shower.symbol = wanted;
+			*map_at(&shower.symbols, symbol->name) = true;
 			shower.out = answers_begin(&shower.answers);
-			print_declaration(&shower, symbol->type, text_shown(shower.strings, wanted),
+			print_declaration(&shower, symbol->type,
+					  text_shown(shower.strings, symbol->name),
 					  (struct spot){0});
 			fputc(';', shower.out);
 			print_size(&shower, symbol->type);
