@@ -47,7 +47,7 @@ environment = {
   'CTFKIT_SANITIZERS': get_option('b_sanitize'),
 }
 # Each folder lists its `modules`. The longest come first, so that the processors finish together.
-foreach folder : ['convert', 'merge', 'inspect', 'reader', 'writer', 'btf', 'tools', 'launcher', 'library', 'gate', 'query']
+foreach folder : ['convert', 'merge', 'inspect', 'reader', 'writer', 'btf', 'tools', 'launcher', 'library', 'gate', 'query', 'debuggers']
   subdir(folder)
   foreach module : modules
     test(

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from bench import adoption, gate, peers, routes, scaling
+from bench import adoption, gate, peers, routes, scaling, shipping
 
 PARTS = {
     part.__name__: part
@@ -27,6 +27,9 @@ PARTS = {
         adoption.library,
         gate.abi,
         gate.queries,
+        gate.packages,
+        shipping.debug_file,
+        shipping.tree,
     )
 }
 

@@ -9,6 +9,7 @@ from bench.measure import Cost, measure, run_once
 from bench.peers import report
 
 ABIDIFF_LIMIT = 300  # seconds
+OR_UNJUDGED = "|| test $? = 3"  # Linux 7 exports Rust
 REPEATS = 25  # of a query that takes milliseconds, as starting `time` and `sh` does
 
 
@@ -50,9 +51,20 @@ def abi(inputs: Path, scratch: Path, rounds: int) -> None:
     report("the ABI of libc", ours, "abidiff", peer)
     fetch_kernel(inputs)
     files = "inputs/vmlinux inputs/vmlinux"
-    (ours,) = measure([f"ctfdiff --abi {files}"], scratch, rounds)
+    (ours,) = measure([f"ctfdiff --abi {files} {OR_UNJUDGED}"], scratch, rounds)
     peer = run_once(f"timeout {ABIDIFF_LIMIT} abidiff {files} || test $? = 124", scratch)
     report(f"the ABI of vmlinux; abidiff is stopped after {ABIDIFF_LIMIT} s", ours, "abidiff", peer)
+
+
+def packages(inputs: Path, scratch: Path, rounds: int) -> None:
+    """The kernel and its modules on both sides, beside converting them twice."""
+    fetch_kernel(inputs)
+    scripts = [
+        f"ctfdiff --abi inputs/debug/ inputs/debug/ {OR_UNJUDGED}",
+        "ctfconvert --kernel -o archive inputs/vmlinux inputs/modules/\n" * 2,
+    ]
+    ours, peer = measure(scripts, scratch, min(rounds, 3))
+    report("the ABI of a kernel with its modules", ours, "converting both", peer)
 
 
 def report_agreement(query: Query, ours: Cost, peer: Cost) -> None:

@@ -6,7 +6,7 @@
 #include "common/base/bytes.h"
 
 typedef int program(int argc, char **argv);
-program ctfconvert_main, ctfmerge_main, ctfdump_main, ctfdiff_main;
+program ctfconvert_main, ctfmerge_main, ctfdump_main, ctfdiff_main, ctf2dwarf_main;
 
 /*
  * Each target defines this. The input is in the file `in`, but for its last byte, which is `mode`

@@ -21,11 +21,14 @@ more_sources = {
   'baseline': [],
   'btf': [],
   'command_line': files('../../tools/ctfcc/invocation.c', '../../tools/ctfcc/programs.c', '../../tools/ctfcc/words.c'),
+  'core': [],
+  'debug_file': [],
   'dictionary': [],
   'dwarf': [],
   'library': files('../library/describe.c'),
   'round_trip': [],
   'suppressions': [],
+  'symbol_list': [],
 }
 foreach name, sources : more_sources
   executable(

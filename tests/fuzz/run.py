@@ -35,6 +35,9 @@ TARGETS: dict[str, Callable[[bytes], bool]] = {
     "library": lambda seed: has_ctf(seed) or seed.startswith(BTF_MAGICS),
     "baseline": lambda seed: seed.startswith(b"ctfkit-abi"),
     "suppressions": lambda seed: SUPPRESSION.match(seed) is not None,
+    "core": lambda seed: b"ELIFCORE" in seed,
+    "debug_file": lambda seed: has_ctf(seed) or b".BTF\0" in seed,
+    "symbol_list": lambda seed: re.match(rb"[0-9a-f]{8,16} \w ", seed) is not None,
     "command_line": lambda seed: seed.startswith(b"-"),
 }
 

@@ -1,7 +1,8 @@
 #!/bin/sh
 # Builds a small Linux with btfconvert as its pahole, boots it under QEMU, and runs BPF programs.
+# Then drgn reads a dump of its memory, with the debug files that ctf2dwarf makes.
 #   [LLVM=1] boot.sh FOLDER SOURCE_TARBALL PAHOLE
-# LLVM=1 builds with Clang. Linux 7 gets more checks, which need the other programs beside PAHOLE.
+# LLVM=1 builds with Clang. Linux 7 gets more checks. The other programs must lie beside PAHOLE.
 # The first run compiles the kernel in FOLDER; later ones only link it again. The logs stay there.
 set -eu
 here=$(dirname "$(realpath "$0")")
@@ -36,11 +37,12 @@ configure() {
 	tar -xf "$tarball" -C linux --strip-components=1 --exclude='*/drivers/gpu/drm/amd/include'
 	kmake tinyconfig
 	# SMP gives the kernel a per-CPU section, and KALLSYMS_ALL the addresses of variables.
+	# The last three let it tell QEMU what a reader of its dump must know.
 	for option in 64BIT SMP PRINTK TTY SERIAL_8250 SERIAL_8250_CONSOLE BLK_DEV_INITRD BINFMT_ELF \
 		PROC_FS SYSFS MULTIUSER KERNEL_GZIP SLUB MODULES KALLSYMS KALLSYMS_ALL PERF_EVENTS \
 		BPF_SYSCALL BPF_JIT KPROBES FTRACE FUNCTION_TRACER DYNAMIC_FTRACE KPROBE_EVENTS \
 		BPF_EVENTS DEBUG_KERNEL DEBUG_INFO_DWARF_TOOLCHAIN_DEFAULT DEBUG_INFO_BTF \
-		DEBUG_INFO_BTF_MODULES; do
+		DEBUG_INFO_BTF_MODULES PROC_KCORE FW_CFG_SYSFS FW_CFG_SYSFS_CMDLINE; do
 		linux/scripts/config --file linux/.config -e $option
 	done
 	linux/scripts/config --file linux/.config -d KERNEL_XZ -d DEBUG_INFO_NONE -d SLOB -d VT
@@ -93,18 +95,50 @@ initramfs() {
 	(cd root && find . | cpio --quiet -o -H newc) >initramfs.cpio
 }
 
-rm -f build.log console.log results.log
+# QEMU's monitor reads this.
+dump_when_done() {
+	for _ in $(seq 600); do
+		! grep -qsE '^end|Kernel panic' results.log console.log || break
+		sleep 1
+	done
+	printf 'dump-guest-memory vmcore\nquit\n'
+}
+
+list_tasks() {
+	drgn -q -c vmcore -s "$1" "$here/tasks.py" 2>>console.log
+}
+
+# Each debug file must give what the kernel's own DWARF does.
+check_dump() {
+	PATH=${pahole%/*}:$PATH
+	list_tasks linux/vmlinux >tasks.expected || true
+	ctfconvert --kernel -o vmlinux.ctfa linux/vmlinux 2>>build.log
+	ctf2dwarf --symbols=linux/System.map -o archive.debug vmlinux.ctfa
+	btfconvert --btf_features=default,global_var --btf_encode_detached=vmlinux.btf linux/vmlinux
+	id=$(readelf -n linux/vmlinux | sed -n 's/.*Build ID: //p')
+	ctf2dwarf --symbols=linux/System.map --build-id="$id" -o btf.debug vmlinux.btf
+	for types in archive btf; do
+		verdict='ok  '
+		list_tasks $types.debug | cmp -s - tasks.expected || verdict=FAIL
+		grep -q '^2 0 kthreadd' tasks.expected || verdict=FAIL
+		echo "$verdict drgn: it lists $(wc -l <tasks.expected) tasks from the $types and System.map"
+	done
+}
+
+rm -f build.log console.log results.log vmcore
 for name in configure kernel module programs programs_for_linux_7 initramfs; do
 	step $name
 done
 
 # The kernel and libbpf write to the first serial port, and the results go to the second.
 touch results.log
-timeout 600 qemu-system-x86_64 -accel tcg -m 256 -nodefaults -nic none -display none -no-reboot \
+words="console=ttyS0 panic=-1 reboot=t qemu_fw_cfg.ioport=12@0x510:0:1:4"
+dump_when_done | timeout 700 qemu-system-x86_64 -accel tcg -m 256 -nodefaults -nic none \
+	-display none -no-reboot -no-shutdown -monitor stdio -device vmcoreinfo \
 	-serial file:console.log -serial file:results.log -kernel linux/arch/x86/boot/bzImage \
-	-initrd initramfs.cpio -append "console=ttyS0 panic=-1 reboot=t $(! is_linux_7 || echo linux7=1)" \
-	</dev/null || true
+	-initrd initramfs.cpio -append "$words $(! is_linux_7 || echo linux7=1)" >>build.log || true
 grep -q '^end' results.log || echo 'FAIL boot: the kernel stopped before the last check' >>results.log
+check_dump >>results.log
 # Linux also asks for names that this configuration only declares, or does not compile.
 sed -n 's/.*resolve_btfids: unresolved symbol //p' build.log | sort -u | while read -r name; do
 	! llvm-dwarfdump --name="$name" linux/vmlinux | grep -qE 'DW_AT_(byte_size|low_pc|ranges)' ||

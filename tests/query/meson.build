@@ -1,1 +1,1 @@
-modules = ['one_answer', 'quick_reading', 'queries']
+modules = ['one_answer', 'quick_reading', 'queries', 'reorganize', 'pictures']

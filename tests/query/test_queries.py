@@ -73,3 +73,17 @@ class Queries(Case):
         self.call("ctfconvert", "-o", "a.o", "dwarf")
         self.call("ar", "rc", "lib.a", "a.o")
         self.assertEqual(self.quietly("ctfdump", "--members", "lib.a"), "a.o\n")
+
+    def test_sizes_end_with_a_total(self):
+        units = [self.compile(n, f"struct s {{ {n} m; }} v_{n};") for n in ("int", "long")]
+        self.call("ld", "-shared", "-o", "both", *units)
+        self.quietly("ctfconvert", "both")
+        printed = self.quietly("ctfdump", "--sizes", "both")
+        *each, total = map(int, re.findall(r"bytes in all += (\d+)", printed))
+        self.assertEqual((len(each), sum(each)), (2, total))
+
+    def test_a_question_with_no_file_is_put_to_the_running_kernel(self):
+        command = ("ctfdump", "--type=list_head")
+        implied = self.call(*command, status=None)
+        named = self.call(*command, "/sys/kernel/btf/vmlinux", status=implied.returncode)
+        self.assertEqual((implied.stdout, implied.stderr), (named.stdout, named.stderr))

@@ -1,4 +1,4 @@
-modules = [
+modules = ['packaging', 'folders', 
   'sun_builds',
 ]
 if is_plain_build

@@ -7,7 +7,7 @@ from support import harness
 
 DOCS = harness.ROOT / "docs"
 PAGES = [harness.ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
-PROGRAMS = ["ctfconvert", "ctfmerge", "ctfdump", "ctfdiff", "btfconvert", "ctfcc"]
+PROGRAMS = ["ctfconvert", "ctfmerge", "ctfdump", "ctfdiff", "btfconvert", "ctfcc", "ctf2dwarf"]
 
 # These build ctfkit itself, which is the business of .ci/run.
 SET_UP = ("./dev ", "meson setup build")
@@ -54,6 +54,8 @@ class Manual(harness.Case):
         return printed
 
     def test_readme(self):
+        self.shell(blocks(PAGES[0], "console")[0].replace("$ ", ""))
+        self.call("gdb", "-nx", "-batch", "-ex", "run", "-ex", "gcore core", "server")
         self.run_page(PAGES[0])
         self.assert_symbols(self.open("prog").parent, server="struct server")
 
@@ -81,6 +83,12 @@ class Manual(harness.Case):
         self.shell("cc -g -shared -o old.so trace.c; cc -g -fPIC -shared -o new.so trace.c main.c")
         self.quietly("ctfconvert", "old.so", "new.so")
         self.assertEqual(self.run_page(DOCS / "inspecting.md"), "")
+
+    def test_the_picture_is_current(self):
+        self.shell("cc -g -c job.c")
+        self.assertEqual(
+            self.quietly("ctfdump", "--type=job", "--svg", "job.o"), self.read("job.svg").decode()
+        )
 
     def test_the_recipes_are_the_example_files(self):
         files = {"make": "Makefile", "meson": "meson.build", "cmake": "CMakeLists.txt"}

@@ -1,0 +1,1 @@
+modules = ['values', 'debug_files', 'cores', 'symbol_lists']
