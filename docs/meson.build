@@ -1,5 +1,5 @@
 data = get_option('datadir')
-foreach name : ['ctfconvert', 'ctfmerge', 'ctfdump', 'ctfdiff', 'ctfcc', 'btfconvert']
+foreach name : ['ctfconvert', 'ctfmerge', 'ctfdump', 'ctfdiff', 'ctfcc', 'btfconvert', 'ctf2dwarf']
   install_man('man' / name + '.1')
   install_data(
     'completion/ctfkit.bash',

@@ -39,5 +39,5 @@ _ctfcc() {
 	fi
 }
 
-complete -o default -F _ctfkit ctfconvert ctfmerge ctfdump ctfdiff btfconvert
+complete -o default -F _ctfkit ctfconvert ctfmerge ctfdump ctfdiff btfconvert ctf2dwarf
 complete -o default -F _ctfcc ctfcc
