@@ -123,7 +123,7 @@ static bool list_folder(task_list *tasks, struct package *package, struct tree *
 			return error_set(err, "%s: holds two kernels, %s and %s", package->path,
 					 kernel, file->path);
 		kernel = file->kind == TREE_KERNEL ? file->path : kernel;
-		if (!is_linux(file) || !package->libraries.count)
+		if (!is_linux(file) || !package->libraries.count || !tasks->count)
 			add_task(tasks, package, file, request);
 		vec_push(&vec_last(tasks)->files,
 			 {file->path, tree_debug_folders(tree, file, request->folders),

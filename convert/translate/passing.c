@@ -278,8 +278,9 @@ static bool narrow_to_member(struct translator *translator, struct part *paramet
 		const uint64_t size =
 			type.tag == DW_TAG_pointer_type ? translator->pointer_size : type.size;
 
-		if (member.value != 8U * arrival->piece_offset || member.bit_size || !member.name ||
-		    size != arrival->piece_size || !takes_one_register(translator, &type))
+		if (member.value != 8 * (uint64_t)arrival->piece_offset || member.bit_size ||
+		    !member.name || size != arrival->piece_size ||
+		    !takes_one_register(translator, &type))
 			continue;
 		SCOPED char *name =
 			text_format("%s__%s", translator_text(translator, parameter->name),

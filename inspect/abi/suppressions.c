@@ -130,7 +130,8 @@ bool policy_accepts(struct policy *policy, const struct change_name *change)
 		      : NO_NAME};
 	bool is_covered =
 		change->topic != TOPIC_TYPE &&
-		accepts_as(policy, &(struct change_name){.topic = TOPIC_FILE}, change->library);
+		accepts_as(policy, &(struct change_name){.topic = TOPIC_FILE, .keyword = ""},
+			   change->library);
 
 	for (size_t i = 0; policy->suppressions.count && i < COUNT_OF(names); i++)
 		is_covered |= accepts_as(policy, change, names[i]);

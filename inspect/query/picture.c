@@ -69,19 +69,19 @@ static void begin_row(struct painter *painter, uint64_t byte)
 }
 
 /* The label is `full` where that fits. A browser shows it too when the pointer is over the span. */
-static void draw_span(struct painter *painter, uint64_t start, uint64_t end, const char *class,
+static void draw_span(struct painter *painter, uint64_t from, uint64_t to, const char *class,
 		      const char *name, const char *full)
 {
-	const uint64_t row = painter->row_bits, bits = end - start;
+	const uint64_t row = painter->row_bits, bits = to - from;
 	const uint64_t amount = bits % 8 ? bits : bits / 8;
 	const double scale = (double)ROWS_WIDTH / (double)row;
 
-	for (uint64_t at = start, step; at < end; at += step) {
-		const uint64_t width = MIN(end - at, row - at % row), rows = (end - at) / row;
+	for (uint64_t at = from, step; at < to; at += step) {
+		const uint64_t width = MIN(to - at, row - at % row), rows = (to - at) / row;
 		const double x = MARGIN + (double)(at % row) * scale;
 		const size_t room = (size_t)((double)width * scale - 2) / GLYPH_WIDTH;
 
-		step = at > start && rows > 2 ? (rows - 1) * row : width;
+		step = at > from && rows > 2 ? (rows - 1) * row : width;
 		SCOPED char *skipped = text_format("... %" PRIu64 " bytes ...", step / 8);
 
 		if (at % row == 0)
@@ -91,7 +91,7 @@ static void draw_span(struct painter *painter, uint64_t start, uint64_t end, con
 			class, x, painter->y - ROW_HEIGHT, (double)width * scale, ROW_HEIGHT);
 		put_xml(painter->out, full, SIZE_MAX);
 		fprintf(painter->out, ": %" PRIu64 " %s%s at %" PRIu64 "</title></rect>\n", amount,
-			bits % 8 ? "bit" : "byte", text_plural(amount), start / 8);
+			bits % 8 ? "bit" : "byte", text_plural(amount), from / 8);
 		if (room > 1)
 			put_text(painter, "name", x + 2,
 				 step > width		? skipped

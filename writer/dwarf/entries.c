@@ -171,9 +171,9 @@ static void put_entry(struct encoder *encoder, const struct entry *entry)
 			buffer_u32(info, string_offset(encoder, (string_id)value));
 		else if (form == DW_FORM_ref_addr || form == DW_FORM_sec_offset)
 			buffer_u32(info, (uint32_t)value);
-		else if (form == DW_FORM_addr)
+		else if (entry->symbol && form == DW_FORM_addr)
 			put_address(encoder, DWARF_INFO, entry->symbol);
-		else if (form == DW_FORM_exprloc)
+		else if (entry->symbol && form == DW_FORM_exprloc)
 			put_location(encoder, entry->symbol);
 		else if (form != DW_FORM_flag_present)
 			put_leb128(info, value, form == DW_FORM_sdata);
