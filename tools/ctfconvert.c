@@ -186,7 +186,8 @@ int main(int argc, char **argv)
 {
 	process_init("ctfconvert", EXIT_FAILED, remedies);
 	SCOPED char *cache = find_debuginfod_cache();
-	struct convert_options options = {.request.input.folders = {SYSTEM_DEBUG_ROOT, cache}};
+	struct convert_options options = {
+		.request.input.folders = {SYSTEM_DEBUG_ROOT, cache, NULL}};
 	enum exit_status status;
 	struct error err;
 

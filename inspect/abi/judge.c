@@ -133,11 +133,12 @@ static void judge_providers(struct judge *judge, const struct interface *success
 static void judge_library(struct judge *judge, const struct interface *old,
 			  const struct interface *new)
 {
-	SCOPED subject_id *keepers = judge->keepers = NEW(subject_id, old->graph.types.count);
+	SCOPED subject_id *keepers = NEW(subject_id, old->graph.types.count);
 	const bool is_missed = !new && (!judge->policy->wanted.count || old->exports.count ||
 					map_get(&judge->policy->needed, old->name));
 	const subject_id gone = is_missed ? judge_add_library(judge, old->name) : NO_SUBJECT;
 
+	judge->keepers = keepers;
 	judge->sides[BEFORE] = old;
 	judge->library = old->folder ? old->name : NO_NAME;
 	judge->first_export = judge->subjects.count;

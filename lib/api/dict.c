@@ -182,7 +182,7 @@ const ctfkit_dict *dict_make(ctfkit_file *file, const struct dictionary *read,
 			      .read = read,
 			      .parent = parent,
 			      .layout = {graph, parent ? &parent->layout : NULL,
-					 pointer_size_of(read, parent), NULL}};
+					 pointer_size_of(read, parent), false, NULL}};
 	normalise_types(graph, read->image->format, dict_strings(dict));
 	if (!measure_types(dict, err))
 		return NULL;
