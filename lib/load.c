@@ -9,7 +9,7 @@ struct file_facts {
 	struct merged_dwarf *dwarf;
 	uint32_t image;
 	atomic_bool is_unsure; /* some of its code has no description, though it is no assembler */
-	bool has_c;
+	bool has_c, names_sources;
 };
 
 /* The DWARF of some files, merged in memory. */
@@ -107,6 +107,7 @@ static bool convert_image(struct merged_dwarf *dwarf, uint32_t image, const stru
 			convert_file(dwarf->converter, &conversion, &converted, err);
 
 	facts->has_c = converted.c_units;
+	facts->names_sources = conversion.symtab->files.count;
 	/* Linux has stubs that are stripped on purpose. */
 	if (input->kind == INPUT_DWARF_MISSING || input->kind == INPUT_LTO ||
 	    (!elf_section_named(&input->elf, LINUX_EXPORTS) &&
@@ -261,6 +262,8 @@ static void take_notes(struct interface *interface, const struct merged_dwarf *d
 		symbol->alignment = note && symbol->kind == EXPORT_DATA ? (uint8_t)(note - 1) : 0;
 		if (!symbol->type && (note || dwarf->facts[images->items[i]].is_unsure))
 			symbol->flags |= EXPORT_DESCRIBED;
+		if (!dwarf->facts[images->items[i]].names_sources)
+			symbol->flags |= EXPORT_UNTRACED;
 	}
 	symbol_index_free(&notes);
 }

@@ -1,4 +1,5 @@
 /* Decides what an operand of the ABI gate is, and which libraries a folder holds. */
+#include "common/base/hash.h"
 #include "common/base/inflate.h"
 #include "common/elf/ar.h"
 #include "common/elf/linux.h"
@@ -65,13 +66,37 @@ static bool is_linux(const struct tree_file *file)
 	return file->kind == TREE_KERNEL || file->kind == TREE_MODULE;
 }
 
-/* A package and its debug package may each have a file, and so may a build folder twice over. */
-static uint64_t identity_of(const struct tree_file *file)
+static bool is_in_debug_root(const struct tree_file *file)
 {
-	return file->kind == TREE_MODULE ? map_pair(file->kind, file->name)
-	       : file->build_id
-		       ? map_pair(file->name * (file->kind == TREE_LIBRARY), file->build_id)
-		       : (uintptr_t)file;
+	return strstr(file->place, &SYSTEM_DEBUG_ROOT[1]) != NULL;
+}
+
+static string_id folder_of(const struct strings *strings, const struct tree_file *file)
+{
+	const size_t length = (size_t)(path_base_name(file->place) - file->place);
+
+	return length && !is_linux(file) ? string_intern_sized(strings, file->place, length - 1)
+					 : string_intern(strings, ".");
+}
+
+/*
+ * A debug package may have a second copy of any file. Elsewhere a library's copy in another folder
+ * counts, since the next release may change just one of them.
+ */
+static bool is_copy(struct map *seen, const struct strings *strings, const struct tree_file *file)
+{
+	const uint64_t identity =
+		file->kind == TREE_MODULE
+			? map_pair(file->kind, file->name)
+			: map_pair(file->name * (file->kind == TREE_LIBRARY), file->build_id);
+
+	if (file->kind != TREE_MODULE && !file->build_id)
+		return false;
+	const bool is_known = (*map_at(seen, identity))++;
+
+	return is_linux(file) || is_in_debug_root(file)
+		       ? is_known
+		       : (*map_at(seen, hash_add(identity, folder_of(strings, file))))++;
 }
 
 static int compare_worth(const void *first, const void *second)
@@ -82,7 +107,9 @@ static int compare_worth(const void *first, const void *second)
 		return is_linux(a) != is_linux(b) ? ORDER(is_linux(b), is_linux(a))
 						  : ORDER(a->kind, b->kind);
 	if (a->kind == TREE_LIBRARY)
-		return strcmp(a->path, b->path);
+		return is_in_debug_root(a) != is_in_debug_root(b)
+			       ? ORDER(is_in_debug_root(a), is_in_debug_root(b))
+			       : strcmp(a->path, b->path);
 	return a->has_dwarf != b->has_dwarf ? ORDER(b->has_dwarf, a->has_dwarf)
 	       : a->size != b->size	    ? ORDER(b->size, a->size)
 					    : strcmp(a->path, b->path);
@@ -92,14 +119,11 @@ static void add_task(task_list *tasks, struct package *package, const struct tre
 		     const struct load_request *request)
 {
 	const struct strings *strings = package->strings;
-	const size_t length = (size_t)(path_base_name(file->place) - file->place);
 	struct interface *interface =
 		package_add(package, string_text(strings, string_intern(strings, file->path)));
 
 	interface->name = is_linux(file) ? string_intern(strings, "linux") : file->name;
-	interface->folder = length && !is_linux(file)
-				    ? string_intern_sized(strings, file->place, length - 1)
-				    : string_intern(strings, ".");
+	interface->folder = folder_of(strings, file);
 	vec_push(tasks, {package, interface, {0}, *request});
 }
 
@@ -117,7 +141,7 @@ static bool list_folder(task_list *tasks, struct package *package, struct tree *
 	EACH (file, &tree->files) {
 		if ((!is_linux(file) && file->kind != TREE_LIBRARY) ||
 		    (is_linux(file) && *path_base_name(file->path) == '.') ||
-		    (*map_at(&seen, identity_of(file)))++)
+		    is_copy(&seen, package->strings, file))
 			continue;
 		if (file->kind == TREE_KERNEL && kernel)
 			return error_set(err, "%s: holds two kernels, %s and %s", package->path,

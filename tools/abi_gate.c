@@ -137,14 +137,17 @@ static int give_verdict(const struct gate *gate, const struct gate_options *opti
 		return EXIT_TROUBLE;
 	EACH (entry, &gate->policy.suppressions)
 		if (!entry->is_used)
-			report("%s:%u: warning: '%s' matches nothing", entry->path, entry->line,
-			       entry->text);
+			report("%s:%u: warning: '%s' matches nothing%s", entry->path, entry->line,
+			       entry->text,
+			       entry->is_for_growth ? " that only grew, and lies behind a pointer"
+						    : "");
 	if (counts[GRADE_BREAK] || (options->is_strict && counts[GRADE_UNKNOWN]))
 		return EXIT_DIFFERENT;
 	if (gate->report.is_incomplete)
-		report("%s: no break was found, but not all was judged; see 'Not compared', and "
+		report("%s and %s: no break was found, but not all was judged; see 'Not compared', "
+		       "and "
 		       "accept with --suppress what may stay so",
-		       gate->sides->path);
+		       gate->sides[BEFORE].path, gate->sides[AFTER].path);
 	return gate->report.is_incomplete ? EXIT_TROUBLE : EXIT_SAME;
 }
 

@@ -15,6 +15,8 @@ enum export_flag {
 	EXPORT_DESCRIBED = 1 << 4,   /* it has no type, yet it is not from assembler */
 	EXPORT_OLD_VERSION = 1 << 5, /* `name@V`, which only programs already linked can use */
 	EXPORT_HAS_CRC = 1 << 6,
+	EXPORT_UNTRACED =
+		1 << 7, /* the file names no sources, so nothing shows that it is assembler */
 };
 
 struct exported {

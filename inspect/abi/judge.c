@@ -194,6 +194,10 @@ void judge_run(struct judge *judge, const struct package sides[BOTH], const stru
 		const struct interface *successor =
 			is_one ? new->libraries.items[0] : find_library(new, (*old)->name, *old);
 
+		/* The successor of a namesake does not stand in for it. */
+		if (successor && !is_one && successor->folder != (*old)->folder &&
+		    find_library(sides, (*old)->name, successor)->folder == successor->folder)
+			successor = NULL;
 		*map_at(&successors, (uintptr_t)successor) = true;
 		judge_library(judge, *old, successor);
 	}

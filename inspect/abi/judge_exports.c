@@ -181,7 +181,8 @@ static bool is_described(const struct exported *symbol)
 static void remark_on_untyped(struct judge *judge, subject_id id, const struct exported *old,
 			      const struct exported *new)
 {
-	const bool is_excused = !is_described(old) && !is_described(new);
+	const bool is_excused = !(old->type && (EXPORT_UNTRACED & new->flags)) &&
+				!is_described(old) && !is_described(new);
 
 	judge_subject(judge, id)->is_untyped = true;
 	judge_subject(judge, id)->outcome = is_excused ? OUTCOME_UNDESCRIBED : OUTCOME_JUDGED;

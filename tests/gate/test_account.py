@@ -45,6 +45,11 @@ class Account(GateCase):
         self.write("accepted", "symbol _Z*\n")
         self.assertEqual(self.broken("--suppress=accepted", "classes", "classes"), [])
 
+    def test_a_function_that_has_lost_its_description(self):
+        self.library("old", side(MOVED, 0) + "void g(void) {}")
+        self.library("new", "void g(void) {}", self.compile("f", side(MOVED, 1), "-g0"), "-Wl,-x")
+        self.assertEqual(self.unjudged("old", "new"), ["f"])
+
     def test_a_c_interface_in_cpp(self):
         self.library("in_c", side(MOVED, 0))
         for cc, *flags in (("g++",), ("clang++", "-fstandalone-debug")):

@@ -74,3 +74,11 @@ class Packages(GateCase):
         self.assertEqual(self.broken("--used-by=g.so", "old", "new"), [])
         self.assertEqual(self.broken("--used-by=f.so", "old", "new"), ["moved"])
         self.assertEqual(self.broken("--used-by=g.so", "--used-by=h.so", "old", "new"), ["h"])
+
+    def test_each_copy_of_a_library_has_its_own_successor(self):
+        self.pair(MOVED, "-Wl,--build-id")
+        for path, source in {"o/a": "old", "o/b": "old", "n/a": "old", "n/b": "new"}.items():
+            self.write(f"{path}/plugin.so", self.read(source))
+        self.assertEqual(self.broken("o", "n"), ["moved"])
+        (self.dir / "n/b/plugin.so").unlink()
+        self.assertEqual(self.broken("o", "n"), ["plugin.so"])
