@@ -40,12 +40,45 @@ static bool count_types(struct row *row, struct types_request request, const exp
 		row->bytes = types.files.items->opened.bytes.size;
 		typing_init(&typing, &types);
 		EACH (symbol, exports)
-			row->typed +=
-				symbol->kind != EXPORT_LABEL && typing_of_export(&typing, symbol);
+			row->typed += typing_of_export(&typing, symbol) != NULL;
 		typing_free(&typing);
 	}
 	types_free(&types);
 	return ok || err->code == ERROR_NO_CTF;
+}
+
+/* Every program has these from the C library's start-up code, and they may be exported. */
+static bool counts(const struct exported *symbol, const struct strings *strings)
+{
+	static const char *const names[] = {
+		"_start",	   "_IO_stdin_used",  "_dl_relocate_static_pie",
+		"__libc_csu_init", "__libc_csu_fini", "_fp_hw"};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (strcmp(string_text(strings, symbol->name), names[i]) == 0)
+			return false;
+	return symbol->kind != EXPORT_LABEL;
+}
+
+static bool list_exports(export_list *exports, const struct linked_elf *linked,
+			 const struct strings *strings, struct error *err)
+{
+	const struct elf *elf = &linked->elf;
+	const bool is_linux =
+		elf_section_named(elf, ".modinfo") || elf_section_named(elf, LINUX_EXPORTS);
+	uint32_t kept = 0;
+
+	if (!is_linux && elf->header.e_type != ET_REL && !elf_section_typed(elf, SHT_DYNSYM))
+		return true; /* a static program */
+	if (!elf_read_exports(exports, elf, &linked->dynamic,
+			      is_linux ? string_intern(strings, LINUX_IMAGE_NAME) : NO_NAME,
+			      strings, err))
+		return error_wrap(err, "%s", linked->file.path);
+	EACH (symbol, exports)
+		if (counts(symbol, strings))
+			exports->items[kept++] = *symbol;
+	exports->count = kept;
+	return true;
 }
 
 static void measure(void *context, uint32_t index, uint32_t worker)
@@ -60,16 +93,10 @@ static void measure(void *context, uint32_t index, uint32_t worker)
 	(void)worker;
 	strings_init(&strings);
 	if (!linked_elf_open(&linked, row->path, &strings, &err) ||
-	    !(elf_read_exports(&exports, &linked.elf, &linked.dynamic,
-			       elf_section_named(&linked.elf, ".modinfo")
-				       ? string_intern(&strings, LINUX_IMAGE_NAME)
-				       : NO_NAME,
-			       &strings, &err) ||
-	      error_wrap(&err, "%s", row->path)) ||
+	    !list_exports(&exports, &linked, &strings, &err) ||
 	    !count_types(row, *survey->request, &exports, &strings, &err))
 		row->fault = text_format("%s", err.message);
-	EACH (symbol, &exports)
-		row->exported += symbol->kind != EXPORT_LABEL;
+	row->exported = exports.count;
 	linked_elf_close(&linked);
 	strings_free(&strings);
 }

@@ -77,6 +77,12 @@ class Folders(Case):
         self.fails("p/bad.so: is truncated", "ctfconvert", "p")
         self.assertEqual(self.coverage("p", status=1), {"p/good.so": (1, 1, True)})
 
+    def test_programs_are_not_charged_for_the_c_library(self):
+        for name, *flags in (("static", "-static"), ("host", "-rdynamic", "-no-pie")):
+            self.build(f"p/{name}", "int main(void) { return 0; }", "-g", *flags)
+        self.call("ctfconvert", "p")
+        self.assertEqual(self.coverage("p"), {"p/host": (1, 1, True), "p/static": (0, 0, True)})
+
     def test_misuse(self):
         self.write("p/README", "")
         self.fails("p: warning: is a directory with no program", "ctfconvert", "p", status=0)
