@@ -134,7 +134,9 @@ static bool make_for_core(const struct options *options, const char *path, const
 			made++;
 		} else if (mapped->is_known_elf || err->code == ERROR_NO_CTF) {
 			has_failed |= err->code == ERROR_SYSTEM && path_is_file(name);
-			report("%s; passed over", err->message);
+			report("%s; passed over%s", err->message,
+			       err->code == ERROR_NO_BUILD_ID ? ", but -o can take it by itself"
+							      : "");
 		}
 	}
 	return (made && !has_failed) || error_set(err, "%s: %s of its files got a debug file", path,

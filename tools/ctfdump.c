@@ -167,8 +167,7 @@ static const char *find_misuse(const struct options *options, uint32_t operand_c
 		return "--expand and --cacheline go only with the C that --type and --symbol print";
 	if ((asked->reorganizes || asked->draws) &&
 	    (options->modes != MODE_SHOW || has_symbols || options->as_json || asked->has_offset))
-		return "--reorganize and --svg go only with --type, and not with --json or "
-		       "--offset";
+		return "--reorganize and --svg go only with --type, without -c, --json or --offset";
 	if (asked->draws && asked->style.expands)
 		return "--svg does not go with --expand";
 	if (options->minimum && options->modes != MODE_COVERAGE)

@@ -19,6 +19,14 @@ struct debug_request {
 /* Errors name the file. A real debug file is never replaced: that is ERROR_HAS_DEBUG_FILE. */
 bool debug_file_make(const struct debug_request *request, struct error *err);
 
+/* ---- own_symbols.c ---- */
+
+/*
+ * From .symtab, or else .dynsym and MiniDebugInfo. So far a symbol's unit is the index of a
+ * dictionary, or counts on from the last of those into the units that this adds.
+ */
+bool own_symbols_read(struct debug_image *image, const struct typing *typing, struct error *err);
+
 /* Gives the symbol that type, unless its kind or its size shows that the type is another's. */
 void debug_symbol_bind(struct debug_symbol *symbol, const struct typed_symbol *typed,
 		       const struct types *types);

@@ -1,1 +1,1 @@
-lib_sources += files('core.c', 'debug_file.c', 'symbol_list.c')
+lib_sources += files('core.c', 'debug_file.c', 'own_symbols.c', 'symbol_list.c')

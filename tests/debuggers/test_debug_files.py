@@ -80,6 +80,20 @@ class DebugFiles(DebuggerCase):
         found = self.values(["'second.c'::count", "'first.c'::count", "all.config"], "real")
         self.assertEqual(found, ["{first = 2, second = 3}", "1", "{port = 80}"])
 
+    def test_statics_of_one_name(self):
+        source = "static {0} count = {1}; static int get_{1}(void) {{ return count; }}"
+        objects = [
+            self.compile("undescribed", source.format("float", 1), "-g0"),
+            *(self.compile(f"s{n}", source.format("int", n)) for n in (2, 3)),
+        ]
+        self.call("ld", "-shared", "--build-id", "-o", "x", *objects)
+        self.quietly("ctfconvert", "--strip-debug", "x")
+        self.quietly("ctf2dwarf", "--debug-dir=debug", "x")
+        asked = ["'s3.c'::count", "'s2.c'::count", "get_3::count"]
+        self.assertEqual(self.values(asked, "x"), ["3", "2", "3"])
+        (made,) = self.dir.glob("debug/.build-id/*/*")
+        self.assertEqual(self.quietly("llvm-dwarfdump", made).count('"count"'), 2)
+
     def test_a_static_whose_file_is_unknown_gets_no_type(self):
         self.link("x86_64", "", "-shared")
         self.quietly("ctfconvert", "real")
