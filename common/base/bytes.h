@@ -106,7 +106,7 @@ static inline struct cursor cursor_over(struct bytes bytes, bool big_endian)
 {
 	const uint8_t *start = bytes.data ? bytes.data : (const uint8_t *)"";
 
-	return (struct cursor){start, start + bytes.size, big_endian, false};
+	return (struct cursor){start, start + (bytes.data ? bytes.size : 0), big_endian, false};
 }
 
 static inline size_t cursor_left(const struct cursor *cursor)

@@ -16,10 +16,10 @@ SUBSYSTEMS = ["fs/", "kernel/", "mm/", "net/core/", "net/ipv4/"]
 
 def versioned(metapackage: str) -> str:
     listed = subprocess.run(["apt-cache", "depends", metapackage], capture_output=True, text=True)
-    words = listed.stdout.split()
-    if "Depends:" not in words:
+    found: list[str] = re.findall(r"Depends: (linux-(?:image|source)-\d\S+)", listed.stdout)
+    if not found:
         raise SystemExit(f"apt knows no {metapackage}: this needs Debian, after apt-get update")
-    return words[words.index("Depends:") + 1]
+    return found[0]
 
 
 def unpack(package: str, folder: Path, options: Sequence[str] = ()) -> None:
