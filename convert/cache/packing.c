@@ -112,7 +112,7 @@ static name_token token_of(const struct packer *packer, const struct attribute *
 	uint64_t offset = name->form == DW_FORM_strp ? name->value : UINT64_MAX;
 	name_token token;
 
-	if (name->form == DW_FORM_string && take_short_name(name->data, &token))
+	if (name->form == DW_FORM_string && name->data && take_short_name(name->data, &token))
 		return token;
 	if (name->form >= DW_FORM_strx1 && name->form <= DW_FORM_strx4 &&
 	    name->value < packer->name_table.size / 4)

@@ -42,7 +42,7 @@ static bool scan_unit(struct scanner *scanner, struct remaining *remaining)
 
 			if (!pass(remaining, scanner->in.at) || !is_read(step))
 				continue;
-			if (!form_is_block(attribute.form) || !attribute.value)
+			if (!form_is_block(attribute.form) || !attribute.value || !attribute.data)
 				return false;
 			*(uint8_t *)attribute.data = NO_OPERATION; /* the section is our own copy */
 		}
