@@ -1,6 +1,7 @@
 """ctfdump and ctfdiff on BTF, and the kernel verifier's rules."""
 
 import json
+import re
 import struct
 
 from support import btf_inputs
@@ -87,7 +88,10 @@ class Comparing(btf_inputs.Case):
             self.quietly("ctfdiff", "a", "both")
         self.pahole("b", SAMPLE.replace("grid[2]", "grid[1]").replace("walk", "run") + WIDE)
         report = self.call("ctfdiff", "both", "b", status=1).stdout
-        self.assertRegex(report, r"(?s)short ?\[6\] -> short ?\[3\].*function walk removed")
+        # pahole flattens arrays before 1.32.
+        flattens = "nr_elems=2" not in self.quietly("bpftool", "btf", "dump", "file", "a")
+        change = "short [6] -> short [3]" if flattens else "short [2][3] -> short [1][3]"
+        self.assertRegex(report, f"(?s){re.escape(change)}.*function walk removed")
 
     def test_two_producers_agree(self):
         self.quietly("ctfdiff", "-tf", self.clang("a"), self.pahole("b", SAMPLE))

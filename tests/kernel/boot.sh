@@ -95,13 +95,13 @@ initramfs() {
 	(cd root && find . | cpio --quiet -o -H newc) >initramfs.cpio
 }
 
-# QEMU's monitor reads this.
+# QEMU's monitor reads this. drgn 0.0.22 needs the virtual addresses that -p adds.
 dump_when_done() {
 	for _ in $(seq 600); do
 		! grep -qsE '^end|Kernel panic' results.log console.log || break
 		sleep 1
 	done
-	printf 'dump-guest-memory vmcore\nquit\n'
+	printf 'dump-guest-memory -p vmcore\nquit\n'
 }
 
 list_tasks() {

@@ -112,7 +112,7 @@ static ctfkit_error *read_once(char **paths, long turn)
 	return error;
 }
 
-static ctfkit_error *call_once(char **words, long turn)
+static ctfkit_error *make_call(char **words, long turn)
 {
 	if (strcmp(words[0], "convert") == 0)
 		return ctfkit_convert(NULL, words[1], words[2], 0);
@@ -131,7 +131,7 @@ int main(int argc, char **argv)
 		const int descriptor = next_descriptor();
 
 		countdown = turn;
-		ctfkit_error *error = call_once(argv + 1, turn);
+		ctfkit_error *error = make_call(argv + 1, turn);
 
 		left = atomic_exchange(&countdown, 0);
 		require(!error || (turn && ctfkit_error_code(error) == CTFKIT_NO_MEMORY),
