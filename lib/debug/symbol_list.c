@@ -91,15 +91,19 @@ static const struct machine {
 /* Types that are no kernel's are taken to be for this machine. */
 static uint16_t find_machine(const struct types *types)
 {
+	SCOPED struct map registers = {0};
 	struct utsname host;
 	uint16_t found = EM_NONE;
 
+	EACH (type, &types->graph.types)
+		if (type->kind == KIND_STRUCT &&
+		    text_ends_with(string_text(types->strings, type->name), "pt_regs"))
+			for (uint32_t i = 0; i < type->count; i++)
+				*map_at(&registers, graph_members(&types->graph, type)[i].name) =
+					true;
 	for (size_t i = 0; i < COUNT_OF(machines); i++) {
-		const string_id name = string_intern(types->strings, machines[i].member);
-
-		EACH (member, &types->graph.members)
-			if (member->name == name)
-				return machines[i].numbers[types->pointer_size == 8];
+		if (map_get(&registers, string_intern(types->strings, machines[i].member)))
+			return machines[i].numbers[types->pointer_size == 8];
 		if (uname(&host) >= 0 && strcmp(host.machine, machines[i].host) == 0)
 			found = machines[i].numbers[types->pointer_size == 8];
 	}

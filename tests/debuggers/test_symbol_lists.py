@@ -36,7 +36,7 @@ class SymbolLists(DebuggerCase):
         self.fails("archive: is of another build", *other)
 
     def test_the_machine_of_raw_types(self):
-        source = KERNEL.replace("orig_ax", "orig_gpr3")
+        source = KERNEL.replace("orig_ax", "orig_gpr3").replace("pid", "uregs")
         self.compile("other", source, "--target=powerpc-linux-gnu", cc="clang")
         self.quietly("ctfconvert", "--format=btf", "--raw", "-o", "btf", "other.o")
         self.fails("map: has 64-bit addresses", "ctf2dwarf", "--symbols=map", "-o", "out", "btf")
