@@ -70,7 +70,7 @@ class Packaging(DebuggerCase):
         self.add_source("demo")
         self.write("demo/debian/control", CONTROL)
         self.write("demo/debian/changelog", CHANGELOG)
-        rules = "#!/usr/bin/make -f\n%:\n\tdh $@\n" + recipe("makefile")
+        rules = "#!/usr/bin/make -f\n" + recipe("makefile")
         self.write("demo/debian/rules", rules).chmod(0o755)
         self.call("sh", "-c", "cd demo && dpkg-buildpackage -b -d --no-sign")
         self.call("dpkg-deb", "--extract", next(self.dir.glob("demo_1_*.deb")), "root")
