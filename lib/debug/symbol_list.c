@@ -83,6 +83,8 @@ static const struct machine {
 	{"uregs", "armv7l", {EM_ARM, 0}},
 	{"orig_gpr3", "ppc64le", {EM_PPC, EM_PPC64}},
 	{"orig_gpr2", "s390x", {EM_S390, EM_S390}},
+	{"last_break", "s390x", {EM_S390, EM_S390}},
+	{"orig_rax", "x86_64", {0, EM_X86_64}},
 	{"badaddr", "riscv64", {EM_RISCV, EM_RISCV}},
 	{"csr_era", "loongarch64", {MACHINE_LOONGARCH, MACHINE_LOONGARCH}},
 	{"cp0_epc", "mips64", {EM_MIPS, EM_MIPS}},
@@ -104,7 +106,8 @@ static uint16_t find_machine(const struct types *types)
 	for (size_t i = 0; i < COUNT_OF(machines); i++) {
 		if (map_get(&registers, string_intern(types->strings, machines[i].member)))
 			return machines[i].numbers[types->pointer_size == 8];
-		if (uname(&host) >= 0 && strcmp(host.machine, machines[i].host) == 0)
+		if (!registers.count && uname(&host) >= 0 &&
+		    strcmp(host.machine, machines[i].host) == 0)
 			found = machines[i].numbers[types->pointer_size == 8];
 	}
 	return found;

@@ -70,7 +70,9 @@ class Packages(GateCase):
     def test_used_by(self):
         self.pair(MOVED + "int g(void) { return 0; } <void h(void) {}|>")
         for name in "fgh":
-            self.library(name + ".so", f"void {name}(int); void use(void) {{ {name}(0); }}", "./old")
+            self.library(
+                name + ".so", f"void {name}(int); void use(void) {{ {name}(0); }}", "./old"
+            )
         self.assertEqual(self.broken("--used-by=g.so", "old", "new"), [])
         self.assertEqual(self.broken("--used-by=f.so", "old", "new"), ["moved"])
         self.assertEqual(self.broken("--used-by=g.so", "--used-by=h.so", "old", "new"), ["h"])
