@@ -38,7 +38,7 @@ void type_units_count_tags(struct unit_reader *reader, const struct dwarf_file *
 		    !unit_reader_read(reader, &root, &ignored))
 			continue;
 		const head_id id = unit_reader_find(
-			reader, (entry_ref)unit->start + unit->type_offset, &ignored);
+			reader, (entry_ref)unit->start + (entry_ref)unit->type_offset, &ignored);
 		const struct type tag = forward_to(reader_head(reader, id));
 
 		if (tag.kind)

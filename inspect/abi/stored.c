@@ -18,7 +18,7 @@ static void give_types(struct interface *interface, const struct types *types)
 			const struct typed_symbol *symbol = claim->symbol;
 
 			if (map_get(&typing.by_name, symbol->name) ==
-			    claim - typing.claims.items + 1U)
+			    (uint32_t)(claim - typing.claims.items) + 1)
 				vec_push(&interface->exports,
 					 {.name = symbol->name,
 					  .type = symbol->type,
