@@ -59,7 +59,8 @@ static bool describe(struct tree_file *found, const struct strings *strings, str
 	found->kind = found->is_packed					? TREE_MODULE
 		      : is_ar(file.bytes) && text_ends_with(base, ".a") ? TREE_STATIC_LIBRARY
 									: TREE_OTHER;
-	const bool ok = !is_elf(file.bytes) || describe_elf(found, file.bytes, strings, err);
+	const bool ok = !is_elf(file.bytes) || is_core_dump(file.bytes) ||
+			describe_elf(found, file.bytes, strings, err);
 
 	if (found->kind == TREE_MODULE) {
 		SCOPED char *name = module_name(base, (size_t)(suffix - base));

@@ -98,9 +98,6 @@ static bool identify(struct opened_file *file, struct error *err)
 		return error_set(err, "%s (nor is it CTF or BTF)", describe_foreign_file(content));
 	if (!elf_parse(&file->elf, content, err))
 		return false;
-	if (file->elf.header.e_type == ET_CORE)
-		return error_raise(err, ERROR_IS_CORE,
-				   "is a core dump, which holds no types itself");
 	file->is_elf = true;
 	file->target = elf_target(&file->elf);
 	return choose_section(file, err) &&

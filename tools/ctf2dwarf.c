@@ -150,7 +150,7 @@ static bool make_for_operand(const struct options *options, const char *path, st
 	struct elf elf = {0};
 	bool ok = file_open(&file, path, err) &&
 		  (!is_packed(file.bytes) || file_unpack(&file, err)) &&
-		  (!is_elf(file.bytes) || elf_parse(&elf, file.bytes, err) ||
+		  (!is_elf(file.bytes) || elf_parse_any(&elf, file.bytes, err) ||
 		   error_wrap(err, "%s", path));
 
 	request.types.path = path;

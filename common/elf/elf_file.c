@@ -14,6 +14,13 @@ bool is_elf(struct bytes bytes)
 	return bytes_start_with(bytes, ELFMAG);
 }
 
+bool is_core_dump(struct bytes bytes)
+{
+	return is_elf(bytes) && bytes.size >= sizeof(Elf32_Ehdr) &&
+	       load_uint(bytes.data + offsetof(Elf32_Ehdr, e_type), sizeof(Elf32_Half),
+			 bytes.data[EI_DATA] == ELFDATA2MSB) == ET_CORE;
+}
+
 bool is_llvm_bitcode(struct bytes bytes)
 {
 	return bytes_start_with(bytes, "BC\xc0\xde") || bytes_start_with(bytes, "\xde\xc0\x17\x0b");
@@ -144,7 +151,7 @@ static void end_handle(void *handle)
 	elf_end(handle);
 }
 
-bool elf_parse(struct elf *elf, struct bytes bytes, struct error *err)
+bool elf_parse_any(struct elf *elf, struct bytes bytes, struct error *err)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
@@ -169,6 +176,15 @@ bool elf_parse(struct elf *elf, struct bytes bytes, struct error *err)
 	if (!ok)
 		elf_close(elf);
 	return ok;
+}
+
+bool elf_parse(struct elf *elf, struct bytes bytes, struct error *err)
+{
+	*elf = (struct elf){0};
+	if (is_core_dump(bytes))
+		return error_raise(err, ERROR_IS_CORE,
+				   "is a core dump, which holds no types itself");
+	return elf_parse_any(elf, bytes, err);
 }
 
 void elf_close(struct elf *elf)

@@ -42,12 +42,15 @@ static inline bool elf_is_relocation(const GElf_Shdr *header)
 }
 
 bool is_elf(struct bytes bytes);
+/* Even a truncated one. */
+bool is_core_dump(struct bytes bytes);
 bool is_llvm_bitcode(struct bytes bytes);
 /* What a file that is not ELF seems to be, to end "x.o: ...". */
 const char *describe_foreign_file(struct bytes bytes);
 
-/* Errors do not name the file. */
+/* Errors do not name the file. Only the second takes a core dump. */
 bool elf_parse(struct elf *elf, struct bytes bytes, struct error *err);
+bool elf_parse_any(struct elf *elf, struct bytes bytes, struct error *err);
 /* Safe on a zeroed one. */
 void elf_close(struct elf *elf);
 

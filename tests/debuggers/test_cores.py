@@ -110,10 +110,31 @@ class Cores(DebuggerCase):
         self.assertEqual(len(list(self.dir.glob("debug/.build-id/*/*"))), 2)
         self.fails("core: none of its files", "ctf2dwarf", "--debug-dir=d", "--sysroot=no", "core")
 
+    def test_no_other_program_takes_a_core(self):
+        self.crash()
+        core = self.read("core")
+        self.write("x.c", "int x;")
+        self.call("gcc", "-g", "-c", "x.c")
+        self.call("ctfconvert", "x.o")
+        for content in (core, core[: len(core) // 2]):
+            self.write("core", content)
+            for command in (
+                "ctfconvert core",
+                "ctfconvert --debug-file=x.o core",
+                "ctfconvert -o core x.o",
+                "btfconvert -J core",
+                "ctfmerge -o core x.o",
+                "ctfmerge --raw -o out core",
+            ):
+                self.fails("core: is a core dump", *command.split())
+            self.fails("core: is a core dump", "ctfdiff", "--abi", "core", "x.o", status=3)
+            self.fails("core: is a core dump.*ctf2dwarf", "ctfdump", "core")
+            self.call("ctfconvert", ".")
+            self.assertEqual(self.read("core"), content)
+
     def test_a_damaged_core(self):
         self.crash()
         core = self.read("core")
-        self.fails("core: is a core dump.*ctf2dwarf", "ctfdump", "core")
         self.fails("core: is a core dump, which needs", "ctf2dwarf", "-o", "out", "core")
         at = core.index(b"ELIFCORE\0")
         for content, message in (

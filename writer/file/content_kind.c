@@ -11,6 +11,7 @@ static const char *const descriptions[] = {
 	[CONTENT_TYPES] = "bare CTF or BTF",
 	[CONTENT_CODE] = "an ELF file",
 	[CONTENT_DEBUG_DATA] = "a separate debug file",
+	[CONTENT_CORE] = "a core dump",
 	[CONTENT_LIBRARY] = "a static library",
 	[CONTENT_COMPRESSED] = "a compressed file",
 };
@@ -31,6 +32,8 @@ static enum content_kind kind_of_elf(struct bytes bytes)
 
 enum content_kind content_kind_of(struct bytes bytes)
 {
+	if (is_core_dump(bytes))
+		return CONTENT_CORE;
 	if (is_elf(bytes))
 		return kind_of_elf(bytes);
 	if (is_llvm_bitcode(bytes))

@@ -21,6 +21,7 @@ enum content_kind {
 	CONTENT_TYPES,	    /* bare CTF or BTF, or a kernel's archive */
 	CONTENT_CODE,	    /* ELF or LLVM bitcode */
 	CONTENT_DEBUG_DATA, /* a separate debug file */
+	CONTENT_CORE,
 	CONTENT_LIBRARY,
 	CONTENT_COMPRESSED,
 };
