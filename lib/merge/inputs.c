@@ -98,6 +98,7 @@ struct loader {
 /* The work on one input. */
 struct job {
 	const struct loader *loader;
+	const struct operand *operand;
 	struct opened_file file;
 };
 
@@ -115,6 +116,16 @@ static void take_source_path(struct unit *unit, const struct opened_file *file)
 	vec_free(&sources);
 }
 
+static void drop_overridden(struct unit *unit, const struct map *overridden)
+{
+	uint32_t kept = 0;
+
+	EACH (symbol, &unit->symbols)
+		if (symbol->linkage == LINKAGE_LOCAL || !map_get(overridden, symbol->name))
+			unit->symbols.items[kept++] = *symbol;
+	unit->symbols.count = kept;
+}
+
 static bool load_image(void *context, image_id id, uint32_t number, struct error *err)
 {
 	struct job *job = context;
@@ -127,6 +138,8 @@ static bool load_image(void *context, image_id id, uint32_t number, struct error
 	if (!reader_borrow(&job->file, id, &worker->scratch, &dict, err) ||
 	    !import_unit(dict, &loader->run->losses, &worker->unit, err))
 		return false;
+	if (job->operand->overridden.count)
+		drop_overridden(&worker->unit, &job->operand->overridden);
 	if (loader->inputs->needs_source_paths && job->file.images.count == 1)
 		take_source_path(&worker->unit, &job->file);
 	for (uint32_t i = 0; loader->lists_symbols && i < worker->unit.symbols.count; i++)
@@ -142,7 +155,7 @@ static bool load_input(void *context, uint32_t index, uint32_t worker, struct er
 	const struct operand *operand = &inputs->all.items[index];
 	const struct team team = loader->shares_inputs ? inputs->team : team_of_one(worker);
 	struct file_source source = *operand->source;
-	struct job job = {.loader = loader};
+	struct job job = {.loader = loader, .operand = operand};
 	SCOPED struct buffer converted = {0};
 	struct file file;
 

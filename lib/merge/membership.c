@@ -15,7 +15,7 @@ struct search {
 	bool is_stripped, relaxes;
 	struct map presence; /* by name */
 	struct map sizes;    /* see size_key() */
-	struct map files;    /* the linked file's sources */
+	struct map files;    /* how many of the linked file's sources have a name */
 	struct map claims;   /* by name, the strongest definition among the operands taken so far */
 	index_list needed;   /* the names that those refer to */
 	bool *is_taken;	     /* by operand */
@@ -43,7 +43,7 @@ static void index_linked_file(struct search *search)
 		*map_at(&search->sizes, size_key(entry->name, entry->size)) = true;
 	}
 	EACH (file, &search->linked.symtab->files)
-		*map_at(&search->files, *file) = true;
+		++*map_at(&search->files, *file);
 	elf_symbols_open(&table, elf, elf_section_typed(elf, SHT_DYNSYM));
 	for (uint32_t index = 1; index < table.count; index++) {
 		const struct elf_symbol symbol = elf_symbol_at(&table, index);
@@ -194,6 +194,63 @@ static void take_needed_members(struct search *search)
 	}
 }
 
+/*
+ * With --whole-archive a member needs no global, as when a constructor registers it. Then the sign
+ * is a source's name that the linked file has more often than the other operands explain.
+ */
+static void take_members_without_globals(struct search *search)
+{
+	const struct operand *all = search->inputs->all.items;
+	SCOPED struct map explained = {0};
+
+	EACH (operand, &search->inputs->all)
+		if (search->is_taken[operand - all])
+			EACH (file, &operand->files)
+				++*map_at(&explained, *file);
+	EACH (operand, &search->inputs->all) {
+		if (search->is_taken[operand - all] || !operand_is_member(operand) ||
+		    !is_named_in_link(search, operand))
+			continue;
+		const struct comparison found = compare(search, operand);
+		const string_id file = operand->files.items[0];
+
+		if (!found.present && !found.absent &&
+		    (*map_at(&explained, file))++ < map_get(&search->files, file))
+			take(search, operand);
+	}
+}
+
+/* A stripped file does not show that a weak definition lost, perhaps to one that has no types. */
+static void mark_overridden(const struct search *search)
+{
+	EACH (operand, &search->inputs->all)
+		EACH (global, &operand->globals)
+			if (global->kind == GLOBAL_WEAK &&
+			    map_get(&search->claims, global->name) == GLOBAL_STRONG)
+				*map_at(&operand->overridden, global->name) = true;
+}
+
+bool members_are_rivals(const struct inputs *inputs)
+{
+	SCOPED struct map definers = {0};
+
+	for (uint32_t i = 0; i < inputs->all.count; i++) {
+		const struct operand *operand = &inputs->all.items[i];
+
+		EACH (global, &operand->globals) {
+			if (!operand_is_member(operand) || global->kind == GLOBAL_UNDEFINED)
+				continue;
+			uint32_t *other = map_at(&definers, global->name);
+
+			if (*other && *other != i + 1 &&
+			    (operand->is_c || inputs->all.items[*other - 1].is_c))
+				return true;
+			*other = i + 1;
+		}
+	}
+	return false;
+}
+
 /* The linker defines these, or takes them from the C library's own small archive. */
 static bool is_from_toolchain(const char *name)
 {
@@ -247,6 +304,9 @@ void find_linked_operands(struct inputs *inputs, struct link_result linked, doub
 		if (round == ROUND_UNNAMED || round == ROUND_WEAK)
 			take_needed_members(&search);
 	}
+	take_members_without_globals(&search);
+	if (search.is_stripped)
+		mark_overridden(&search);
 	if (search.is_stripped && !inputs->are_of_this_link &&
 	    elf_section_typed(linked.elf, SHT_DYNSYM))
 		doubt_unanswered(&search, doubts);

@@ -76,6 +76,8 @@ static bool open_linked_file(struct job *job, struct error *err)
 	EACH (operand, &job->inputs.all)
 		needs_unstripped |=
 			operand->is_lto && operand->has_dwarf && !elf_has_dwarf(&job->elf);
+	needs_unstripped |= request->link_unstripped && !elf_section_typed(&job->elf, SHT_SYMTAB) &&
+			    members_are_rivals(&job->inputs);
 	if (needs_unstripped && request->link_unstripped &&
 	    !(path = request->link_unstripped(request->context)))
 		error_format(

@@ -27,8 +27,8 @@ struct link_request {
 	bool is_whole;	      /* they hold all the types, whatever DWARF the output has */
 	/*
 	 * If set, it gives the path of a link of the same inputs with nothing stripped, or NULL if
-	 * that fails. It is called if `needs_unstripped`, or if an LTO object's types are only
-	 * there.
+	 * that fails. It is called if `needs_unstripped`, if an LTO object's types are only
+	 * there, or if only it can tell which of two members was taken.
 	 */
 	const char *(*link_unstripped)(void *context);
 	void *context;

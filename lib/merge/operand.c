@@ -102,6 +102,19 @@ static void survey_elf(struct operand *operand, const struct opened_file *file, 
 	survey_symbols(operand, elf, file->request.strings, is_for_link && operand->is_object);
 }
 
+/*
+ * GCC's own CTF leaves out wide enumerators and vectors without a word, and misplaces members
+ * beyond 512 MiB. It alone leaves its tables unsorted.
+ */
+static bool has_compilers_ctf(const struct opened_file *file)
+{
+	enum { FLAGS_OFFSET = 3 };
+
+	return file->bytes.size > FLAGS_OFFSET && !is_ctf_archive(file->bytes) &&
+	       file->target.format->dialect.gcc_mark == GCC_LEAVES_TABLES_UNSORTED &&
+	       !(file->bytes.data[FLAGS_OFFSET] & FLAG_SORTED_INDEX);
+}
+
 bool operand_survey(struct operand *operand, const struct open_request *opening, bool is_for_link,
 		    struct error *err)
 {
@@ -119,10 +132,13 @@ bool operand_survey(struct operand *operand, const struct open_request *opening,
 		survey_bitcode(operand, file.file.bytes);
 		ok = true;
 	}
-	operand->use = operand->ctf_size			? USE_CTF
-		       : operand->has_dwarf && !operand->is_lto ? USE_DWARF
-		       : operand->is_c				? USE_LACKING
-								: USE_NOTHING;
+	const bool has_own_dwarf = operand->has_dwarf && !operand->is_lto;
+	const bool prefers_dwarf = has_own_dwarf && operand->is_object && has_compilers_ctf(&file);
+
+	operand->use = operand->ctf_size && !prefers_dwarf ? USE_CTF
+		       : has_own_dwarf			   ? USE_DWARF
+		       : operand->is_c			   ? USE_LACKING
+							   : USE_NOTHING;
 	reader_close(&file);
 	return ok;
 }
@@ -130,5 +146,6 @@ bool operand_survey(struct operand *operand, const struct open_request *opening,
 void operand_free(struct operand *operand)
 {
 	vec_free(&operand->globals);
+	map_free(&operand->overridden);
 	vec_free(&operand->files);
 }

@@ -45,8 +45,9 @@ struct operand {
 	bool is_collectable; /* it has a section for each function, for the linker to drop */
 	/* Only for a merge into a linked file. */
 	VEC(struct global) globals;
-	VEC(string_id) files; /* the base names of its sources */
-	uint64_t unit_size;   /* of its DWARF, if that is one unit; else 0 */
+	struct map overridden; /* the weak ones that lost, if the linked file cannot show it */
+	VEC(string_id) files;  /* the base names of its sources */
+	uint64_t unit_size;    /* of its DWARF, if that is one unit; else 0 */
 };
 
 /* `operand` is zeroed but for its source. Errors name the file. */
@@ -161,6 +162,9 @@ struct link_result {
  * should hear of: an operand that is not of this link, or a symbol that came from no operand.
  */
 void find_linked_operands(struct inputs *inputs, struct link_result linked, doubt_list *doubts);
+
+/* Whether two members define one name, so that it took the order of the link to choose. */
+bool members_are_rivals(const struct inputs *inputs);
 
 /* ---- gaps.c ---- */
 

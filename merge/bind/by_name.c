@@ -28,7 +28,8 @@ struct namer {
 	struct buckets buckets;
 	struct map marks;   /* by name */
 	struct map sharers; /* 1 + how many symbols lie at an open one's address, if that matters */
-	struct map asked;   /* a bucket and a question to an answer */
+	struct map open_locals, statics; /* by name, how many symbols and how many candidates */
+	struct map asked;		 /* a bucket and a question to an answer */
 	VEC(struct answer {
 		struct choice choice;
 		uint32_t rest; /* the link from which others of that score are sought */
@@ -61,6 +62,8 @@ static void mark_names(struct namer *namer)
 		const struct symtab_entry *entry = entry_at(binder, *id);
 
 		*map_at(&namer->marks, entry->name) |= IS_WANTED;
+		if (entry->linkage == LINKAGE_LOCAL)
+			++*map_at(&namer->open_locals, entry->name);
 		if (names_stray(binder, entry))
 			*map_at(&namer->marks, source_name(binder, entry)) |=
 				IS_STRAY | (entry->is_thread_local ? IS_THREAD_LOCAL : 0);
@@ -100,8 +103,10 @@ static void index_candidate(struct namer *namer, candidate_id id, string_id unit
 	const struct unit_symbol *symbol = candidate->symbol;
 	string_id file = symbol->linkage == LINKAGE_DECLARED ? DECLARED : NO_NAME;
 
-	if (symbol->linkage == LINKAGE_LOCAL)
+	if (symbol->linkage == LINKAGE_LOCAL) {
 		file = symbol->file ? symbol->file : unit_file;
+		++*map_at(&namer->statics, symbol->name);
+	}
 	buckets_put(&namer->buckets, map_pair(file, symbol->name), id);
 	/* Without LTO, a stray is more likely assembler's than a static that left no trace. */
 	if (file && symbol->linkage == LINKAGE_LOCAL && (marks & IS_STRAY) &&
@@ -315,15 +320,20 @@ static struct choice choose_declaration(struct namer *namer, entry_id id)
 
 /* ---- The rules ---- */
 
-/* Tied statics lie in their own units' children, where lookup by source name is still right. */
-static void settle(struct binder *binder, entry_id id, struct choice choice, enum doubt_kind doubt)
+/*
+ * Tied statics lie in their own units' children, where lookup by source name is still right. That
+ * needs a symbol for each: if the linker dropped one, it may be the one that would be chosen.
+ */
+static void settle(struct namer *namer, entry_id id, struct choice choice, enum doubt_kind doubt)
 {
+	struct binder *binder = namer->binder;
 	const struct unit_symbol *symbol = candidate_at(binder, choice.best)->symbol;
 	const bool is_static =
 		symbol->linkage == LINKAGE_LOCAL && symbol->name == entry_at(binder, id)->name;
 
 	if (!choice.is_tied ||
-	    (doubt == DOUBT_TIE && is_static && !merger_has_one_output(binder->merger)))
+	    (doubt == DOUBT_TIE && is_static && !merger_has_one_output(binder->merger) &&
+	     map_get(&namer->statics, symbol->name) <= map_get(&namer->open_locals, symbol->name)))
 		give_type(binder, id, choice.best, !choice.is_tied);
 	else
 		binder->states.items[id].doubt = (uint8_t)doubt;
@@ -348,18 +358,19 @@ static bool declares_only_bytes(const struct merger *merger, const struct unit_s
  * A name's own declaration is better evidence than a neighbour, which may be there by folding. But
  * one that takes other parameters may be of something else that a header gave that name.
  */
-static void weigh_declaration(struct binder *binder, entry_id id, struct choice there,
+static void weigh_declaration(struct namer *namer, entry_id id, struct choice there,
 			      struct choice declared)
 {
+	struct binder *binder = namer->binder;
 	const shape_id a = type_of(binder, there), b = type_of(binder, declared);
 
 	if (types_agree(binder->merger, a, b) ||
 	    declares_only_bytes(binder->merger, candidate_at(binder, declared.best)->symbol))
-		settle(binder, id, there, NO_DOUBT);
+		settle(namer, id, there, NO_DOUBT);
 	else if (entry_at(binder, id)->kind == SYMBOL_DATA ||
 		 merger_shape(binder->merger, a)->type.count ==
 			 merger_shape(binder->merger, b)->type.count)
-		settle(binder, id, declared, NO_DOUBT);
+		settle(namer, id, declared, NO_DOUBT);
 	else
 		binder->states.items[id].doubt = DOUBT_PARAMETERS;
 }
@@ -374,16 +385,16 @@ static void bind_leftover(struct namer *namer, const struct occupants *occupants
 	const bool is_sure = there.best && !there.is_tied;
 
 	if (defined.best && !(is_sure && entry->is_versioned))
-		settle(binder, id, defined, DOUBT_TIE);
+		settle(namer, id, defined, DOUBT_TIE);
 	else if (is_sure &&
 		 (entry->is_versioned || occupant.is_unnamed || !declared.best || declared.is_tied))
-		settle(binder, id, there, NO_DOUBT);
+		settle(namer, id, there, NO_DOUBT);
 	else if (is_sure)
-		weigh_declaration(binder, id, there, declared);
+		weigh_declaration(namer, id, there, declared);
 	else if (declared.best)
-		settle(binder, id, declared, DOUBT_DECLARATIONS);
+		settle(namer, id, declared, DOUBT_DECLARATIONS);
 	else if (there.best)
-		settle(binder, id, there, DOUBT_FOLDED);
+		settle(namer, id, there, DOUBT_FOLDED);
 }
 
 /* The sure cases go first, since they tell which unit a file is and what an alias stands for. */
@@ -413,6 +424,8 @@ void bind_by_name(struct binder *binder)
 	buckets_free(&namer.buckets);
 	map_free(&namer.marks);
 	map_free(&namer.sharers);
+	map_free(&namer.open_locals);
+	map_free(&namer.statics);
 	map_free(&namer.asked);
 	vec_free(&namer.answers);
 }

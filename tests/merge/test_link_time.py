@@ -103,6 +103,32 @@ class Operands(builds.Builds):
         self.call("strip", "prog")
         self.assertEqual(set(self.merge().variables), before)
 
+    def test_a_dropped_static_lends_no_type_to_its_namesake(self):
+        flags = ["-ffunction-sections", "-fdata-sections"]
+        for folder, kind, user in (("x", "int", "dead"), ("y", "float", "main")):
+            self.write(f"{folder}/u.c", f"static {kind} st; int {user}(void) {{ return st++; }}")
+            self.call("gcc", "-g", *flags, "-c", f"{folder}/u.c", "-o", f"{folder}.o")
+            self.quietly("ctfconvert", "--exclude-from-link", f"{folder}.o")
+        self.call("gcc", "-Wl,--gc-sections,-S", "-o", "prog", "x.o", "y.o")
+        said = self.call("ctfmerge", "-o", "prog", "x.o", "y.o").stderr
+        self.assertIn("'st' is defined with two different types", said)
+        self.assertFalse([d for d in self.sound("prog").dicts.values() if "st" in d.variables])
+
+    def test_a_weak_definition_that_another_language_overrides(self):
+        weak = "__attribute__((weak)) int v = 1; int main(void) { return v; }"
+        self.quietly("ctfconvert", "--exclude-from-link", self.compile("weak", weak))
+        self.write("strong.cc", "double v[4] = {2};")
+        self.call("g++", "-c", "strong.cc")
+        self.call("gcc", "-s", "-o", "prog", "weak.o", "strong.o")
+        self.assertEqual(set(self.merge("weak.o", "strong.o").variables) - {"main"}, set())
+
+    def test_dwarf_is_preferred_to_the_compilers_own_ctf(self):
+        huge = "struct huge { char a[1 << 29]; int last; } *huge; int main(void) { return 0; }"
+        self.compile("huge", huge, "-gctf")
+        for flags in ([], ["-s"]):
+            self.call("gcc", *flags, "-o", "prog", "huge.o")
+            self.assertEqual(self.merge("huge.o").type("struct huge").size, (1 << 29) + 4)
+
     def test_a_label_that_names_a_library(self):
         self.call("ar", "rc", "libring.a", "ring.o")
         self.call("gcc", "-o", "prog", "main.o", "libring.a")
