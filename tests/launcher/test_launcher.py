@@ -73,6 +73,64 @@ class Linking(Launcher):
         for flags in (*LINKERS, "-s"):
             self.compare(f"$L gcc {flags} -o prog m.o libx.a")
 
+    def test_rival_members_in_a_stripped_link(self):
+        self.library("")
+        self.write("rival.c", unit("rival", "used"))
+        self.shell("$L gcc -c rival.c; ar rc librival.a rival.o")
+        self.compare("$L gcc -s -o prog librival.a m.o libx.a")
+        self.compare("$L gcc -s -o prog m.o -L. -lx librival.a")
+
+    def test_libraries_that_a_script_or_the_environment_names(self):
+        self.library("")
+        self.shell("mkdir d; mv libx.a d")
+        self.compare("LIBRARY_PATH=d $L clang -o prog m.o -lx")
+        for script in (
+            "INPUT(d/libx.a)",
+            "/* INPUT(unused.o) */ GROUP ( AS_NEEDED ( -lm ), -lx )",
+            'INPUT("libx.a")',
+        ):
+            self.write("d/libw.so", script)
+            self.compare("$L gcc -o prog m.o -Ld -lw")
+            self.compare("$L gcc -s -o prog m.o -Ld d/libw.so")
+
+    def test_a_member_that_has_only_statics(self):
+        start = "__attribute__((constructor)) static void start(void) { state.x++; }"
+        self.write("plugin.c", "static struct plugin { int x; } state;" + start)
+        self.write("d/m.c", "static struct namesake { int x; } state;" + start)
+        self.shell("$L gcc -c m.c used.c plugin.c; $L gcc -c d/m.c -o d/m.o")
+        self.shell("ar rc libp.a plugin.o; ar rc libn.a d/m.o")
+        whole = "-Wl,--whole-archive libp.a -Wl,--no-whole-archive"
+        self.compare(f"$L gcc -o prog m.o used.o {whole} libn.a", ("m", "used", "plugin"))
+
+    def test_a_pipe_in_an_option_is_read_once(self):
+        self.library("-fPIC")
+        self.write("v.map", "{ global: used; local: *; };")
+        self.write("n.c", "#ifndef N\n#define N 1\n#endif\nint main(void) { return N; }")
+        script = "-shared -fPIC -o prog -Wl,--version-script=/dev"
+        self.compare(f"cat v.map | $L gcc -MD {script}/stdin m.c used.c")
+        self.compare(f"cat v.map | $L gcc {script}/fd/3 m.o used.o 3<&0")
+        for command in (
+            f"cat v.map | $L gcc -flto {script}/fd/3 m.c used.c 3<&0 </dev/null",
+            "echo '#define N 0' | $L gcc -flto -include /dev/fd/3 -c n.c 3<&0 </dev/null;"
+            "gcc n.o; ./a.out",
+        ):
+            self.assertIn("/dev/fd/3 is a pipe", self.shell(command).stderr)
+
+    def test_a_macro_that_names_standard_input_leaves_it_unread(self):
+        said = self.shell("echo kept | { $L gcc -DINPUT=/dev/stdin -c m.c; cat; }").stdout
+        self.assertEqual(said, "kept\n")
+
+    def test_an_output_that_is_a_source_is_the_compilers_to_refuse(self):
+        for arguments in ("m.c used.c -o m.c", "m.c -o ./m.c", "-g1 -c m.c -o m.c"):
+            self.assertIn("is the same as", self.shell(f"$L gcc {arguments}", status=1).stderr)
+            self.assertEqual(self.read("m.c").decode(), MAIN)
+
+    def test_a_name_that_is_only_like_a_probes(self):
+        self.library("")
+        self.compare("$L gcc -o ztest m.o used.o", output="ztest")
+        self.shell("$L gcc -o ztest4711 m.o used.o")
+        self.assertNotIn(".ctf", self.elf("ztest4711").sections)
+
     def test_the_build_id_is_that_of_a_plain_build(self):
         for cc, flags in (("gcc", ""), ("gcc", "-g"), ("clang", "-O2"), ("gcc", "-g1")):
             self.shell(f"{cc} {flags} -c m.c used.c; mv m.o plain-m.o; mv used.o plain-used.o")
@@ -204,6 +262,15 @@ class Compiling(Launcher):
             self.compare(f"$L {compiler} -c m.c", ["m"], "m.o")
             self.assertTrue(self.has_dwarf("m.o"))
 
+    def test_debug_sections_that_the_build_asks_for_without_g(self):
+        for cc in ("gcc -Wa,-g", "gcc -Wa,--gdwarf-5", "gcc -Xassembler --gdwarf-4"):
+            self.compare(f"$L {cc} -c m.c", ["m"], "m.o")
+        for option in ("-gmodules", "-fsave-optimization-record"):
+            self.compare(f"$L clang {option} -c m.c", ["m"], "m.o")
+        scripts = r'asm(".pushsection .debug_gdb_scripts\n.asciz \"\1m.py\"\n.popsection");'
+        self.write("m.c", MAIN + scripts)
+        self.compare("$L gcc -c m.c", ["m"], "m.o")
+
     def test_options_under_which_clang_puts_source_lines_in_loaded_data(self):
         self.write("m.c", MAIN + "void use(char *); void f(void) { char buffer[32]; use(buffer); }")
         self.compare("$L clang -fsanitize=address -c m.c", ["m"], "m.o")
@@ -236,6 +303,14 @@ class Compiling(Launcher):
     def test_a_precompiled_header_stays_usable(self):
         self.write("all.h", "int used(void);")
         self.compare("$L gcc all.h; $L gcc -Winvalid-pch -include all.h -c m.c", ["m"], "m.o")
+
+    def test_a_precompiled_header_under_clangs_lto(self):
+        self.write("all.h", "#include <stdio.h>")
+        cc = "$L clang -O2 -flto"
+        self.compare(
+            f"{cc} -x c-header all.h -o all.pch; {cc} -include-pch all.pch -c m.c used.c;"
+            f"{cc} -fuse-ld=lld -o prog m.o used.o"
+        )
 
     def test_ccache_stores_objects_only_behind_the_launcher(self):
         for launcher in ("ctfcc ccache", "ccache ctfcc") * 2:

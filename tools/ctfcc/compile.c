@@ -123,23 +123,28 @@ struct extract {
 	bool has_failed;
 };
 
-/* In place of LTO, a compilation that does not optimise is quick, and keeps every static. */
+/*
+ * `option` keeps every static. For Clang, what needs LTO must go with it, and a precompiled header
+ * must serve although it was made with other options.
+ */
+static bool compile_without_lto(struct launch *launch, enum vendor vendor, const char *option)
+{
+	const char *macro = launch->invocation.traits & OPTIMISES ? "-D__OPTIMIZE__" : "-w";
+	const char *for_clang = vendor == VENDOR_CLANG ? "-fno-sanitize=cfi" : NULL;
+
+	return launch_run(launch,
+			  ADDING(FOR_TYPES, "-fno-lto", option, macro, for_clang,
+				 "-fno-whole-program-vtables", "-Xclang", "-fno-validate-pch"),
+			  SILENTLY) == 0;
+}
+
+/* In place of LTO, a compilation that does not optimise is quick, but some sources need it. */
 static bool compile_for_types(struct launch *launch, enum vendor vendor)
 {
-	const uint32_t traits = launch->invocation.traits;
-	const char *without_cfi = vendor == VENDOR_CLANG ? "-fno-sanitize=cfi" : NULL;
-
-	if (!(traits & USES_LTO))
+	if (!(launch->invocation.traits & USES_LTO))
 		return launch_run(launch, ADDING(FOR_TYPES), SILENTLY) == 0;
-	return launch_run(launch,
-			  ADDING(FOR_TYPES, "-fno-lto", "-O0",
-				 traits & OPTIMISES ? "-D__OPTIMIZE__" : "-w", without_cfi,
-				 "-fno-whole-program-vtables"),
-			  SILENTLY) == 0 ||
-	       launch_run(launch,
-			  ADDING(FOR_TYPES, "-fno-lto", "-fno-inline", without_cfi,
-				 "-fno-whole-program-vtables"),
-			  SILENTLY) == 0;
+	return compile_without_lto(launch, vendor, "-O0") ||
+	       (!launch->invocation.pipe && compile_without_lto(launch, vendor, "-fno-inline"));
 }
 
 static bool embed_types(const char *path, struct bytes object, struct error *err)

@@ -1,11 +1,13 @@
 #include "tools/ctfcc/invocation.h"
 
+#include <fnmatch.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "common/base/file.h"
 
 static const char launchers[] = "ccache sccache distcc icecc buildcache ctfcc";
+
+static const char standard_input[] = "/dev/stdin /dev/fd/0";
 
 static const char linkers[] = "ld ld.* mold";
 
@@ -23,8 +25,10 @@ static const struct trait_options compiler_traits[] = {
 	{ONLY_COMPILES, "-c --compile"},
 	{RESISTS_G, "-gsplit-dwarf* -gstabs* -gctf* -gbtf -gtoggle -frecord-gcc-switches "
 		    "-save-temps* --save-temps* "
-		    "-frecord-command-line --target=bpf* -fembed-bitcode*"},
-	{CLANG_RESISTS_G, "-fopenmp* -fsanitize* --coverage -fprofile* -ftest-coverage -fxray*"},
+		    "-frecord-command-line --target=bpf* -fembed-bitcode* -gmodules "
+		    "-Wa,-g* -Wa,--g* -Xassembler"},
+	{CLANG_RESISTS_G, "-fopenmp* -fsanitize* --coverage -fprofile* -ftest-coverage -fxray* "
+			  "-fsave-optimization-record* -foptimization-record-*"},
 	{HAS_HIDDEN_OPTIONS, "--config* -specs* --specs* -B* -wrapper -Xclang"},
 	{RESISTS_SPLITTING,
 	 "-x* --language* -M* --write-* -Wp,* -Wa,* -Xpreprocessor -Xassembler -dump* --dump* "
@@ -92,11 +96,15 @@ static const char *suffix_of(const char *path)
 	return dot ? dot : path + strlen(path);
 }
 
-/* Their answers must not depend on us, and some take any message for a "no". */
+/*
+ * Their answers must not depend on us, and some take any message for a "no". zlib's are `ztest` and
+ * a process id.
+ */
 static bool is_probe(const char *path)
 {
 	return word_is(path_base_name(path), "conftest conftest.* cmTC_* CMakeCCompilerId.c "
-					     "sanitycheckc* ztest*") ||
+					     "sanitycheckc*") ||
+	       fnmatch("ztest[0-9]*", path_base_name(path), 0) == 0 ||
 	       strstr(path, "meson-private/") || strstr(path, "CMakeFiles/cmTC_");
 }
 
@@ -107,6 +115,19 @@ static bool is_special_file(const char *path)
 	return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
+/* As `-include <(...)` or `--version-script=/dev/stdin`. `word` is an option or its value. */
+static void notice_pipe(struct invocation *invocation, const char *word)
+{
+	const char *path = word[0] == '-' ? word + strcspn(word, "=/") : word;
+	struct stat status;
+
+	path += *path == '=';
+	if (word_is(path, standard_input))
+		invocation->reads_stdin = true;
+	else if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode) && !path_shares_stdout(path))
+		invocation->pipe = path;
+}
+
 static void read_operand(struct reader *reader, const char *path)
 {
 	struct invocation *invocation = reader->invocation;
@@ -115,7 +136,7 @@ static void read_operand(struct reader *reader, const char *path)
 				   : word_is(suffix, ".c .i") && !reader->is_cxx_driver;
 
 	reader->is_probe |= is_probe(path);
-	if (word_is(path, "- /dev/stdin /dev/fd/0"))
+	if (word_is(path, "-") || word_is(path, standard_input))
 		invocation->reads_stdin = true;
 	else if (is_special_file(path) && strcmp(path, "/dev/null") != 0)
 		invocation->unreadable = path;
@@ -236,6 +257,8 @@ static bool read_option(struct reader *reader, const char *word, const char *nex
 		reader->language = word_is(value, "none") ? NULL : value;
 	read_library_option(invocation, word, next);
 	invocation_add_option(invocation, word);
+	if (!word_is(word, "-D*"))
+		notice_pipe(invocation, next ? next : word);
 	invocation->traits |=
 		next && word_is(word, "-target") && word_is(next, "bpf*") ? RESISTS_G : 0U;
 	return !word_is(word, "-s --");
@@ -287,7 +310,8 @@ static void read_linker_words(struct reader *reader)
 		    (invocation->is_linker && word_is(word, "-o*") &&
 		     !word_is(word, "-oformat* -omagic -orphan*")))
 			invocation->output = value_of(word, next, "-o", "--output");
-		if (word[0] != '-' && access(word, F_OK) == 0)
+		notice_pipe(invocation, word);
+		if (word[0] != '-' && path_is_file(word))
 			vec_push(&invocation->operands, word);
 		read_library_option(invocation, word, next);
 		reader->is_probe |= is_probe(word);
@@ -316,6 +340,10 @@ static enum action choose_action(const struct reader *reader)
 	    (output && (word_is(output, "-") || path_is_stdout(output) || is_special_file(output) ||
 			is_probe(output))))
 		return ACTION_OTHER;
+	/* GCC refuses this slip, but would not see it once the command was split. */
+	EACH (source, &invocation->sources)
+		if (output && paths_name_one_file(source->path, output))
+			return ACTION_OTHER;
 	if (invocation->unreadable && invocation->unreadable[0] == '@')
 		return ACTION_LINK; /* or whatever it is, with a warning */
 	if (reader->has_c_header && !invocation->sources.count)

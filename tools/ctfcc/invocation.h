@@ -50,6 +50,7 @@ struct invocation {
 	uint32_t c_sources;
 	bool reads_stdin;
 	const char *unreadable; /* a pipe, or a response file, that only the compiler can read */
+	const char *pipe; /* one that an option names, so that the command can run only once */
 	bool has_response_file;
 
 	word_list words;	/* `typed`, with response files read */

@@ -51,8 +51,19 @@ static int run_as_typed(const struct launch *launch, const char *const *added, c
 	return run_line(&line, (struct streams){launch->input, printed});
 }
 
+/* What another run took from a pipe, the real one would miss. */
+static bool may_run_again(const struct launch *launch)
+{
+	if (launch->invocation.pipe)
+		report("%s is a pipe, so the compiler can be run only once",
+		       launch->invocation.pipe);
+	return !launch->invocation.pipe;
+}
+
 int launch_run(struct launch *launch, const char *const *added, enum voice voice)
 {
+	if (voice == SILENTLY && !may_run_again(launch))
+		return W_EXITCODE(EXIT_FAILED, 0);
 	const int status = run_as_typed(launch, added, voice == SILENTLY ? NOWHERE : NULL);
 
 	launch->has_compiled |= voice == ALOUD && !status;
@@ -65,7 +76,9 @@ char *launch_ask(struct launch *launch, const char *const *added)
 	char *text = NULL;
 	size_t size;
 
-	if (!scratch_open(launch->scratch, &ignored))
+	/* The driver itself reads a file of options, which may be the pipe. */
+	if ((launch->invocation.pipe && (launch->invocation.traits & HAS_HIDDEN_OPTIONS)) ||
+	    !scratch_open(launch->scratch, &ignored))
 		return NULL;
 	const char *path = scratch_path(launch->scratch, "answer");
 
@@ -114,6 +127,8 @@ int launch_link_unstripped(struct launch *launch, const char *output)
 	const struct invocation *invocation = &launch->invocation;
 	command_line line = {0};
 
+	if (!may_run_again(launch))
+		return W_EXITCODE(EXIT_FAILED, 0);
 	EACH (word, &invocation->unstripped)
 		vec_push(&line, *word);
 	/* The last of each counts, so the build's own files are left alone. */

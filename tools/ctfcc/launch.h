@@ -69,6 +69,11 @@ int compile(struct launch *launch);
 /* Links, and gives the output its CTF. The scratch folder is open. Returns as waitpid() does. */
 int link_program(struct launch *launch);
 
+/* ---- link_inputs.c ---- */
+
+/* Adds the objects and static libraries that the link names, by any route. */
+void link_inputs_list(struct launch *launch, word_list *inputs);
+
 /* ---- object.c ---- */
 
 /* What a file that was compiled or linked is. */

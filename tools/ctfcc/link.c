@@ -46,66 +46,6 @@ static const char *link_unstripped(void *context)
 	return link->has_unstripped ? link->unstripped : NULL;
 }
 
-static void add_input(struct link *link, const char *path)
-{
-	if (object_examine(path).is_linker_input &&
-	    !paths_name_one_file(path, link->launch->invocation.output))
-		words_add(&link->inputs, path);
-}
-
-/* Whether the folder has the library. One that turns out not to have been linked does no harm. */
-static bool try_folder(struct link *link, const char *folder, const char *name)
-{
-	SCOPED char *archive = text_format(name[0] == ':' ? "%s/%s" : "%s/lib%s.a", folder,
-					   name + (name[0] == ':'));
-	SCOPED char *shared = text_format("%s/lib%s.so", folder, name);
-	const bool is_shared =
-		path_is_file(shared) && !(link->launch->invocation.traits & PREFERS_ARCHIVES);
-
-	if (!is_shared)
-		add_input(link, archive);
-	return is_shared || path_is_file(archive);
-}
-
-/* The answer has a line "libraries: =FOLDER:FOLDER". */
-static void list_compilers_folders(struct launch *launch, word_list *folders)
-{
-	SCOPED char *text = launch->invocation.is_linker
-				    ? NULL
-				    : launch_ask(launch, ADDING("-print-search-dirs"));
-	char *line = text ? strstr(text, ": =") : NULL, *rest;
-
-	line = line ? strstr(line + 1, ": =") : NULL;
-	for (char *folder = line ? strtok_r(line + 3, ":\n", &rest) : NULL; folder;
-	     folder = strtok_r(NULL, ":\n", &rest)) {
-		SCOPED char *real = path_real(folder);
-
-		if (real)
-			words_add(folders, real);
-	}
-	words_add(folders, "/usr/local/lib");
-}
-
-static void list_inputs(struct link *link)
-{
-	const struct invocation *invocation = &link->launch->invocation;
-	word_list defaults = {0};
-
-	EACH (path, &invocation->operands)
-		add_input(link, *path);
-	EACH (name, &invocation->libraries) {
-		bool is_found = false;
-
-		EACH (folder, &invocation->folders)
-			is_found = is_found || try_folder(link, *folder, *name);
-		if (!is_found && !defaults.count)
-			list_compilers_folders(link->launch, &defaults);
-		EACH (folder, &defaults)
-			is_found = is_found || try_folder(link, *folder, *name);
-	}
-	words_free(&defaults);
-}
-
 static bool add_types(struct link *link, enum second_link second_link, struct error *err)
 {
 	const struct invocation *invocation = &link->launch->invocation;
@@ -117,7 +57,7 @@ static bool add_types(struct link *link, enum second_link second_link, struct er
 		       error_set(err,
 				 "%s: joining LTO objects drops their types; compile them with -g",
 				 invocation->output);
-	list_inputs(link);
+	link_inputs_list(link->launch, &link->inputs);
 	return types_merge(
 		link->launch,
 		(struct link_request){.inputs = (const char *const *)link->inputs.items,

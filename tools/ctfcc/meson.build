@@ -4,6 +4,7 @@ launcher_sources = files(
   'invocation.c',
   'launch.c',
   'link.c',
+  'link_inputs.c',
   'main.c',
   'object.c',
   'programs.c',

@@ -74,14 +74,18 @@ void plan_add_build_id(struct section_plan *plan, struct bytes id, GElf_Shdr hea
 	plan_edited(vec_last(&plan->sections));
 }
 
-/* GCC's .gnu.debuglto_ sections stay, since the intermediate code beside them refers to them. */
+/*
+ * GCC's .gnu.debuglto_ sections stay, since the intermediate code beside them refers to them. So
+ * does .debug_gdb_scripts, which comes from the source and not from -g.
+ */
 static bool is_debug_section(const struct elf_section *section)
 {
 	static const char *const prefixes[] = {".debug", ".zdebug", ".stab", ".gdb_index"};
 
 	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
 		if (strncmp(section->name, prefixes[i], strlen(prefixes[i])) == 0)
-			return !(section->header.sh_flags & SHF_ALLOC);
+			return !(section->header.sh_flags & SHF_ALLOC) &&
+			       strcmp(section->name, ".debug_gdb_scripts") != 0;
 	return false;
 }
 
