@@ -1,5 +1,6 @@
 #include "reader/import.h"
 
+#include "common/model/layout.h"
 #include "reader/symbols.h"
 
 struct import {
@@ -75,6 +76,28 @@ static void keep_forwards_apart(struct graph *graph)
 	EACH (type, &graph->types)
 		if (type->kind == KIND_FORWARD && map_get(&defined, type_name_key(type)))
 			type->visibility = HIDDEN;
+}
+
+/* `gcc -gbtf` writes void for what BTF lacks, such as a vector. No member can be of that type. */
+static void report_void_members(const struct import *import)
+{
+	struct graph *graph = &import->unit->graph;
+	struct gauge gauge = {.graph = graph, .pointer_size = 1};
+
+	EACH (record, &graph->types) {
+		for (uint32_t i = 0; kind_is_record(record->kind) && i < record->count; i++) {
+			struct member *member = &graph_members(graph, record)[i];
+
+			if (!type_is_void(graph_type(graph, gauge_resolve(&gauge, member->type))))
+				continue;
+			member->type = NO_TYPE;
+			losses_add(import->losses, LOSS_TYPE, import->unit->name,
+				   "%s of %s%s is void, so its type is unknown",
+				   string_text(import->strings, member->name), type_keyword(record),
+				   string_text(import->strings, record->name));
+		}
+	}
+	gauge_free(&gauge);
 }
 
 /* ---- Symbols ---- */
@@ -243,6 +266,8 @@ bool import_unit(const struct dictionary *dict, const struct losses *losses, str
 		adopt_all_edges(&import);
 	if (dict->image->format->keeps.all_types)
 		keep_forwards_apart(&unit->graph);
+	if (dict->image->format->dialect.gcc_mark == GCC_REPEATS_EMPTY_STRING)
+		report_void_members(&import);
 	normalise_unit(unit, dict->image->format, import.strings);
 	if (dict->is_child)
 		mark_shadows(&import);

@@ -203,6 +203,11 @@ static inline bool kind_is_base(uint8_t kind)
 	return kind == KIND_INTEGER || kind == KIND_FLOAT;
 }
 
+static inline bool type_is_void(const struct type *type)
+{
+	return type->kind == KIND_INTEGER && !type->size;
+}
+
 static inline bool kind_is_record(uint8_t kind)
 {
 	return kind == KIND_STRUCT || kind == KIND_UNION;

@@ -91,19 +91,32 @@ static struct entry with_parts(struct translator *translator, const struct entry
 	return *head;
 }
 
-/* Whether anything in a value at that offset is off its alignment. `budget` bounds the search. */
+/*
+ * Whether anything in a value at that offset is off its alignment, or is a `long double`. Of an
+ * array, GCC looks only at the first element. `budget` bounds the search.
+ */
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than the budget
-static bool has_askew_part(struct translator *translator, struct entry type, uint64_t offset,
-			   int *budget)
+static bool needs_memory(struct translator *translator, struct entry type, uint64_t offset,
+			 int *budget)
 {
-	while (type.tag == DW_TAG_array_type && (*budget)-- > 0)
-		type = underlying(translator, type.type);
+	bool has_second = false;
+
+	for (; type.tag == DW_TAG_array_type && (*budget)-- > 0;
+	     type = underlying(translator, type.type)) {
+		const struct entry array = with_parts(translator, &type);
+
+		for (uint32_t i = 0; i < array.part_count; i++)
+			has_second |= part_of(translator, array.first_part + i).value > 1;
+	}
+	if (has_second && !translator->is_from_gcc &&
+	    needs_memory(translator, type, offset + type.size, budget))
+		return true;
 	if (tag_of_parts(type.tag) != DW_TAG_member) {
 		const uint64_t size = type.tag == DW_TAG_pointer_type ? translator->pointer_size
 				      : type.encoding == DW_ATE_complex_float ? type.size / 2
 									      : type.size;
 
-		return size && offset % size;
+		return (size && offset % size) || (type.encoding == DW_ATE_float && size > 8);
 	}
 	const struct entry whole = with_parts(translator, &type);
 
@@ -111,20 +124,20 @@ static bool has_askew_part(struct translator *translator, struct entry type, uin
 		const struct part member = part_of(translator, whole.first_part + i);
 
 		if (!member.bit_size &&
-		    has_askew_part(translator, underlying(translator, member.type),
-				   offset + member.value / 8, budget))
+		    needs_memory(translator, underlying(translator, member.type),
+				 offset + member.value / 8, budget))
 			return true;
 	}
 	return false;
 }
 
-/* x86-64 passes a small struct or union in registers, unless packing has left a part askew. */
+/* x86-64 passes a small struct or union in registers, unless one of its parts rules that out. */
 static bool is_small_but_in_memory(struct translator *translator, const struct entry *type)
 {
 	int budget = 256;
 
 	return translator->machine == EM_X86_64 && tag_of_parts(type->tag) == DW_TAG_member &&
-	       type->size <= 16 && has_askew_part(translator, *type, 0, &budget);
+	       type->size <= 16 && needs_memory(translator, *type, 0, &budget);
 }
 
 /* Where the code finds the first parameters of its prototype. */

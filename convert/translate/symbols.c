@@ -162,8 +162,15 @@ static void give_type(struct translator *translator, const struct entry *entry,
 			       ? translate_reference(translator, description->type)
 		       : may_repeat ? translate_declared(translator, entry->position)
 				    : translate_function(translator, &prototype);
-	if (translator_meets_tags(translator) && symbol->passing != PASSING_RESTATED)
-		symbol->type = annotate_symbol(translator, description->signature, symbol->type);
+	if (!translator_meets_tags(translator) || symbol->passing == PASSING_RESTATED)
+		return;
+	const type_id plain = symbol->type;
+
+	/* Where GCC declares a variable first, the definition has its tags and any others. */
+	if (symbol->kind == SYMBOL_DATA && entry->origin)
+		symbol->type = annotate_symbol(translator, entry->position, plain);
+	if (symbol->type == plain)
+		symbol->type = annotate_symbol(translator, description->signature, plain);
 }
 
 /* A function's symbol may lie at the start of any of its ranges. */

@@ -4,7 +4,9 @@
  *	static size_t (*pick(void))(const char *) { ... }
  *	size_t strlen(const char *) __attribute__((ifunc("pick")));
  *
- * No compiler describes `strlen` there, but the resolver's type has all of it.
+ * No compiler describes `strlen` there, but the resolver's type has all of it. Where Clang makes
+ *the resolver, for `target_clones`, it describes only the clones, and `f` has the type of
+ *`f.default.1`.
  */
 #include "merge/bind/binder.h"
 
@@ -13,8 +15,7 @@ static bool is_generic(const struct merger *merger, const struct type *function)
 {
 	const struct type *result = &merger_shape(merger, function->ref)->type;
 
-	return !function->count && ((function->flags & TYPE_VARIADIC) ||
-				    (result->kind == KIND_INTEGER && !result->size));
+	return !function->count && ((function->flags & TYPE_VARIADIC) || type_is_void(result));
 }
 
 /* NO_SHAPE if the resolver does not say. */
@@ -62,6 +63,33 @@ static void offer(struct binder *binder, const struct resolvers *resolvers, cand
 	consider(binder, &resolvers->choices.items[index], added, 1);
 }
 
+static void bind_by_default_clone(struct binder *binder)
+{
+	const struct merger *merger = binder->merger;
+	SCOPED struct map clones = {0}; /* by source file and name */
+
+	for (uint32_t i = binder->first_binding; i < merger->bindings.count; i++) {
+		const struct binding *binding = &merger->bindings.items[i];
+		const struct symtab_entry *entry = binding->entry;
+		const char *name = entry_name(binder, entry);
+		const char *suffix = entry->has_suffix ? strstr(name, ".default") : NULL;
+
+		if (suffix)
+			*map_at(&clones,
+				map_pair(entry->file_run, string_find(binder->strings, name,
+								      (size_t)(suffix - name)))) =
+				binding->candidate;
+	}
+	EACH (id, &binder->open) {
+		const struct symtab_entry *entry = entry_at(binder, *id);
+		const candidate_id clone = map_get(&clones, map_pair(entry->file_run, entry->name));
+
+		if (entry->is_indirect && clone)
+			give_type(binder, *id, clone, true);
+	}
+	close_typed(binder);
+}
+
 void bind_by_resolver(struct binder *binder)
 {
 	const struct merger *merger = binder->merger;
@@ -79,6 +107,7 @@ void bind_by_resolver(struct binder *binder)
 	}
 	if (!resolvers.by_address.count)
 		return;
+	bind_by_default_clone(binder);
 	vec_extend(&resolvers.choices, resolvers.by_address.count + 1);
 	/* DWARF gives the resolver's address. With CTF, only its own symbol does. */
 	for (candidate_id id = 1; id < described; id++)

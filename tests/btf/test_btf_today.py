@@ -116,13 +116,15 @@ class Today(harness.Case):
             entry("tagged member", "second", "p", 8, "d"),
             END,
             ".comm v, 16; " + entry("tagged variable", "v", "s", "d"),
+            entry("declaration", "w", "int", label="w"),
+            ".comm w, 4; " + entry("tagged definition", "w", "w", "d"),
         ]
         self.write("a.s", dwarf.unit(entries))
         self.call("gcc", "-c", "a.s")
         found = self.read_back("a.o", ALL, "--strict")
         outer = found.type("struct s").member("second").type.ref
         self.assertEqual((outer.name, outer.ref.name, repr(outer.ref.ref)), ("b", "a", "int"))
-        self.assertEqual(found.declaration_tags, {("d", "s", 1), ("d", "v", -1)})
+        self.assertEqual(found.declaration_tags, {("d", "s", 1), ("d", "v", -1), ("d", "w", -1)})
         entries[0] = entry("chained annotation", "btf_type_tag", "a", "b", label="a")
         self.write("a.s", dwarf.unit(entries))
         self.call("gcc", "-c", "a.s")
@@ -145,6 +147,22 @@ class Today(harness.Case):
             int nested(struct inner v, int x) {} int in_union(union either v, int x) {}
             int plain(struct even v, int x) {}"""
         self.assertEqual(set(self.read_back(self.compile("a", source)).symbols), {"plain"})
+
+    def test_other_small_structs_that_travel_on_the_stack(self):
+        source = """struct wide { long double d; }; int wide(struct wide v, int x) {}
+            struct __attribute__((packed)) p { short s; char c; };
+            struct one { struct p p[1]; }; int one(struct one v, int x) { return x; }
+            struct two { struct p p[2]; }; int two(struct two v, int x) { return x; }"""
+        for cc, listed in (("gcc", {"one", "two"}), ("clang", {"one"})):
+            self.assertEqual(set(self.read_back(self.compile("a", source, cc=cc)).symbols), listed)
+
+    def test_a_member_that_gcc_wrote_as_void_is_a_loss_in_ctf_too(self):
+        forge = BtfForge()
+        forge.listing("STRUCT", "s", 8, ("n", forge.integer(), 0), ("v", 0, 32))
+        self.write("in", forge.build())
+        said = self.call("ctfmerge", "--format=gnu", "--raw", "-o", "out", "in").stderr
+        self.assertIn("v of struct s is void", said)
+        self.assertEqual(self.sound("out").parent.type("struct s").size, 8)
 
     def test_pahole_finds_its_modules_types_in_our_base(self):
         shared = "struct name { const char text[8]; volatile const int n; };"

@@ -149,6 +149,14 @@ class Symbols(harness.Case):
         for found in self.outputs({"a": source + MAIN}):
             self.assert_symbols(found.parent, f="(int) int")
 
+    def test_clangs_clones_have_only_their_own_names(self):
+        """Written out as Clang 19 and later name them."""
+        source = """int one(int) asm("f.default.1"); int one(int a) { return a; }
+            static void *pick(void) { return one; }
+            void ifunc(void) asm("f") __attribute__((ifunc("pick")));"""
+        for found in self.outputs({"a": source + MAIN}):
+            self.assert_symbols(found.parent, f="(int) int")
+
     def test_the_largest_common_counts_without_a_symbol_table(self):
         objects = [self.compile(f"a{n}", f"char pool[{n}];", "-fcommon") for n in (1, 9, 3)]
         self.quietly("ctfconvert", *objects)

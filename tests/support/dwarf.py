@@ -32,6 +32,8 @@ ABBREVIATIONS: dict[str, tuple[int, bool, list[tuple[int, int]]]] = {
     "tagged pointer": (0x0F, False, [TYPE, ANNOTATION]),
     "tagged member": (0x0D, False, [NAME, TYPE, (0x38, 0x06), ANNOTATION]),
     "tagged variable": (0x34, False, [NAME, TYPE, (0x3F, 0x19), ANNOTATION]),
+    "declaration": (0x34, False, [NAME, TYPE, (0x3F, 0x19), (0x3C, 0x19)]),
+    "tagged definition": (0x34, False, [(0x47, 0x13), ADDRESS, ANNOTATION]),
     "skippable struct": (0x13, True, [(0x03, 0x0E), SIZE, (0x01, 0x13)]),
 }
 CODES = {name: code for code, name in enumerate(ABBREVIATIONS, 1)}

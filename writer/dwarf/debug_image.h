@@ -32,11 +32,6 @@ struct debug_image {
 
 /* ---- units.c ---- */
 
-static inline bool type_is_void(const struct type *type)
-{
-	return type->kind == KIND_INTEGER && !type->size;
-}
-
 struct placed_symbol {
 	const struct debug_symbol *symbol;
 	uint64_t run; /* if it begins a range of one unit's functions, the length of that */
