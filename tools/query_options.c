@@ -93,20 +93,22 @@ bool query_answer(const struct query_options *options, struct types *types,
 {
 	struct json json;
 	const struct search search = {stdout, as_json ? &json : NULL, types, &standard_error};
-	bool ok = options->kind == QUERY_MEMBERS || types_settle(types, DETAIL_PLAIN, err);
+	bool ok = true;
 
-	if (ok && as_json) {
+	if (options->kind != QUERY_MEMBERS && !types_settle(types, DETAIL_PLAIN, err))
+		return false;
+	if (as_json) {
 		json = json_begin(stdout, options->kind || options->has_offset ? 2 : 4);
 		json_array(&json,
 			   options->kind == QUERY_LIST || !(options->kind || options->has_offset)
 				   ? "types"
 				   : "members");
 	}
-	if (ok && options->kind == QUERY_MEMBERS)
+	if (options->kind == QUERY_MEMBERS)
 		search_members(&search);
-	else if (ok)
+	else
 		ok = ask(options, &search, names, name_count, err);
-	if (ok && as_json) {
+	if (as_json) {
 		json_close(&json);
 		json_close(&json);
 	}

@@ -30,6 +30,17 @@ bool match_type(const struct types *types, type_id id, const char *query)
 	       match_name(name, query);
 }
 
+bool match_enumerator(const struct types *types, type_id id, const char *name)
+{
+	const struct type *type = types_get(types, id);
+
+	for (uint32_t i = 0; *name && type->kind == KIND_ENUM && i < type->count; i++)
+		if (strcmp(string_text(types->strings, graph_members(&types->graph, type)[i].name),
+			   name) == 0)
+			return true;
+	return false;
+}
+
 bool *match_types(const struct types *types, const char *const *names, uint32_t count,
 		  struct error *err)
 {
@@ -44,6 +55,9 @@ bool *match_types(const struct types *types, const char *const *names, uint32_t 
 				    (types_get(types, id)->kind == KIND_FORWARD) == forwards &&
 				    match_type(types, id, names[i]) && types_owner(types, id))
 					is_selected[id] = is_found = true;
+		for (type_id id = 1, end = is_found ? 0 : types->graph.types.count; id < end; id++)
+			if (match_enumerator(types, id, names[i]) && types_owner(types, id))
+				is_selected[id] = is_found = true;
 		if (!is_found) {
 			error_format(err, "no type is named '%s'", names[i]);
 			free(is_selected);

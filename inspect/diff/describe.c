@@ -124,6 +124,20 @@ static bool is_lone_member(const struct change *change)
 	return change->kind == CHANGE_MEMBER_ADDED || change->kind == CHANGE_MEMBER_REMOVED;
 }
 
+/* Tells apart two types that are spelled alike, if their kinds do. */
+static void add_kinds(const char **values, const struct comparison *comparison,
+		      const struct change *change)
+{
+	uint8_t kinds[SIDE_COUNT];
+
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		kinds[side] =
+			types_resolve(comparison->sides[side], (type_id)change->values[side])->kind;
+	for (enum side side = 0; kinds[SIDE_OLD] != kinds[SIDE_NEW] && side < SIDE_COUNT; side++)
+		values[side] = PHRASE(comparison->sides[side]->strings, "%s (%s)", values[side],
+				      kind_name(kinds[side]));
+}
+
 const char *describe_change(const struct comparison *comparison, const struct change *change)
 {
 	const struct strings *strings = comparison->sides[SIDE_OLD]->strings;
@@ -137,6 +151,10 @@ const char *describe_change(const struct comparison *comparison, const struct ch
 		if (!wording->lacks[side])
 			values[side] = value_text(comparison->sides[side], form_of(change, side),
 						  change->values[side]);
+	/* As where BTF has a float written as an integer. */
+	if (form_of(change, SIDE_OLD) == VALUE_TYPE &&
+	    strcmp(values[SIDE_OLD], values[SIDE_NEW]) == 0)
+		add_kinds(values, comparison, change);
 	if (is_lone_member(change))
 		return PHRASE(
 			strings, "%s %s: %s%s at offset %s", part, wording->word, values[SIDE_OLD],

@@ -358,7 +358,7 @@ static void print_word_guards(const struct printer *printer, bool is_opening)
 	static const char *const macros[] = {"linux", "unix", "sun", "i386", "mips", "sparc"};
 	static const char *const c23_keywords[] = {
 		"bool",	   "true",	"false",	 "nullptr",	 "alignas",
-		"alignof", "constexpr", "static_assert", "thread_local",
+		"alignof", "constexpr", "static_assert", "thread_local", "typeof_unqual",
 	};
 	uint32_t count = 0;
 

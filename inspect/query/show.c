@@ -309,15 +309,6 @@ static bool finish(FILE *out, struct shower *shower, const char *what, const cha
 	return is_found || error_set(err, "no %s is named '%s'", what, name);
 }
 
-static bool has_enumerator(const struct types *types, const struct type *type, const char *name)
-{
-	for (uint32_t i = 0; type->kind == KIND_ENUM && i < type->count; i++)
-		if (strcmp(string_text(types->strings, graph_members(&types->graph, type)[i].name),
-			   name) == 0)
-			return true;
-	return false;
-}
-
 /* Only the best rank that has a match is shown. */
 enum rank { RANK_OWN, RANK_PARENTS, RANK_ENUMERATOR, RANK_FORWARD, RANK_COUNT };
 
@@ -325,7 +316,7 @@ static bool has_rank(const struct types *types, type_id id, const char *name, en
 {
 	const struct type *type = types_get(types, id);
 
-	if (!(rank == RANK_ENUMERATOR ? *name && has_enumerator(types, type, name)
+	if (!(rank == RANK_ENUMERATOR ? match_enumerator(types, id, name)
 				      : match_type(types, id, name)))
 		return false;
 	const struct types_dict *dict = types_owner(types, id);

@@ -139,6 +139,10 @@ static bool index_symbols(ctfkit_dict *dict, struct error *err)
 	vec_push(&dict->symbols, {0});
 	if (!add_symbols(dict, SYMBOL_DATA, err) || !add_symbols(dict, SYMBOL_FUNCTION, err))
 		return false;
+	/* BTF states linkage itself. */
+	EACH (symbol, &read->described)
+		if (symbol->linkage == LINKAGE_STRONG)
+			add_symbol(dict, (struct ctf_entry){symbol->name, symbol->type}, true);
 	dict->first_variable = dict->symbols.count;
 	EACH (variable, &read->variables)
 		add_symbol(dict, *variable, false);

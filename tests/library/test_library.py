@@ -115,6 +115,15 @@ class Reading(Library):
         self.assertEqual(found, [["4", "72", "0", "72"], ["24", "72", "24", "72"]])
         self.refuses(NOT_FOUND, "'c.c'", "find", path, "c.c")
 
+    def test_a_global_is_found_wherever_it_lies_and_before_a_static(self):
+        self.assertEqual(self.quietly(USER, "find", self.archive(), "?", "other"), "24\n")
+        self.refuses(NOT_FOUND, "'none'", "find", "both", "?", "none")
+        static = self.compile("a", "static char v[3]; char *get(void) { return v; }")
+        self.call("ld", "-shared", "-o", "lib", static, self.compile("b", "long v = 1;"))
+        for dialect in FORMATS:
+            self.quietly("ctfconvert", f"--format={dialect}", "-o", dialect, "lib")
+            self.assertEqual(self.quietly(USER, "find", dialect, "?", "v"), "8\n", dialect)
+
     def test_a_parent_in_another_file(self):
         for dialect in FORMATS:
             with self.subTest(dialect):

@@ -69,8 +69,10 @@ static ctfkit_error *find(const char *path, const char *member, char **names)
 	ctfkit_file *file;
 	ctfkit_error *error = ctfkit_open(NULL, path, NULL, &file);
 
+	/* "?" stands for whichever has the first name. */
 	if (!error)
-		error = ctfkit_dict_named(file, *member ? member : NULL, &dict);
+		error = *member == '?' ? ctfkit_locate_symbol(file, *names, &dict)
+				       : ctfkit_dict_named(file, *member ? member : NULL, &dict);
 	for (; !error && *names; names++) {
 		const ctfkit_type type = ctfkit_find_type(dict, *names);
 

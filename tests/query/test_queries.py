@@ -47,6 +47,22 @@ class Queries(Case):
         )
         self.fails("no type is named 'none'", "ctfdump", "--contains=none", "gnu")
 
+    def test_json_is_whole_even_if_nothing_is_found(self):
+        for option, key in (("--type=none", "types"), ("--contains=none", "members")):
+            answer = self.call("ctfdump", "--json", option, "gnu", status=1).stdout
+            self.assertEqual(json.loads(answer)[key], [])
+
+    def test_an_enumerator_finds_its_enum_in_every_form(self):
+        file = self.compile("e", "enum mood { GLAD } mood;")
+        for form in ([], ["--json"], ["-c"]):
+            self.assertIn("mood", self.quietly("ctfdump", "--type=GLAD", *form, file))
+
+    def test_a_difference_between_types_of_one_name(self):
+        file = self.compile("f", "struct s { float f; } s;")
+        self.call("btfconvert", "--btf_encode_detached=f.btf", file)
+        said = self.call("ctfdiff", "-t", file, "f.btf", status=1).stdout
+        self.assertIn("type float (float) -> float (integer)", said)
+
     def test_list(self):
         self.assertEqual([row[1] for row in self.rows("--list=size")], ["88", "4", "4", "1"])
         self.assertEqual(self.rows("--list=holes")[0], ["struct shape", "88", "3", "7", "7"])
