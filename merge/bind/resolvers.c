@@ -4,9 +4,10 @@
  *	static size_t (*pick(void))(const char *) { ... }
  *	size_t strlen(const char *) __attribute__((ifunc("pick")));
  *
- * No compiler describes `strlen` there, but the resolver's type has all of it. Where Clang makes
- *the resolver, for `target_clones`, it describes only the clones, and `f` has the type of
- *`f.default.1`.
+ * No compiler describes `strlen` there, but the resolver's type has all of it.
+ *
+ * For `target_clones`, Clang makes the resolver and describes only the clones. Then `f` takes the
+ * type of `f.default.1`.
  */
 #include "merge/bind/binder.h"
 
