@@ -130,7 +130,8 @@ class Header(harness.Case):
         self.assertIn("struct while___2 {\n\tint int___2;\n\tint linux;\n\tint a_b;\n", text)
         self.assertIn("/* '*\\x2f' cannot be placed at bit 256 */", text)
         self.header("f", "-std=gnu2x")
-        self.assertIn("#define typeof_unqual", self.header(self.compile("q", "int typeof_unqual;")))
+        older = self.compile("q", "int typeof_unqual;", "-std=gnu17")
+        self.assertIn("#define typeof_unqual", self.header(older))
 
     def test_what_c_cannot_declare_keeps_its_room(self):
         forge = Forge()
