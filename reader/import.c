@@ -79,7 +79,7 @@ static void keep_forwards_apart(struct graph *graph)
 }
 
 /* `gcc -gbtf` writes void for what BTF lacks, such as a vector. No member can be of that type. */
-static void report_void_members(const struct import *import)
+static void mend_void_members(const struct import *import)
 {
 	struct graph *graph = &import->unit->graph;
 	struct gauge gauge = {.graph = graph, .pointer_size = 1};
@@ -267,7 +267,7 @@ bool import_unit(const struct dictionary *dict, const struct losses *losses, str
 	if (dict->image->format->keeps.all_types)
 		keep_forwards_apart(&unit->graph);
 	if (dict->image->format->dialect.gcc_mark == GCC_REPEATS_EMPTY_STRING)
-		report_void_members(&import);
+		mend_void_members(&import);
 	normalise_unit(unit, dict->image->format, import.strings);
 	if (dict->is_child)
 		mark_shadows(&import);

@@ -33,11 +33,6 @@ static const struct measure *measures_in(const struct judge *judge, int side, ty
 	return layout_of(&judge->sides[side]->layout, id);
 }
 
-static bool is_void(const struct type *type)
-{
-	return type->kind == KIND_INTEGER && !type->size;
-}
-
 static bool has_remark(const struct judged *subject, string_id text)
 {
 	EACH (remark, &subject->remarks)
@@ -189,9 +184,9 @@ static const char *pointer_misfit(struct judge *judge, struct site site, type_id
 				     site.is_opaque || policy_is_private(judge->policy, side, old),
 			     .is_buffer = true};
 
-	if (is_void(interface_bare(side, old)))
+	if (type_is_void(interface_bare(side, old)))
 		return NULL;
-	if (!is_void(interface_bare(judge->sides[AFTER], new)))
+	if (!type_is_void(interface_bare(judge->sides[AFTER], new)))
 		return misfit(judge, inner, old, new);
 	for (; kind_is_alias(type_in(judge, BEFORE, old)->kind);
 	     old = type_in(judge, BEFORE, old)->ref)
@@ -496,7 +491,7 @@ void judge_signatures(struct judge *judge, subject_id owner, type_id old, type_i
 	if (is_unprototyped(after) && before->count)
 		judge_remark(judge, owner, GRADE_UNKNOWN, NO_NAME,
 			     "has no prototype in the new file");
-	if (is_void(interface_bare(judge->sides[BEFORE], before->ref)) &&
+	if (type_is_void(interface_bare(judge->sides[BEFORE], before->ref)) &&
 	    measures_in(judge, AFTER, after->ref)->size &&
 	    calling_can_ignore(judge->sides[AFTER], after->ref))
 		judge_remark(judge, owner, GRADE_COMPATIBLE, NO_NAME,

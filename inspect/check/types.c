@@ -128,7 +128,7 @@ static void check_member_type(const struct subject *subject, uint32_t index)
 	const char *name = shown(subject, member->name);
 	const bool leads = index == 0 || subject->type->kind == KIND_UNION;
 
-	if (type && (type->kind == KIND_FUNCTION || (type->kind == KIND_INTEGER && !type->size)))
+	if (type && (type->kind == KIND_FUNCTION || type_is_void(type)))
 		FAULT(subject, SEVERITY_ERROR, "member-type", "member '%s' is void or a function",
 		      name);
 	else if (type && type->kind == KIND_FORWARD)

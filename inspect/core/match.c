@@ -41,6 +41,19 @@ bool match_enumerator(const struct types *types, type_id id, const char *name)
 	return false;
 }
 
+/* What a name may mean. Only the first that has a match counts. */
+enum sense { AS_DEFINITION, AS_FORWARD, AS_ENUMERATOR, SENSE_COUNT };
+
+static bool matches_as(const struct types *types, type_id id, const char *name, enum sense sense)
+{
+	const struct type *type = types_get(types, id);
+
+	if (sense == AS_ENUMERATOR)
+		return match_enumerator(types, id, name);
+	return type->name && (type->kind == KIND_FORWARD) == (sense == AS_FORWARD) &&
+	       match_type(types, id, name);
+}
+
 bool *match_types(const struct types *types, const char *const *names, uint32_t count,
 		  struct error *err)
 {
@@ -49,15 +62,11 @@ bool *match_types(const struct types *types, const char *const *names, uint32_t 
 	for (uint32_t i = 0; i < count; i++) {
 		bool is_found = false;
 
-		for (int forwards = 0; forwards < 2 && !is_found; forwards++)
+		for (enum sense sense = 0; sense < SENSE_COUNT && !is_found; sense++)
 			for (type_id id = 1; id < types->graph.types.count; id++)
-				if (types_get(types, id)->name &&
-				    (types_get(types, id)->kind == KIND_FORWARD) == forwards &&
-				    match_type(types, id, names[i]) && types_owner(types, id))
+				if (matches_as(types, id, names[i], sense) &&
+				    types_owner(types, id))
 					is_selected[id] = is_found = true;
-		for (type_id id = 1, end = is_found ? 0 : types->graph.types.count; id < end; id++)
-			if (match_enumerator(types, id, names[i]) && types_owner(types, id))
-				is_selected[id] = is_found = true;
 		if (!is_found) {
 			error_format(err, "no type is named '%s'", names[i]);
 			free(is_selected);

@@ -111,6 +111,14 @@ static bool add_symbols(ctfkit_dict *dict, enum symbol_kind kind, struct error *
 	const ctf_entries *entries = &read->symbols[kind];
 	struct slot_order order = {0};
 
+	/* BTF states linkage itself. */
+	if (read->described.count) {
+		EACH (symbol, &read->described)
+			if (symbol->kind == kind)
+				add_symbol(dict, (struct ctf_entry){symbol->name, symbol->type},
+					   symbol->linkage == LINKAGE_STRONG);
+		return true;
+	}
 	if (entries->count && !read->is_indexed[kind]) {
 		const struct file_symbols *symbols;
 
@@ -139,10 +147,6 @@ static bool index_symbols(ctfkit_dict *dict, struct error *err)
 	vec_push(&dict->symbols, {0});
 	if (!add_symbols(dict, SYMBOL_DATA, err) || !add_symbols(dict, SYMBOL_FUNCTION, err))
 		return false;
-	/* BTF states linkage itself. */
-	EACH (symbol, &read->described)
-		if (symbol->linkage == LINKAGE_STRONG)
-			add_symbol(dict, (struct ctf_entry){symbol->name, symbol->type}, true);
 	dict->first_variable = dict->symbols.count;
 	EACH (variable, &read->variables)
 		add_symbol(dict, *variable, false);

@@ -6,8 +6,6 @@
 
 #include <limits.h>
 
-#include "common/elf/elf_file.h"
-
 enum { MAX_SCRIPTS = 256 }; /* which also ends a cycle */
 
 struct search {
@@ -54,10 +52,12 @@ static bool try_file(struct search *search, const char *path)
 		return false;
 	if (paths_name_one_file(path, search->launch->invocation.output))
 		return true;
-	if (object_examine(path).is_linker_input) {
+	const struct object_facts facts = object_examine(path);
+
+	if (facts.is_linker_input) {
 		words_add(search->inputs, path);
-	} else if (file_open(&file, path, &ignored)) {
-		if (file.bytes.size && !is_elf(file.bytes) && search->scripts++ < MAX_SCRIPTS)
+	} else if (!facts.is_elf && file_open(&file, path, &ignored)) {
+		if (file.bytes.size && search->scripts++ < MAX_SCRIPTS)
 			read_script(search, file.bytes);
 		file_close(&file);
 	}
