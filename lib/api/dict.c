@@ -105,10 +105,20 @@ static void add_symbol(ctfkit_dict *dict, struct ctf_entry symbol, bool is_globa
 	}
 }
 
+/* A static must not answer for the global of its name, even one that has no type. */
+static bool is_behind_global(const struct file_symbols *symbols, const struct symtab_entry *entry)
+{
+	const uint32_t first = map_get(&symbols->first_named, entry->name);
+
+	return entry->linkage == LINKAGE_LOCAL && first &&
+	       symbols->fullest.entries.items[first - 1].linkage != LINKAGE_LOCAL;
+}
+
 static bool add_symbols(ctfkit_dict *dict, enum symbol_kind kind, struct error *err)
 {
 	const struct dictionary *read = dict->read;
 	const ctf_entries *entries = &read->symbols[kind];
+	const struct file_symbols *symbols = NULL;
 	struct slot_order order = {0};
 
 	/* BTF states linkage itself. */
@@ -120,8 +130,6 @@ static bool add_symbols(ctfkit_dict *dict, enum symbol_kind kind, struct error *
 		return true;
 	}
 	if (entries->count && !read->is_indexed[kind]) {
-		const struct file_symbols *symbols;
-
 		if (!symbols_of(read->file, &symbols, err))
 			return false;
 		order = symbols_slot_order(symbols, read, kind);
@@ -131,6 +139,8 @@ static bool add_symbols(ctfkit_dict *dict, enum symbol_kind kind, struct error *
 		const struct ctf_entry symbol = {entry ? entry->name : entries->items[i].name,
 						 entries->items[i].type};
 
+		if (entry && symbols && is_behind_global(symbols, entry))
+			continue;
 		add_symbol(dict, symbol,
 			   entry && entry->linkage != LINKAGE_LOCAL && !entry->is_old_version);
 	}

@@ -126,6 +126,40 @@ static void drop_overridden(struct unit *unit, const struct map *overridden)
 	unit->symbols.count = kept;
 }
 
+/*
+ * CTF goes by name. After `objcopy --redefine-sym`, the object has a global that its CTF lacks, and
+ * the CTF a name that the object lacks, which is read as a declaration.
+ */
+static void report_renamed(const struct run *run, const struct operand *operand,
+			   const struct unit *unit)
+{
+	enum { IN_OBJECT = 1, IN_CTF = 2 };
+	SCOPED struct map names = {0};
+	int64_t untyped = 0;
+	bool has_old_name = false;
+
+	EACH (global, &operand->globals)
+		untyped += global->kind == GLOBAL_STRONG;
+	EACH (symbol, &unit->symbols)
+		untyped -= symbol->linkage == LINKAGE_STRONG;
+	if (untyped <= 0)
+		return;
+	EACH (global, &operand->globals)
+		*map_at(&names, global->name) = IN_OBJECT;
+	EACH (symbol, &unit->symbols) {
+		has_old_name |=
+			symbol->linkage == LINKAGE_DECLARED && !map_get(&names, symbol->name);
+		*map_at(&names, symbol->name) |= IN_CTF;
+	}
+	EACH (global, &operand->globals)
+		if (has_old_name && global->kind == GLOBAL_STRONG && global->size &&
+		    map_get(&names, global->name) == IN_OBJECT)
+			losses_add(&run->losses, LOSS_SYMBOL, unit->name,
+				   "'%s' is not in the CTF of %s; if it was renamed, convert that "
+				   "again",
+				   string_text(&run->strings, global->name), operand->source->name);
+}
+
 static bool load_image(void *context, image_id id, uint32_t number, struct error *err)
 {
 	struct job *job = context;
@@ -138,6 +172,8 @@ static bool load_image(void *context, image_id id, uint32_t number, struct error
 	if (!reader_borrow(&job->file, id, &worker->scratch, &dict, err) ||
 	    !import_unit(dict, &loader->run->losses, &worker->unit, err))
 		return false;
+	if (job->file.images.count == 1 && !job->operand->is_lto)
+		report_renamed(loader->run, job->operand, &worker->unit);
 	if (job->operand->overridden.count)
 		drop_overridden(&worker->unit, &job->operand->overridden);
 	if (loader->inputs->needs_source_paths && job->file.images.count == 1)

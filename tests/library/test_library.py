@@ -124,6 +124,12 @@ class Reading(Library):
             self.quietly("ctfconvert", f"--format={dialect}", "-o", dialect, "lib")
             self.assertEqual(self.quietly(USER, "find", dialect, "?", "v"), "8\n", dialect)
 
+    def test_a_static_does_not_stand_in_for_a_global_that_has_no_slot(self):
+        static = self.compile("a", "static char v[3]; char *get(void) { return v; }")
+        self.call("ld", "-shared", "-o", "lib", static, self.compile("b", "__thread long v = 1;"))
+        self.quietly("ctfconvert", "--format=freebsd", "lib")
+        self.refuses(NOT_FOUND, "'v'", "find", "lib", "?", "v")
+
     def test_a_parent_in_another_file(self):
         for dialect in FORMATS:
             with self.subTest(dialect):

@@ -129,6 +129,14 @@ class Operands(builds.Builds):
             self.call("gcc", *flags, "-o", "prog", "huge.o")
             self.assertEqual(self.merge("huge.o").type("struct huge").size, (1 << 29) + 4)
 
+    def test_a_symbol_that_was_renamed_after_converting(self):
+        self.quietly("ctfconvert", "--exclude-from-link", "ring.o", "main.o")
+        self.call("objcopy", "--redefine-sym", "ring=my_ring", "ring.o")
+        self.call("gcc", "-o", "prog", "main.o", "ring.o")
+        self.fails("'my_ring'.*renamed", "ctfmerge", "--strict", "-o", "prog", "main.o", "ring.o")
+        self.quietly("ctfconvert", "--exclude-from-link", "ring.o")
+        self.assert_symbols(self.merge("main.o", "ring.o"), my_ring="struct ring")
+
     def test_a_label_that_names_a_library(self):
         self.call("ar", "rc", "libring.a", "ring.o")
         self.call("gcc", "-o", "prog", "main.o", "libring.a")
