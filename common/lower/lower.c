@@ -492,10 +492,13 @@ void lower_unit(const struct lowering *lowering, struct unit *unit, const struct
 	}
 	if (pass.has_bit_ints)
 		lower_bit_ints(&pass);
+	/* What is added for a slice is whole, even if `bits` is too small to count its size. */
+	const type_id first_added = graph->types.count;
+
 	for (type_id id = 1; id < graph->types.count; id++) {
 		if (pass.keeps->bit_fields != BIT_FIELD_SLICE)
 			lower_to_sun(&pass, graph_type(graph, id));
-		else if (is_bit_field(&pass, graph_type(graph, id)))
+		else if (id < first_added && is_bit_field(&pass, graph_type(graph, id)))
 			bit_field_to_slice(&pass, id);
 		if (!obeys_verifier && graph_type(graph, id)->kind == KIND_ARRAY)
 			give_index(&pass, id);

@@ -164,6 +164,14 @@ class Today(harness.Case):
         self.assertIn("v of struct s is void", said)
         self.assertEqual(self.sound("out").parent.type("struct s").size, 8)
 
+    def test_an_integer_with_more_bits_than_a_record_can_count(self):
+        for size in (8192, 0x9000010):
+            forge = BtfForge()
+            forge.integer("huge", size, bits=128)
+            self.write("in", forge.build())
+            self.call("sh", "-c", "timeout 5 ctfmerge --format=btf --raw -o out in")
+            self.quietly("ctfdump", "--check", "out")
+
     def test_pahole_finds_its_modules_types_in_our_base(self):
         shared = "struct name { const char text[8]; volatile const int n; };"
         shared += "struct f { struct name *n; };"
